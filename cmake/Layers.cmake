@@ -1,0 +1,21 @@
+# shoal_layer(NAME [USES layer...] [LINKS library...])
+#
+# Builds this folder's sources as the library shoal_NAME. Its headers are included as
+# "FOLDER/header.h", and only by the layers that use it: each layer's include path holds a link to
+# its own folder alone, so reaching upwards fails to compile.
+function(shoal_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LINKS")
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(shoal_${name} STATIC ${sources})
+
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
+  set(root ${PROJECT_BINARY_DIR}/layers/${name})
+  get_filename_component(parent ${root}/${folder} DIRECTORY)
+  file(MAKE_DIRECTORY ${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${folder} SYMBOLIC)
+
+  list(TRANSFORM layer_USES PREPEND shoal_)
+  target_include_directories(shoal_${name} PUBLIC ${root} ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(shoal_${name} PUBLIC ${layer_USES} PRIVATE ${layer_LINKS})
+  target_compile_options(shoal_${name} PRIVATE -Wall -Wextra)
+endfunction()

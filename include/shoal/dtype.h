@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace shoal {
+
+enum class DType : std::uint8_t { boolean, i8, u8, i32, u32, i64, f16, f32, f64 };
+
+/// Bytes in one element.
+std::size_t size_of(DType dtype);
+
+/// "bool", "i8", "f32" and so on.
+std::string_view name_of(DType dtype);
+
+/// The element type that holds a `T`. f16 has no C++ type: convert it with `astype`.
+template <class T>
+consteval DType dtype_of() {
+  if constexpr (std::is_same_v<T, bool>) {
+    return DType::boolean;
+  } else if constexpr (std::is_same_v<T, std::int8_t>) {
+    return DType::i8;
+  } else if constexpr (std::is_same_v<T, std::uint8_t>) {
+    return DType::u8;
+  } else if constexpr (std::is_same_v<T, std::int32_t>) {
+    return DType::i32;
+  } else if constexpr (std::is_same_v<T, std::uint32_t>) {
+    return DType::u32;
+  } else if constexpr (std::is_same_v<T, std::int64_t>) {
+    return DType::i64;
+  } else if constexpr (std::is_same_v<T, float>) {
+    return DType::f32;
+  } else {
+    static_assert(std::is_same_v<T, double>, "no Shoal element type holds this C++ type");
+    return DType::f64;
+  }
+}
+
+}  // namespace shoal

@@ -1,0 +1,151 @@
+#pragma once
+
+// Array functions, with NumPy's names and rules: shapes broadcast, types promote, and a negative
+// axis counts from the end. A mistake throws `Error` at the call.
+
+#include <shoal/array.h>
+
+#include <optional>
+#include <vector>
+
+namespace shoal {
+
+using Axes = std::vector<int>;
+
+// Creation
+
+Array full(const Shape& shape, const Array& value, DType dtype = DType::f32);
+Array zeros(const Shape& shape, DType dtype = DType::f32);
+Array ones(const Shape& shape, DType dtype = DType::f32);
+Array arange(std::int64_t start, std::int64_t stop, std::int64_t step = 1,
+             DType dtype = DType::i64);
+
+// Views
+
+/// One length may be -1.
+Array reshape(const Array& x, Shape shape);
+/// With no axes, reverses them.
+Array transpose(const Array& x, const Axes& axes = {});
+Array swapaxes(const Array& x, int first, int second);
+/// Each of `axes` is a position in the result.
+Array expand_dims(const Array& x, const Axes& axes);
+Array squeeze(const Array& x, const Axes& axes);
+Array broadcast_to(const Array& x, const Shape& shape);
+/// Python's `start:stop:step` along one axis.
+Array slice(const Array& x, int axis, std::optional<std::int64_t> start,
+            std::optional<std::int64_t> stop, std::int64_t step = 1);
+
+// Joining and indexing
+
+Array concatenate(const std::vector<Array>& arrays, int axis = 0);
+/// A negative index counts from the end. One out of range throws when the result is computed or
+/// read.
+Array take(const Array& x, const Array& indices, int axis);
+
+enum class PadMode : std::uint8_t { constant, edge, reflect, wrap };
+/// `before` and `after` have a length for each axis.
+Array pad(const Array& x, const Shape& before, const Shape& after, PadMode mode = PadMode::constant,
+          const Array& value = 0);
+
+// Elementwise
+
+/// Floats become integers by truncation; NaN gives 0, and the rest saturates.
+Array astype(const Array& x, DType dtype);
+
+Array negative(const Array& x);
+Array abs(const Array& x);
+Array sign(const Array& x);
+Array square(const Array& x);
+Array floor(const Array& x);
+Array ceil(const Array& x);
+/// Halves go to the even neighbour.
+Array round(const Array& x);
+Array sqrt(const Array& x);
+Array exp(const Array& x);
+Array log(const Array& x);
+Array sin(const Array& x);
+Array cos(const Array& x);
+Array tanh(const Array& x);
+Array erf(const Array& x);
+Array sigmoid(const Array& x);
+Array relu(const Array& x);
+/// The exact form, by `erf`.
+Array gelu(const Array& x);
+Array isnan(const Array& x);
+Array isinf(const Array& x);
+Array logical_not(const Array& x);
+
+Array add(const Array& a, const Array& b);
+Array subtract(const Array& a, const Array& b);
+Array multiply(const Array& a, const Array& b);
+/// True division: integers give f32.
+Array divide(const Array& a, const Array& b);
+/// For this and the next two, an integer divided by zero gives 0.
+Array floor_divide(const Array& a, const Array& b);
+/// Takes the sign of `b`.
+Array remainder(const Array& a, const Array& b);
+/// Takes the sign of `a`.
+Array fmod(const Array& a, const Array& b);
+Array power(const Array& a, const Array& b);
+Array maximum(const Array& a, const Array& b);
+Array minimum(const Array& a, const Array& b);
+Array equal(const Array& a, const Array& b);
+Array not_equal(const Array& a, const Array& b);
+Array less(const Array& a, const Array& b);
+Array less_equal(const Array& a, const Array& b);
+Array greater(const Array& a, const Array& b);
+Array greater_equal(const Array& a, const Array& b);
+Array logical_and(const Array& a, const Array& b);
+Array logical_or(const Array& a, const Array& b);
+Array logical_xor(const Array& a, const Array& b);
+
+Array where(const Array& condition, const Array& a, const Array& b);
+Array clip(const Array& x, const Array& low, const Array& high);
+
+inline Array operator-(const Array& x) { return negative(x); }
+inline Array operator+(const Array& a, const Array& b) { return add(a, b); }
+inline Array operator-(const Array& a, const Array& b) { return subtract(a, b); }
+inline Array operator*(const Array& a, const Array& b) { return multiply(a, b); }
+inline Array operator/(const Array& a, const Array& b) { return divide(a, b); }
+
+// Reductions. Without `axes` they cover every axis; an empty list covers none. Sums and products
+// of bool and 8-bit integers are i32.
+
+Array sum(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = false);
+Array prod(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = false);
+Array mean(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = false);
+Array max(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = false);
+Array min(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = false);
+/// The first position of the extreme, as i64.
+Array argmax(const Array& x, int axis, bool keepdims = false);
+Array argmin(const Array& x, int axis, bool keepdims = false);
+
+Array softmax(const Array& x, int axis = -1);
+/// Normalises the last axis. `weight` and `bias` have its length.
+Array layer_norm(const Array& x, const Array& weight, const Array& bias, double epsilon = 1e-5);
+
+// Products and windows. Images are [batch, channels, length] or [batch, channels, height, width].
+
+Array matmul(const Array& a, const Array& b);
+
+/// Each list has an entry for every spatial axis, or is empty for the default.
+struct Window {
+  Shape stride = {};
+  Shape dilation = {};
+  Shape pad_before = {};
+  Shape pad_after = {};
+};
+
+/// Cross-correlation. `weight` is [out channels, in channels / groups, kernel...].
+Array conv(const Array& x, const Array& weight, const Window& window = {}, std::int64_t groups = 1);
+
+/// `weight` is [in channels, out channels / groups, kernel...]. Padding trims the result, and
+/// negative padding extends it.
+Array conv_transpose(const Array& x, const Array& weight, const Window& window = {},
+                     std::int64_t groups = 1);
+
+/// Padding is left out of the maximum, and out of the average's count.
+Array max_pool(const Array& x, const Shape& kernel, const Window& window = {});
+Array average_pool(const Array& x, const Shape& kernel, const Window& window = {});
+
+}  // namespace shoal

@@ -1,0 +1,8 @@
+#pragma once
+
+#include <shoal/array.h>
+#include <shoal/device.h>
+#include <shoal/dtype.h>
+#include <shoal/error.h>
+#include <shoal/ops.h>
+#include <shoal/profile.h>

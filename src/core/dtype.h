@@ -1,0 +1,52 @@
+#pragma once
+
+#include <shoal/dtype.h>
+
+namespace shoal {
+
+constexpr bool is_float(DType dtype) {
+  return dtype == DType::f16 || dtype == DType::f32 || dtype == DType::f64;
+}
+
+constexpr bool is_integer(DType dtype) { return !is_float(dtype) && dtype != DType::boolean; }
+
+/// The type of a result that combines both. Unlike in NumPy, a float keeps its width beside any
+/// integer, so that nothing becomes f64 unasked.
+DType promote(DType a, DType b);
+
+/// An IEEE binary16 value.
+struct Half {
+  std::uint16_t bits = 0;
+
+  Half() = default;
+  explicit Half(float value);
+  explicit operator float() const;
+};
+
+/// Calls `visitor` with a value of the C++ type that stores `dtype`.
+template <class Visitor>
+decltype(auto) visit_dtype(DType dtype, Visitor visitor) {
+  switch (dtype) {
+    case DType::boolean:
+      return visitor(bool{});
+    case DType::i8:
+      return visitor(std::int8_t{});
+    case DType::u8:
+      return visitor(std::uint8_t{});
+    case DType::i32:
+      return visitor(std::int32_t{});
+    case DType::u32:
+      return visitor(std::uint32_t{});
+    case DType::i64:
+      return visitor(std::int64_t{});
+    case DType::f16:
+      return visitor(Half{});
+    case DType::f32:
+      return visitor(float{});
+    case DType::f64:
+      break;
+  }
+  return visitor(double{});
+}
+
+}  // namespace shoal

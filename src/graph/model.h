@@ -1,0 +1,48 @@
+#pragma once
+
+// What a model needs beyond array functions: constants, and plans that are made once.
+
+#include <shoal/array.h>
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace shoal {
+
+/// The same values, marked as fixed for a model's life; `x` is computed now if it is pending.
+/// Functions of constants alone are constants, unless they expand their input a lot. Constants are
+/// computed on the CPU, so reading one never waits for a GPU, and are packed for kernels only once.
+Array constant(const Array& x);
+
+/// A constant whose row-major bytes `load` writes when they are needed. That can be more than
+/// once, since the host's copy is dropped after packing or upload.
+Array deferred_constant(Shape shape, DType dtype, std::function<void(void*)> load);
+
+bool is_constant(const Array& x);
+
+/// A pure function of arrays, traced and planned once for each device and set of input shapes, and
+/// replayed from then on. A function that reads values computed from its inputs is traced on every
+/// call. The first call also compiles the pipelines that other sizes need. Threads may share it.
+///
+/// Only arrays that the function no longer holds can be fused away or have their memory reused.
+class CompiledFunction {
+ public:
+  using Function = std::function<std::vector<Array>(const std::vector<Array>&)>;
+
+  explicit CompiledFunction(Function function);
+  ~CompiledFunction();
+  CompiledFunction(const CompiledFunction&) = delete;
+  CompiledFunction& operator=(const CompiledFunction&) = delete;
+
+  /// Starts the work on the current device. Inside another compiled function, it is traced into
+  /// that one's plan instead.
+  std::vector<Array> operator()(const std::vector<Array>& inputs) const;
+
+ private:
+  struct Plans;
+  Function function_;
+  std::unique_ptr<Plans> plans_;
+};
+
+}  // namespace shoal
