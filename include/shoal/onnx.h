@@ -1,0 +1,50 @@
+#pragma once
+
+#include <shoal/array.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace shoal::onnx {
+
+/// One declared axis: a fixed length, or a free one that may have a name such as "batch".
+struct Dim {
+  std::optional<std::int64_t> length;
+  std::string name;
+};
+
+/// An input or output as the model declares it. A type that Shoal lacks appears widened.
+struct Port {
+  std::string name;
+  DType dtype = DType::f32;
+  std::optional<std::vector<Dim>> dims;  ///< absent when even the rank is free
+};
+
+/// An ONNX model of opset 9 or later. Copies share their weights, and threads may share a model.
+class Model {
+ public:
+  /// Throws `Error` for a damaged file, and `Unsupported` with every operator that Shoal lacks.
+  /// Weights are read when first needed, so the file must stay unchanged while the model lives.
+  static Model load(const std::filesystem::path& path);
+
+  /// The inputs that `run` needs. One that has an initialiser is a weight, and is not listed.
+  [[nodiscard]] const std::vector<Port>& inputs() const;
+  [[nodiscard]] const std::vector<Port>& outputs() const;
+  [[nodiscard]] const std::map<std::string, std::string>& metadata() const;
+
+  /// Starts the model on the current device. Arrays are in the order of `inputs` and `outputs`.
+  [[nodiscard]] std::vector<Array> run(const std::vector<Array>& inputs) const;
+  [[nodiscard]] std::map<std::string, Array> run(const std::map<std::string, Array>& inputs) const;
+
+ private:
+  struct Loaded;
+  explicit Model(std::shared_ptr<const Loaded> loaded) : loaded_(std::move(loaded)) {}
+  std::shared_ptr<const Loaded> loaded_;
+};
+
+}  // namespace shoal::onnx
