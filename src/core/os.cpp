@@ -1,0 +1,182 @@
+#include "core/os.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <charconv>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <thread>
+
+#include "core/error.h"
+#include "core/shape.h"
+
+namespace shoal {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The whole cores that one control group's quota comes to, or 0 if it has none.
+std::int64_t quota_in_cores(const fs::path& group) {
+  std::int64_t quota = 0;
+  std::int64_t period = 0;
+  if (std::ifstream version2(group / "cpu.max"); version2) {
+    version2 >> quota >> period;  // "max" reads as 0
+  } else {
+    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(group / "cpu.cfs_period_us") >> period;
+  }
+  return quota > 0 && period > 0 ? ceil_div(quota, period) : 0;
+}
+
+/// Lowers `cores` to the tightest quota of the process's groups and their ancestors.
+std::int64_t within_quotas(std::int64_t cores) {
+  std::ifstream groups("/proc/self/cgroup");
+  std::string id;
+  std::string controllers;
+  std::string name;
+  while (std::getline(groups, id, ':') && std::getline(groups, controllers, ':') &&
+         std::getline(groups, name)) {
+    const bool unified = controllers.empty();
+    if (!unified && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
+    const fs::path mount = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu";
+    for (fs::path group = name;; group = group.parent_path()) {
+      const std::int64_t quota = quota_in_cores(mount / group.relative_path());
+      if (quota > 0) cores = std::min(cores, quota);
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return cores;
+}
+
+// A signal handler may take no lock, so the paths live in a fixed table.
+std::array<std::atomic<const char*>, 16> unfinished_files;
+
+void replace_unfinished_file(const char* from, const char* to) {
+  for (auto& slot : unfinished_files) {
+    const char* expected = from;
+    if (slot.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+void clean_up_and_die(int signal) {
+  for (const auto& slot : unfinished_files) {
+    if (const char* path = slot.load()) unlink(path);
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+}  // namespace
+
+int usable_cores() {
+  cpu_set_t mask;
+  const std::int64_t cores = sched_getaffinity(0, sizeof mask, &mask) == 0
+                                 ? CPU_COUNT(&mask)
+                                 : std::max(1U, std::thread::hardware_concurrency());
+  return static_cast<int>(within_quotas(cores));
+}
+
+std::int64_t peak_resident_bytes() {
+  // Not getrusage: its figure starts at the size of the process that started this one.
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") {
+  }
+  std::int64_t kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * 1024;
+}
+
+std::optional<std::string> environment(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) == 1; }
+
+void CloseFile::operator()(std::FILE* file) const { std::fclose(file); }
+
+File open_named_descriptor(const fs::path& path) {
+  std::error_code missing;
+  if (!fs::equivalent(path.parent_path(), "/dev/fd", missing)) return nullptr;
+  const std::string number = path.filename();
+  int descriptor = -1;
+  std::from_chars(number.data(), number.data() + number.size(), descriptor);
+  // Opening the path anew would lose the descriptor's position and its append mode.
+  const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+  File file(copy < 0 ? nullptr : fdopen(copy, "wb"));
+  if (!file) {
+    if (copy >= 0) close(copy);
+    fail("cannot write {}: it is not open for writing", path.string());
+  }
+  return file;
+}
+
+bool flush_to_disk(std::FILE* file) { return std::fflush(file) == 0 && fsync(fileno(file)) == 0; }
+
+MappedFile::MappedFile(const fs::path& path) {
+  // Without O_NONBLOCK, opening a FIFO would wait for a writer.
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  const File file(descriptor < 0 ? nullptr : fdopen(descriptor, "rb"));
+  struct stat status = {};
+  if (!file || fstat(descriptor, &status) != 0) {
+    fail("cannot read {}: {}", path.string(), std::strerror(errno));
+  }
+  if (!S_ISREG(status.st_mode)) {
+    fail("cannot read {}: it is {}", path.string(),
+         S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
+  }
+  const auto size = static_cast<std::size_t>(status.st_size);
+  if (size == 0) return;
+  const void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  if (data == MAP_FAILED) fail("cannot map {}: {}", path.string(), std::strerror(errno));
+  bytes_ = {static_cast<const std::byte*>(data), size};
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<std::byte*>(bytes_.data()), bytes_.size());
+}
+
+void MappedFile::drop_pages(std::span<const std::byte> part) const {
+  if (part.empty()) return;
+  const auto into_page = (part.data() - bytes_.data()) % sysconf(_SC_PAGESIZE);
+  madvise(const_cast<std::byte*>(part.data() - into_page), part.size() + into_page, MADV_DONTNEED);
+}
+
+FileLock::FileLock(const fs::path& path, const std::string& notice_if_busy)
+    : file_(std::fopen(path.c_str(), "ae")) {
+  if (file_) {
+    if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) == 0) return;
+    if (errno == EWOULDBLOCK) notice(notice_if_busy);
+    if (flock(fileno(file_.get()), LOCK_EX) == 0) return;
+  }
+  fail("cannot lock {}: {}", path.string(), std::strerror(errno));
+}
+
+RemovedOnInterrupt::RemovedOnInterrupt(const fs::path& path) : path_(path) {
+  replace_unfinished_file(nullptr, path_.c_str());
+}
+
+RemovedOnInterrupt::~RemovedOnInterrupt() { replace_unfinished_file(path_.c_str(), nullptr); }
+
+void handle_interrupts() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    // A signal that the caller ignores, as nohup does, stays ignored.
+    if (std::signal(signal, clean_up_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // a size limit then fails the write, as a full disk does
+}
+
+}  // namespace shoal

@@ -1,0 +1,82 @@
+#pragma once
+
+// Every call that depends on the operating system.
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace shoal {
+
+/// How many cores the process may use, by its affinity mask and its control group's quota.
+int usable_cores();
+
+/// The most memory that the process has had resident.
+std::int64_t peak_resident_bytes();
+
+/// An environment variable, unless it is unset or empty.
+std::optional<std::string> environment(const char* name);
+
+bool is_terminal(std::FILE* stream);
+
+struct CloseFile {
+  void operator()(std::FILE* file) const;
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+/// A stream that writes to the open descriptor that `path` names, as /dev/fd/1 does. Null for any
+/// other path.
+File open_named_descriptor(const std::filesystem::path& path);
+
+/// Makes what was written survive a power cut. On failure, returns false and sets `errno`.
+bool flush_to_disk(std::FILE* file);
+
+/// A regular file, mapped read-only.
+class MappedFile {
+ public:
+  explicit MappedFile(const std::filesystem::path& path);
+  ~MappedFile();
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+
+  [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
+
+  /// Gives back the memory of the pages that were read. They stay readable.
+  void drop_pages() const { drop_pages(bytes_); }
+  /// The same for a part of `bytes()`.
+  void drop_pages(std::span<const std::byte> part) const;
+
+ private:
+  std::span<const std::byte> bytes_;
+};
+
+/// Excludes other threads and processes that lock the same path, which is created if need be.
+class FileLock {
+ public:
+  /// Waits for the lock, and gives `notice_if_busy` to the user if it has to.
+  FileLock(const std::filesystem::path& path, const std::string& notice_if_busy);
+
+ private:
+  File file_;
+};
+
+/// While this lives, an interrupt deletes `path`, if the program called `handle_interrupts`.
+class RemovedOnInterrupt {
+ public:
+  explicit RemovedOnInterrupt(const std::filesystem::path& path);
+  ~RemovedOnInterrupt();
+  RemovedOnInterrupt(const RemovedOnInterrupt&) = delete;
+  RemovedOnInterrupt& operator=(const RemovedOnInterrupt&) = delete;
+
+ private:
+  std::string path_;
+};
+
+/// For programs only: a library leaves signals to its host.
+void handle_interrupts();
+
+}  // namespace shoal
