@@ -1,0 +1,12 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(shoal ${sources})
+target_link_libraries(shoal PRIVATE shoal_io CLI11::CLI11 nlohmann_json::nlohmann_json
+  $<TARGET_NAME_IF_EXISTS:shoal_onnx> $<TARGET_NAME_IF_EXISTS:shoal_image>
+  $<TARGET_NAME_IF_EXISTS:shoal_ocr>)
+target_compile_options(shoal PRIVATE -Wall -Wextra)
+# The parser runs once, and optimising it takes longer than compiling any kernel.
+set_source_files_properties(main.cpp PROPERTIES
+  COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)
