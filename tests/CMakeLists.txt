@@ -1,0 +1,13 @@
+# The tests are optional, so that using Shoal does not need GoogleTest.
+option(SHOAL_TESTS "Build the unit tests" ON)
+if(NOT SHOAL_TESTS)
+  return()
+endif()
+find_package(GTest REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(shoal_tests ${sources})
+target_link_libraries(shoal_tests PRIVATE shoal_io GTest::gtest_main
+  $<TARGET_NAME_IF_EXISTS:shoal_onnx> $<TARGET_NAME_IF_EXISTS:shoal_image>
+  $<TARGET_NAME_IF_EXISTS:shoal_ocr>)
+target_compile_options(shoal_tests PRIVATE -Wall -Wextra -O1)
