@@ -36,6 +36,9 @@ std::filesystem::path pull(const std::string& model, const Progress& progress);
 /// Deletes a model from the cache, and returns the bytes freed.
 std::int64_t remove(const std::string& model);
 
+/// Reads a yes-or-no variable as the hub's own clients do.
+bool is_switched_on(const char* variable);
+
 struct Listing {
   std::string name;
   std::string description;       ///< of a short name

@@ -1,0 +1,144 @@
+#include "io/hub_catalog.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/error.h"
+
+namespace shoal::hub {
+namespace {
+
+namespace fs = std::filesystem;
+using Paths = std::vector<std::string>;
+
+/// A model may be a few networks, as OCR's three are. More than this is a collection.
+constexpr std::size_t max_networks = 4;
+
+ShortName ppocr(std::string name, std::string description, std::string_view generation) {
+  return {std::move(name),
+          std::move(description),
+          {fmt::format("PaddlePaddle/PP-OCR{}_det_onnx", generation),
+           fmt::format("PaddlePaddle/PP-OCR{}_rec_onnx", generation),
+           "PaddlePaddle/PP-LCNet_x0_25_textline_ori_onnx"}};
+}
+
+/// The hub's rule for an owner or a repository. It also keeps cache folders distinct.
+bool is_hub_word(std::string_view word) {
+  const auto is_inner = [](unsigned char c) { return c == '-' || c == '.'; };
+  const auto is_allowed = [&](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || is_inner(c);
+  };
+  return !word.empty() && word.size() <= 96 && std::ranges::all_of(word, is_allowed) &&
+         !is_inner(word.front()) && !is_inner(word.back()) && word.find("--") == word.npos &&
+         word.find("..") == word.npos;
+}
+
+bool is_other_format(const fs::path& path) {
+  static constexpr std::array extensions = {".ckpt",    ".gguf", ".h5",          ".mlmodel",
+                                            ".msgpack", ".ort",  ".ot",          ".pdiparams",
+                                            ".pt",      ".pth",  ".safetensors", ".tflite"};
+  const std::string name = path.filename();
+  return name.starts_with("pytorch_model") || name.starts_with("openvino_model") ||
+         std::ranges::find(extensions, path.extension()) != extensions.end();
+}
+
+/// Whether `path` is `base` with a suffix, as model_fp16.onnx is of model.onnx.
+bool is_variant_of(std::string_view path, std::string_view base) {
+  const std::string_view stem = base.substr(0, base.rfind('.'));
+  return path != base && path.starts_with(stem) &&
+         std::string_view("_-.").find(path[stem.size()]) != std::string_view::npos;
+}
+
+std::string some_of(const Paths& paths) {
+  constexpr std::size_t shown = 10;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(shown, paths.size()); ++i) text += "\n  " + paths[i];
+  if (paths.size() > shown) text += fmt::format("\n  and {} more", paths.size() - shown);
+  return text;
+}
+
+Paths main_networks(const Paths& networks, const std::string& model) {
+  if (networks.empty()) {
+    unsupported("{} has no ONNX file; to download another file, name it as {}:FILE", model, model);
+  }
+  for (const char* usual : {"model.onnx", "onnx/model.onnx"}) {
+    if (std::ranges::find(networks, usual) != networks.end()) return {usual};
+  }
+  Paths plain = networks;
+  std::erase_if(plain, [&](const std::string& path) {
+    return std::ranges::any_of(networks,
+                               [&](const auto& base) { return is_variant_of(path, base); });
+  });
+  if (plain.size() > max_networks) {
+    fail("{} holds many models; name one as {}:FILE{}", model, model, some_of(plain));
+  }
+  return plain;
+}
+
+}  // namespace
+
+const std::vector<ShortName>& short_names() {
+  static const std::vector<ShortName> names = {
+      ppocr("ppocr-v6-small", "OCR: PP-OCRv6 small", "v6_small"),
+      ppocr("ppocr-v6-tiny", "OCR: PP-OCRv6 tiny", "v6_tiny"),
+      ppocr("ppocr-v5-mobile", "OCR: PP-OCRv5 mobile", "v5_mobile"),
+      {"minilm", "Sentence embeddings: all-MiniLM-L6-v2", {"Xenova/all-MiniLM-L6-v2"}},
+  };
+  return names;
+}
+
+Source find_source(const std::string& model) {
+  const std::size_t colon = model.find(':');
+  const std::string name = model.substr(0, colon);
+  const std::string file = colon == model.npos ? "" : model.substr(colon + 1);
+
+  const auto known = std::ranges::find(short_names(), name, &ShortName::name);
+  if (known != short_names().end()) {
+    const Paths& repositories = known->repositories;
+    if (repositories.size() == 1) return {repositories.front(), repositories, file};
+    if (!file.empty()) fail("{} is several repositories, so it takes no file name", name);
+    return {name, repositories, ""};
+  }
+  const std::size_t slash = name.find('/');
+  if (slash != name.npos && is_hub_word(name.substr(0, slash)) &&
+      is_hub_word(name.substr(slash + 1)) && !is_onnx(name)) {
+    return {name, {name}, file};
+  }
+  if (slash != name.npos || is_onnx(name)) fail("{}: no such file, folder or repository", model);
+  fail("\"{}\" is not a folder, a repository (owner/name) or a name in `shoal models list`", model);
+}
+
+bool is_onnx(const std::string& path) { return path.ends_with(".onnx"); }
+
+std::vector<RemoteFile> select_files(const std::vector<RemoteFile>& listing, const Source& source) {
+  Paths networks;
+  for (const RemoteFile& file : listing) {
+    if (is_onnx(file.path)) networks.push_back(file.path);
+  }
+  if (!source.file.empty() &&
+      std::ranges::find(listing, source.file, &RemoteFile::path) == listing.end()) {
+    fail("{} has no file {}{}{}", source.id, source.file,
+         networks.empty() ? "" : "; its ONNX files are:", some_of(networks));
+  }
+  const Paths chosen =
+      source.file.empty() ? main_networks(networks, source.id) : Paths{source.file};
+
+  // A network's own files extend its name: model.onnx_data, voice.onnx.json.
+  const auto belongs_to = [](const Paths& owners, const std::string& path) {
+    return std::ranges::any_of(owners, [&](const auto& owner) { return path.starts_with(owner); });
+  };
+  const auto is_beside_chosen = [&](const fs::path& path) {
+    return !path.has_parent_path() || std::ranges::any_of(chosen, [&](const fs::path& network) {
+      return network.parent_path() == path.parent_path();
+    });
+  };
+  std::vector<RemoteFile> selected = listing;
+  std::erase_if(selected, [&](const RemoteFile& file) {
+    if (belongs_to(chosen, file.path)) return false;
+    return belongs_to(networks, file.path) || is_other_format(file.path) ||
+           !is_beside_chosen(file.path);
+  });
+  return selected;
+}
+
+}  // namespace shoal::hub

@@ -1,0 +1,35 @@
+#pragma once
+
+// What a model's name stands for, and which of a repository's files it needs.
+
+#include <string>
+#include <vector>
+
+#include "io/hub_remote.h"
+
+namespace shoal::hub {
+
+struct ShortName {
+  std::string name;
+  std::string description;
+  std::vector<std::string> repositories;
+};
+
+const std::vector<ShortName>& short_names();
+
+struct Source {
+  std::string id;  ///< the only repository, or the short name of several
+  std::vector<std::string> repositories;
+  std::string file;  ///< the one that the user chose, if any
+};
+
+/// Throws for what is neither a short name nor shaped like a repository.
+Source find_source(const std::string& model);
+
+bool is_onnx(const std::string& path);
+
+/// The chosen file or the main networks, with the configuration, vocabularies and external weights
+/// beside them, but no other variants or formats of the model.
+std::vector<RemoteFile> select_files(const std::vector<RemoteFile>& listing, const Source& source);
+
+}  // namespace shoal::hub

@@ -1,0 +1,241 @@
+"""`shoal models`, against a mock hub and once against the real one."""
+
+import hashlib
+import json
+import random
+import ssl
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from mock_hub import MockHub
+
+WEIGHTS = random.Random(0).randbytes(300_000)
+NET = {"model.onnx": WEIGHTS}
+
+
+@pytest.fixture
+def hub():
+    with MockHub() as server:
+        server.repositories["acme/net"] = dict(NET)
+        yield server
+
+
+@pytest.fixture
+def models(shoal, hub, tmp_path):
+    """Runs `shoal models` with an empty cache and none of the user's settings."""
+    unset = ["HF_HUB_CACHE", "HF_TOKEN", "HF_TOKEN_PATH", "HF_HUB_OFFLINE", "http_proxy"]
+    unset += ["HF_HUB_DISABLE_PROGRESS_BARS", "HF_HUB_DISABLE_IMPLICIT_TOKEN"]
+    unset += ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"]
+    base = dict.fromkeys(unset, "")
+    base |= {"HF_HOME": str(tmp_path / "hf"), "HF_ENDPOINT": hub.url, "no_proxy": "127.0.0.1"}
+
+    def run(*arguments, status=0, **variables):
+        return shoal("models", *arguments, status=status, env=base | variables, cwd=tmp_path)
+
+    return run
+
+
+def contents(pulled):
+    """The visible files in the folder that a pull printed."""
+    folder = Path(pulled.stdout.strip())
+    files = {str(p.relative_to(folder)): p for p in folder.rglob("*") if p.is_file()}
+    return {name: p.read_bytes() for name, p in files.items() if not name.startswith(".shoal/")}
+
+
+def cached(models):
+    return [m["name"] for m in json.loads(models("list", "--json").stdout)["models"] if m["cached"]]
+
+
+def test_pull_list_remove(models, hub):
+    files = NET | {"config.json": b"{}", "a b#%2F?.txt": b"odd", "twin.txt": b"odd", "empty": b""}
+    hub.repositories["acme/net"] = files
+    pulled = models("pull", "acme/net")
+    assert contents(pulled) == files
+    assert "Downloading acme/net/model.onnx (300.0 kB)" in pulled.stderr
+    assert "\r" not in pulled.stderr
+    assert cached(models) == ["acme/net"]
+    assert "acme/net" in models("list").stdout
+
+    models("remove", "acme/net")
+    assert cached(models) == []
+    assert "not in the cache" in models("remove", "acme/net", status=1).stderr
+
+
+def test_a_short_name_is_several_repositories(models, hub):
+    parts = ["PP-OCRv6_small_det", "PP-OCRv6_small_rec", "PP-LCNet_x0_25_textline_ori"]
+    for part in parts:
+        hub.repositories[f"PaddlePaddle/{part}_onnx"] = {"inference.onnx": part.encode()}
+    expected = {f"{part}_onnx/inference.onnx": part.encode() for part in parts}
+    assert contents(models("pull", "ppocr-v6-small")) == expected
+    assert cached(models) == ["ppocr-v6-small"]
+
+
+def test_variants_are_left_unless_named(models, hub):
+    wanted = ["config.json", "onnx/model.onnx", "onnx/model.onnx_data"]
+    variant = ["onnx/model_q4.onnx", "onnx/model_q4.onnx_data"]
+    others = [".gitattributes", "model.safetensors", "pytorch_model.bin", "samples/a.wav"]
+    hub.repositories["acme/net"] = dict.fromkeys(others + variant + wanted, b"x")
+    assert sorted(contents(models("pull", "acme/net"))) == wanted
+    assert sorted(contents(models("pull", "acme/net:onnx/model_q4.onnx"))) == wanted + variant
+    assert cached(models) == ["acme/net", "acme/net:onnx/model_q4.onnx"]
+    assert "onnx/model_q4.onnx" in models("pull", "acme/net:q4.onnx", status=1).stderr
+
+
+def test_a_few_networks_are_one_model_and_many_are_not(models, hub):
+    hub.repositories["acme/ocr"] = dict.fromkeys(["det.onnx", "det_int8.onnx", "rec.onnx"], b"x")
+    hub.repositories["acme/voices"] = {f"{n}/voice.onnx": b"x" for n in range(20)}
+    hub.repositories["acme/torch"] = {"model.safetensors": b"x"}
+    assert "acme/voices:FILE" in models("pull", "acme/voices", status=1).stderr
+    assert "no ONNX file" in models("pull", "acme/torch", status=3).stderr
+    assert hub.downloads == []
+    assert sorted(contents(models("pull", "acme/ocr"))) == ["det.onnx", "rec.onnx"]
+
+
+def test_dropped_connections_are_resumed(models, hub):
+    hub.cuts = [50_000] * 5
+    assert contents(models("pull", "acme/net")) == NET
+    assert [start for _, start in hub.downloads] == list(range(0, 300_000, 50_000))
+
+
+@pytest.mark.parametrize("honours_ranges", [True, False])
+def test_a_later_run_resumes(models, hub, honours_ranges):
+    hub.cuts = [100_000, 0, 0, 0]
+    assert "cannot download acme/net" in models("pull", "acme/net", status=1).stderr
+    assert cached(models) == []
+    assert "partial" in models("list").stdout
+    hub.honours_ranges = honours_ranges
+    assert contents(models("pull", "acme/net")) == NET
+    assert hub.downloads[4:] == [("model.onnx", 100_000 if honours_ranges else 0)]
+
+
+def test_a_damaged_start_is_fetched_again(models, hub):
+    hub.cuts, hub.damage = [100_000, 0, 0, 0], lambda data: data[::-1]
+    models("pull", "acme/net", status=1)
+    hub.damage = bytes
+    assert contents(models("pull", "acme/net")) == NET
+
+
+@pytest.mark.parametrize("name", ["model.onnx", "config.json"])
+@pytest.mark.parametrize("damage", [lambda b: b[::-1], lambda b: b[1:], lambda b: b * 2])
+def test_a_damaged_update_leaves_the_earlier_model(models, hub, name, damage):
+    earlier = models("pull", "acme/net")
+    hub.repositories["acme/net"][name] = b"newer"
+    hub.damage = damage
+    assert name in models("pull", "acme/net", status=1).stderr.splitlines()[-1]
+    assert contents(earlier) == NET
+    assert cached(models) == ["acme/net"]
+
+
+def test_pull_updates_and_repairs_only_what_differs(models, hub):
+    hub.repositories["acme/net"] |= {"old.txt": b"old", "vocab.txt": b"abc"}
+    folder = Path(models("pull", "acme/net").stdout.strip())
+    (folder / "vocab.txt").write_bytes(b"abd")
+    hub.repositories["acme/net"] = NET | {"new.txt": b"new", "vocab.txt": b"abc"}
+    hub.downloads.clear()
+    assert contents(models("pull", "acme/net")) == hub.repositories["acme/net"]
+    assert hub.downloads == [("new.txt", 0), ("vocab.txt", 0)]
+
+
+def test_offline_mode_makes_no_request(models, hub):
+    assert "HF_HUB_OFFLINE" in models("pull", "acme/net", status=1, HF_HUB_OFFLINE="1").stderr
+    assert hub.requests == []
+    models("pull", "acme/net")
+    hub.requests.clear()
+    assert contents(models("pull", "acme/net", HF_HUB_OFFLINE="true")) == NET
+    assert hub.requests == []
+
+
+def test_concurrent_pulls_download_once(models, hub):
+    with ThreadPoolExecutor(4) as pool:
+        pulls = list(pool.map(lambda _: models("pull", "acme/net"), range(4)))
+    assert all(contents(pulled) == NET for pulled in pulls)
+    assert hub.downloads == [("model.onnx", 0)]
+
+
+def test_the_token_goes_to_the_hub_alone(models, hub, tmp_path):
+    hub.token = "Bearer secret"
+    hub.repositories["acme/net"] |= dict.fromkeys("abcd", b"x")
+    assert "HF_TOKEN" in models("pull", "acme/net", status=1).stderr
+    assert "wrong" not in models("pull", "acme/net", status=1, HF_TOKEN="wrong").stderr
+    with MockHub() as hub.storage:
+        hub.storage.repositories = hub.repositories
+        models("pull", "acme/net", HF_TOKEN="secret")
+    assert [headers["Authorization"] for _, headers in hub.storage.requests] == [None] * 5
+
+    (tmp_path / "hf" / "token").write_text("secret\n")
+    models("pull", "acme/net")
+    models("pull", "acme/net", status=1, HF_HUB_DISABLE_IMPLICIT_TOKEN="1")
+
+
+def test_the_proxy_is_used(models, hub):
+    with MockHub() as proxy:
+        proxy.repositories = hub.repositories
+        assert contents(models("pull", "acme/net", http_proxy=proxy.url, no_proxy="x")) == NET
+    assert hub.requests == []
+
+
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"])
+def test_a_private_certificate_needs_its_variable(models, hub, tmp_path, variable):
+    command = "openssl req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=hub"
+    command += " -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    with MockHub(tls) as secure:
+        secure.repositories = hub.repositories
+        assert "certificate" in models("pull", "acme/net", status=1, HF_ENDPOINT=secure.url).stderr
+        models("pull", "acme/net", HF_ENDPOINT=secure.url, **{variable: str(tmp_path / "cert")})
+
+
+@pytest.mark.parametrize("name", ["../../../x", "{}/x", "a/../../x", "a\\..\\x", "x\n1 y", "x\0"])
+def test_a_listing_cannot_write_elsewhere(models, hub, tmp_path, name):
+    hub.repositories["acme/net"][name.format(tmp_path)] = b"x"
+    assert "unsafe name" in models("pull", "acme/net", status=1).stderr
+    assert hub.downloads == []
+
+
+@pytest.mark.parametrize(
+    ("replies", "message"),
+    [
+        ([(404, b"")], "does not exist"),
+        ([(503, b"")] * 3, "try again later"),
+        ([(200, b"<html>Sign in to the Wi-Fi</html>")], "not a hub's listing"),
+        ([(200, b'{"sha": "../x"}')], "no valid commit"),
+    ],
+)
+def test_a_failing_hub_is_explained(models, hub, replies, message):
+    hub.canned = list(replies)
+    assert message in models("pull", "acme/net", status=1).stderr
+
+
+def test_a_busy_hub_is_asked_again(models, hub):
+    hub.canned = [(429, b""), (503, b"")]
+    assert contents(models("pull", "acme/net")) == NET
+
+
+@pytest.mark.parametrize("name", ["", "nonsense", "../gone", "a/b/c", "a/b.onnx", "a/b?x", "a/.."])
+def test_a_bad_name_makes_no_request(models, hub, name):
+    models("pull", name, status=1)
+    assert hub.requests == []
+
+
+def test_a_local_folder_is_never_removed(models, tmp_path):
+    mine = tmp_path / "acme" / "net"
+    mine.mkdir(parents=True)
+    for name in [mine, "acme/net", ".", ".."]:
+        models("remove", name, status=1)
+    assert mine.exists()
+
+
+def test_the_cache_can_be_moved(models, tmp_path):
+    pulled = models("pull", "acme/net", HF_HUB_CACHE=str(tmp_path / "disk"))
+    assert Path(pulled.stdout.strip()).is_relative_to(tmp_path / "disk")
+
+
+def test_the_real_hub_delivers_one_variant(minilm):
+    assert list(minilm.parent.iterdir()) == [minilm]
+    assert (minilm.parent.parent / "tokenizer.json").exists()
+    digest = hashlib.sha256(minilm.read_bytes()).hexdigest()
+    assert digest == "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e"
