@@ -1,0 +1,51 @@
+# Set-up shared by the scripts beside this file. All of it writes to standard error only, leaves
+# standard input unread, and keeps the caller's working folder.
+set -euo pipefail
+
+root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+preset=${SHOAL_PRESET:-release}
+build_folder=$root/build
+[ "$preset" = release ] || build_folder+=-$preset
+cache=${XDG_CACHE_HOME:-${HOME:-$build_folder}/.cache}/shoal-dev
+
+# install_packages LIST: what is missing of scripts/packages/LIST.txt
+install_packages() {
+  local list=$root/scripts/packages/$1.txt wanted installed missing sudo=()
+  mapfile -t wanted <"$list"
+  installed=$(dpkg-query -Wf '${db:Status-Status} ${Package}\n' "${wanted[@]}" 2>/dev/null || true)
+  mapfile -t missing < <(grep -vxFf <(sed -n 's/^installed //p' <<<"$installed") "$list")
+  [ ${#missing[@]} -gt 0 ] || return 0
+
+  [ "$EUID" -eq 0 ] || sudo=(sudo)
+  local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
+  echo "Installing ${missing[*]}"
+  # One broken third-party source fails the update, yet need not stop the installation.
+  "${apt[@]}" update || true
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" || {
+    echo "Cannot install the packages. As root, run: apt-get install ${missing[*]}"
+    echo "On a system without apt, see docs/development.md."
+    exit 1
+  }
+} >&2 </dev/null
+
+# build TARGET...
+build() (
+  install_packages build
+  cd "$root"
+  mkdir -p "$build_folder"
+  exec 9>"$build_folder/.lock"
+  flock 9
+  export CCACHE_BASEDIR=$root # so that other checkouts share the compiler's cache
+  [ -f "$build_folder/build.ninja" ] || cmake --preset "$preset"
+  cmake --build "$build_folder" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" |
+    sed -u '/Re-checking globbed directories/d; /no work to do/d'
+) >&2 </dev/null
+
+# python_environment NAME REQUIREMENTS: makes $cache/NAME a virtual environment that meets them
+python_environment() {
+  local folder=$cache/$1
+  cmp -s "$2" "$folder/requirements.txt" && [ -x "$folder/bin/python" ] && return 0
+  python3 -m venv "$folder"
+  "$folder/bin/python" -m pip install -q -r "$2"
+  cp "$2" "$folder/requirements.txt"
+} >&2 </dev/null
