@@ -1,0 +1,87 @@
+#include "onnx/operators.h"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+#include "core/error.h"
+#include "core/shape.h"
+#include "onnx/element_type.h"
+
+namespace shoal::onnx {
+
+const Operator* find_operator(std::string_view name) {
+  static const auto table = [] {
+    std::unordered_map<std::string_view, const Operator*> rows;
+    for (const std::span<const Operator> family :
+         {control_operators(), elementwise_operators(), index_operators(), norm_operators(),
+          product_operators(), reduce_operators(), resize_operators(), shape_operators(),
+          source_operators()}) {
+      for (const Operator& row : family) rows.emplace(row.name, &row);
+    }
+    return rows;
+  }();
+  const auto found = table.find(name);
+  return found == table.end() ? nullptr : found->second;
+}
+
+int axis_of(const Array& x, std::int64_t axis) { return normalize_axis("axis", axis, x.ndim()); }
+
+Axes axes_of(const Shape& axes, std::int64_t rank) {
+  if (rank > max_rank) unsupported("arrays have at most {} axes, not {}", max_rank, rank);
+  Axes result;
+  for (const std::int64_t axis : axes) {
+    const int position = normalize_axis("axes", axis, static_cast<int>(rank));
+    if (std::ranges::count(result, position) > 0) fail("axes {} repeat one", to_string(axes));
+    result.push_back(position);
+  }
+  return result;
+}
+
+Axes axes_from(const Array& x, int first) {
+  Axes axes(std::max(x.ndim() - first, 0));
+  std::iota(axes.begin(), axes.end(), first);
+  return axes;
+}
+
+std::int64_t span_size(const Array& x, int first, int last) {
+  return element_count(Shape(x.shape().begin() + first, x.shape().begin() + last));
+}
+
+void require_rank(const Array& x, int least) {
+  if (x.ndim() < least) fail("needs at least {} axes, not {}", least, to_string(x.shape()));
+}
+
+void require_count(std::string_view name, std::size_t actual, std::size_t count) {
+  if (actual != count) fail("'{}' needs {} entries, not {}", name, count, actual);
+}
+
+std::int64_t bounded(std::string_view name, std::int64_t value, std::int64_t least) {
+  constexpr std::int64_t limit = std::numeric_limits<std::int32_t>::max();
+  if (value < least || value > limit) fail("'{}' cannot be {}", name, value);
+  return value;
+}
+
+void require_f32_stash(Node& node) {
+  if (const std::int64_t code = node.integer("stash_type", f32_code); code != f32_code) {
+    unsupported("stash_type {} is not supported", code);
+  }
+}
+
+Array as_matrix(const Array& x, int axis) {
+  return reshape(x, {span_size(x, 0, axis), span_size(x, axis, x.ndim())});
+}
+
+Array along_axis(const Array& vector, int axis, int rank) {
+  Shape shape(rank - axis, 1);
+  shape[0] = vector.size();
+  return reshape(vector, std::move(shape));
+}
+
+Array positions(const Array& x, int axis) {
+  return along_axis(arange(0, x.shape(axis)), axis, x.ndim());
+}
+
+Array at_least_f32(const Array& x) { return x.dtype() == DType::f16 ? astype(x, DType::f32) : x; }
+
+}  // namespace shoal::onnx

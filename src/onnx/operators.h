@@ -1,0 +1,72 @@
+#pragma once
+
+// The table of operators. Each family lists its rows at the end of its own ops_*.cpp.
+
+#include <shoal/ops.h>
+
+#include <limits>
+#include <span>
+#include <string_view>
+
+#include "onnx/node.h"
+
+namespace shoal::onnx {
+
+inline constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
+
+struct Operator {
+  std::string_view name;  ///< "Conv", or with its domain, "com.microsoft.FastGelu"
+  Kernel (*build)(Node&);
+  std::size_t required_inputs = 1;
+  std::size_t max_inputs = required_inputs;
+  std::size_t max_outputs = 1;
+};
+
+/// Null for an operator that Shoal lacks.
+const Operator* find_operator(std::string_view name);
+
+std::span<const Operator> control_operators();
+std::span<const Operator> elementwise_operators();
+std::span<const Operator> index_operators();
+std::span<const Operator> norm_operators();
+std::span<const Operator> product_operators();
+std::span<const Operator> reduce_operators();
+std::span<const Operator> resize_operators();
+std::span<const Operator> shape_operators();
+std::span<const Operator> source_operators();
+
+// What the families share.
+
+/// The position of `axis` in `x`, where a negative axis counts from the end.
+int axis_of(const Array& x, std::int64_t axis);
+/// The positions of distinct `axes` among `rank`.
+Axes axes_of(const Shape& axes, std::int64_t rank);
+/// `first`, `first + 1` and so on, up to the last axis of `x`.
+Axes axes_from(const Array& x, int first);
+/// The number of elements in the axes from `first` up to, and without, `last`.
+std::int64_t span_size(const Array& x, int first, int last);
+
+void require_rank(const Array& x, int least);
+/// Checks that the list `name` has `count` entries.
+void require_count(std::string_view name, std::size_t actual, std::size_t count);
+/// Checks a length, step or offset, so that sums and products of a few of them cannot overflow.
+std::int64_t bounded(std::string_view name, std::int64_t value,
+                     std::int64_t least = std::numeric_limits<std::int32_t>::min());
+/// Statistics are computed in f32 or wider, so another `stash_type` is refused.
+void require_f32_stash(Node& node);
+
+/// The axes before `axis` as rows, and the rest as columns.
+Array as_matrix(const Array& x, int axis);
+/// A vector shaped to broadcast along `axis` of an array with `rank` axes.
+Array along_axis(const Array& vector, int axis, int rank);
+/// 0, 1, 2 and so on along `axis` of `x`, shaped to broadcast against it.
+Array positions(const Array& x, int axis);
+/// f16 as f32, and any other type as it is.
+Array at_least_f32(const Array& x);
+
+/// Zero mean and unit variance over `axes`, then `scale` and `shift`, which may be null. It is the
+/// engine's `layer_norm` where that fits.
+Array normalize(const Array& x, const Axes& axes, const Array* scale, const Array* shift,
+                double epsilon);
+
+}  // namespace shoal::onnx

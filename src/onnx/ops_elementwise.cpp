@@ -1,0 +1,265 @@
+// Arithmetic, comparisons, activations and casts.
+
+#include <numbers>
+
+#include "core/dtype.h"
+#include "core/error.h"
+#include "onnx/element_type.h"
+#include "onnx/operators.h"
+
+namespace shoal::onnx {
+namespace {
+
+using Unary = Array (*)(const Array&);
+using Binary = Array (*)(const Array&, const Array&);
+
+Kernel kernel_of(Unary function) {
+  return [function](const Inputs& in) -> Outputs { return {function(in[0])}; };
+}
+
+/// Applies `function` from left to right over all the inputs.
+Kernel kernel_of(Binary function) {
+  return [function](const Inputs& in) -> Outputs {
+    Array result = in[0];
+    for (std::size_t i = 1; i < in.size(); ++i) result = function(result, in[i]);
+    return {result};
+  };
+}
+
+template <Unary function>
+Kernel unary(Node& /*node*/) {
+  return kernel_of(function);
+}
+
+template <Binary function>
+Kernel binary(Node& /*node*/) {
+  return kernel_of(function);
+}
+
+Array identity(const Array& x) { return x; }
+Array reciprocal(const Array& x) { return 1.0 / x; }
+Array tangent(const Array& x) { return sin(x) / cos(x); }
+Array hyperbolic_cosine(const Array& x) { return (exp(x) + exp(-x)) * 0.5; }
+/// The difference of exponentials would cancel near zero.
+Array hyperbolic_sine(const Array& x) { return tanh(x) * hyperbolic_cosine(x); }
+Array softplus(const Array& x) { return relu(x) + log(exp(-abs(x)) + 1.0); }
+Array softsign(const Array& x) { return x / (abs(x) + 1.0); }
+Array mish(const Array& x) { return x * tanh(softplus(x)); }
+Array hard_swish(const Array& x) { return x * clip(x * (1.0 / 6) + 0.5, 0.0, 1.0); }
+Array leaky(const Array& x, const Array& slope) { return where(less(x, 0), x * slope, x); }
+
+Array gelu_by_tanh(const Array& x) {
+  const double factor = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+  return x * 0.5 * (tanh((x + x * square(x) * 0.044715) * factor) + 1.0);
+}
+
+/// Integers are rounded towards zero.
+Array quotient(const Array& a, const Array& b) {
+  return is_float(a.dtype()) ? a / b : floor_divide(a - fmod(a, b), b);
+}
+
+/// The result has the base's type. f32 would lose the low bits of an integer's power.
+Array typed_power(const Array& base, const Array& exponent) {
+  const bool widen = !is_float(base.dtype()) && is_float(exponent.dtype());
+  return astype(power(widen ? astype(base, DType::f64) : base, exponent), base.dtype());
+}
+
+Kernel build_pow(Node& node) {
+  const Array* exponent = node.constant_input(1);
+  if (exponent == nullptr || exponent->ndim() > 0) return kernel_of(typed_power);
+  if (exponent->item<double>() == 2) return kernel_of(square);
+  if (exponent->item<double>() == 3) return kernel_of([](const Array& x) { return x * square(x); });
+  return kernel_of(typed_power);
+}
+
+Kernel build_mod(Node& node) {
+  return node.flag("fmod") ? binary<fmod>(node) : binary<remainder>(node);
+}
+
+Kernel build_mean(Node& /*node*/) {
+  return
+      [total = kernel_of(add)](const Inputs& in) -> Outputs { return {total(in)[0] / in.size()}; };
+}
+
+Kernel build_where(Node& /*node*/) {
+  return [](const Inputs& in) -> Outputs { return {where(in[0], in[1], in[2])}; };
+}
+
+Kernel build_is_inf(Node& node) {
+  const bool negative = node.flag("detect_negative", true);
+  const bool positive = node.flag("detect_positive", true);
+  return [=](const Inputs& in) -> Outputs {
+    return {logical_and(isinf(in[0]), where(less(in[0], 0), negative, positive))};
+  };
+}
+
+Kernel build_clip(Node& node) {
+  const auto limit = [&](std::string_view name, std::size_t input) -> std::optional<double> {
+    if (!node.has(name) || node.has_input(input)) return std::nullopt;
+    return node.real(name);
+  };
+  return [low = limit("min", 1), high = limit("max", 2)](const Inputs& in) -> Outputs {
+    Array x = in[0];
+    if (low || in.find(1) != nullptr) x = maximum(x, low ? Array(*low) : in[1]);
+    if (high || in.find(2) != nullptr) x = minimum(x, high ? Array(*high) : in[2]);
+    return {x};
+  };
+}
+
+Kernel build_leaky_relu(Node& node) {
+  return [alpha = node.real("alpha", 0.01)](const Inputs& in) -> Outputs {
+    return {leaky(in[0], alpha)};
+  };
+}
+
+Kernel build_thresholded_relu(Node& node) {
+  return [alpha = node.real("alpha", 1)](const Inputs& in) -> Outputs {
+    return {where(greater(in[0], alpha), in[0], 0)};
+  };
+}
+
+Array elu(const Array& x, double alpha) { return where(less(x, 0), (exp(x) - 1.0) * alpha, x); }
+
+Kernel build_elu(Node& node) {
+  return
+      [alpha = node.real("alpha", 1)](const Inputs& in) -> Outputs { return {elu(in[0], alpha)}; };
+}
+
+Kernel build_selu(Node& node) {
+  const double alpha = node.real("alpha", 1.67326319217681884765625);
+  const double gamma = node.real("gamma", 1.05070102214813232421875);
+  return [=](const Inputs& in) -> Outputs { return {elu(in[0], alpha) * gamma}; };
+}
+
+Kernel build_celu(Node& node) {
+  return [alpha = node.real("alpha", 1)](const Inputs& in) -> Outputs {
+    return {relu(in[0]) + minimum((exp(in[0] / alpha) - 1.0) * alpha, 0)};
+  };
+}
+
+Kernel build_hard_sigmoid(Node& node) {
+  const double alpha = node.real("alpha", 0.2);
+  const double beta = node.real("beta", 0.5);
+  return [=](const Inputs& in) -> Outputs { return {clip(in[0] * alpha + beta, 0.0, 1.0)}; };
+}
+
+Kernel build_swish(Node& node) {
+  return [alpha = node.real("alpha", 1)](const Inputs& in) -> Outputs {
+    return {in[0] * sigmoid(alpha == 1 ? in[0] : in[0] * alpha)};
+  };
+}
+
+Kernel build_shrink(Node& node) {
+  const double bias = node.real("bias", 0);
+  const double limit = node.real("lambd", 0.5);
+  return [=](const Inputs& in) -> Outputs {
+    const Array& x = in[0];
+    const Array upper = where(greater(x, limit), x - bias, 0);
+    return {astype(where(less(x, -limit), x + bias, upper), x.dtype())};
+  };
+}
+
+Kernel build_gelu(Node& node) {
+  const bool by_tanh = node.choice<bool>("approximate", {"none", "tanh"});
+  return by_tanh ? kernel_of(gelu_by_tanh) : kernel_of(gelu);
+}
+
+/// These only concern the 8-bit floats, which are refused.
+void allow_float8_options(Node& node) {
+  node.allow("saturate");
+  node.allow("round_mode");
+}
+
+Kernel build_cast(Node& node) {
+  allow_float8_options(node);
+  const std::int64_t code = node.integer("to");
+  return [code, dtype = element_type(code).dtype](const Inputs& in) -> Outputs {
+    if (code != i16_code && code != u16_code) return {astype(in[0], dtype)};
+    // The wider type that holds a 16-bit integer would not wrap by itself.
+    const int lowest = code == i16_code ? -32768 : 0;
+    return {astype(remainder(astype(in[0], DType::i32) - lowest, 65536) + lowest, dtype)};
+  };
+}
+
+Kernel build_cast_like(Node& node) {
+  allow_float8_options(node);
+  return kernel_of([](const Array& x, const Array& like) { return astype(x, like.dtype()); });
+}
+
+Kernel build_dropout(Node& node) {
+  node.allow("ratio");
+  node.allow("seed");
+  return [](const Inputs& in) -> Outputs {
+    if (in.find(2) != nullptr && in[2].item<bool>()) unsupported("training_mode is not supported");
+    return {in[0], ones(in[0].shape(), DType::boolean)};
+  };
+}
+
+constexpr Operator operators[] = {
+    {"Abs", unary<abs>},
+    {"Add", binary<add>, 2},
+    {"And", binary<logical_and>, 2},
+    {"Cast", build_cast},
+    {"CastLike", build_cast_like, 2},
+    {"Ceil", unary<ceil>},
+    {"Celu", build_celu},
+    {"Clip", build_clip, 1, 3},
+    {"Cos", unary<cos>},
+    {"Cosh", unary<hyperbolic_cosine>},
+    {"Div", binary<quotient>, 2},
+    {"Dropout", build_dropout, 1, 3, 2},
+    {"Elu", build_elu},
+    {"Equal", binary<equal>, 2},
+    {"Erf", unary<erf>},
+    {"Exp", unary<exp>},
+    {"Floor", unary<floor>},
+    {"Gelu", build_gelu},
+    {"Greater", binary<greater>, 2},
+    {"GreaterOrEqual", binary<greater_equal>, 2},
+    {"HardSigmoid", build_hard_sigmoid},
+    {"HardSwish", unary<hard_swish>},
+    {"Identity", unary<identity>},
+    {"IsInf", build_is_inf},
+    {"IsNaN", unary<isnan>},
+    {"LeakyRelu", build_leaky_relu},
+    {"Less", binary<less>, 2},
+    {"LessOrEqual", binary<less_equal>, 2},
+    {"Log", unary<log>},
+    {"Max", binary<maximum>, 1, any_number},
+    {"Mean", build_mean, 1, any_number},
+    {"Min", binary<minimum>, 1, any_number},
+    {"Mish", unary<mish>},
+    {"Mod", build_mod, 2},
+    {"Mul", binary<multiply>, 2},
+    {"Neg", unary<negative>},
+    {"Not", unary<logical_not>},
+    {"Or", binary<logical_or>, 2},
+    {"PRelu", binary<leaky>, 2},
+    {"Pow", build_pow, 2},
+    {"Reciprocal", unary<reciprocal>},
+    {"Relu", unary<relu>},
+    {"Round", unary<round>},
+    {"Selu", build_selu},
+    {"Shrink", build_shrink},
+    {"Sigmoid", unary<sigmoid>},
+    {"Sign", unary<sign>},
+    {"Sin", unary<sin>},
+    {"Sinh", unary<hyperbolic_sine>},
+    {"Softplus", unary<softplus>},
+    {"Softsign", unary<softsign>},
+    {"Sqrt", unary<sqrt>},
+    {"Sub", binary<subtract>, 2},
+    {"Sum", binary<add>, 1, any_number},
+    {"Swish", build_swish},
+    {"Tan", unary<tangent>},
+    {"Tanh", unary<tanh>},
+    {"ThresholdedRelu", build_thresholded_relu},
+    {"Where", build_where, 3},
+    {"Xor", binary<logical_xor>, 2},
+};
+
+}  // namespace
+
+std::span<const Operator> elementwise_operators() { return operators; }
+
+}  // namespace shoal::onnx

@@ -1,0 +1,197 @@
+// Normalisations.
+
+#include "core/error.h"
+#include "core/shape.h"
+#include "onnx/operators.h"
+
+namespace shoal::onnx {
+namespace {
+
+constexpr double default_epsilon = 1e-5;
+
+/// The mean of `x` over some axes, and what remains of `x` and its variance without it.
+struct Moments {
+  Moments(const Array& x, const Axes& axes)
+      : centre(mean(at_least_f32(x), axes, true)),
+        centred(x - centre),
+        variance(mean(square(centred), axes, true)) {}
+
+  [[nodiscard]] Array inverse_deviation(double epsilon) const {
+    return 1.0 / sqrt(variance + epsilon);
+  }
+
+  Array centre;
+  Array centred;
+  Array variance;
+};
+
+/// A vector with an entry for each channel of `x`, shaped to broadcast against it.
+Array per_channel(const Array& vector, const Array& x) {
+  require_rank(x, 2);
+  if (vector.size() != x.shape(1)) {
+    fail("{} has {} channels, but there are weights for {}", to_string(x.shape()), x.shape(1),
+         vector.size());
+  }
+  return along_axis(vector, 1, x.ndim());
+}
+
+struct Affine {
+  /// The whole of a batch norm.
+  Affine(const Array& weight, const Array& bias, const Array& centre, const Array& variance,
+         double epsilon)
+      : scale(weight / sqrt(at_least_f32(variance) + epsilon)), shift(bias - centre * scale) {}
+
+  Array scale;
+  Array shift;
+};
+
+Kernel build_batch_norm(Node& node) {
+  if (node.flag("training_mode")) unsupported("training_mode is not supported");
+  node.allow("momentum");
+  const double epsilon = node.real("epsilon", default_epsilon);
+  const Array* weight = node.constant_input(1);
+  const Array* bias = node.constant_input(2);
+  const Array* centre = node.constant_input(3);
+  const Array* variance = node.constant_input(4);
+  std::optional<Affine> folded;
+  if (weight != nullptr && bias != nullptr && centre != nullptr && variance != nullptr) {
+    folded.emplace(*weight, *bias, *centre, *variance, epsilon);
+  }
+  return [=](const Inputs& in) -> Outputs {
+    const Affine affine = folded ? *folded : Affine(in[1], in[2], in[3], in[4], epsilon);
+    // A vector is a batch with one channel.
+    const Array x = in[0].ndim() == 1 ? expand_dims(in[0], {1}) : in[0];
+    const Array y = x * per_channel(affine.scale, x) + per_channel(affine.shift, x);
+    return {astype(in[0].ndim() == 1 ? squeeze(y, {1}) : y, x.dtype())};
+  };
+}
+
+Kernel build_instance_norm(Node& node) {
+  return [epsilon = node.real("epsilon", default_epsilon)](const Inputs& in) -> Outputs {
+    const Array& x = in[0];
+    const Array scale = per_channel(in[1], x);
+    const Array shift = per_channel(in[2], x);
+    return {normalize(x, axes_from(x, 2), &scale, &shift, epsilon)};
+  };
+}
+
+Kernel build_group_norm(Node& node) {
+  require_f32_stash(node);
+  const double epsilon = node.real("epsilon", default_epsilon);
+  const std::int64_t groups = bounded("num_groups", node.integer("num_groups"), 1);
+  const bool weights_per_group = node.opset() < 21;
+  return [=](const Inputs& in) -> Outputs {
+    const Array& x = in[0];
+    require_rank(x, 2);
+    if (x.shape(1) % groups != 0) fail("{} channels do not make {} groups", x.shape(1), groups);
+    const std::int64_t members = x.shape(1) / groups;
+    const Array grouped = reshape(x, {x.shape(0), groups, members, span_size(x, 2, x.ndim())});
+    const Shape weight_shape = {groups, weights_per_group ? 1 : members, 1};
+    const Array scale = reshape(in[1], weight_shape);
+    const Array shift = reshape(in[2], weight_shape);
+    return {reshape(normalize(grouped, {2, 3}, &scale, &shift, epsilon), x.shape())};
+  };
+}
+
+Kernel build_layer_norm(Node& node) {
+  require_f32_stash(node);
+  const double epsilon = node.real("epsilon", default_epsilon);
+  const std::int64_t axis = node.integer("axis", -1);
+  const bool with_statistics = node.has_output(1) || node.has_output(2);
+  return [=](const Inputs& in) -> Outputs {
+    const Axes axes = axes_from(in[0], axis_of(in[0], axis));
+    const Array y = normalize(in[0], axes, &in[1], in.find(2), epsilon);
+    if (!with_statistics) return {y};
+    const Moments moments(in[0], axes);
+    return {y, astype(moments.centre, DType::f32),
+            astype(moments.inverse_deviation(epsilon), DType::f32)};
+  };
+}
+
+Kernel build_rms_norm(Node& node) {
+  require_f32_stash(node);
+  const double epsilon = node.real("epsilon", default_epsilon);
+  return [epsilon, axis = node.integer("axis", -1)](const Inputs& in) -> Outputs {
+    const Array x = at_least_f32(in[0]);
+    const Array mean_square = mean(square(x), axes_from(x, axis_of(x, axis)), true);
+    return {astype(x / sqrt(mean_square + epsilon) * in[1], in[1].dtype())};
+  };
+}
+
+Kernel build_mean_variance_norm(Node& node) {
+  const double epsilon = node.real("epsilon", 1e-9);
+  return [epsilon,
+          axes = node.integers("axes").value_or(Shape{0, 2, 3})](const Inputs& in) -> Outputs {
+    const Array& x = in[0];
+    const Moments moments(x, axes.empty() ? axes_from(x, 0) : axes_of(axes, x.ndim()));
+    return {astype(moments.centred / (sqrt(moments.variance) + epsilon), x.dtype())};
+  };
+}
+
+Kernel build_lp_norm(Node& node) {
+  const std::int64_t p = node.integer("p", 2);
+  if (p != 1 && p != 2) fail("'p' must be 1 or 2, not {}", p);
+  return [p, axis = node.integer("axis", -1)](const Inputs& in) -> Outputs {
+    const Array x = at_least_f32(in[0]);
+    const Axes axes = {axis_of(x, axis)};
+    const Array norm = p == 1 ? sum(abs(x), axes, true) : sqrt(sum(square(x), axes, true));
+    return {astype(x / where(equal(norm, 0), 1, norm), in[0].dtype())};
+  };
+}
+
+Kernel build_lrn(Node& node) {
+  const std::int64_t size = bounded("size", node.integer("size"), 1);
+  const double alpha = node.real("alpha", 1e-4);
+  const double beta = node.real("beta", 0.75);
+  const double bias = node.real("bias", 1);
+  return [=](const Inputs& in) -> Outputs {
+    const Array& x = in[0];
+    require_rank(x, 2);
+    // The channels become the rows of an image, so that pooling averages their neighbourhoods.
+    const Array image = reshape(square(x), {x.shape(0), 1, x.shape(1), span_size(x, 2, x.ndim())});
+    const Array padded = pad(image, {0, 0, (size - 1) / 2, 0}, {0, 0, size / 2, 0});
+    const Array energy = reshape(average_pool(padded, {size, 1}), x.shape());
+    return {x / power(energy * alpha + bias, beta)};
+  };
+}
+
+constexpr Operator operators[] = {
+    {"BatchNormalization", build_batch_norm, 5},
+    {"GroupNormalization", build_group_norm, 3},
+    {"InstanceNormalization", build_instance_norm, 3},
+    {"LRN", build_lrn},
+    {"LayerNormalization", build_layer_norm, 2, 3, 3},
+    {"LpNormalization", build_lp_norm},
+    {"MeanVarianceNormalization", build_mean_variance_norm},
+    {"RMSNormalization", build_rms_norm, 2},
+};
+
+}  // namespace
+
+Array normalize(const Array& x, const Axes& axes, const Array* scale, const Array* shift,
+                double epsilon) {
+  std::optional<Array> y;
+  if (axes == Axes{x.ndim() - 1}) {
+    const Shape row = {x.shape(-1)};
+    const auto fits = [&](const Array* vector) {
+      return vector != nullptr && vector->shape() == row && vector->dtype() == x.dtype();
+    };
+    // A scale that has to be applied afterwards takes the shift with it.
+    const bool own_scale = fits(scale);
+    const bool own_shift = fits(shift) && (own_scale || scale == nullptr);
+    y = layer_norm(x, own_scale ? *scale : ones(row, x.dtype()),
+                   own_shift ? *shift : zeros(row, x.dtype()), epsilon);
+    if (own_scale) scale = nullptr;
+    if (own_shift) shift = nullptr;
+  } else {
+    const Moments moments(x, axes);
+    y = moments.centred * moments.inverse_deviation(epsilon);
+  }
+  if (scale != nullptr) y = *y * *scale;
+  if (shift != nullptr) y = *y + *shift;
+  return astype(*y, x.dtype());
+}
+
+std::span<const Operator> norm_operators() { return operators; }
+
+}  // namespace shoal::onnx

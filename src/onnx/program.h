@@ -1,0 +1,43 @@
+#pragma once
+
+// A graph made ready to trace: names are slots, attributes are parsed and constants are folded.
+
+#include <string>
+#include <vector>
+
+#include "onnx/node.h"
+
+namespace shoal::onnx {
+
+struct Step {
+  std::string label;  ///< names the node in errors
+  Kernel kernel;
+  std::vector<Slot> inputs;
+  std::vector<Slot> outputs;
+
+  /// Fills this step's output slots.
+  void run(Values& values) const;
+};
+
+class Program {
+ public:
+  /// `steps` are in an order that can run. Those that no output needs are dropped.
+  Program(Values constants, std::vector<Step> steps, std::vector<Slot> inputs,
+          std::vector<Slot> outputs);
+
+  /// Records the graph's work in array functions.
+  [[nodiscard]] Outputs trace(const std::vector<Array>& inputs) const;
+
+ private:
+  struct Planned {
+    Step step;
+    std::vector<Slot> finished;  ///< values that nothing reads after this step
+  };
+
+  Values constants_;
+  std::vector<Planned> steps_;
+  std::vector<Slot> inputs_;
+  std::vector<Slot> outputs_;
+};
+
+}  // namespace shoal::onnx
