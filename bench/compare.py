@@ -1,0 +1,100 @@
+"""Times Shoal and a peer in one run: f32, warm, medians, each result checked before it is timed.
+
+The kernel cases need PyTorch with CUDA. The model cases need onnxruntime, and detect_gpu also
+onnxruntime-ep-webgpu. A speed above 1 means that Shoal is the faster.
+"""
+
+import argparse
+import dataclasses
+import importlib
+import json
+import os
+import platform
+import re
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from harness import CaseError, Result, Settings, output_of
+
+# Each case is a function in a module that is imported only if it is needed.
+CASES = {
+    "matmul": "kernel_cases",
+    "conv1d": "kernel_cases",
+    "matvec": "kernel_cases",
+    "chain": "kernel_cases",
+    "detect_gpu": "model_cases",
+    "detect_cpu": "model_cases",
+    "minilm_cpu": "model_cases",
+}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)}; by default, all")
+    add("--build", type=Path, default=Path(__file__).resolve().parent.parent / "build")
+    add("--detector", type=Path, help="PP-OCRv4's detection model")
+    add("--minilm", type=Path, help="the ONNX file of all-MiniLM-L6-v2")
+    add("--gpu", default="gpu", help="Shoal's name for the GPU, such as gpu:1")
+    add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for both sides")
+    add("--rounds", type=int, default=30, help="timings for each median")
+    add("--calls", type=int, default=20, help="calls in each timing of work on the device")
+    add("--shrink", type=int, default=1, help="divide the sizes, to try the cases quickly")
+    add("--json", type=Path, metavar="FILE", help="also store the results")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.cases) - set(CASES):
+        parser.error(f"unknown cases: {', '.join(sorted(unknown))}")
+    return arguments
+
+
+def describe_machine(build: Path) -> dict[str, str]:
+    shoal = build / "bin" / "shoal"
+    processors = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return {
+        "version": output_of(shoal, "--version").strip(),
+        "system": platform.platform(),
+        "processor": processors[0] if processors else platform.machine(),
+        "devices": output_of(shoal, "devices").strip(),
+    }
+
+
+def describe_result(name: str, result: Result) -> str:
+    notes = ", ".join(
+        f"{key} {value:.4g}" if isinstance(value, float) else f"{key} {value}"
+        for key, value in result.notes.items()
+    )
+    return (
+        f"\n{name}: {result.work}\n"
+        f"  Shoal {result.shoal_ms:.3f} ms; {result.peer} {result.peer_ms:.3f} ms; "
+        f"speed {result.peer_ms / result.shoal_ms:.2f}; error {result.error:.1e}\n  {notes}"
+    )
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    machine = describe_machine(arguments.build)
+    print(*machine.values(), sep="\n", flush=True)
+    names = arguments.cases or list(CASES)
+    results: dict[str, Any] = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        given = vars(arguments) | {"scratch": Path(scratch)}
+        settings = Settings(
+            **{item.name: given[item.name] for item in dataclasses.fields(Settings)}
+        )
+        for name in names:
+            try:
+                result = getattr(importlib.import_module(CASES[name]), name)(settings)
+            except (CaseError, ImportError) as error:
+                print(f"\n{name}: {error}", file=sys.stderr)
+                continue
+            results[name] = dataclasses.asdict(result)
+            print(describe_result(name, result), flush=True)
+    if arguments.json:
+        arguments.json.write_text(json.dumps({"machine": machine, "cases": results}, indent=2))
+    return 0 if results.keys() == set(names) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

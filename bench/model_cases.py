@@ -1,0 +1,81 @@
+"""Whole models, from host arrays to host arrays, against ONNX Runtime."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from harness import Array, CaseError, Job, Result, Settings, checked_error, output_of
+
+MODEL_LIMIT = 1e-3
+
+
+def run_peer(job: Job, provider: str, repeat: int) -> dict[str, Any]:
+    script = Path(__file__).with_name("ort_peer.py")
+    files = [job.work, job.inputs, job.result]
+    return json.loads(
+        output_of(sys.executable, script, provider, *files, job.settings.threads, repeat)
+    )
+
+
+def compare(job: Job, work: str, device: str, provider: str) -> Result:
+    run_peer(job, "cpu", 0)
+    expected = np.load(job.result)
+    job.infer(device, "-o", job.result)
+    error = checked_error("Shoal", np.load(job.result), expected, MODEL_LIMIT)
+    if provider != "cpu":
+        run_peer(job, provider, 0)
+        checked_error("the peer", np.load(job.result), expected, MODEL_LIMIT)
+
+    ours = job.infer(device, "--repeat", job.settings.rounds)
+    theirs = run_peer(job, provider, job.settings.rounds)
+    notes = {"shoal_first_ms": ours["first_ms"], "peer_first_ms": theirs["first_ms"]}
+    if provider == "cpu":
+        notes["threads"] = job.settings.threads
+        notes["shoal_peak_mb"] = ours["peak_memory_bytes"] / 1e6
+        notes["peer_peak_mb"] = theirs["peak_memory_bytes"] / 1e6
+    else:
+        notes["shoal_on_device_ms"] = job.time_on_gpu()
+    peer = f"ONNX Runtime, {provider}"
+    notes |= theirs["versions"]
+    return Result(work, peer, ours["median_ms"], theirs["median_ms"], error, notes)
+
+
+def random_page(side: int) -> Array:
+    """Rows of random marks. In plain noise a detector finds nothing, which would check nothing."""
+    random = np.random.default_rng(0)
+    y, x = np.indices((side // 2, side // 2))
+    ink = (random.random(y.shape) < 0.5) & (y % 16 >= 9) & (x % 6 < 5) & (x % 160 >= 16)
+    page = np.where(ink, -1, 1).astype(np.float32).repeat(2, axis=0).repeat(2, axis=1)
+    return np.stack([page] * 3)[np.newaxis]
+
+
+def detection(settings: Settings, device: str, provider: str) -> Result:
+    if settings.detector is None:
+        raise CaseError("this case needs --detector")
+    side = max(30 // settings.shrink, 1) * 32
+    job = Job(settings, settings.detector, {"x": random_page(side)})
+    return compare(job, f"{settings.detector.name} at {side} x {side}", device, provider)
+
+
+def detect_gpu(settings: Settings) -> Result:
+    return detection(settings, settings.gpu, "webgpu")
+
+
+def detect_cpu(settings: Settings) -> Result:
+    return detection(settings, "cpu", "cpu")
+
+
+def minilm_cpu(settings: Settings) -> Result:
+    if settings.minilm is None:
+        raise CaseError("this case needs --minilm")
+    batch, length = 8, 128 // settings.shrink
+    tokens = np.random.default_rng(0).integers(1000, 30_000, (batch, length), dtype=np.int64)
+    inputs = {
+        "input_ids": tokens,
+        "attention_mask": np.ones_like(tokens),
+        "token_type_ids": np.zeros_like(tokens),
+    }
+    job = Job(settings, settings.minilm, inputs)
+    return compare(job, f"{batch} x {length} tokens", "cpu", "cpu")

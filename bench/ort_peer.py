@@ -1,0 +1,71 @@
+"""Runs ONNX Runtime in a process of its own, so that its peak memory can be measured.
+
+ort_peer.py cpu|webgpu MODEL INPUTS.npz RESULT.npy THREADS REPEAT
+"""
+
+import json
+import re
+import statistics
+import sys
+import time
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+
+def resident_bytes(key: str) -> int:
+    # Unlike getrusage, this does not start from the parent's peak.
+    status = Path("/proc/self/status").read_text()
+    return int(re.findall(rf"{key}:\s*(\d+) kB", status)[0]) * 1024
+
+
+def open_session(provider: str, model: str, threads: int) -> tuple[Any, dict[str, str]]:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    versions = {"onnxruntime": onnxruntime.__version__}
+    if provider == "cpu":
+        return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"]), versions
+
+    import onnxruntime_ep_webgpu as plugin
+
+    name = plugin.get_ep_name()
+    onnxruntime.register_execution_provider_library("webgpu", plugin.get_library_path())
+    devices = [device for device in onnxruntime.get_ep_devices() if device.ep_name == name]
+    if not devices:
+        sys.exit("ONNX Runtime's WebGPU provider found no device")
+    options.add_provider_for_devices(devices[:1], {})
+    session = onnxruntime.InferenceSession(model, options)
+    session.disable_fallback()
+    if name not in session.get_providers():
+        sys.exit("ONNX Runtime fell back to the CPU")
+    return session, versions | {"webgpu_plugin": version("onnxruntime-ep-webgpu")}
+
+
+def main(provider: str, model: str, inputs: str, result: str, threads: str, repeat: str) -> None:
+    # Python and NumPy are not the peer's doing. Its library and the arrays count, as Shoal's do.
+    baseline = resident_bytes("VmRSS")
+    arrays = dict(np.load(inputs))
+    session, versions = open_session(provider, model, int(threads))
+    times = []
+    for _ in range(1 + int(repeat)):
+        outputs = None
+        start = time.perf_counter()
+        outputs = session.run(None, arrays)
+        times.append((time.perf_counter() - start) * 1e3)
+    report = {
+        "first_ms": times[0],
+        "median_ms": statistics.median(times[1:] or times),
+        "peak_memory_bytes": resident_bytes("VmHWM") - baseline,
+        "versions": versions,
+    }
+    assert outputs is not None
+    np.save(result, outputs[0])
+    print(json.dumps(report))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
