@@ -79,7 +79,7 @@ def main() -> int:
     names = arguments.cases or list(CASES)
     results: dict[str, Any] = {}
     with tempfile.TemporaryDirectory() as scratch:
-        given = vars(arguments) | {"scratch": Path(scratch)}
+        given: dict[str, Any] = vars(arguments) | {"scratch": Path(scratch)}
         settings = Settings(
             **{item.name: given[item.name] for item in dataclasses.fields(Settings)}
         )

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/dtype.h"
 #include "core/error.h"
 #include "core/shape.h"
 #include "onnx/operators.h"
@@ -80,7 +79,6 @@ class Placement {
     if (axes == 0 || x.shape().size() != axes + 2) {
       fail("a kernel of {} does not fit an input of {}", to_string(kernel), to_string(x.shape()));
     }
-    if (axes > 2) unsupported("{} spatial axes are not supported", axes);
     const Shape pads = filled("pads", pads_, 2 * axes, 0);
     const auto middle = pads.begin() + std::ssize(kernel);
     return {filled("strides", strides_, axes, 1), filled("dilations", dilations_, axes, 1),
@@ -212,9 +210,7 @@ class Pool {
 Kernel build_max_pool(Node& node) {
   node.allow("storage_order");  // of the indices, which are refused
   return [pool = Pool(node)](const Inputs& in) -> Outputs {
-    const Array& x = in[0];
-    const Array values = is_float(x.dtype()) ? x : astype(x, DType::f32);
-    return {astype(max_pool(values, pool.kernel(), pool.whole(x)), x.dtype())};
+    return {max_pool(in[0], pool.kernel(), pool.whole(in[0]))};
   };
 }
 
