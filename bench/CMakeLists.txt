@@ -1,3 +1,6 @@
 add_executable(shoal_bench driver.cpp)
-target_link_libraries(shoal_bench PRIVATE shoal_io shoal_onnx)
-target_compile_options(shoal_bench PRIVATE -Wall -Wextra)
+add_executable(shoal_new_sizes new_sizes.cpp)
+foreach(program shoal_bench shoal_new_sizes)
+  target_link_libraries(${program} PRIVATE shoal_io shoal_onnx)
+  target_compile_options(${program} PRIVATE -Wall -Wextra)
+endforeach()

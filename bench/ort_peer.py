@@ -4,6 +4,7 @@ ort_peer.py cpu|webgpu MODEL INPUTS.npz RESULT.npy THREADS REPEAT
 """
 
 import json
+import os
 import re
 import statistics
 import sys
@@ -32,6 +33,9 @@ def open_session(provider: str, model: str, threads: int) -> tuple[Any, dict[str
 
     import onnxruntime_ep_webgpu as plugin
 
+    # Without this, the provider is only offered where the system lists a GPU, which a container
+    # may not. Either way it picks its own adapter.
+    os.environ["ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER"] = "1"
     name = plugin.get_ep_name()
     onnxruntime.register_execution_provider_library("webgpu", plugin.get_library_path())
     devices = [device for device in onnxruntime.get_ep_devices() if device.ep_name == name]

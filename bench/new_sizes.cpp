@@ -1,0 +1,50 @@
+// Shows what a new input size costs a warm model.
+//
+//   shoal_new_sizes MODEL.onnx DEVICE INPUTS.npz...
+//
+// It runs each set of inputs twice, stores the outputs as INPUTS.out.npz, and prints a line of JSON
+// with both times and the counts that the two runs added.
+
+#include <fmt/core.h>
+#include <shoal/npy.h>
+#include <shoal/onnx.h>
+#include <shoal/shoal.h>
+
+#include <chrono>
+
+namespace shoal {
+namespace {
+
+double timed_run(const onnx::Model& model, std::filesystem::path path) {
+  const auto inputs = load_npz(path);
+  const auto start = std::chrono::steady_clock::now();
+  const auto outputs = model.run(inputs);
+  for (const auto& [name, array] : outputs) std::ignore = array.bytes();
+  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+  save_npz(path.replace_extension(".out.npz"), outputs);
+  return time.count();
+}
+
+void run(std::span<char*> words) {
+  if (words.size() < 4) throw Error("usage: shoal_new_sizes MODEL.onnx DEVICE INPUTS.npz...");
+  const DeviceScope scope(Device::open(words[2]));
+  const onnx::Model model = onnx::Model::load(words[1]);
+  for (const char* path : words.subspan(3)) {
+    const Counters before = counters();
+    const double first = timed_run(model, path);
+    const double second = timed_run(model, path);
+    fmt::print("{{\"first_ms\": {}, \"second_ms\": {}, \"compiles\": {}, \"cpu_fallbacks\": {}}}\n",
+               first, second, counters().compiles - before.compiles,
+               counters().cpu_fallbacks - before.cpu_fallbacks);
+  }
+}
+
+}  // namespace
+}  // namespace shoal
+
+int main(int argc, char** argv) try {
+  shoal::run({argv, argv + argc});
+} catch (const std::exception& error) {
+  fmt::print(stderr, "shoal_new_sizes: {}\n", error.what());
+  return 1;
+}
