@@ -133,6 +133,10 @@ NamedArrays InferInputs::read_files() {
 }
 
 void InferInputs::add_random(const std::vector<onnx::Port>& ports, NamedArrays& arrays) const {
+  if (!random_ && files_.empty() && !ports.empty()) {
+    throw Error(
+        fmt::format("input '{0}' is missing: give -i {0}=FILE.npy, or --random", ports[0].name));
+  }
   if (!random_) return;
   std::vector<std::string> input_names;
   std::set<std::string> axis_names;
