@@ -19,6 +19,9 @@ std::int64_t element_count(const Shape& shape);
 /// Maps a negative axis to its position, or throws in the name of `function`.
 int normalize_axis(std::string_view function, std::int64_t axis, int rank);
 
+/// Throws unless `index`, which may count from the end, lies within `length`.
+void check_index(std::int64_t index, std::int64_t length);
+
 Shape broadcast_shapes(std::string_view function, const Shape& a, const Shape& b);
 
 constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }

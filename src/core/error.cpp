@@ -1,0 +1,16 @@
+#include "core/error.h"
+
+#include <mutex>
+#include <set>
+#include <string>
+
+namespace shoal {
+
+void notice(std::string_view message) {
+  static std::mutex mutex;
+  static std::set<std::string> given;
+  const std::scoped_lock lock(mutex);
+  if (given.emplace(message).second) fmt::print(stderr, "shoal: {}\n", message);
+}
+
+}  // namespace shoal

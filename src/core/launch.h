@@ -1,0 +1,126 @@
+#pragma once
+
+// What the planner asks of a back end. The planner has already permuted every axis into memory
+// order, so an output is always row-major, and images are channels-last. No output is empty.
+
+#include <variant>
+#include <vector>
+
+#include "core/elementwise.h"
+#include "core/layout.h"
+
+namespace shoal {
+
+/// A window's path along one spatial axis. Position `i` and tap `t` read the input at
+/// `input_first + i * input_step + t * input_tap_step`, where out of range is padding.
+struct Sweep {
+  std::int64_t count = 1;
+  std::int64_t taps = 1;
+  std::int64_t input_first = 0;
+  std::int64_t input_step = 1;
+  std::int64_t input_tap_step = 1;
+  /// Tap `t` is the kernel's element `kernel_first + t * kernel_step`.
+  std::int64_t kernel_first = 0;
+  std::int64_t kernel_step = 1;
+  /// Position `i` writes the output at `output_first + i * output_step`.
+  std::int64_t output_first = 0;
+  std::int64_t output_step = 1;
+
+  [[nodiscard]] std::int64_t input_at(std::int64_t position, std::int64_t tap) const {
+    return input_first + position * input_step + tap * input_tap_step;
+  }
+};
+
+struct Pass {
+  Sweep y;
+  Sweep x;
+};
+
+namespace work {
+
+/// The launch's expression alone.
+struct Map {};
+
+/// A matmul or a convolution, whose sums go through the launch's expression.
+///
+///   input 0: [outer, inner, image, y, x, depth]
+///   input 1: [outer, inner, kernel y, kernel x, depth, column]
+///   output:  [outer, inner, image, y, x, column], or when grouped [image, y, x, inner, column]
+///
+/// A matmul's rows lie along x. A transposed convolution has a pass for each phase of its stride,
+/// so that it never multiplies by an inserted zero.
+struct Product {
+  enum Axis : std::uint8_t { outer, inner, image, y, x, depth };
+  enum WeightAxis : std::uint8_t { kernel_y = 2, kernel_x, weight_depth, column };
+
+  std::vector<Pass> passes;
+  std::int64_t output_height = 1;
+  std::int64_t output_width = 1;
+  /// If not, there is one image, one y and one tap, and output row x reads input row x.
+  bool windowed = false;
+  bool grouped = false;
+  /// Grouped with one channel in and out of each group, and channels next to each other.
+  bool depthwise = false;
+};
+
+/// Input: dense [image, y, x, channel].
+struct Pool {
+  Pass pass;
+  bool average = false;
+};
+
+/// A dense array seen as [outer, length, inner] around one axis.
+struct AroundAxis {
+  std::int64_t outer = 1;
+  std::int64_t length = 1;
+  std::int64_t inner = 1;
+};
+
+/// Folds the axis with add, multiply, maximum or minimum. Elements have 4 or 8 bytes.
+struct Reduce {
+  AroundAxis input;
+  Op op = Op::add;
+  bool mean = false;
+};
+
+/// Along the last axis of a dense input.
+struct Softmax {};
+
+/// Along the last axis. Inputs, all dense: x, weight, bias.
+struct LayerNorm {
+  double epsilon = 0;
+};
+
+/// Inputs, both dense: the source, and i32 or i64 indices into its axis.
+struct Take {
+  AroundAxis source;
+};
+
+/// Joins dense inputs, each seen as `rows` rows, side by side.
+struct Concatenate {
+  static constexpr int max_inputs = 7;
+  std::int64_t rows = 1;
+};
+
+}  // namespace work
+
+struct Operand {
+  Layout layout;
+  /// Whether the same storage comes on every run, so that packing it once pays.
+  bool constant = false;
+};
+
+struct Launch {
+  using Work = std::variant<work::Map, work::Product, work::Pool, work::Reduce, work::Softmax,
+                            work::LayerNorm, work::Take, work::Concatenate>;
+
+  Work work;
+  /// The work's own inputs, then the expression's, which have the output's shape.
+  std::vector<Operand> inputs;
+  Layout output;
+  Expression expression;
+  /// Whether this is part of a model that will come again with other sizes.
+  bool sizes_vary = false;
+};
+
+}  // namespace shoal

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+namespace shoal {
+
+/// Runs `task(0)` to `task(count - 1)` on the shared threads, and rethrows the first exception.
+/// While those threads are busy, as they are for a nested call, the caller runs the tasks itself.
+void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task);
+
+/// Splits `[0, count)` into a few ranges for each thread, each a multiple of `grain` long.
+void parallel_ranges(std::int64_t count, std::int64_t grain,
+                     const std::function<void(std::int64_t, std::int64_t)>& task);
+
+/// `memcpy` on several threads: one alone cannot fill a memory bus or a PCIe link.
+void parallel_copy(std::byte* target, const std::byte* source, std::size_t bytes);
+
+}  // namespace shoal
