@@ -1,0 +1,64 @@
+// Take and concatenate, which only move bytes.
+
+#include <algorithm>
+#include <cstring>
+
+#include "backend/cpu/kernels.h"
+#include "backend/cpu/strided.h"
+#include "core/indices.h"
+#include "core/parallel.h"
+
+namespace shoal::cpu {
+
+Routine prepare(const work::Take& work, const Launch& launch) {
+  return [shape = work.source, operands = launch.inputs](Inputs inputs, std::byte* output) {
+    const std::vector<std::int64_t> indices =
+        checked_indices(*inputs[1], operands[1].layout, shape.length);
+    const std::byte* const source = first_element(inputs[0], operands[0].layout);
+    const std::size_t bytes = shape.inner * size_of(operands[0].layout.dtype);
+    const std::int64_t count = std::ssize(indices);
+    const auto copy_pieces = [&](std::int64_t from, std::int64_t to) {
+      std::int64_t outer = from / count;
+      std::int64_t index = from % count;
+      for (std::int64_t piece = from; piece < to; ++piece) {
+        const std::byte* const chosen = source + (outer * shape.length + indices[index]) * bytes;
+        if (bytes == sizeof(float)) {  // a constant size needs no call
+          std::memcpy(output + piece * bytes, chosen, sizeof(float));
+        } else {
+          std::memcpy(output + piece * bytes, chosen, bytes);
+        }
+        if (++index == count) {
+          index = 0;
+          ++outer;
+        }
+      }
+    };
+    parallel_ranges(shape.outer * count, ceil_div(task_elements, shape.inner), copy_pieces);
+  };
+}
+
+Routine prepare(const work::Concatenate& work, const Launch& launch) {
+  return [rows = work.rows, parts = launch.inputs, width = launch.output.size() / work.rows](
+             Inputs inputs, std::byte* output) {
+    const std::size_t size = size_of(parts[0].layout.dtype);
+    std::vector<const std::byte*> sources;
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+      sources.push_back(first_element(inputs[index], parts[index].layout));
+    }
+    // A few rows at a time, so that each line of the output is finished while it is in the cache.
+    const std::int64_t step = ceil_div(task_elements / 4, width);
+    parallel_ranges(rows, 4 * step, [&](std::int64_t from, std::int64_t to) {
+      for (std::int64_t row = from; row < to; row += step) {
+        std::byte* target = output + row * width * size;
+        for (std::size_t index = 0; index < parts.size(); ++index) {
+          const std::int64_t part_width = parts[index].layout.size() / rows;
+          copy_rows(target, width, sources[index] + row * part_width * size, part_width, 1,
+                    std::min(step, to - row), part_width, size);
+          target += part_width * size;
+        }
+      }
+    });
+  };
+}
+
+}  // namespace shoal::cpu

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "core/launch.h"
+#include "core/storage.h"
+
+namespace shoal::cpu {
+
+using Inputs = std::span<Storage* const>;
+
+/// Fills the output from the inputs.
+using Routine = std::function<void(Inputs, std::byte* output)>;
+
+Routine prepare(const work::Map& work, const Launch& launch);
+Routine prepare(const work::Product& work, const Launch& launch);
+Routine prepare(const work::Pool& work, const Launch& launch);
+Routine prepare(const work::Reduce& work, const Launch& launch);
+Routine prepare(const work::Softmax& work, const Launch& launch);
+Routine prepare(const work::LayerNorm& work, const Launch& launch);
+Routine prepare(const work::Take& work, const Launch& launch);
+Routine prepare(const work::Concatenate& work, const Launch& launch);
+
+Routine prepare_depthwise(const work::Product& work, const Launch& launch);
+
+/// The first element of `layout`.
+template <class T = std::byte>
+const T* first_element(Storage* storage, const Layout& layout) {
+  return reinterpret_cast<const T*>(storage->host() + layout.offset * size_of(layout.dtype));
+}
+
+/// Weights as `pack` arranges them: kept if they are constant, and otherwise made for each run.
+Memory packed_weights(Storage& storage, const Operand& operand, std::size_t bytes,
+                      const std::function<void(void*)>& pack);
+
+/// This thread's working memory for `Purpose`, aligned for any vector. It lasts until the next
+/// call.
+template <class Purpose, class T = std::byte>
+T* scratch(std::size_t count) {
+  thread_local Memory memory;
+  thread_local std::size_t capacity = 0;
+  if (count > capacity) {
+    memory = allocate_exact(count * sizeof(T));
+    capacity = count;
+  }
+  return static_cast<T*>(memory.get());
+}
+
+/// Less work than this, in elements, costs more to hand to another thread than to do.
+inline constexpr std::int64_t task_elements = 16384;
+
+}  // namespace shoal::cpu

@@ -1,0 +1,82 @@
+#pragma once
+
+// Helpers for the C++ forms in core/elementwise.h. Every one is defined for all inputs.
+
+#include <cmath>
+#include <numbers>
+#include <type_traits>
+
+namespace shoal::cpu {
+
+template <class T>
+T magnitude(T a) {
+  if constexpr (std::is_floating_point_v<T>) return std::abs(a);
+  return a < T{0} ? static_cast<T>(-a) : a;
+}
+
+template <class T>
+T signum(T a) {
+  return a > T{0} ? T{1} : a < T{0} ? static_cast<T>(-1) : a;
+}
+
+template <class T>
+T larger(T a, T b) {
+  return a > b || a != a ? a : b;
+}
+
+template <class T>
+T smaller(T a, T b) {
+  return a < b || a != a ? a : b;
+}
+
+template <class T>
+T truncated_remainder(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::fmod(a, b);
+  } else {
+    // The smallest integer over -1 would trap.
+    return b == 0 || (std::is_signed_v<T> && b == static_cast<T>(-1)) ? T{0}
+                                                                      : static_cast<T>(a % b);
+  }
+}
+
+template <class T>
+bool signs_differ(T remainder, T b) {
+  return remainder != 0 && (remainder < T{0}) != (b < T{0});
+}
+
+template <class T>
+T floored_remainder(T a, T b) {
+  const T remainder = truncated_remainder(a, b);
+  return signs_differ(remainder, b) ? static_cast<T>(remainder + b) : remainder;
+}
+
+template <class T>
+T floored_quotient(T a, T b) {
+  const T remainder = truncated_remainder(a, b);
+  const T correction = signs_differ(remainder, b) ? 1 : 0;
+  if constexpr (std::is_floating_point_v<T>) {
+    return b == 0 ? a / b : std::nearbyint((a - remainder) / b) - correction;
+  } else {
+    if (std::is_signed_v<T> && b == static_cast<T>(-1)) return static_cast<T>(-a);
+    return b == 0 ? T{0} : static_cast<T>(a / b - correction);
+  }
+}
+
+/// An integer to a negative power truncates: to 0, unless the base is 1 or -1.
+template <class T>
+T raised(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::pow(a, b);
+  } else {
+    if (b < T{0} && a != 1 && a != static_cast<T>(-1)) return 0;
+    T result = 1;
+    for (auto bits = static_cast<std::make_unsigned_t<T>>(b); bits != 0; bits >>= 1U) {
+      if ((bits & 1U) != 0) result = static_cast<T>(result * a);
+      a = static_cast<T>(a * a);
+    }
+    return result;
+  }
+}
+
+}  // namespace shoal::cpu

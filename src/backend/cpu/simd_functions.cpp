@@ -1,0 +1,189 @@
+// Elementwise f32 functions, softmax and layer norm on vectors.
+
+#include <cmath>
+
+#include "backend/cpu/simd.h"
+#include "backend/cpu/simd_targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/simd_functions.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+#include "backend/cpu/simd_math-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace shoal::cpu::HWY_NAMESPACE {
+namespace {
+
+template <class D>
+HWY_INLINE hn::Vec<D> load(D d, Argument argument, std::size_t index) {
+  return hn::LoadU(d, static_cast<const float*>(argument.data) + (index & argument.mask));
+}
+
+/// `Form` maps a tag and three vectors to one; it ignores those past its arity.
+template <int arity, class Form>
+void apply(void* output, const Argument* arguments, std::size_t count) {
+  const Argument a = arguments[0];
+  const Argument b = arguments[arity > 1 ? 1 : 0];
+  const Argument c = arguments[arity - 1];
+  for_vectors<float>(count, [=](auto d, std::size_t at) HWY_ATTR {
+    hn::StoreU(Form()(d, load(d, a, at), load(d, b, at), load(d, c, at)), d,
+               static_cast<float*>(output) + at);
+  });
+}
+
+#define SHOAL_FORM(arity, expression)                                              \
+  [] {                                                                             \
+    const auto form = []([[maybe_unused]] auto d, auto a, [[maybe_unused]] auto b, \
+                         [[maybe_unused]] auto c) HWY_ATTR { return expression; }; \
+    return &apply<arity, decltype(form)>;                                          \
+  }()
+
+Function find_op(Op op) {
+  switch (op) {
+    case Op::negative:
+      return SHOAL_FORM(1, hn::Neg(a));
+    case Op::abs:
+      return SHOAL_FORM(1, hn::Abs(a));
+    case Op::floor:
+      return SHOAL_FORM(1, hn::Floor(a));
+    case Op::ceil:
+      return SHOAL_FORM(1, hn::Ceil(a));
+    case Op::round:
+      return SHOAL_FORM(1, hn::Round(a));
+    case Op::sqrt:
+      return SHOAL_FORM(1, hn::Sqrt(a));
+    case Op::exp:
+      return SHOAL_FORM(1, exp(d, a));
+    case Op::tanh:
+      return SHOAL_FORM(1, tanh(d, a));
+    case Op::erf:
+      return SHOAL_FORM(1, erf(d, a));
+    case Op::sigmoid:
+      return SHOAL_FORM(1, sigmoid(d, a));
+    case Op::gelu:
+      return SHOAL_FORM(1, gelu(d, a));
+    case Op::add:
+      return SHOAL_FORM(2, hn::Add(a, b));
+    case Op::subtract:
+      return SHOAL_FORM(2, hn::Sub(a, b));
+    case Op::multiply:
+      return SHOAL_FORM(2, hn::Mul(a, b));
+    case Op::divide:
+      return SHOAL_FORM(2, hn::Div(a, b));
+    case Op::maximum:
+      return SHOAL_FORM(2, maximum(a, b));
+    case Op::minimum:
+      return SHOAL_FORM(2, minimum(a, b));
+    default:
+      return nullptr;
+  }
+}
+
+Function find_pair(Pair pair) {
+  switch (pair) {
+    case Pair::multiply_add:
+      return SHOAL_FORM(3, hn::MulAdd(a, b, c));
+    case Pair::add_multiply:
+      return SHOAL_FORM(3, hn::Mul(hn::Add(a, b), c));
+    case Pair::add_maximum:
+      return SHOAL_FORM(3, maximum(hn::Add(a, b), c));
+    case Pair::maximum_minimum:
+      return SHOAL_FORM(3, minimum(maximum(a, b), c));
+    case Pair::multiply_divide:
+      break;
+  }
+  return SHOAL_FORM(3, hn::Div(hn::Mul(a, b), c));
+}
+
+#undef SHOAL_FORM
+
+/// The sum of `term(tag, index)` over `[0, count)`, in blocks so that rounding does not pile up.
+template <class Term>
+HWY_INLINE float sum_of(std::size_t count, Term term) {
+  constexpr std::size_t block = 1024;
+  const hn::ScalableTag<float> d;
+  const std::size_t whole = count - count % hn::Lanes(d);
+  double total = 0;
+  for (std::size_t first = 0; first < whole; first += block) {
+    auto sums = hn::Zero(d);
+    for (std::size_t at = first; at < HWY_MIN(whole, first + block); at += hn::Lanes(d)) {
+      sums = hn::Add(sums, term(d, at));
+    }
+    total += hn::GetLane(hn::SumOfLanes(d, sums));
+  }
+  for (std::size_t at = whole; at < count; ++at) {
+    total += hn::GetLane(term(hn::CappedTag<float, 1>(), at));
+  }
+  return static_cast<float>(total);
+}
+
+float largest_of(const float* input, std::size_t count) {
+  const hn::ScalableTag<float> d;
+  auto lanes = hn::Set(d, input[0]);
+  std::size_t at = 0;
+  for (; at + hn::Lanes(d) <= count; at += hn::Lanes(d)) {
+    lanes = hn::Max(lanes, hn::LoadU(d, input + at));
+  }
+  float largest = hn::GetLane(hn::MaxOfLanes(d, lanes));
+  for (; at < count; ++at) largest = HWY_MAX(largest, input[at]);
+  return largest;
+}
+
+void softmax(const float* input, std::int64_t count, float* output) {
+  const float largest = largest_of(input, count);
+  const float scale = 1 / sum_of(count, [=](auto d, std::size_t at) HWY_ATTR {
+                        const auto weight =
+                            exp_bounded(d, hn::Sub(hn::LoadU(d, input + at), hn::Set(d, largest)));
+                        hn::StoreU(weight, d, output + at);
+                        return weight;
+                      });
+  for_vectors<float>(count, [=](auto d, std::size_t at) HWY_ATTR {
+    hn::StoreU(hn::Mul(hn::LoadU(d, output + at), hn::Set(d, scale)), d, output + at);
+  });
+}
+
+void layer_norm(const float* input, const float* weight, const float* bias, float epsilon,
+                std::int64_t count, float* output) {
+  const auto length = static_cast<float>(count);
+  const float mean =
+      sum_of(count, [=](auto d, std::size_t at) HWY_ATTR { return hn::LoadU(d, input + at); }) /
+      length;
+  const auto centred = [=](auto d, std::size_t at)
+                           HWY_ATTR { return hn::Sub(hn::LoadU(d, input + at), hn::Set(d, mean)); };
+  const float squares = sum_of(count, [=](auto d, std::size_t at) HWY_ATTR {
+    return hn::Mul(centred(d, at), centred(d, at));
+  });
+  const float scale = 1 / std::sqrt(squares / length + epsilon);
+  for_vectors<float>(count, [=](auto d, std::size_t at) HWY_ATTR {
+    const auto normal = hn::Mul(centred(d, at), hn::Set(d, scale));
+    hn::StoreU(hn::MulAdd(normal, hn::LoadU(d, weight + at), hn::LoadU(d, bias + at)), d,
+               output + at);
+  });
+}
+
+RowKernels find_rows() { return {softmax, layer_norm}; }
+
+const char* target_name() { return hwy::TargetName(HWY_TARGET); }
+
+}  // namespace
+}  // namespace shoal::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace shoal::cpu {
+
+HWY_EXPORT(find_op);
+HWY_EXPORT(find_pair);
+HWY_EXPORT(find_rows);
+HWY_EXPORT(target_name);
+
+Function vector_function(Op op) { return HWY_DYNAMIC_DISPATCH(find_op)(op); }
+Function vector_function(Pair pair) { return HWY_DYNAMIC_DISPATCH(find_pair)(pair); }
+RowKernels row_kernels() { return HWY_DYNAMIC_DISPATCH(find_rows)(); }
+const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+
+}  // namespace shoal::cpu
+#endif

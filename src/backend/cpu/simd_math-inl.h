@@ -1,0 +1,120 @@
+// f32 functions on vectors, to within a few units in the last place. Compiled once per target.
+
+#if defined(SHOAL_SIMD_MATH_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_SIMD_MATH_INL_H
+#undef SHOAL_SIMD_MATH_INL_H
+#else
+#define SHOAL_SIMD_MATH_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <limits>
+#include <numbers>
+
+HWY_BEFORE_NAMESPACE();
+namespace shoal::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Calls `body(tag, index)` over `[0, count)`: whole vectors, then single lanes, so that nothing
+/// is touched past the end.
+template <class T, class Body>
+HWY_INLINE void for_vectors(std::size_t count, Body body) {
+  const hn::ScalableTag<T> d;
+  constexpr std::size_t lanes = hn::MaxLanes(d);
+  std::size_t index = 0;
+#pragma GCC unroll 2
+  for (; index + lanes <= count; index += lanes) body(d, index);
+  for (; index < count; ++index) body(hn::CappedTag<T, 1>(), index);
+}
+
+/// Coefficients come highest power first.
+template <class D, class... Rest>
+HWY_INLINE hn::Vec<D> polynomial(D d, hn::Vec<D> x, float first, Rest... rest) {
+  auto value = hn::Set(d, first);
+  ((value = hn::MulAdd(value, x, hn::Set(d, rest))), ...);
+  return value;
+}
+
+// Each keeps NaN, which the instructions of the same name do not promise.
+template <class V>
+HWY_INLINE V maximum(V a, V b) {
+  return hn::IfThenElse(hn::Or(hn::Gt(a, b), hn::IsNaN(a)), a, b);
+}
+
+template <class V>
+HWY_INLINE V minimum(V a, V b) {
+  return hn::IfThenElse(hn::Or(hn::Lt(a, b), hn::IsNaN(a)), a, b);
+}
+
+/// For `x` up to 88, or NaN. Results that would be denormal, and slow, are 0.
+template <class D>
+HWY_INLINE hn::Vec<D> exp_bounded(D d, hn::Vec<D> x) {
+  const hn::RebindToSigned<D> integers;
+  // Adding 1.5 * 2^23 rounds to an integer, which lands in the low bits with its exponent bias.
+  const auto shifter = hn::Set(d, 12582912.0F + 127);
+  const auto shifted = hn::MulAdd(x, hn::Set(d, std::numbers::log2e_v<float>), shifter);
+  const auto n = hn::Sub(shifted, shifter);
+  // ln 2 in two parts, the first short enough for an exact product.
+  auto r = hn::NegMulAdd(n, hn::Set(d, 0.693359375F), x);
+  r = hn::NegMulAdd(n, hn::Set(d, -2.12194440e-4F), r);
+  const auto series =
+      polynomial(d, r, 1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F);
+  const auto scale = hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(integers, shifted)));
+  return hn::IfThenZeroElse(hn::Lt(x, hn::Set(d, -87.3F)), hn::Mul(series, scale));
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> exp(D d, hn::Vec<D> x) {
+  const auto large = hn::Gt(x, hn::Set(d, 88.0F));
+  const auto lowered = hn::Sub(hn::Min(x, hn::Set(d, 89.0F)), hn::Set(d, 1.0F));
+  const auto value = exp_bounded(d, hn::IfThenElse(large, lowered, x));
+  return hn::IfThenElse(large, hn::Mul(value, hn::Set(d, std::numbers::e_v<float>)), value);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> sigmoid(D d, hn::Vec<D> x) {
+  const auto one = hn::Set(d, 1.0F);
+  const auto small = exp_bounded(d, hn::Neg(hn::Abs(x)));
+  return hn::Div(hn::IfThenElse(hn::Lt(x, hn::Zero(d)), small, one), hn::Add(one, small));
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> tanh(D d, hn::Vec<D> x) {
+  const auto one = hn::Set(d, 1.0F);
+  const auto small = exp_bounded(d, hn::Mul(hn::Abs(x), hn::Set(d, -2.0F)));
+  const auto far = hn::CopySign(hn::Div(hn::Sub(one, small), hn::Add(one, small)), x);
+  const auto near = hn::Mul(
+      x, polynomial(d, hn::Mul(x, x), 62.0F / 2835, -17.0F / 315, 2.0F / 15, -1.0F / 3, 1.0F));
+  return hn::IfThenElse(hn::Lt(hn::Abs(x), hn::Set(d, 0.25F)), near, far);
+}
+
+/// erfc for `t` of 0 or more, within 1e-7: a minimax fit of its logarithm, which goes on falling.
+template <class D>
+HWY_INLINE hn::Vec<D> erfc_positive(D d, hn::Vec<D> t) {
+  return exp_bounded(d, hn::Mul(t, polynomial(d, t, -1.14750294e-05F, 1.41000204e-04F,
+                                              -4.87582545e-04F, -1.41068282e-03F, 2.03170653e-02F,
+                                              -0.10323225F, -0.636537797F, -1.12838393F)));
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> erf(D d, hn::Vec<D> x) {
+  const auto far = hn::CopySign(hn::Sub(hn::Set(d, 1.0F), erfc_positive(d, hn::Abs(x))), x);
+  const auto series =
+      polynomial(d, hn::Mul(x, x), -1.0F / 1320, 1.0F / 216, -1.0F / 42, 0.1F, -1.0F / 3, 1.0F);
+  const auto near = hn::Mul(hn::Mul(x, hn::Set(d, 2 * std::numbers::inv_sqrtpi_v<float>)), series);
+  return hn::IfThenElse(hn::Lt(hn::Abs(x), hn::Set(d, 0.5F)), near, far);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> gelu(D d, hn::Vec<D> x) {
+  const auto scaled = hn::Mul(hn::Abs(x), hn::Set(d, std::numbers::sqrt2_v<float> / 2));
+  const auto tail = hn::Mul(erfc_positive(d, scaled), hn::Set(d, 0.5F));
+  return hn::Mul(x, hn::IfThenElse(hn::Lt(x, hn::Zero(d)), tail, hn::Sub(hn::Set(d, 1.0F), tail)));
+}
+
+}  // namespace shoal::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,12 @@
+#pragma once
+
+// Comes before any Highway header. Each target is another copy of every kernel, so those that add
+// little are left out, as are vectors of unknown length, which cannot be held in arrays.
+
+#define HWY_SHOAL_UNWANTED (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#if defined(__x86_64__)
+// Better targets have lower bits: this drops the later variants of AVX-512.
+#define HWY_DISABLED_TARGETS (HWY_SHOAL_UNWANTED | (HWY_AVX3 - 1))
+#else
+#define HWY_DISABLED_TARGETS HWY_SHOAL_UNWANTED
+#endif

@@ -1,0 +1,71 @@
+#include "backend/cpu/strided.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace shoal::cpu {
+namespace {
+
+template <std::int64_t size>
+void copy_elements(std::byte* target, std::int64_t target_step, const std::byte* source,
+                   std::int64_t source_step, std::int64_t source_stride, std::int64_t rows,
+                   std::int64_t width) {
+  for (std::int64_t row = 0; row < rows; ++row) {
+    std::byte* const to = target + row * target_step * size;
+    const std::byte* const from = source + row * source_step * size;
+    for (std::int64_t at = 0; at < width; ++at) {
+      std::memcpy(to + at * size, from + at * source_stride * size, size);
+    }
+  }
+}
+
+}  // namespace
+
+void copy_rows(std::byte* target, std::int64_t target_step, const std::byte* source,
+               std::int64_t source_step, std::int64_t source_stride, std::int64_t rows,
+               std::int64_t width, std::size_t size) {
+  constexpr std::int64_t worth_a_call = 8;
+  if (source_stride == 1 && width >= worth_a_call) {
+    const auto bytes = static_cast<std::int64_t>(size);
+    for (std::int64_t row = 0; row < rows; ++row) {
+      std::memmove(target + row * target_step * bytes, source + row * source_step * bytes,
+                   width * size);
+    }
+    return;
+  }
+  const auto copy = size == 1   ? copy_elements<1>
+                    : size == 2 ? copy_elements<2>
+                    : size == 4 ? copy_elements<4>
+                                : copy_elements<8>;
+  copy(target, target_step, source, source_step, source_stride, rows, width);
+}
+
+void gather(const Layout& view, const std::byte* source, std::int64_t first, std::int64_t count,
+            std::byte* target) {
+  const auto size = static_cast<std::int64_t>(size_of(view.dtype));
+  const int last = view.rank() - 1;
+  const std::int64_t width = view.shape[last];
+  while (count > 0) {
+    std::array<std::int64_t, max_rank> position{};
+    std::int64_t offset = 0;
+    std::int64_t rest = first;
+    for (int axis = last; axis >= 0; --axis) {
+      position[axis] = axis == 0 ? rest : rest % view.shape[axis];
+      rest = axis == 0 ? 0 : rest / view.shape[axis];
+      offset += position[axis] * view.strides[axis];
+    }
+    // Either the rest of one row, or whole rows up to the end of their plane.
+    const std::int64_t run = std::min(count, width - position[last]);
+    const bool whole = last > 0 && run == width;
+    const std::int64_t rows =
+        whole ? std::min(count / width, view.shape[last - 1] - position[last - 1]) : 1;
+    copy_rows(target, run, source + offset * size, whole ? view.strides[last - 1] : 0,
+              view.strides[last], rows, run, size);
+    target += rows * run * size;
+    first += rows * run;
+    count -= rows * run;
+  }
+}
+
+}  // namespace shoal::cpu
