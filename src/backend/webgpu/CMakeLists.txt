@@ -1,0 +1,1 @@
+shoal_layer(webgpu USES core)

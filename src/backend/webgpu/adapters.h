@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/backend.h"
+
+namespace shoal::webgpu {
+
+/// Every adapter, best first. They are looked up once.
+const std::vector<DeviceInfo>& list_adapters();
+
+std::unique_ptr<Backend> open_adapter(std::size_t index);
+
+}  // namespace shoal::webgpu

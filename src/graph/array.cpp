@@ -1,0 +1,79 @@
+#include <shoal/array.h>
+
+#include "core/error.h"
+#include "core/parallel.h"
+#include "graph/evaluate.h"
+#include "graph/node.h"
+
+namespace shoal {
+namespace {
+
+Array weak_scalar(Number number, DType dtype) {
+  Array result = scalar_constant(number, dtype);
+  Node::of(result).number = number;
+  return result;
+}
+
+}  // namespace
+
+Array Array::number(bool value) { return weak_scalar(value, DType::boolean); }
+Array Array::number(std::int64_t value) { return weak_scalar(value, DType::i64); }
+Array Array::number(double value) { return weak_scalar(value, DType::f32); }
+
+Array Array::from_bytes(std::span<const std::byte> bytes, Shape shape, DType dtype) {
+  if (bytes.size() != element_count(shape) * size_of(dtype)) {
+    fail("Array: {} values of {} do not fill the shape {}", bytes.size() / size_of(dtype),
+         name_of(dtype), to_string(shape));
+  }
+  Memory memory = allocate_pooled(bytes.size());
+  parallel_copy(static_cast<std::byte*>(memory.get()), bytes.data(), bytes.size());
+  return wrap(std::move(memory), std::move(shape), dtype);
+}
+
+Array Array::wrap(std::shared_ptr<const void> data, Shape shape, DType dtype) {
+  const std::size_t bytes = element_count(shape) * size_of(dtype);
+  if (bytes == 0) data = allocate_exact(0);
+  if (!data) fail("Array::wrap: the data is null");
+  return Node::leaf(
+      {Layout::dense(dtype, std::move(shape)), std::make_shared<Storage>(bytes, std::move(data))});
+}
+
+DType Array::dtype() const { return node_->dtype; }
+const Shape& Array::shape() const { return node_->shape; }
+std::int64_t Array::shape(int axis) const { return shape()[normalize_axis("shape", axis, ndim())]; }
+int Array::ndim() const { return static_cast<int>(node_->shape.size()); }
+std::int64_t Array::size() const { return node_->size; }
+
+std::span<const std::byte> Array::bytes() const {
+  const auto lock = evaluation_lock();
+  note_read(*node_);
+  if (node_->pending() || !node_->tensor.layout.is_dense()) {
+    const Array dense = Node::make(primitive::Contiguous{}, dtype(), shape(), {*this});
+    eval({dense});
+    node_->tensor = Node::of(dense).tensor;
+  }
+  const auto& [layout, storage] = node_->tensor;
+  return {storage->pinned_host() + layout.offset * size_of(dtype()), layout.bytes()};
+}
+
+const void* Array::typed_data(DType expected) const {
+  if (expected != dtype()) {
+    fail("values: the array holds {}, not {}", name_of(dtype()), name_of(expected));
+  }
+  return bytes().data();
+}
+
+Array Array::converted_to(DType target) const {
+  if (target == dtype()) return *this;
+  if (node_->number) return scalar_constant(*node_->number, target);
+  // The values are wanted on the host anyway, and a GPU may lack the target type.
+  Array on_host = from_bytes(bytes(), shape(), dtype());
+  Node::of(on_host).constant = true;
+  return Node::make(primitive::Elementwise{Op::cast}, target, shape(), {std::move(on_host)});
+}
+
+void Array::require_one_element() const {
+  if (size() != 1) fail("item: the shape {} has more or fewer than one value", to_string(shape()));
+}
+
+}  // namespace shoal

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <mutex>
+#include <span>
+
+#include "graph/node.h"
+#include "graph/plan.h"
+
+namespace shoal {
+
+/// One thread at a time plans, runs kernels or touches a storage. Kernels fill the machine on their
+/// own, so little is lost.
+std::unique_lock<std::recursive_mutex> evaluation_lock();
+
+/// Evaluates `roots` and returns the plan that did it. Its first outputs are the roots, and it can
+/// be replayed with other storages in place of those of `parameters`.
+Plan evaluate(std::span<const Array> roots, std::span<const Array> parameters = {});
+
+/// Tells the trace in progress, if any, that `node` was computed or read before the trace ended.
+void note_read(const Node& node);
+
+}  // namespace shoal

@@ -1,0 +1,174 @@
+#include "graph/lower.h"
+
+#include <algorithm>
+
+namespace shoal {
+namespace {
+
+int position_of(const AxisOrder& order, int axis) {
+  return static_cast<int>(std::ranges::find(order, axis) - order.begin());
+}
+
+work::AroundAxis around(const Shape& shape, int first, int last) {
+  work::AroundAxis result;
+  for (int axis = 0; axis < std::ssize(shape); ++axis) {
+    (axis < first ? result.outer : axis > last ? result.inner : result.length) *= shape[axis];
+  }
+  return result;
+}
+
+struct Lowering {
+  Plan& plan;
+  const Node& node;
+  const std::vector<Value>& inputs;
+
+  [[nodiscard]] const Value& x() const { return inputs.front(); }
+  [[nodiscard]] AxisOrder row_major() const { return row_major_order(x().layout.rank()); }
+
+  /// Adds a launch that writes the node's result with its axes in `order`.
+  Value launch(std::string name, Launch::Work work, const std::vector<Value>& operands,
+               const AxisOrder& order) {
+    const Value result = plan.add(std::move(name), std::move(work), operands,
+                                  Layout::dense(node.dtype, permuted(node.shape, order)));
+    return result.viewed_as(result.layout.permuted(inverse(order)));
+  }
+
+  Value operator()(const primitive::Broadcast&) const {
+    return x().viewed_as(x().layout.broadcast(node.shape));
+  }
+
+  Value operator()(const primitive::Transpose& transpose) const {
+    return x().viewed_as(x().layout.permuted(transpose.axes));
+  }
+
+  Value operator()(const primitive::Slice& slice) const {
+    Layout view = x().layout;
+    view.shape = node.shape;
+    view.offset += slice.start * view.strides[slice.axis];
+    view.strides[slice.axis] *= slice.step;
+    return x().viewed_as(std::move(view));
+  }
+
+  Value operator()(const primitive::Contiguous&) { return dense_in_order(plan, x(), row_major()); }
+
+  Value operator()(const primitive::Reshape&) {
+    if (auto view = x().layout.reshaped(node.shape)) return x().viewed_as(std::move(*view));
+    const Value copy = dense_in_order(plan, x(), row_major());
+    return copy.viewed_as(Layout::dense(node.dtype, node.shape));
+  }
+
+  Value operator()(const primitive::Pool& pool) {
+    const AxisOrder order = channels_last(x().layout.rank());
+    Value image = dense_in_order(plan, x(), order);
+    if (image.layout.rank() == 3) image.layout = image.layout.with_unit_axis(1);
+    const work::Pool work{window_pass(pool.window, pool.kernel, node.shape), pool.average};
+    return launch(pool.average ? "average_pool" : "max_pool", work, {image}, order);
+  }
+
+  Value operator()(const primitive::Reduce& reduce) {
+    const auto is_reduced = [&](int axis) {
+      return std::ranges::find(reduce.axes, axis) != reduce.axes.end();
+    };
+    // Gathering the reduced axes behind the first long one costs no copy if they lie together.
+    AxisOrder order = x().layout.memory_order();
+    auto first = std::ranges::find_if(
+        order, [&](int axis) { return is_reduced(axis) && x().layout.shape[axis] > 1; });
+    if (first == order.end()) first = std::ranges::find_if(order, is_reduced);
+    const auto after = std::stable_partition(first, order.end(), is_reduced);
+
+    const Value source = dense_in_order(plan, x(), order);
+    const work::Reduce work{around(source.layout.shape, static_cast<int>(first - order.begin()),
+                                   static_cast<int>(after - order.begin()) - 1),
+                            reduce.op, reduce.mean};
+    const std::string name = reduce.mean ? "mean" : std::string(info_of(reduce.op).name);
+    return launch("reduce_" + name, work, {source}, order);
+  }
+
+  [[nodiscard]] AxisOrder order_ending_in(int axis) const {
+    AxisOrder order = x().layout.memory_order();
+    std::erase(order, axis);
+    order.push_back(axis);
+    return order;
+  }
+
+  Value operator()(const primitive::Softmax& softmax) {
+    const AxisOrder order = order_ending_in(softmax.axis);
+    return launch("softmax", work::Softmax{}, {dense_in_order(plan, x(), order)}, order);
+  }
+
+  Value operator()(const primitive::LayerNorm& norm) {
+    const AxisOrder order = order_ending_in(x().layout.rank() - 1);
+    return launch("layer_norm", work::LayerNorm{norm.epsilon},
+                  {dense_in_order(plan, x(), order), dense_in_order(plan, inputs[1], {0}),
+                   dense_in_order(plan, inputs[2], {0})},
+                  order);
+  }
+
+  Value operator()(const primitive::Take& take) {
+    const AxisOrder source_order = x().layout.memory_order();
+    const int index_rank = inputs[1].layout.rank();
+    // The result lies like the source, with the axes of the indices in place of the one they pick.
+    AxisOrder order;
+    for (const int axis : source_order) {
+      if (axis != take.axis) order.push_back(axis < take.axis ? axis : axis + index_rank - 1);
+      for (int index = 0; axis == take.axis && index < index_rank; ++index) {
+        order.push_back(axis + index);
+      }
+    }
+    const Value source = dense_in_order(plan, x(), source_order);
+    const int position = position_of(source_order, take.axis);
+    return launch("take", work::Take{around(source.layout.shape, position, position)},
+                  {source, dense_in_order(plan, inputs[1], row_major_order(index_rank))}, order);
+  }
+
+  Value operator()(const primitive::Concatenate& concatenate) {
+    const auto stored_size = [](const Value& part) {
+      return part.layout.is_uniform() ? 0 : part.layout.size();
+    };
+    const AxisOrder order =
+        std::ranges::max_element(inputs, {}, stored_size)->layout.memory_order();
+    std::vector<Value> parts;
+    parts.reserve(inputs.size());
+    for (const Value& input : inputs) parts.push_back(dense_in_order(plan, input, order));
+    const int position = position_of(order, concatenate.axis);
+    const work::Concatenate work{around(parts[0].layout.shape, position, position).outer};
+    return launch("concatenate", work, parts, order);
+  }
+
+  template <class Other>
+  Value operator()(const Other&) const {
+    throw std::logic_error("this primitive is planned with its expression");
+  }
+};
+
+}  // namespace
+
+Value dense_in_order(Plan& plan, const Value& value, const AxisOrder& order) {
+  Value view = value.viewed_as(value.layout.permuted(order));
+  Layout dense = Layout::dense(view.layout.dtype, view.layout.shape);
+  if (view.layout.is_dense()) {
+    view.layout.strides = std::move(dense.strides);
+    return view;
+  }
+  const Expression copy{{{Op::input, dense.dtype}}, {}};
+  return plan.add("copy", work::Map{}, {view}, std::move(dense), copy);
+}
+
+AxisOrder channels_last(int rank) { return rank == 3 ? AxisOrder{0, 2, 1} : AxisOrder{0, 2, 3, 1}; }
+
+Pass window_pass(const Window& window, const Shape& kernel, const Shape& output) {
+  const auto sweep = [&](std::size_t axis) {
+    return Sweep{.count = output[2 + axis],
+                 .taps = kernel[axis],
+                 .input_first = -window.pad_before[axis],
+                 .input_step = window.stride[axis],
+                 .input_tap_step = window.dilation[axis]};
+  };
+  return kernel.size() == 1 ? Pass{{}, sweep(0)} : Pass{sweep(0), sweep(1)};
+}
+
+Value lower(Plan& plan, const Node& node, const std::vector<Value>& inputs) {
+  return std::visit(Lowering{plan, node, inputs}, node.primitive);
+}
+
+}  // namespace shoal

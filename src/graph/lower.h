@@ -1,0 +1,36 @@
+#pragma once
+
+// Turns primitives into views and launches, and chooses each result's order in memory.
+
+#include <string>
+#include <vector>
+
+#include "graph/node.h"
+#include "graph/plan.h"
+
+namespace shoal {
+
+/// `value` with its axes permuted by `order` and dense, copied if it does not already lie so.
+Value dense_in_order(Plan& plan, const Value& value, const AxisOrder& order);
+
+/// A launch that still lacks its expression.
+struct OpenLaunch {
+  std::string name;
+  Launch::Work work;
+  std::vector<Value> inputs;
+  /// The order in memory of the result's axes.
+  AxisOrder order;
+};
+
+OpenLaunch lower_product(Plan& plan, const Node& node, const std::vector<Value>& inputs);
+
+/// Any node but a leaf, a product or an elementwise function.
+Value lower(Plan& plan, const Node& node, const std::vector<Value>& inputs);
+
+/// [batch, spatial..., channel], for an image of `rank` axes.
+AxisOrder channels_last(int rank);
+
+/// The path of a plain window. A 1-D window has nothing to do along y.
+Pass window_pass(const Window& window, const Shape& kernel, const Shape& output);
+
+}  // namespace shoal

@@ -1,0 +1,170 @@
+// Brings every matmul and convolution into the one form of work::Product.
+
+#include <algorithm>
+#include <numeric>
+
+#include "graph/lower.h"
+
+namespace shoal {
+namespace {
+
+work::Product plain_rows(std::int64_t rows) {
+  return {.passes = {Pass{{}, {.count = rows}}}, .output_width = rows};
+}
+
+/// Both operands as [outer, inner, 1, 1, rows, columns], if their batches fit in two axes.
+bool split_batches(Value& a, Value& b) {
+  const Shape batch(a.layout.shape.begin(), a.layout.shape.end() - 2);
+  const auto view = [](const Layout& layout, std::int64_t outer, std::int64_t inner) {
+    return layout.reshaped({outer, inner, 1, 1, layout.shape.end()[-2], layout.shape.back()});
+  };
+  const std::int64_t count = element_count(batch);
+  std::int64_t outer = 1;
+  for (std::size_t axis = 0; axis <= batch.size(); ++axis) {
+    auto a_view = view(a.layout, outer, count / outer);
+    auto b_view = view(b.layout, outer, count / outer);
+    if (a_view && b_view) {
+      a.layout = std::move(*a_view);
+      b.layout = std::move(*b_view);
+      return true;
+    }
+    if (axis < batch.size()) outer *= batch[axis];
+  }
+  return false;
+}
+
+OpenLaunch lower_matmul(Plan& plan, const Node& node, Value a, Value b) {
+  if (a.layout.rank() == 1) a.layout = a.layout.with_unit_axis(0);
+  if (b.layout.rank() == 1) b.layout = b.layout.with_unit_axis(1);
+  const std::int64_t depth = a.layout.shape.back();
+  const std::int64_t columns = b.layout.shape.back();
+  const auto make_dense = [&](Value& value) {
+    value = dense_in_order(plan, value, row_major_order(value.layout.rank()));
+  };
+
+  if (b.layout.size() == depth * columns) {
+    // One matrix serves the whole batch, which is then only more rows.
+    const Shape rows{1, 1, 1, 1, a.layout.size() / depth, depth};
+    if (!a.layout.reshaped(rows)) make_dense(a);
+    a.layout = a.layout.reshaped(rows).value();
+    b.layout = b.layout.reshaped({1, 1, 1, 1, depth, columns}).value();
+  } else {
+    const Shape batch =
+        broadcast_shapes("matmul", {a.layout.shape.begin(), a.layout.shape.end() - 2},
+                         {b.layout.shape.begin(), b.layout.shape.end() - 2});
+    for (Value* operand : {&a, &b}) {
+      Shape shape = batch;
+      shape.insert(shape.end(), operand->layout.shape.end() - 2, operand->layout.shape.end());
+      // A packed copy for every batch size that comes would grow without bound.
+      operand->constant &= element_count(shape) == operand->layout.size();
+      operand->layout = operand->layout.broadcast(shape);
+    }
+    if (!split_batches(a, b)) {
+      make_dense(a);
+      make_dense(b);
+      split_batches(a, b);
+    }
+  }
+  return {"matmul",
+          plain_rows(a.layout.shape[work::Product::x]),
+          {a, b},
+          row_major_order(static_cast<int>(node.shape.size()))};
+}
+
+/// The outputs of a transposed convolution that are `stride` apart all use the same taps, and are a
+/// plain convolution of the input with those.
+std::vector<Sweep> transposed_phases(const Sweep& plain) {
+  const std::int64_t stride = plain.input_step;
+  const std::int64_t dilation = plain.input_tap_step;
+  const std::int64_t padding = -plain.input_first;
+  const std::int64_t common = std::gcd(stride, dilation);
+  std::vector<Sweep> phases;
+  for (std::int64_t phase = 0; phase < std::min(stride, plain.count); ++phase) {
+    Sweep sweep{.count = ceil_div(plain.count - phase, stride),
+                .taps = 0,
+                .input_tap_step = -dilation / common,
+                .kernel_step = stride / common,
+                .output_first = phase,
+                .output_step = stride};
+    for (std::int64_t tap = 0; tap < std::min(plain.taps, sweep.kernel_step); ++tap) {
+      if (const std::int64_t reach = phase + padding - tap * dilation; reach % stride == 0) {
+        sweep.kernel_first = tap;
+        sweep.input_first = reach / stride;
+        sweep.taps = ceil_div(plain.taps - tap, sweep.kernel_step);
+      }
+    }
+    phases.push_back(sweep);
+  }
+  return phases;
+}
+
+/// As [1, group, kernel y, kernel x, depth, column].
+Layout weight_view(Layout weight, const primitive::Conv& conv) {
+  if (weight.rank() == 3) weight = weight.with_unit_axis(2);
+  const Shape& shape = weight.shape;
+  const Layout split =
+      weight.reshaped({1, conv.groups, shape[0] / conv.groups, shape[1], shape[2], shape[3]})
+          .value();
+  return split.permuted(conv.transposed ? AxisOrder{0, 1, 4, 5, 2, 3}
+                                        : AxisOrder{0, 1, 4, 5, 3, 2});
+}
+
+OpenLaunch lower_conv(Plan& plan, const Node& node, const primitive::Conv& conv, Value image,
+                      Value weight) {
+  // Kernels gather so few channels one by one in any layout, so a picture needs no copy.
+  constexpr std::int64_t few_channels = 3;
+
+  const Shape kernel(weight.layout.shape.begin() + 2, weight.layout.shape.end());
+  const Pass plain = window_pass(conv.window, kernel, node.shape);
+  const std::int64_t channels = image.layout.shape[1];
+  const auto all_are = [](const Shape& values, std::int64_t expected) {
+    return std::ranges::count(values, expected) == std::ssize(values);
+  };
+
+  work::Product product{
+      .passes = {}, .output_height = plain.y.count, .output_width = plain.x.count};
+  product.grouped = conv.groups > 1;
+  product.depthwise = product.grouped && conv.groups == channels && conv.groups == node.shape[1];
+  product.windowed = product.depthwise || !all_are(kernel, 1) || !all_are(conv.window.stride, 1) ||
+                     !all_are(conv.window.pad_before, 0) || !all_are(conv.window.pad_after, 0);
+  if (conv.transposed) {
+    for (const Sweep& y : transposed_phases(plain.y)) {
+      for (const Sweep& x : transposed_phases(plain.x)) product.passes.push_back({y, x});
+    }
+  } else {
+    product.passes.push_back(plain);
+  }
+
+  const AxisOrder order = channels_last(image.layout.rank());
+  if (product.windowed && !product.grouped && channels <= few_channels) {
+    image.layout = image.layout.permuted(order);
+  } else {
+    image = dense_in_order(plan, image, order);
+  }
+  if (image.layout.rank() == 3) image.layout = image.layout.with_unit_axis(1);
+  Shape pixels(image.layout.shape.begin(), image.layout.shape.end() - 1);
+  if (!product.windowed) {
+    pixels = {1, 1, element_count(pixels)};
+    product = plain_rows(pixels[2]);
+    product.grouped = conv.groups > 1;
+  }
+  image.layout =
+      image.layout
+          .reshaped({1, pixels[0], pixels[1], pixels[2], conv.groups, channels / conv.groups})
+          .value()
+          .permuted({0, 4, 1, 2, 3, 5});
+  weight.layout = weight_view(weight.layout, conv);
+
+  const char* name = conv.transposed ? "conv_transpose" : product.depthwise ? "depthwise" : "conv";
+  return {name, std::move(product), {image, weight}, order};
+}
+
+}  // namespace
+
+OpenLaunch lower_product(Plan& plan, const Node& node, const std::vector<Value>& inputs) {
+  const auto* conv = std::get_if<primitive::Conv>(&node.primitive);
+  return conv != nullptr ? lower_conv(plan, node, *conv, inputs[0], inputs[1])
+                         : lower_matmul(plan, node, inputs[0], inputs[1]);
+}
+
+}  // namespace shoal

@@ -1,0 +1,115 @@
+#include "graph/model.h"
+
+#include <algorithm>
+#include <list>
+
+#include "graph/evaluate.h"
+
+namespace shoal {
+namespace {
+
+struct Trace {
+  bool read_values = false;
+};
+
+Trace*& current_trace() {
+  thread_local Trace* trace = nullptr;
+  return trace;
+}
+
+class TraceScope {
+ public:
+  explicit TraceScope(Trace& trace) { current_trace() = &trace; }
+  ~TraceScope() { current_trace() = nullptr; }
+  TraceScope(const TraceScope&) = delete;
+  TraceScope& operator=(const TraceScope&) = delete;
+};
+
+struct Signature {
+  const Backend* backend;
+  std::vector<Layout> layouts;
+
+  bool operator==(const Signature&) const = default;
+};
+
+}  // namespace
+
+void note_read(const Node& node) {
+  if (node.traced && current_trace() != nullptr) current_trace()->read_values = true;
+}
+
+Array constant(const Array& x) {
+  if (is_constant(x)) return x;
+  const auto lock = evaluation_lock();
+  const Node& source = Node::of(x);
+  note_read(source);
+  if (source.pending()) eval({x});
+  Array result = Node::leaf(source.tensor);
+  Node::of(result).constant = true;
+  return result;
+}
+
+Array deferred_constant(Shape shape, DType dtype, std::function<void(void*)> load) {
+  const std::size_t bytes = element_count(shape) * size_of(dtype);
+  Array result = Node::leaf(
+      {Layout::dense(dtype, std::move(shape)), std::make_shared<Storage>(bytes, std::move(load))});
+  Node::of(result).constant = true;
+  return result;
+}
+
+bool is_constant(const Array& x) { return Node::of(x).constant; }
+
+/// The most recently used first.
+struct CompiledFunction::Plans {
+  static constexpr std::size_t most = 64;
+  std::list<std::pair<Signature, Plan>> entries;
+};
+
+CompiledFunction::CompiledFunction(Function function)
+    : function_(std::move(function)), plans_(std::make_unique<Plans>()) {}
+
+CompiledFunction::~CompiledFunction() = default;
+
+std::vector<Array> CompiledFunction::operator()(const std::vector<Array>& inputs) const {
+  if (current_trace() != nullptr) return function_(inputs);
+
+  const auto lock = evaluation_lock();
+  eval(inputs);
+  Signature signature{&Backend::of(current_device()), {}};
+  for (const Array& input : inputs) signature.layouts.push_back(Node::of(input).tensor.layout);
+
+  std::vector<Array> results;
+  auto& entries = plans_->entries;
+  const auto known = std::ranges::find(entries, signature, &std::pair<Signature, Plan>::first);
+  if (known != entries.end()) {
+    entries.splice(entries.begin(), entries, known);
+    for (Tensor& tensor : known->second.run(inputs))
+      results.push_back(Node::leaf(std::move(tensor)));
+    return results;
+  }
+
+  std::vector<Array> parameters;
+  for (const Array& input : inputs) {
+    Node::of(parameters.emplace_back(Node::leaf(Node::of(input).tensor))).traced = true;
+  }
+  Trace trace;
+  std::vector<Array> outputs;
+  {
+    const TraceScope scope(trace);
+    outputs = function_(parameters);
+  }
+  // Outputs are usually read next, and their last copy is better planned here than on each read.
+  for (Array& output : outputs) {
+    output = Node::make(primitive::Contiguous{}, output.dtype(), output.shape(), {output});
+  }
+  Plan plan = evaluate(outputs, parameters);
+  if (!trace.read_values) {
+    plan.keep_outputs(outputs.size());
+    entries.emplace_front(std::move(signature), std::move(plan));
+    if (entries.size() > Plans::most) entries.pop_back();
+  }
+  for (const Array& output : outputs) results.push_back(Node::leaf(Node::of(output).tensor));
+  return results;
+}
+
+}  // namespace shoal

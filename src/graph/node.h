@@ -1,0 +1,119 @@
+#pragma once
+
+#include <shoal/array.h>
+#include <shoal/ops.h>
+
+#include <variant>
+
+#include "core/elementwise.h"
+#include "core/layout.h"
+#include "core/storage.h"
+
+namespace shoal {
+
+/// What a node does. The array functions have checked the arguments, and no input of a node that
+/// computes is empty unless its result is.
+namespace primitive {
+
+struct Leaf {};
+/// Inputs broadcast, and already have the types that `op` takes.
+struct Elementwise {
+  Op op;
+};
+
+struct Reshape {};
+struct Broadcast {};
+struct Transpose {
+  AxisOrder axes;
+};
+struct Slice {
+  int axis;
+  std::int64_t start;
+  std::int64_t step;
+};
+/// The same values, row-major.
+struct Contiguous {};
+
+struct MatMul {};
+/// The window's lists are filled in.
+struct Conv {
+  Window window;
+  std::int64_t groups;
+  bool transposed;
+};
+struct Pool {
+  Window window;
+  Shape kernel;
+  bool average;
+};
+/// Reduced axes keep a length of 1.
+struct Reduce {
+  Op op;
+  Axes axes;
+  bool mean;
+};
+struct Softmax {
+  int axis;
+};
+struct LayerNorm {
+  double epsilon;
+};
+struct Take {
+  int axis;
+};
+struct Concatenate {
+  int axis;
+};
+
+}  // namespace primitive
+
+using Primitive =
+    std::variant<primitive::Leaf, primitive::Elementwise, primitive::Reshape, primitive::Broadcast,
+                 primitive::Transpose, primitive::Slice, primitive::Contiguous, primitive::MatMul,
+                 primitive::Conv, primitive::Pool, primitive::Reduce, primitive::Softmax,
+                 primitive::LayerNorm, primitive::Take, primitive::Concatenate>;
+
+using Number = std::variant<bool, std::int64_t, double>;
+
+struct Tensor {
+  Layout layout;
+  std::shared_ptr<Storage> storage;
+};
+
+/// What an `Array` points to: a recipe until it is evaluated, and a tensor from then on.
+struct detail::Node {
+  // Fixed once the array is handed out, so any thread may read them.
+  DType dtype = DType::f32;
+  Shape shape;
+  std::int64_t size = 0;
+  Primitive primitive;
+  bool constant = false;
+  /// The C++ number that this was made from. It takes the type of what it is combined with.
+  std::optional<Number> number;
+  /// Depends on an input of a compiled function that is being traced.
+  bool traced = false;
+
+  // Guarded by the evaluation lock.
+  std::vector<Array> inputs;
+  Tensor tensor;
+
+  Node() = default;
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+  ~Node();
+
+  [[nodiscard]] bool pending() const { return !tensor.storage; }
+
+  static Node& of(const Array& array) { return *array.node_; }
+  static long owners(const Array& array) { return array.node_.use_count(); }
+
+  static Array make(Primitive primitive, DType dtype, Shape shape, std::vector<Array> inputs);
+  static Array leaf(Tensor tensor);
+};
+
+using detail::Node;
+
+/// `number` as a constant of one element.
+Array scalar_constant(Number number, DType dtype);
+
+}  // namespace shoal

@@ -1,0 +1,144 @@
+#include "graph/schedule.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace shoal {
+namespace {
+
+bool is_elementwise(const Node& node) {
+  return std::holds_alternative<primitive::Elementwise>(node.primitive);
+}
+
+/// Depth first and without recursion, since a graph can be a million nodes deep.
+void sort_pending(std::span<const Array> roots, Schedule& schedule, std::vector<long>& owners) {
+  struct Visit {
+    const Array* array;
+    std::size_t next_input;
+  };
+  std::vector<Visit> stack;
+  const auto visit = [&](const Array& array) {
+    const Node& node = Node::of(array);
+    if (node.pending() && !schedule.positions.contains(&node)) stack.push_back({&array, 0});
+  };
+  for (const Array& root : roots) {
+    visit(root);
+    while (!stack.empty()) {
+      const Array& array = *stack.back().array;
+      Node& node = Node::of(array);
+      if (stack.back().next_input < node.inputs.size()) {
+        visit(node.inputs[stack.back().next_input++]);
+        continue;
+      }
+      const int position = static_cast<int>(schedule.entries.size());
+      schedule.positions.emplace(&node, position);
+      schedule.entries.push_back({.node = &node, .launch = position});
+      owners.push_back(Node::owners(array));
+      stack.pop_back();
+    }
+  }
+}
+
+/// A launch that grows backwards from the elementwise node that ends it.
+struct Group {
+  /// What it reads from memory or from its parameters.
+  std::vector<const Node*> sources;
+  int functions = 0;
+  bool has_product = false;
+
+  /// Computes `node` here instead of reading it, if the expression stays within its limits.
+  bool absorb(const Node& node) {
+    std::vector<const Node*> grown = sources;
+    std::erase(grown, &node);
+    for (const Array& input : node.inputs) {
+      const Node* source = &Node::of(input);
+      if (std::ranges::find(grown, source) == grown.end()) grown.push_back(source);
+    }
+    const auto scalars = std::ranges::count_if(
+        grown, [](const Node* source) { return source->constant && source->size == 1; });
+    if (functions == Expression::max_functions || scalars > Expression::max_scalars ||
+        std::ssize(grown) - scalars > Expression::max_inputs) {
+      return false;
+    }
+    sources = std::move(grown);
+    ++functions;
+    return true;
+  }
+};
+
+/// A node joins a launch when nothing else needs it, and it has that launch's shape, so that no
+/// element is computed twice.
+void fuse(std::vector<Schedule::Entry>& entries) {
+  std::vector<Group> groups(entries.size());
+  for (auto position = std::ssize(entries) - 1; position >= 0; --position) {
+    Schedule::Entry& entry = entries[position];
+    const Node& node = *entry.node;
+    if (!entry.kept) {
+      const int launch = entries[entry.readers.front()].launch;
+      const Node& last = *entries[launch].node;
+      Group& group = groups[launch];
+      const bool fits = last.shape == node.shape && std::ranges::all_of(entry.readers, [&](int at) {
+                          return entries[at].launch == launch && is_elementwise(*entries[at].node);
+                        });
+      if (fits && is_product(node) && !group.has_product && node.dtype == last.dtype) {
+        group.has_product = true;
+        entry.launch = launch;
+      } else if (fits && is_elementwise(node) && group.absorb(node)) {
+        entry.launch = launch;
+      }
+    }
+    if (entry.launch == position && is_elementwise(node)) groups[position].absorb(node);
+  }
+}
+
+}  // namespace
+
+bool is_product(const Node& node) {
+  return std::holds_alternative<primitive::MatMul>(node.primitive) ||
+         std::holds_alternative<primitive::Conv>(node.primitive);
+}
+
+bool Schedule::fused_into(const Node& node, int launch) const {
+  return node.pending() && entries[positions.at(&node)].launch == launch;
+}
+
+std::vector<Array> pending_constants(std::span<const Array> roots) {
+  std::vector<Array> constants;
+  std::unordered_set<const Node*> seen;
+  std::vector<std::span<const Array>> stack{roots};
+  while (!stack.empty()) {
+    const std::span<const Array> arrays = stack.back();
+    stack.pop_back();
+    for (const Array& array : arrays) {
+      const Node& node = Node::of(array);
+      if (!node.pending() || !seen.insert(&node).second) continue;
+      if (node.constant) {
+        constants.push_back(array);
+      } else {
+        stack.emplace_back(node.inputs);
+      }
+    }
+  }
+  return constants;
+}
+
+Schedule make_schedule(std::span<const Array> roots) {
+  Schedule schedule;
+  std::vector<long> owners;
+  sort_pending(roots, schedule, owners);
+
+  std::vector<Schedule::Entry>& entries = schedule.entries;
+  for (int position = 0; position < std::ssize(entries); ++position) {
+    for (const Array& input : entries[position].node->inputs) {
+      const Node& source = Node::of(input);
+      if (source.pending()) entries[schedule.positions.at(&source)].readers.push_back(position);
+    }
+  }
+  for (int position = 0; position < std::ssize(entries); ++position) {
+    entries[position].kept = owners[position] > std::ssize(entries[position].readers);
+  }
+  fuse(entries);
+  return schedule;
+}
+
+}  // namespace shoal

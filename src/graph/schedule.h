@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "graph/node.h"
+
+namespace shoal {
+
+/// The pending nodes behind some roots, in an order that can run, divided into launches.
+struct Schedule {
+  struct Entry {
+    Node* node = nullptr;
+    /// Positions of the entries that read this one, once for each use.
+    std::vector<int> readers = {};
+    /// A root, or held by an array outside this graph: its value must be stored and kept.
+    bool kept = false;
+    /// The position of the entry whose launch computes this one; its own, unless it is fused.
+    int launch = 0;
+  };
+
+  std::vector<Entry> entries;
+  std::unordered_map<const Node*, int> positions;
+
+  /// Whether `node` is computed inside the launch of the entry at `launch`.
+  [[nodiscard]] bool fused_into(const Node& node, int launch) const;
+};
+
+/// The pending constants that the other pending nodes behind `roots` read, and constant roots.
+std::vector<Array> pending_constants(std::span<const Array> roots);
+
+Schedule make_schedule(std::span<const Array> roots);
+
+bool is_product(const Node& node);
+
+}  // namespace shoal

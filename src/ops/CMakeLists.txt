@@ -1,0 +1,1 @@
+shoal_layer(ops USES graph)

@@ -1,0 +1,34 @@
+#include "ops/common.h"
+
+#include <algorithm>
+
+namespace shoal {
+namespace {
+
+int kind_of(DType dtype) { return is_float(dtype) ? 2 : is_integer(dtype) ? 1 : 0; }
+
+}  // namespace
+
+DType common_type(std::initializer_list<Array> arrays) {
+  DType strong = DType::boolean;
+  DType weak = DType::boolean;
+  for (const Array& array : arrays) {
+    DType& type = Node::of(array).number ? weak : strong;
+    type = promote(type, array.dtype());
+  }
+  return kind_of(weak) > kind_of(strong) ? weak : strong;
+}
+
+Axes normalize_axes(std::string_view function, const Axes& axes, int rank) {
+  Axes positions;
+  for (const int axis : axes) {
+    const int position = normalize_axis(function, axis, rank);
+    if (std::ranges::find(positions, position) != positions.end()) {
+      fail("{}: axis {} is named twice", function, axis);
+    }
+    positions.push_back(position);
+  }
+  return positions;
+}
+
+}  // namespace shoal

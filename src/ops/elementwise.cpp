@@ -1,0 +1,127 @@
+#include "core/convert.h"
+#include "ops/common.h"
+
+namespace shoal {
+namespace {
+
+/// `x` as an operand of type `dtype`. An integer that would wrap is a mistake, as in NumPy.
+Array operand(std::string_view function, const Array& x, DType dtype) {
+  const std::optional<Number>& number = Node::of(x).number;
+  if (const auto* value = number ? std::get_if<std::int64_t>(&*number) : nullptr) {
+    const bool survives = visit_dtype(
+        dtype, [&]<class T>(T) { return convert<std::int64_t>(convert<T>(*value)) == *value; });
+    if (is_integer(dtype) && !survives) {
+      fail("{}: {} does not fit in {}", function, *value, name_of(dtype));
+    }
+  }
+  return astype(x, dtype);
+}
+
+Array apply(Op op, std::initializer_list<Array> arguments) {
+  const OpInfo& info = info_of(op);
+  DType dtype = common_type(arguments);
+  if (info.domain == OpDomain::floats) dtype = float_type(dtype);
+
+  Shape shape;
+  std::vector<Array> inputs;
+  for (const Array& argument : arguments) {
+    shape =
+        inputs.empty() ? argument.shape() : broadcast_shapes(info.name, shape, argument.shape());
+    inputs.push_back(operand(info.name, argument, dtype));
+  }
+  const DType result = info.result == OpResult::boolean ? DType::boolean : dtype;
+  return Node::make(primitive::Elementwise{op}, result, std::move(shape), std::move(inputs));
+}
+
+Array rounded(Op op, const Array& x) { return is_float(x.dtype()) ? apply(op, {x}) : x; }
+
+Array truth(const Array& x) { return astype(x, DType::boolean); }
+
+void refuse_bool(std::string_view function, DType dtype) {
+  if (dtype == DType::boolean) fail("{}: not defined for bool; use a logical function", function);
+}
+
+}  // namespace
+
+Array astype(const Array& x, DType dtype) {
+  if (const std::optional<Number>& number = Node::of(x).number) {
+    return scalar_constant(*number, dtype);
+  }
+  if (x.dtype() == dtype) return x;
+  return Node::make(primitive::Elementwise{Op::cast}, dtype, x.shape(), {x});
+}
+
+Array negative(const Array& x) {
+  refuse_bool("negative", x.dtype());
+  return apply(Op::negative, {x});
+}
+
+Array abs(const Array& x) { return apply(Op::abs, {x}); }
+Array sign(const Array& x) { return apply(Op::sign, {x}); }
+Array square(const Array& x) { return multiply(x, x); }
+Array floor(const Array& x) { return rounded(Op::floor, x); }
+Array ceil(const Array& x) { return rounded(Op::ceil, x); }
+Array round(const Array& x) { return rounded(Op::round, x); }
+Array sqrt(const Array& x) { return apply(Op::sqrt, {x}); }
+Array exp(const Array& x) { return apply(Op::exp, {x}); }
+Array log(const Array& x) { return apply(Op::log, {x}); }
+Array sin(const Array& x) { return apply(Op::sin, {x}); }
+Array cos(const Array& x) { return apply(Op::cos, {x}); }
+Array tanh(const Array& x) { return apply(Op::tanh, {x}); }
+Array erf(const Array& x) { return apply(Op::erf, {x}); }
+Array sigmoid(const Array& x) { return apply(Op::sigmoid, {x}); }
+Array relu(const Array& x) { return maximum(x, false); }
+Array gelu(const Array& x) { return apply(Op::gelu, {x}); }
+Array isnan(const Array& x) { return apply(Op::isnan, {x}); }
+Array isinf(const Array& x) { return apply(Op::isinf, {x}); }
+Array logical_not(const Array& x) { return equal(truth(x), false); }
+
+Array add(const Array& a, const Array& b) { return apply(Op::add, {a, b}); }
+
+Array subtract(const Array& a, const Array& b) {
+  refuse_bool("subtract", common_type({a, b}));
+  return apply(Op::subtract, {a, b});
+}
+
+Array multiply(const Array& a, const Array& b) { return apply(Op::multiply, {a, b}); }
+Array divide(const Array& a, const Array& b) { return apply(Op::divide, {a, b}); }
+Array floor_divide(const Array& a, const Array& b) { return apply(Op::floor_divide, {a, b}); }
+Array remainder(const Array& a, const Array& b) { return apply(Op::remainder, {a, b}); }
+Array fmod(const Array& a, const Array& b) { return apply(Op::fmod, {a, b}); }
+
+Array power(const Array& a, const Array& b) {
+  // Models square and cube through this function, and products are faster and more exact.
+  if (Node::of(b).constant && b.ndim() == 0) {
+    const auto exponent = b.item<double>();
+    const Array base = astype(a, common_type({a, b}));
+    if (exponent == 2) return square(base);
+    if (exponent == 3) return square(base) * base;
+  }
+  return apply(Op::power, {a, b});
+}
+
+Array maximum(const Array& a, const Array& b) { return apply(Op::maximum, {a, b}); }
+Array minimum(const Array& a, const Array& b) { return apply(Op::minimum, {a, b}); }
+Array equal(const Array& a, const Array& b) { return apply(Op::equal, {a, b}); }
+Array not_equal(const Array& a, const Array& b) { return logical_not(equal(a, b)); }
+Array less(const Array& a, const Array& b) { return apply(Op::less, {a, b}); }
+Array less_equal(const Array& a, const Array& b) { return apply(Op::less_equal, {a, b}); }
+Array greater(const Array& a, const Array& b) { return less(b, a); }
+Array greater_equal(const Array& a, const Array& b) { return less_equal(b, a); }
+Array logical_and(const Array& a, const Array& b) { return minimum(truth(a), truth(b)); }
+Array logical_or(const Array& a, const Array& b) { return maximum(truth(a), truth(b)); }
+Array logical_xor(const Array& a, const Array& b) { return not_equal(truth(a), truth(b)); }
+
+Array where(const Array& condition, const Array& a, const Array& b) {
+  const DType dtype = common_type({a, b});
+  Shape shape =
+      broadcast_shapes("where", condition.shape(), broadcast_shapes("where", a.shape(), b.shape()));
+  return Node::make(primitive::Elementwise{Op::where}, dtype, std::move(shape),
+                    {truth(condition), operand("where", a, dtype), operand("where", b, dtype)});
+}
+
+Array clip(const Array& x, const Array& low, const Array& high) {
+  return minimum(maximum(x, low), high);
+}
+
+}  // namespace shoal

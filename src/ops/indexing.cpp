@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <span>
+
+#include "core/launch.h"
+#include "graph/model.h"
+#include "ops/common.h"
+
+namespace shoal {
+namespace {
+
+/// A launch binds only a few inputs, so many are joined as a tree.
+Array join(std::span<const Array> parts, int axis) {
+  if (parts.size() == 1) return parts.front();
+  const auto share =
+      static_cast<std::size_t>(ceil_div(std::ssize(parts), work::Concatenate::max_inputs));
+  Shape shape = parts.front().shape();
+  shape[axis] = 0;
+  std::vector<Array> inputs;
+  for (std::size_t first = 0; first < parts.size(); first += share) {
+    inputs.push_back(join(parts.subspan(first, std::min(share, parts.size() - first)), axis));
+    shape[axis] += inputs.back().shape(axis);
+  }
+  return Node::make(primitive::Concatenate{axis}, parts.front().dtype(), std::move(shape),
+                    std::move(inputs));
+}
+
+std::int64_t padded_source(std::int64_t position, std::int64_t length, PadMode mode) {
+  if (mode == PadMode::edge || length == 1)
+    return std::clamp<std::int64_t>(position, 0, length - 1);
+  const std::int64_t period = mode == PadMode::wrap ? length : 2 * (length - 1);
+  const std::int64_t phase = (position % period + period) % period;
+  return phase < length ? phase : period - phase;
+}
+
+Array pad_axis(const Array& x, int axis, std::int64_t before, std::int64_t after, PadMode mode,
+               const Array& value) {
+  const auto resized = [&](std::int64_t length) {
+    Shape shape = x.shape();
+    shape[axis] = length;
+    return shape;
+  };
+  if (mode == PadMode::constant) {
+    return concatenate(
+        {full(resized(before), value, x.dtype()), x, full(resized(after), value, x.dtype())}, axis);
+  }
+  const std::int64_t length = x.shape(axis);
+  if (length == 0) fail("pad: axis {} is empty, so only a constant can extend it", axis);
+  const std::int64_t count = before + length + after;
+  const auto fill = [=](void* data) {
+    for (std::int64_t index = 0; index < count; ++index) {
+      static_cast<std::int64_t*>(data)[index] = padded_source(index - before, length, mode);
+    }
+  };
+  return take(x, deferred_constant({count}, DType::i64, fill), axis);
+}
+
+}  // namespace
+
+Array concatenate(const std::vector<Array>& arrays, int axis) {
+  if (arrays.empty()) fail("concatenate: there are no arrays");
+  const Array& first = arrays.front();
+  axis = normalize_axis("concatenate", axis, first.ndim());
+  Shape shape = first.shape();
+  std::int64_t length = 0;
+  DType dtype = first.dtype();
+  for (const Array& array : arrays) {
+    if (array.ndim() == first.ndim()) shape[axis] = array.shape(axis);
+    if (array.shape() != shape) {
+      fail("concatenate: shapes differ off axis {}: {} and {}", axis, to_string(first.shape()),
+           to_string(array.shape()));
+    }
+    length += shape[axis];
+    dtype = promote(dtype, array.dtype());
+  }
+  shape[axis] = length;
+
+  std::vector<Array> parts;
+  for (const Array& array : arrays) {
+    if (array.size() > 0) parts.push_back(astype(array, dtype));
+  }
+  return parts.empty() ? zeros(shape, dtype) : join(parts, axis);
+}
+
+Array take(const Array& x, const Array& indices, int axis) {
+  axis = normalize_axis("take", axis, x.ndim());
+  if (!is_integer(indices.dtype())) {
+    fail("take: indices must be integers, not {}", name_of(indices.dtype()));
+  }
+  Shape shape = x.shape();
+  shape.insert(shape.erase(shape.begin() + axis), indices.shape().begin(), indices.shape().end());
+  if (x.shape(axis) == 0 && indices.size() > 0) fail("take: axis {} is empty", axis);
+
+  // One known index, as in picking a length out of a shape, is only a view.
+  if (is_constant(indices) && indices.size() == 1) {
+    const auto index = indices.item<std::int64_t>();
+    check_index(index, x.shape(axis));
+    return reshape(slice(slice(x, axis, index, {}), axis, 0, 1), std::move(shape));
+  }
+  const DType index_type = promote(indices.dtype(), DType::i32);
+  return Node::make(primitive::Take{axis}, x.dtype(), std::move(shape),
+                    {x, astype(indices, index_type)});
+}
+
+Array pad(const Array& x, const Shape& before, const Shape& after, PadMode mode,
+          const Array& value) {
+  const auto valid = [&](const Shape& lengths) {
+    return std::ssize(lengths) == x.ndim() && std::ranges::all_of(lengths, [](std::int64_t length) {
+             return length >= 0 && length <= max_elements;
+           });
+  };
+  if (!valid(before) || !valid(after)) {
+    fail("pad: {} and {} must each have a length of 0 or more for every axis of {}",
+         to_string(before), to_string(after), to_string(x.shape()));
+  }
+  Array result = x;
+  for (int axis = 0; axis < x.ndim(); ++axis) {
+    if (before[axis] + after[axis] > 0) {
+      result = pad_axis(result, axis, before[axis], after[axis], mode, value);
+    }
+  }
+  return result;
+}
+
+}  // namespace shoal

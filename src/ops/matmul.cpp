@@ -1,0 +1,41 @@
+#include "ops/common.h"
+
+namespace shoal {
+namespace {
+
+/// Integers have no product kernel, and a float one would round them.
+Array integer_matmul(const Array& a, const Array& b, const Shape& shape) {
+  const Array left = expand_dims(a.ndim() == 1 ? expand_dims(a, {0}) : a, {-1});
+  const Array right = expand_dims(b.ndim() == 1 ? expand_dims(b, {1}) : b, {-3});
+  return reshape(astype(sum(left * right, Axes{-2}), a.dtype()), shape);
+}
+
+Shape batch_of(const Array& x) {
+  return {x.shape().begin(), x.shape().end() - std::min(x.ndim(), 2)};
+}
+
+}  // namespace
+
+Array matmul(const Array& a, const Array& b) {
+  if (a.ndim() == 0 || b.ndim() == 0) {
+    fail("matmul: both arrays need a dimension: {} and {}", to_string(a.shape()),
+         to_string(b.shape()));
+  }
+  const std::int64_t depth = a.shape(-1);
+  if (depth != b.shape(b.ndim() == 1 ? 0 : -2)) {
+    fail("matmul: inner sizes differ: {} and {}", to_string(a.shape()), to_string(b.shape()));
+  }
+  Shape shape = broadcast_shapes("matmul", batch_of(a), batch_of(b));
+  if (a.ndim() > 1) shape.push_back(a.shape(-2));
+  if (b.ndim() > 1) shape.push_back(b.shape(-1));
+
+  const DType dtype = common_type({a, b});
+  if (depth == 0) return zeros(shape, dtype);
+  if (!is_float(dtype)) return integer_matmul(astype(a, dtype), astype(b, dtype), shape);
+  const DType wide = accumulator_type(dtype);
+  return astype(
+      Node::make(primitive::MatMul{}, wide, std::move(shape), {astype(a, wide), astype(b, wide)}),
+      dtype);
+}
+
+}  // namespace shoal

@@ -1,0 +1,54 @@
+// Fused kernels serve f32 and f16. Their composed forms serve f64, and rows so long that one
+// workgroup would be slow, or would reach the loop limit of some drivers.
+
+#include "ops/common.h"
+
+namespace shoal {
+namespace {
+
+bool has_fused_kernel(const Array& x, int axis) {
+  constexpr std::int64_t longest_row = 1 << 18;
+  return x.dtype() == DType::f32 && x.shape(axis) <= longest_row;
+}
+
+Array composed_softmax(const Array& x, int axis) {
+  const Array weights = exp(x - max(x, Axes{axis}, true));
+  return weights / sum(weights, Axes{axis}, true);
+}
+
+Array composed_layer_norm(const Array& x, const Array& weight, const Array& bias, double epsilon) {
+  const Array centred = x - mean(x, Axes{-1}, true);
+  return centred / sqrt(mean(square(centred), Axes{-1}, true) + epsilon) * weight + bias;
+}
+
+}  // namespace
+
+Array softmax(const Array& x, int axis) {
+  axis = normalize_axis("softmax", axis, x.ndim());
+  const DType dtype = float_type(x.dtype());
+  if (x.size() == 0) return astype(x, dtype);
+  const Array wide = astype(x, accumulator_type(dtype));
+  return astype(has_fused_kernel(wide, axis)
+                    ? Node::make(primitive::Softmax{axis}, DType::f32, x.shape(), {wide})
+                    : composed_softmax(wide, axis),
+                dtype);
+}
+
+Array layer_norm(const Array& x, const Array& weight, const Array& bias, double epsilon) {
+  const Shape row{x.shape()[normalize_axis("layer_norm", -1, x.ndim())]};
+  const DType dtype = float_type(common_type({x, weight, bias}));
+  std::vector<Array> inputs{astype(x, accumulator_type(dtype))};
+  for (const Array& parameter : {weight, bias}) {
+    if (parameter.ndim() > 0 && parameter.shape() != row && parameter.shape() != Shape{1}) {
+      fail("layer_norm: weight and bias must match the last axis: {} and {}", to_string(x.shape()),
+           to_string(parameter.shape()));
+    }
+    inputs.push_back(full(row, parameter, accumulator_type(dtype)));
+  }
+  return astype(has_fused_kernel(inputs[0], -1)
+                    ? Node::make(primitive::LayerNorm{epsilon}, DType::f32, x.shape(), inputs)
+                    : composed_layer_norm(inputs[0], inputs[1], inputs[2], epsilon),
+                dtype);
+}
+
+}  // namespace shoal

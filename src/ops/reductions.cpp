@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "ops/common.h"
+
+namespace shoal {
+namespace {
+
+/// The type of a sum or product of `dtype`.
+DType total_type(DType dtype) { return size_of(dtype) == 1 ? DType::i32 : dtype; }
+
+Array reduce(std::string_view function, const Array& x, const std::optional<Axes>& axes,
+             bool keepdims, Op op, DType result_type, bool mean = false) {
+  const Axes reduced = axes ? normalize_axes(function, *axes, x.ndim()) : row_major_order(x.ndim());
+  if (reduced.empty()) return astype(x, result_type);
+  Shape shape = x.shape();
+  bool over_nothing = false;
+  for (const int axis : reduced) over_nothing |= std::exchange(shape[axis], 1) == 0;
+  if (over_nothing && (op == Op::maximum || op == Op::minimum)) {
+    fail("{}: an axis of {} is empty, and has no extreme", function, to_string(x.shape()));
+  }
+
+  const DType wide =
+      is_float(result_type) ? accumulator_type(result_type) : total_type(result_type);
+  const Array identity =
+      mean ? Array(std::numeric_limits<double>::quiet_NaN()) : op == Op::multiply;
+  const Array result = over_nothing ? full(shape, identity, wide)
+                                    : Node::make(primitive::Reduce{op, reduced, mean}, wide, shape,
+                                                 {astype(x, wide)});
+  return astype(keepdims ? result : squeeze(result, reduced), result_type);
+}
+
+Array first_position(std::string_view function, const Array& x, int axis, bool keepdims, Op op) {
+  axis = normalize_axis(function, axis, x.ndim());
+  const Array extreme = reduce(function, x, Axes{axis}, true, op, x.dtype());
+  const std::int64_t length = x.shape(axis);
+  Shape along(x.ndim(), 1);
+  along[axis] = length;
+  // f32 has vector kernels on every device, and counts exactly this far.
+  const DType counter = length <= 1 << 24 ? DType::f32 : DType::i64;
+  const Array positions = reshape(arange(0, length, 1, counter), along);
+  const Array found =
+      is_float(x.dtype()) ? logical_or(equal(x, extreme), isnan(x)) : equal(x, extreme);
+  return astype(min(where(found, positions, length), Axes{axis}, keepdims), DType::i64);
+}
+
+}  // namespace
+
+Array sum(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
+  return reduce("sum", x, axes, keepdims, Op::add, total_type(x.dtype()));
+}
+
+Array prod(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
+  return reduce("prod", x, axes, keepdims, Op::multiply, total_type(x.dtype()));
+}
+
+Array mean(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
+  return reduce("mean", x, axes, keepdims, Op::add, float_type(x.dtype()), true);
+}
+
+Array max(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
+  return reduce("max", x, axes, keepdims, Op::maximum, x.dtype());
+}
+
+Array min(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
+  return reduce("min", x, axes, keepdims, Op::minimum, x.dtype());
+}
+
+Array argmax(const Array& x, int axis, bool keepdims) {
+  return first_position("argmax", x, axis, keepdims, Op::maximum);
+}
+
+Array argmin(const Array& x, int axis, bool keepdims) {
+  return first_position("argmin", x, axis, keepdims, Op::minimum);
+}
+
+}  // namespace shoal

@@ -1,0 +1,94 @@
+#include <algorithm>
+
+#include "ops/common.h"
+
+namespace shoal {
+
+Array reshape(const Array& x, Shape shape) {
+  const Shape asked = shape;
+  if (const auto free = std::ranges::find(shape, -1); free != shape.end()) {
+    if (std::ranges::count(shape, -1) > 1)
+      fail("reshape: more than one -1 in {}", to_string(asked));
+    *free = 1;
+    const std::int64_t rest = element_count(shape);
+    if (rest == 0) fail("reshape: the -1 in {} could be any length", to_string(asked));
+    *free = x.size() / rest;
+  }
+  if (element_count(shape) != x.size()) {
+    fail("reshape: sizes differ: {} and {}", to_string(x.shape()), to_string(asked));
+  }
+  if (shape == x.shape()) return x;
+  return Node::make(primitive::Reshape{}, x.dtype(), std::move(shape), {x});
+}
+
+Array transpose(const Array& x, const Axes& axes) {
+  AxisOrder order = normalize_axes("transpose", axes, x.ndim());
+  if (axes.empty()) {
+    order = row_major_order(x.ndim());
+    std::ranges::reverse(order);
+  }
+  if (std::ssize(order) != x.ndim()) {
+    fail("transpose: {} axes were given for the shape {}", axes.size(), to_string(x.shape()));
+  }
+  if (std::ranges::is_sorted(order)) return x;
+  Shape shape = permuted(x.shape(), order);
+  return Node::make(primitive::Transpose{std::move(order)}, x.dtype(), std::move(shape), {x});
+}
+
+Array swapaxes(const Array& x, int first, int second) {
+  Axes axes = row_major_order(x.ndim());
+  std::swap(axes[normalize_axis("swapaxes", first, x.ndim())],
+            axes[normalize_axis("swapaxes", second, x.ndim())]);
+  return transpose(x, axes);
+}
+
+Array expand_dims(const Array& x, const Axes& axes) {
+  Axes positions = normalize_axes("expand_dims", axes, x.ndim() + static_cast<int>(axes.size()));
+  std::ranges::sort(positions);
+  Shape shape = x.shape();
+  for (const int position : positions) shape.insert(shape.begin() + position, 1);
+  return reshape(x, std::move(shape));
+}
+
+Array squeeze(const Array& x, const Axes& axes) {
+  Shape shape = x.shape();
+  for (const int position : normalize_axes("squeeze", axes, x.ndim())) {
+    if (shape[position] != 1) {
+      fail("squeeze: axis {} of {} does not have length 1", position, to_string(x.shape()));
+    }
+    shape[position] = -1;
+  }
+  std::erase(shape, -1);
+  return reshape(x, std::move(shape));
+}
+
+Array broadcast_to(const Array& x, const Shape& shape) {
+  if (broadcast_shapes("broadcast_to", x.shape(), shape) != shape) {
+    fail("broadcast_to: {} does not broadcast to {}", to_string(x.shape()), to_string(shape));
+  }
+  return shape == x.shape() ? x : Node::make(primitive::Broadcast{}, x.dtype(), shape, {x});
+}
+
+Array slice(const Array& x, int axis, std::optional<std::int64_t> start,
+            std::optional<std::int64_t> stop, std::int64_t step) {
+  axis = normalize_axis("slice", axis, x.ndim());
+  if (step == 0) fail("slice: the step is zero");
+  const std::int64_t length = x.shape(axis);
+  step = std::clamp(step, -length - 1, length + 1);
+
+  const std::int64_t low = step > 0 ? 0 : -1;
+  const std::int64_t high = low + length;
+  const auto place = [&](std::int64_t index) {
+    return std::clamp(index < 0 ? index + length : index, low, high);
+  };
+  const std::int64_t first = start ? place(*start) : step > 0 ? low : high;
+  const std::int64_t end = stop ? place(*stop) : step > 0 ? high : low;
+  const std::int64_t distance = std::max<std::int64_t>(step > 0 ? end - first : first - end, 0);
+
+  Shape shape = x.shape();
+  shape[axis] = ceil_div(distance, std::abs(step));
+  if (shape[axis] == length && step == 1) return x;
+  return Node::make(primitive::Slice{axis, first, step}, x.dtype(), std::move(shape), {x});
+}
+
+}  // namespace shoal

@@ -1,0 +1,127 @@
+// Convolution and pooling.
+
+#include <algorithm>
+
+#include "ops/common.h"
+
+namespace shoal {
+namespace {
+
+/// Bounds every figure of a window, so that positions fit in a GPU's 32 bits.
+constexpr std::int64_t largest_window_figure = 1 << 24;
+
+void check_image(std::string_view function, const Array& x) {
+  if (x.ndim() > 4) {
+    unsupported("{}: only 1 or 2 spatial axes are supported, not {}", function, x.ndim() - 2);
+  }
+  if (x.ndim() < 3) {
+    fail("{}: the input must be [batch, channels, spatial...], not {}", function,
+         to_string(x.shape()));
+  }
+}
+
+void check_figures(std::string_view function, std::string_view name, const Shape& figures,
+                   const Array& x, std::int64_t least) {
+  const auto in_range = [&](std::int64_t figure) {
+    return figure >= least && figure <= largest_window_figure;
+  };
+  if (std::ssize(figures) != x.ndim() - 2 || !std::ranges::all_of(figures, in_range)) {
+    fail("{}: the {} {} needs a value from {} to {} for each spatial axis of {}", function, name,
+         to_string(figures), least, largest_window_figure, to_string(x.shape()));
+  }
+}
+
+/// `window` with its defaults filled in, and checked along with the kernel.
+Window complete(std::string_view function, Window window, const Shape& kernel, const Array& x,
+                std::int64_t least_padding = 0) {
+  const auto fill = [&](std::string_view name, Shape& figures, std::int64_t usual,
+                        std::int64_t least) {
+    if (figures.empty()) figures.assign(x.ndim() - 2, usual);
+    check_figures(function, name, figures, x, least);
+  };
+  check_figures(function, "kernel", kernel, x, 1);
+  fill("stride", window.stride, 1, 1);
+  fill("dilation", window.dilation, 1, 1);
+  fill("padding", window.pad_before, 0, least_padding);
+  fill("padding", window.pad_after, 0, least_padding);
+  return window;
+}
+
+Shape output_shape(std::string_view function, const Array& x, std::int64_t channels,
+                   const Shape& kernel, const Window& window, bool transposed = false) {
+  Shape shape{x.shape(0), channels};
+  for (std::size_t axis = 0; axis < kernel.size(); ++axis) {
+    const std::int64_t length = x.shape()[2 + axis];
+    const std::int64_t reach = (kernel[axis] - 1) * window.dilation[axis] + 1;
+    const std::int64_t padding = window.pad_before[axis] + window.pad_after[axis];
+    const std::int64_t span = transposed ? (length - 1) * window.stride[axis] + reach - padding
+                                         : length + padding - reach;
+    if (span < 0) {
+      fail("{}: the kernel {} does not fit in the input {} with its padding", function,
+           to_string(kernel), to_string(x.shape()));
+    }
+    shape.push_back(transposed ? span : span / window.stride[axis] + 1);
+  }
+  return shape;
+}
+
+Array convolve(std::string_view function, const Array& x, const Array& weight, const Window& given,
+               std::int64_t groups, bool transposed) {
+  check_image(function, x);
+  if (weight.ndim() != x.ndim() || groups < 1 || groups > largest_window_figure ||
+      weight.shape(0) % groups != 0 || x.shape(1) % groups != 0 ||
+      (transposed ? weight.shape(0) != x.shape(1) : weight.shape(1) != x.shape(1) / groups)) {
+    fail("{}: the input {} does not match the weight {} in {} group(s)", function,
+         to_string(x.shape()), to_string(weight.shape()), groups);
+  }
+  const Shape kernel(weight.shape().begin() + 2, weight.shape().end());
+  Window window = complete(function, given, kernel, x, transposed ? -largest_window_figure : 0);
+  const std::int64_t channels = transposed ? weight.shape(1) * groups : weight.shape(0);
+  Shape shape = output_shape(function, x, channels, kernel, window, transposed);
+
+  const DType dtype = float_type(common_type({x, weight}));
+  if (x.size() == 0) return zeros(shape, dtype);
+  const DType wide = accumulator_type(dtype);
+  return astype(Node::make(primitive::Conv{std::move(window), groups, transposed}, wide,
+                           std::move(shape), {astype(x, wide), astype(weight, wide)}),
+                dtype);
+}
+
+Array pool(std::string_view function, const Array& x, const Shape& kernel, const Window& given,
+           bool average) {
+  check_image(function, x);
+  Window window = complete(function, given, kernel, x);
+  Shape shape = output_shape(function, x, x.shape(1), kernel, window);
+  if (x.size() == 0 && element_count(shape) > 0) {
+    fail("{}: a spatial axis of {} is empty", function, to_string(x.shape()));
+  }
+  const DType dtype = average ? float_type(x.dtype()) : x.dtype();
+  if (dtype == DType::i64) unsupported("{}: i64 is not supported", function);
+  // The narrowest float that holds every value.
+  const DType wide =
+      is_integer(dtype) && size_of(dtype) == 4 ? DType::f64 : accumulator_type(dtype);
+  return astype(Node::make(primitive::Pool{std::move(window), kernel, average}, wide,
+                           std::move(shape), {astype(x, wide)}),
+                dtype);
+}
+
+}  // namespace
+
+Array conv(const Array& x, const Array& weight, const Window& window, std::int64_t groups) {
+  return convolve("conv", x, weight, window, groups, false);
+}
+
+Array conv_transpose(const Array& x, const Array& weight, const Window& window,
+                     std::int64_t groups) {
+  return convolve("conv_transpose", x, weight, window, groups, true);
+}
+
+Array max_pool(const Array& x, const Shape& kernel, const Window& window) {
+  return pool("max_pool", x, kernel, window, false);
+}
+
+Array average_pool(const Array& x, const Shape& kernel, const Window& window) {
+  return pool("average_pool", x, kernel, window, true);
+}
+
+}  // namespace shoal
