@@ -1,0 +1,179 @@
+#include "backend/webgpu/backend.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "backend/webgpu/gpu.h"
+#include "backend/webgpu/timer.h"
+#include "core/error.h"
+#include "core/pool.h"
+#include "core/statistics.h"
+
+namespace shoal::webgpu {
+namespace {
+
+WGPUBuffer buffer_of(const Memory& memory) { return static_cast<WGPUBuffer>(memory.get()); }
+
+bool only_moves_data(const Launch& launch) {
+  return std::holds_alternative<work::Take>(launch.work) ||
+         std::holds_alternative<work::Concatenate>(launch.work) ||
+         (std::holds_alternative<work::Map>(launch.work) && launch.expression.steps.size() == 1);
+}
+
+/// Why the CPU must do this launch; empty if it need not.
+std::string_view reason_to_decline(const Launch& launch) {
+  const auto is_double = [](const Expression::Step& step) { return step.dtype == DType::f64; };
+  if (!only_moves_data(launch) && (launch.output.dtype == DType::f64 ||
+                                   std::ranges::any_of(launch.expression.steps, is_double))) {
+    return "f64 arithmetic";
+  }
+  // One thread walks a whole window, and some drivers cut loops short at 65,535 rounds.
+  constexpr std::int64_t most_taps = 1 << 14;
+  const auto* pool = std::get_if<work::Pool>(&launch.work);
+  const auto* product = std::get_if<work::Product>(&launch.work);
+  const auto too_large = [](const Pass& pass) { return pass.y.taps * pass.x.taps > most_taps; };
+  if ((pool != nullptr && too_large(pool->pass)) ||
+      (product != nullptr && product->depthwise &&
+       std::ranges::any_of(product->passes, too_large))) {
+    return "pooling or depthwise convolution over more than 16,384 taps";
+  }
+  return {};
+}
+
+class WebGpuBackend final : public Gpu {
+ public:
+  explicit WebGpuBackend(const Adapter& adapter)
+      : device_(adapter),
+        pool_([this](std::size_t bytes) { return create_array(bytes); },
+              adapter.info.max_array_bytes) {}
+
+  [[nodiscard]] const DeviceInfo& info() const override { return device_.adapter().info; }
+
+  Kernel prepare(const Launch& launch) override {
+    if (const std::string_view reason = reason_to_decline(launch); !reason.empty()) {
+      notice(fmt::format("{} runs on the CPU instead of {}", reason, info().name));
+      return nullptr;
+    }
+    check_fits(launch.output);
+    if (launch.sizes_vary && !copy_requested_) request_copy();
+    Routine routine = std::visit(
+        [&](const auto& work) { return webgpu::prepare(*this, work, launch); }, launch.work);
+    return [this, routine = std::move(routine), bytes = launch.output.bytes()](Inputs inputs) {
+      Memory output = allocate(bytes);
+      routine(inputs, output);
+      return std::make_shared<Storage>(bytes, *this, std::move(output));
+    };
+  }
+
+  void compile() override { pipelines_.compile_requested(); }
+  void submit() override { commands_.submit(); }
+
+  void synchronize() override {
+    timer_.collect();
+    commands_.submit();
+    device_.wait();
+    report_bad_index();
+  }
+
+  Memory upload(std::span<const std::byte> host) override {
+    check_fits(host.size(), "an array");
+    Memory memory = allocate(host.size());
+    commands_.upload(host, buffer_of(memory));
+    return memory;
+  }
+
+  void download(const Memory& memory, std::span<std::byte> host) override {
+    report_bad_index();
+    commands_.download(buffer_of(memory), host);
+    ++statistics().readbacks;
+  }
+
+  void run_timed(KernelTime row, const std::function<void()>& run) override {
+    if (device_.adapter().timestamps) {
+      timer_.run(std::move(row), run);
+    } else {
+      Backend::run_timed(std::move(row), run);
+    }
+  }
+
+  void check_fits(const Layout& layout) const override {
+    if (std::cmp_greater(layout.bytes(), info().max_array_bytes)) {
+      check_fits(layout.bytes(),
+                 fmt::format("the {} array {}", name_of(layout.dtype), to_string(layout.shape)));
+    }
+  }
+
+  [[nodiscard]] std::int64_t workgroup_bytes() const override {
+    return device_.adapter().limits.maxComputeWorkgroupStorageSize;
+  }
+
+  Memory allocate(std::size_t bytes) override { return pool_.acquire(bytes); }
+
+  const Pipeline& request(const Shader& shader, const Parameters& parameters) override {
+    return pipelines_.request(shader, parameters);
+  }
+
+  void run(const Dispatch& dispatch, const std::vector<Memory>& arrays) override {
+    std::vector<WGPUBuffer> buffers(arrays.size());
+    std::ranges::transform(arrays, buffers.begin(), buffer_of);
+    commands_.dispatch(dispatch, buffers);
+  }
+
+  const Memory& index_flag(bool checked) override {
+    if (!index_flag_) index_flag_ = create_array(sizeof(std::uint32_t));
+    index_flag_pending_ |= checked;
+    return index_flag_;
+  }
+
+ private:
+  Memory create_array(std::size_t bytes) {
+    return device_.create_buffer(
+        bytes, WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst);
+  }
+
+  void check_fits(std::size_t bytes, std::string_view what) const {
+    if (std::cmp_less_equal(bytes, info().max_array_bytes)) return;
+    unsupported("{} takes {} bytes, past the limit of {} on {}: use smaller pieces or the CPU",
+                what, bytes, info().max_array_bytes, info().name);
+  }
+
+  /// A view that is free at one size, such as a batch of one, may need a copy at another.
+  void request_copy() {
+    const Layout one = Layout::dense(DType::f32, {1});
+    webgpu::prepare(*this, work::Map{},
+                    {work::Map{}, {{one}}, one, {{{Op::input, one.dtype}}, {}}});
+    copy_requested_ = true;
+  }
+
+  void report_bad_index() {
+    if (!std::exchange(index_flag_pending_, false)) return;
+    std::uint32_t flag = 0;
+    commands_.download(buffer_of(index_flag_), std::as_writable_bytes(std::span(&flag, 1)));
+    if (flag == 0) return;
+    index_flag_.reset();
+    fail("take: an index that was computed on the GPU is out of range");
+  }
+
+  LogicalDevice device_;
+  Pipelines pipelines_{device_};
+  Commands commands_{device_};
+  Timer timer_{device_, commands_};
+  Pool pool_;
+  Memory index_flag_;
+  bool index_flag_pending_ = false;
+  bool copy_requested_ = false;
+};
+
+}  // namespace
+
+std::int64_t lanes_for(std::int64_t count, std::int64_t most) {
+  return std::min(static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count))),
+                  most);
+}
+
+std::unique_ptr<Backend> make_backend(const Adapter& adapter) {
+  return std::make_unique<WebGpuBackend>(adapter);
+}
+
+}  // namespace shoal::webgpu

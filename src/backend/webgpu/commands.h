@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <span>
+#include <vector>
+
+#include "backend/webgpu/pipelines.h"
+
+namespace shoal::webgpu {
+
+/// A pipeline with its parameters and its number of workgroups, which may be any.
+struct Dispatch {
+  const Pipeline* pipeline;
+  std::vector<std::uint32_t> words;
+  std::int64_t groups;
+  /// Roughly, in arithmetic operations.
+  double cost;
+};
+
+/// Records dispatches and copies in order, and submits them in batches.
+class Commands {
+ public:
+  explicit Commands(LogicalDevice& device);
+
+  void dispatch(const Dispatch& dispatch, std::span<const WGPUBuffer> buffers);
+  void upload(std::span<const std::byte> host, WGPUBuffer target);
+  /// Waits for all that came before.
+  void download(WGPUBuffer source, std::span<std::byte> host);
+  void submit();
+
+  /// For commands outside a compute pass.
+  WGPUCommandEncoder encoder();
+
+  /// While set, each new compute pass writes the timestamps that `source` gives it.
+  void time_passes(std::function<WGPUPassTimestampWrites()> source);
+
+ private:
+  /// Mapped memory on the way to the GPU. Creating it is several times slower than filling it.
+  struct Staging {
+    BufferHandle buffer;
+    bool mapped = true;
+    std::size_t used = 0;
+  };
+
+  WGPUComputePassEncoder pass();
+  void record(const Dispatch& dispatch, std::span<const WGPUBuffer> buffers, std::int64_t first,
+              std::int64_t count);
+  Staging& open_staging();
+
+  LogicalDevice& device_;
+  CommandEncoderHandle encoder_;
+  ComputePassEncoderHandle pass_;
+  std::function<WGPUPassTimestampWrites()> timestamps_;
+
+  BufferHandle parameter_buffer_;
+  std::vector<std::uint32_t> parameter_words_;
+  int dispatches_ = 0;
+  double cost_ = 0;
+
+  std::list<Staging> staging_;
+  Staging* filling_ = nullptr;
+  BufferHandle readback_;
+  std::size_t readback_bytes_ = 0;
+  bool readback_mapped_ = false;
+};
+
+}  // namespace shoal::webgpu

@@ -1,0 +1,88 @@
+#include "backend/webgpu/device.h"
+
+#include "backend/webgpu/native.h"
+#include "core/error.h"
+#include "core/statistics.h"
+
+namespace shoal::webgpu {
+
+LogicalDevice::LogicalDevice(const Adapter& adapter) : adapter_(adapter) {
+  const WGPUFeatureName timestamps = WGPUFeatureName_TimestampQuery;
+  WGPUDeviceDescriptor descriptor = WGPU_DEVICE_DESCRIPTOR_INIT;
+  descriptor.requiredFeatureCount = adapter.timestamps ? 1 : 0;
+  descriptor.requiredFeatures = &timestamps;
+  descriptor.requiredLimits = &adapter.limits;
+
+  const auto on_failure = [](const WGPUDevice*, auto, WGPUStringView message, void* self, void*) {
+    static_cast<LogicalDevice*>(self)->record_failure(from_wgpu(message));
+  };
+  descriptor.uncapturedErrorCallbackInfo = {nullptr, on_failure, this, nullptr};
+  descriptor.deviceLostCallbackInfo = {nullptr, WGPUCallbackMode_AllowSpontaneous, on_failure, this,
+                                       nullptr};
+
+  // wgpu-native answers before it returns.
+  const auto on_device = [](WGPURequestDeviceStatus, WGPUDevice device, WGPUStringView message,
+                            void* self, void*) {
+    static_cast<LogicalDevice*>(self)->device_.reset(device);
+    if (device == nullptr) static_cast<LogicalDevice*>(self)->record_failure(from_wgpu(message));
+  };
+  wgpuAdapterRequestDevice(adapter.handle.get(), &descriptor,
+                           {nullptr, WGPUCallbackMode_AllowSpontaneous, on_device, this, nullptr});
+  check();
+  queue_.reset(wgpuDeviceGetQueue(device_.get()));
+}
+
+BufferHandle LogicalDevice::create_buffer(std::size_t bytes, WGPUBufferUsage usage, bool mapped) {
+  WGPUBufferDescriptor descriptor = WGPU_BUFFER_DESCRIPTOR_INIT;
+  descriptor.usage = usage;
+  descriptor.size = bytes;
+  descriptor.mappedAtCreation = static_cast<WGPUBool>(mapped);
+
+  wgpuDevicePushErrorScope(get(), WGPUErrorFilter_OutOfMemory);
+  BufferHandle buffer(wgpuDeviceCreateBuffer(get(), &descriptor));
+  bool exhausted = false;
+  const auto on_scope = [](WGPUPopErrorScopeStatus, WGPUErrorType type, WGPUStringView, void* flag,
+                           void*) { *static_cast<bool*>(flag) = type != WGPUErrorType_NoError; };
+  wgpuDevicePopErrorScope(
+      get(), {nullptr, WGPUCallbackMode_AllowSpontaneous, on_scope, &exhausted, nullptr});
+  if (exhausted) fail("{} is out of memory for an array of {} bytes", adapter_.info.name, bytes);
+  check();
+  return buffer;
+}
+
+void LogicalDevice::map(WGPUBuffer buffer, WGPUMapMode mode, std::size_t bytes, bool& mapped) {
+  mapped = false;
+  const auto on_map = [](WGPUMapAsyncStatus status, WGPUStringView message, void* self,
+                         void* flag) {
+    *static_cast<bool*>(flag) = status == WGPUMapAsyncStatus_Success;
+    if (status != WGPUMapAsyncStatus_Success) {
+      static_cast<LogicalDevice*>(self)->record_failure(from_wgpu(message));
+    }
+  };
+  wgpuBufferMapAsync(buffer, mode, 0, bytes,
+                     {nullptr, WGPUCallbackMode_AllowSpontaneous, on_map, this, &mapped});
+}
+
+void LogicalDevice::wait(const std::function<bool()>& done) {
+  // Sleeping in the driver wakes late, which matters only to short work.
+  constexpr double spin_us = 5000;
+  const double deadline =
+      now_us() + (adapter_.info.software || getenv("SHOAL_NOSPIN") ? 0 : spin_us);
+  do {
+    check();
+    native::poll(get(), !done || now_us() >= deadline);
+  } while (done && !done());
+  check();
+}
+
+void LogicalDevice::record_failure(std::string_view message) {
+  const std::scoped_lock lock(mutex_);
+  if (failure_.empty()) failure_ = message.empty() ? "the device was lost" : message;
+}
+
+void LogicalDevice::check() {
+  const std::scoped_lock lock(mutex_);
+  if (!failure_.empty()) fail("{} failed: {}", adapter_.info.name, failure_);
+}
+
+}  // namespace shoal::webgpu

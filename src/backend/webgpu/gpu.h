@@ -1,0 +1,75 @@
+#pragma once
+
+// What kernels are written against.
+
+#include <functional>
+#include <span>
+
+#include "backend/webgpu/commands.h"
+#include "core/backend.h"
+
+namespace shoal::webgpu {
+
+class Gpu : public Backend {
+ public:
+  /// Refuses, by name, an array past the device's limit.
+  virtual void check_fits(const Layout& layout) const = 0;
+  [[nodiscard]] virtual std::int64_t workgroup_bytes() const = 0;
+
+  /// Padded to whole quads of any type. It may still be in use by work recorded earlier.
+  virtual Memory allocate(std::size_t bytes) = 0;
+
+  virtual const Pipeline& request(const Shader& shader, const Parameters& parameters) = 0;
+  virtual void run(const Dispatch& dispatch, const std::vector<Memory>& arrays) = 0;
+
+  /// A word that `take` sets for an index out of range. If `checked`, the next wait reports it.
+  virtual const Memory& index_flag(bool checked) = 0;
+
+  Dispatch plan(const Shader& shader, const Parameters& parameters, std::int64_t groups,
+                double cost) {
+    return {&request(shader, parameters), parameters.words(), groups, cost};
+  }
+
+  /// Each of `inputs` on this device, then `output`.
+  std::vector<Memory> arrays(std::span<Storage* const> inputs, const Memory& output) {
+    std::vector<Memory> result;
+    result.reserve(inputs.size() + 2);
+    for (Storage* input : inputs) result.push_back(input->on(*this));
+    result.push_back(output);
+    return result;
+  }
+};
+
+using Inputs = std::span<Storage* const>;
+
+/// Records the work that fills the output from the inputs.
+using Routine = std::function<void(Inputs, const Memory& output)>;
+
+Routine prepare(Gpu& gpu, const work::Map& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Product& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Pool& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Reduce& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Softmax& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::LayerNorm& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Take& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch);
+
+Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& launch);
+
+/// One dispatch over the inputs and the output.
+inline Routine single(Gpu& gpu, Dispatch dispatch) {
+  return [&gpu, dispatch = std::move(dispatch)](Inputs inputs, const Memory& output) {
+    gpu.run(dispatch, gpu.arrays(inputs, output));
+  };
+}
+
+/// The workgroup size of every kernel but the tiled product. WebGPU promises no more.
+inline constexpr std::int64_t group_threads = 256;
+
+/// The cost of a kernel that is bound by memory, in the same terms as arithmetic.
+inline double moving_cost(std::int64_t elements) { return 100 * static_cast<double>(elements); }
+
+/// The power of two that covers `count`, up to `most`.
+std::int64_t lanes_for(std::int64_t count, std::int64_t most);
+
+}  // namespace shoal::webgpu

@@ -1,0 +1,20 @@
+// Elementwise functions and strided copies; also the last step of a product whose depth was split.
+// The output is dense, and each thread computes one quad of it.
+
+#include expression
+
+@compute @workgroup_size(256)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+  let quad = (p.first_group + group.x) * 256u + thread;
+  let quads = groups_for(p.count, 4u);
+  if quad >= quads {
+    return;
+  }
+  var sum = vec4f();
+#if sums_parts
+  for (var part = 0u; part < p.parts; part++) {
+    sum += partial[part * quads + quad];
+  }
+#end
+  store_output(quad * 4u, evaluate_quad(sum, quad * 4u, 0u));
+}

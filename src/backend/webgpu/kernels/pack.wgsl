@@ -1,0 +1,25 @@
+// Copies a six-axis view to dense rows, padded with zeros to whole quads. Each thread writes a quad.
+// p.axes holds each axis's length and stride, innermost first.
+
+@compute @workgroup_size(256)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+  let quad = (p.first_group + group.x) * 256u + thread;
+  if quad >= p.quads {
+    return;
+  }
+  let row_quads = groups_for(p.axes[0].x, 4u);
+  let column = quad % row_quads * 4u;
+  var rest = quad / row_quads;
+  var at = p.offset;
+#for axis 5
+  at += rest % p.axes[${next_axis}].x * p.axes[${next_axis}].y;
+  rest /= p.axes[${next_axis}].x;
+#end
+  var values = vec4f();
+#for i 4
+  if column + ${i}u < p.axes[0].x {
+    values[${i}] = load_source(at + (column + ${i}u) * p.axes[0].y);
+  }
+#end
+  output[quad] = values;
+}

@@ -1,0 +1,249 @@
+// Matmul and convolution. A workgroup computes a tile of rows by columns, and steps through each
+// tap's depth. For each step it stages a slab of A and of B in workgroup memory, fetched into
+// registers during the step before. A convolution gathers its rows of A from the image right then.
+//
+// A thread holds thread_rows by thread_quads quads of sums. Its rows and quads are spread across
+// the tile, so that neighbouring threads read neighbouring words.
+
+#include product
+#if windowed
+  #include sweep
+#end
+
+const DOWN = ${threads_down}u;
+const ACROSS = ${threads_across}u;
+const THREADS = DOWN * ACROSS;
+const ROWS = DOWN * ${thread_rows}u;
+const QUADS = ACROSS * ${thread_quads}u;
+const DEPTH_QUADS = ${depth_quads}u;
+const DEPTH = DEPTH_QUADS * 4u;
+const STAGES = 1u + ${two_stages}u;
+
+#if transposed
+const A_STRIDE = ROWS + 4u;
+const A_SLAB = A_STRIDE * DEPTH;
+var<workgroup> a_slabs: array<f32, STAGES * A_SLAB>;
+fn tile_row(down: u32, r: u32) -> u32 { return down * 4u + (r & 3u) + (r >> 2u) * DOWN * 4u; }
+#else
+// [depth quad][row]. The padding spreads one row's quads over the memory banks.
+const A_STRIDE = ROWS + max(8u / DEPTH_QUADS, 1u);
+const A_SLAB = A_STRIDE * DEPTH_QUADS;
+var<workgroup> a_slabs: array<vec4f, STAGES * A_SLAB>;
+fn tile_row(down: u32, r: u32) -> u32 { return down + r * DOWN; }
+#end
+// [depth][column quad]
+const B_SLAB = DEPTH * QUADS;
+var<workgroup> b_slabs: array<vec4f, STAGES * B_SLAB>;
+
+// Where the next fetch reads.
+var<private> next_k: u32;
+var<private> b_column: u32;
+#if windowed
+var<private> tap_y: u32;
+var<private> tap_x: u32;
+#end
+#for i a_loads
+var<private> a_row${i}: u32;
+var<private> a_fetched${i}: vec4f;
+  #if windowed
+var<private> a_corner${i}: vec2u;
+  #end
+#end
+#for i b_loads
+var<private> b_fetched${i}: vec4f;
+#end
+
+// Rows and columns past the edge repeat the last one, and are never stored.
+fn aim(thread: u32, batch: u32, first_row: u32, first_quad: u32, first_step: u32) {
+  b_column = b_batch(batch) + min(first_quad + thread % QUADS, (p.columns - 1u) / 4u);
+#for i a_loads
+  {
+    let row = min(first_row + (thread + ${i}u * THREADS) / DEPTH_QUADS, p.rows - 1u);
+  #if windowed
+    let pixel = pixel_at(row);
+    let y = p.y.input_first + pixel.y * p.y.input_step;
+    let x = p.x.input_first + pixel.x * p.x.input_step;
+    a_corner${i} = vec2(y, x);
+    a_row${i} = a_batch(batch) + pixel.image * p.a_image_stride + y * p.a_y_stride + x * p.a_x_stride;
+  #else
+    a_row${i} = a_batch(batch) + row * p.a_x_stride;
+  #end
+  }
+#end
+#if windowed
+  let tap_steps = groups_for(p.depth, DEPTH);
+  next_k = first_step % tap_steps * DEPTH;
+  tap_y = first_step / tap_steps / p.x.taps;
+  tap_x = first_step / tap_steps % p.x.taps;
+#else
+  next_k = first_step * DEPTH;
+#end
+}
+
+fn fetch(thread: u32) {
+#if windowed
+  let shift = vec2(tap_y * p.y.input_tap_step, tap_x * p.x.input_tap_step);
+  let a_tap = shift.x * p.a_y_stride + shift.y * p.a_x_stride;
+  let b_tap = (p.y.kernel_first + tap_y * p.y.kernel_step) * p.b_y_stride
+      + (p.x.kernel_first + tap_x * p.x.kernel_step) * p.b_x_stride;
+#else
+  let a_tap = 0u;
+  let b_tap = 0u;
+#end
+  let a_k = next_k + thread % DEPTH_QUADS * 4u;
+#for i a_loads
+  a_fetched${i} = vec4f();
+  #if windowed
+  if a_k < p.depth && all(a_corner${i} + shift < vec2(p.height, p.width)) {
+  #else
+  if a_k < p.depth {
+  #end
+    a_fetched${i} = a_quad(a_row${i} + a_tap, a_k);
+  }
+#end
+#for i b_loads
+  {
+    let k = next_k + thread / QUADS + ${i}u * (THREADS / QUADS);
+    b_fetched${i} = vec4f();
+    if k < p.depth {
+      b_fetched${i} = b[b_column + b_tap + k * p.b_depth_stride];
+    }
+  }
+#end
+  next_k += DEPTH;
+#if windowed
+  if next_k >= p.depth {
+    next_k = 0u;
+    tap_x++;
+    if tap_x == p.x.taps {
+      tap_x = 0u;
+      tap_y++;
+    }
+  }
+#end
+}
+
+fn stash(thread: u32, stage: u32) {
+#for i a_loads
+  {
+    let row = thread / DEPTH_QUADS + ${i}u * (THREADS / DEPTH_QUADS);
+    if ${next_i}u * THREADS <= ROWS * DEPTH_QUADS || row < ROWS {
+  #if transposed
+    #for j 4
+      a_slabs[stage * A_SLAB + (thread % DEPTH_QUADS * 4u + ${j}u) * A_STRIDE + row] = a_fetched${i}[${j}];
+    #end
+  #else
+      a_slabs[stage * A_SLAB + thread % DEPTH_QUADS * A_STRIDE + row] = a_fetched${i};
+  #end
+    }
+  }
+#end
+#for i b_loads
+  if ${next_i}u * THREADS <= B_SLAB || thread + ${i}u * THREADS < B_SLAB {
+    b_slabs[stage * B_SLAB + thread + ${i}u * THREADS] = b_fetched${i};
+  }
+#end
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+  let column_tiles = groups_for(p.columns, QUADS * 4u);
+  let row_tiles = groups_for(p.rows, ROWS);
+  var rest = p.first_group + group.x;
+  let first_quad = rest % column_tiles * QUADS;
+  rest /= column_tiles;
+  let first_row = rest % row_tiles * ROWS;
+  rest /= row_tiles;
+  let batch = rest % p.batches;
+  let part = rest / p.batches;
+  let first_step = part * p.part_steps;
+  let end_step = min(first_step + p.part_steps, p.steps);
+
+  // Threads that run together cover a patch 8 wide, which reads fewer words than a longer strip.
+  const PATCH = min(ACROSS, 8u);
+  let across = thread % PATCH + thread / (PATCH * DOWN) * PATCH;
+  let down = thread / PATCH % DOWN;
+
+#for r thread_rows
+  #for q thread_quads
+  var sums${r}_${q} = vec4f();
+  #end
+#end
+
+  aim(thread, batch, first_row, first_quad, first_step);
+  if first_step < end_step {
+    fetch(thread);
+  }
+  var stage = 0u;
+  for (var step = first_step; step < end_step; step++) {
+    stash(thread, stage);
+    workgroupBarrier();
+    if step + 1u < end_step {
+      fetch(thread);
+    }
+    let b_at = stage * B_SLAB + across;
+#if transposed
+    let a_at = stage * A_SLAB + down * 4u;
+  #for d depth_quads
+    #for j 4
+    {
+      #for q thread_quads
+      let weights${q} = b_slabs[b_at + ((${d}u * 4u + ${j}u) * QUADS + ${q}u * ACROSS)];
+      #end
+      #for r thread_rows
+      let value${r} = a_slabs[a_at + ((${d}u * 4u + ${j}u) * A_STRIDE + (${r}u & 3u) + (${r}u >> 2u) * DOWN * 4u)];
+      #end
+      #for r thread_rows
+        #for q thread_quads
+      sums${r}_${q} = fma(vec4(value${r}), weights${q}, sums${r}_${q});
+        #end
+      #end
+    }
+    #end
+  #end
+#else
+    let a_at = stage * A_SLAB + down;
+  #for d depth_quads
+    {
+    #for r thread_rows
+      let values${r} = a_slabs[a_at + (${d}u * A_STRIDE + ${r}u * DOWN)];
+    #end
+    #for j 4
+      #for q thread_quads
+      let weights${j}_${q} = b_slabs[b_at + ((${d}u * 4u + ${j}u) * QUADS + ${q}u * ACROSS)];
+      #end
+      #for r thread_rows
+        #for q thread_quads
+      sums${r}_${q} = fma(vec4(values${r}[${j}]), weights${j}_${q}, sums${r}_${q});
+        #end
+      #end
+    #end
+    }
+  #end
+#end
+#if two_stages
+    stage ^= 1u;
+#else
+    workgroupBarrier();
+#end
+  }
+
+  // A loop that shifts the sums up holds one copy of the expression, and compiles much faster.
+  for (var r = 0u; r < ${thread_rows}u; r++) {
+    var row = first_row + tile_row(down, r);
+    if row >= p.rows {
+      break;
+    }
+#if windowed
+    if p.y.output_step * p.x.output_step != 1u {
+      row = output_row(pixel_at(row));
+    }
+#end
+#for q thread_quads
+    finish(sums0_${q}, part, batch, row, (first_quad + across + ${q}u * ACROSS) * 4u);
+  #for r later_rows
+    sums${r}_${q} = sums${next_r}_${q};
+  #end
+#end
+  }
+}

@@ -1,0 +1,291 @@
+// Chooses how a matmul or a convolution is divided among workgroups.
+
+#include <algorithm>
+#include <cstdio>
+
+#include "backend/webgpu/expression.h"
+#include "backend/webgpu/weights.h"
+
+namespace shoal::webgpu {
+namespace {
+
+using Product = work::Product;
+
+/// A workgroup's share of the output. See kernels/product_tiled.wgsl.
+struct Tile {
+  std::int64_t threads_down;
+  std::int64_t threads_across;
+  std::int64_t thread_rows;
+  std::int64_t thread_quads;
+  std::int64_t depth;
+  std::int64_t twice = 1;
+  std::int64_t transposed = 0;
+
+  [[nodiscard]] std::int64_t rows() const { return threads_down * thread_rows; }
+  [[nodiscard]] std::int64_t columns() const { return threads_across * thread_quads * 4; }
+};
+
+Tile tuned(const char* name, Tile tile) {
+  if (const char* text = getenv(name)) {
+    sscanf(text, "%ld,%ld,%ld,%ld,%ld,%ld,%ld", &tile.threads_down, &tile.threads_across,
+           &tile.thread_rows, &tile.thread_quads, &tile.depth, &tile.twice, &tile.transposed);
+  }
+  return tile;
+}
+std::int64_t tuned(const char* name, std::int64_t value) {
+  return getenv(name) ? atol(getenv(name)) : value;
+}
+
+/// For outputs too small to give every core a large tile.
+Tile small_tile() { return tuned("T_SMALL", Tile{16, 8, 2, 1, 16}); }
+
+/// The widest tile that wastes little on padding.
+Tile large_tile(std::int64_t columns) {
+  const auto wastes_little = [&](std::int64_t width) {
+    return 8 * round_up(columns, width) <= 9 * round_up(columns, 32);
+  };
+  if (columns <= 16) return tuned("T_16", Tile{32, 4, 4, 1, 16});
+  if (wastes_little(128)) return tuned("T_128", Tile{16, 16, 8, 2, 8});
+  if (wastes_little(64)) return tuned("T_64", Tile{16, 8, 8, 2, 8});
+  return tuned("T_32", Tile{16, 8, 8, 1, 16});
+}
+
+/// WebGPU does not tell a GPU's width. This many workgroups occupy the largest.
+constexpr std::int64_t filling_groups = 128;
+/// Keeps loops far below the 65,535 rounds at which some drivers stop them.
+constexpr std::int64_t most_steps = 8192;
+
+class Planner {
+ public:
+  Planner(Gpu& gpu, const Product& work, const Launch& launch, const Layout& b)
+      : gpu_(gpu),
+        work_(work),
+        launch_(launch),
+        a_(launch.inputs[0].layout),
+        b_(b),
+        batches_(a_.shape[Product::outer] * a_.shape[Product::inner]),
+        depth_(a_.shape[Product::depth]),
+        columns_(launch.inputs[1].layout.shape[Product::column]),
+        columns_vary_(launch.sizes_vary && !launch.inputs[1].constant && !work.windowed),
+        large_(large_tile(columns_vary_ ? 64 : columns_)) {
+    add_expression(base_, launch, 2);
+  }
+
+  /// The dispatches of every pass, and how many parts they leave each sum in.
+  std::vector<Dispatch> plan(std::int64_t& parts) {
+    constexpr std::int64_t few = 4;
+    const Pass& first = work_.passes.front();
+    const bool aligned = columns_ % 4 == 0;
+    if (!work_.windowed && (rows_of(first) <= few || columns_ <= few)) return {plan_skinny(parts)};
+
+    const bool fills = groups_of(first, large_) >= tuned("T_FILL", filling_groups);
+    const Tile tile = fills && (aligned || !columns_vary_) ? large_ : small_tile();
+    std::int64_t steps = 1;
+    for (const Pass& pass : work_.passes) steps = std::max(steps, steps_of(pass, tile));
+    parts = choose_parts(groups_of(first, tile), steps, tuned("T_STEPS", 16));
+
+    std::vector<Dispatch> dispatches;
+    for (const Pass& pass : work_.passes) {
+      dispatches.push_back(gpu_.plan(tiled_shader(tile, aligned),
+                                     tiled_parameters(pass, tile, parts),
+                                     groups_of(pass, tile) * parts, cost_of(pass)));
+    }
+    return dispatches;
+  }
+
+  /// Requests every pipeline that `plan` could choose for other numbers of rows, so that a warm
+  /// model compiles nothing. Without constant weights, the columns may change as well.
+  void request_alternatives() {
+    const Parameters tiled = tiled_parameters(work_.passes.front(), large_, 1);
+    for (const bool aligned : {true, false}) {
+      if (!columns_vary_ && aligned != (columns_ % 4 == 0)) continue;
+      if (aligned || !columns_vary_) gpu_.request(tiled_shader(large_, aligned), tiled);
+      gpu_.request(tiled_shader(small_tile(), aligned), tiled);
+      if (!work_.windowed) gpu_.request(shader("product_skinny", aligned), skinny_parameters({}));
+    }
+    plan_map(gpu_, launch_, 2, 1);
+  }
+
+ private:
+  /// How a workgroup's threads lie over rows, depth and column quads.
+  struct Lanes {
+    std::int64_t depth = 1;
+    std::int64_t columns = 1;
+    std::int64_t parts = 1;
+
+    [[nodiscard]] std::int64_t rows() const { return group_threads / depth / columns; }
+  };
+
+  [[nodiscard]] std::int64_t rows_of(const Pass& pass) const {
+    return a_.shape[Product::image] * pass.y.count * pass.x.count;
+  }
+
+  [[nodiscard]] std::int64_t groups_of(const Pass& pass, const Tile& tile) const {
+    return batches_ * ceil_div(rows_of(pass), tile.rows()) * ceil_div(columns_, tile.columns());
+  }
+
+  [[nodiscard]] std::int64_t steps_of(const Pass& pass, const Tile& tile) const {
+    return pass.y.taps * pass.x.taps * ceil_div(depth_, tile.depth);
+  }
+
+  [[nodiscard]] double cost_of(const Pass& pass) const {
+    const std::int64_t outputs = batches_ * rows_of(pass) * columns_;
+    return 2 * static_cast<double>(outputs) *
+               static_cast<double>(pass.y.taps * pass.x.taps * depth_) +
+           moving_cost(outputs);
+  }
+
+  /// Splits the depth when the output alone leaves the GPU idle. That costs one more dispatch, so
+  /// each part keeps at least `least_steps`.
+  [[nodiscard]] std::int64_t choose_parts(std::int64_t groups, std::int64_t steps,
+                                          std::int64_t least_steps,
+                                          std::int64_t wanted = 2 * filling_groups) const {
+    const std::int64_t parts =
+        std::max(std::min({wanted / groups, steps / least_steps, filling_groups}),
+                 ceil_div(steps, most_steps));
+    gpu_.check_fits(Layout::dense(DType::f32, {parts, round_up(launch_.output.size(), 4)}));
+    return parts;
+  }
+
+  [[nodiscard]] Shader shader(std::string kernel, bool aligned) const {
+    Shader result = base_;
+    result.kernel = std::move(kernel);
+    result.bindings.push_back(
+        {"output", DType::f32, aligned ? Access::write_quads : Access::write_elements});
+    result.set("aligned", aligned).set("windowed", work_.windowed);
+    return result;
+  }
+
+  [[nodiscard]] Shader tiled_shader(const Tile& tile, bool aligned) const {
+    const std::int64_t threads = tile.threads_down * tile.threads_across;
+    const std::int64_t stage_bytes = (tile.rows() + 4 + tile.columns()) * tile.depth * 4;
+    Shader result = shader("product_tiled", aligned);
+    result.set("threads_down", tile.threads_down)
+        .set("threads_across", tile.threads_across)
+        .set("thread_rows", tile.thread_rows)
+        .set("later_rows", tile.thread_rows - 1)
+        .set("thread_quads", tile.thread_quads)
+        .set("depth_quads", tile.depth / 4)
+        .set("a_loads", ceil_div(tile.rows() * tile.depth / 4, threads))
+        .set("b_loads", ceil_div(tile.columns() * tile.depth / 4, threads))
+        .set("transposed", tile.transposed)
+        .set("two_stages", tile.twice && 2 * stage_bytes <= gpu_.workgroup_bytes());
+    return result;
+  }
+
+  [[nodiscard]] Parameters common_parameters(const Pass& pass, std::int64_t parts) const {
+    const auto whole_quads = [](std::int64_t value) { return value % 4 == 0; };
+    const bool a_in_quads = a_.strides.back() == 1 && whole_quads(depth_) &&
+                            whole_quads(a_.offset) &&
+                            std::all_of(a_.strides.begin(), a_.strides.end() - 1, whole_quads);
+    const std::int64_t row_length = work_.grouped ? batches_ * columns_ : columns_;
+    Parameters parameters;
+    parameters.add("batches", batches_)
+        .add("inner_batches", a_.shape[Product::inner])
+        .add("rows", rows_of(pass))
+        .add("depth", depth_)
+        .add("columns", columns_)
+        .add("parts", parts)
+        .add("a_in_quads", a_in_quads)
+        .add("a_offset", a_.offset)
+        .add("a_outer_stride", a_.strides[Product::outer])
+        .add("a_inner_stride", a_.strides[Product::inner])
+        .add("a_x_stride", a_.strides[Product::x])
+        .add("a_depth_stride", a_.strides[Product::depth])
+        .add("b_offset", b_.offset / 4)
+        .add("b_outer_stride", b_.strides[Product::outer] / 4)
+        .add("b_inner_stride", b_.strides[Product::inner] / 4)
+        .add("b_depth_stride", b_.strides[Product::weight_depth] / 4)
+        .add("row_length", row_length)
+        .add("batch_rows", work_.grouped ? 0 : launch_.output.size() / batches_ / columns_)
+        .add("batch_columns", work_.grouped ? columns_ : 0);
+    // A group's columns start a quad only if every group is whole quads.
+    const bool aligned = whole_quads(columns_);
+    add_expression(parameters, launch_, 2, aligned, aligned || !work_.grouped ? row_length : 0);
+    return parameters;
+  }
+
+  [[nodiscard]] Parameters tiled_parameters(const Pass& pass, const Tile& tile,
+                                            std::int64_t parts) const {
+    Parameters parameters = common_parameters(pass, parts);
+    parameters.add("steps", steps_of(pass, tile))
+        .add("part_steps", ceil_div(steps_of(pass, tile), parts));
+    if (!work_.windowed) return parameters;
+    parameters.add("height", a_.shape[Product::y])
+        .add("width", a_.shape[Product::x])
+        .add("a_image_stride", a_.strides[Product::image])
+        .add("a_y_stride", a_.strides[Product::y])
+        .add("b_y_stride", b_.strides[Product::kernel_y] / 4)
+        .add("b_x_stride", b_.strides[Product::kernel_x] / 4)
+        .add("output_height", work_.output_height)
+        .add("output_width", work_.output_width)
+        .add_sweep("y", pass.y)
+        .add_sweep("x", pass.x);
+    return parameters;
+  }
+
+  [[nodiscard]] Parameters skinny_parameters(const Lanes& lanes) const {
+    Parameters parameters = common_parameters(work_.passes.front(), lanes.parts);
+    parameters.add("depth_lanes", lanes.depth)
+        .add("column_lanes", lanes.columns)
+        .add("part_depth", round_up(ceil_div(depth_, lanes.parts), 4));
+    return parameters;
+  }
+
+  Dispatch plan_skinny(std::int64_t& parts) {
+    const Pass& pass = work_.passes.front();
+    const std::int64_t quads = ceil_div(columns_, 4);
+    Lanes lanes;
+    // Wide rows of B are read in long runs; a few columns leave more threads for the depth.
+    lanes.columns = lanes_for(quads, quads >= 1024 ? tuned("T_LANES", 32) : 8);
+    lanes.depth = lanes_for(ceil_div(depth_, 8), group_threads / lanes.columns);
+    const std::int64_t groups =
+        batches_ * ceil_div(rows_of(pass), lanes.rows()) * ceil_div(quads, lanes.columns);
+    parts = lanes.parts = choose_parts(groups, ceil_div(depth_, 4 * lanes.depth), 8,
+                                       tuned("T_SKINNY", 8) * filling_groups);
+    return gpu_.plan(shader("product_skinny", columns_ % 4 == 0), skinny_parameters(lanes),
+                     groups * parts, moving_cost(batches_ * rows_of(pass) * depth_ * columns_) / 4);
+  }
+
+  Gpu& gpu_;
+  const Product& work_;
+  const Launch& launch_;
+  const Layout& a_;
+  const Layout& b_;
+  std::int64_t batches_;
+  std::int64_t depth_;
+  std::int64_t columns_;
+  bool columns_vary_;
+  Tile large_;
+  Shader base_{"", {}, {{"a", DType::f32}, {"b", DType::f32}}};
+};
+
+}  // namespace
+
+Routine prepare(Gpu& gpu, const Product& work, const Launch& launch) {
+  if (work.depthwise) return prepare_depthwise(gpu, work, launch);
+
+  Weights weights(gpu, launch.inputs[1], launch.inputs[1].layout, launch.sizes_vary);
+  Planner planner(gpu, work, launch, weights.layout());
+  std::int64_t parts = 1;
+  std::vector<Dispatch> dispatches = planner.plan(parts);
+  if (launch.sizes_vary) planner.request_alternatives();
+  std::optional<Dispatch> finish;
+  if (parts > 1) finish = plan_map(gpu, launch, 2, parts);
+
+  return [&gpu, weights, dispatches = std::move(dispatches), finish = std::move(finish),
+          partial_bytes = parts * round_up(launch.output.size(), 4) * sizeof(float)](
+             Inputs inputs, const Memory& output) {
+    const Memory b = weights.on_device(*inputs[1]);
+    const Memory sums = finish ? gpu.allocate(partial_bytes) : output;
+    std::vector<Memory> arrays = gpu.arrays(inputs.subspan(2), sums);
+    arrays.insert(arrays.begin(), {inputs[0]->on(gpu), b});
+    for (const Dispatch& dispatch : dispatches) gpu.run(dispatch, arrays);
+    if (!finish) return;
+    arrays = gpu.arrays(inputs.subspan(2), output);
+    arrays.insert(arrays.begin(), sums);
+    gpu.run(*finish, arrays);
+  };
+}
+
+}  // namespace shoal::webgpu

@@ -1,0 +1,23 @@
+#pragma once
+
+// The substitution step between a .wgsl file and the compiler:
+//
+//   ${name}                 a variable's value; ${a${i}} looks up a name made of others
+//   #if name, #if !name     true unless the value is 0, with #else and #end
+//   #for i count            repeats up to #end, with ${i} and ${next_i}; count is a variable or
+//                           a number. Unlike a loop, this can name variables, which keeps them
+//                           in registers.
+//   #include file           another kernel file, once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace shoal::webgpu {
+
+using Variables = std::map<std::string, std::string, std::less<>>;
+
+/// Expands `text`, in which #include names files of the kernels folder.
+std::string expand(std::string_view text, Variables variables);
+
+}  // namespace shoal::webgpu

@@ -1,0 +1,54 @@
+#include "backend/webgpu/weights.h"
+
+#include <algorithm>
+
+namespace shoal::webgpu {
+namespace {
+
+bool usable_in_place(const Layout& view) {
+  const auto whole_quads = [](std::int64_t value) { return value % 4 == 0; };
+  return view.strides.back() == 1 && whole_quads(view.shape.back()) && whole_quads(view.offset) &&
+         std::all_of(view.strides.begin(), view.strides.end() - 1, whole_quads);
+}
+
+}  // namespace
+
+Weights::Weights(Gpu& gpu, const Operand& operand, const Layout& view, bool sizes_vary)
+    : gpu_(&gpu), operand_(operand), layout_(view) {
+  const bool in_place = usable_in_place(view);
+  if (in_place && (operand.constant || !sizes_vary)) return;
+
+  Shape padded = view.shape;
+  padded.back() = round_up(padded.back(), 4);
+  const Layout packed = Layout::dense(DType::f32, padded);
+  std::vector<std::uint32_t> axes;
+  for (int axis = view.rank() - 1; axis >= 0; --axis) {
+    axes.insert(axes.end(), {static_cast<std::uint32_t>(view.shape[axis]),
+                             static_cast<std::uint32_t>(view.strides[axis]), 0, 0});
+  }
+  Parameters parameters;
+  parameters.add("quads", packed.size() / 4)
+      .add("offset", view.offset)
+      .add_block("axes", "array<vec4u, 6>", axes);
+  const Shader shader{
+      "pack", {}, {{"source", DType::f32}, {"output", DType::f32, Access::write_quads}}};
+  Dispatch pack = gpu.plan(shader, parameters, ceil_div(packed.size(), 4 * group_threads),
+                           moving_cost(packed.size()));
+  if (in_place) return;  // another size may need the pipeline
+
+  gpu.check_fits(packed);
+  layout_ = packed;
+  pack_ = std::move(pack);
+}
+
+Memory Weights::on_device(Storage& storage) const {
+  if (!pack_) return storage.on(*gpu_);
+  const auto pack = [&] {
+    Memory packed = gpu_->allocate(layout_.bytes());
+    gpu_->run(*pack_, {storage.on(*gpu_), packed});
+    return packed;
+  };
+  return operand_.constant ? storage.packed(*gpu_, operand_.layout, pack) : pack();
+}
+
+}  // namespace shoal::webgpu
