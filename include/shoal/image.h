@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace shoal {
+
+/// 8-bit red, green and blue for each pixel, row by row from the top.
+struct Image {
+  int width = 0;
+  int height = 0;
+  std::vector<std::uint8_t> pixels;
+};
+
+/// Decodes a PNG, JPEG, TIFF, WebP or BMP file, one page at a time. Pages come upright, as their
+/// EXIF orientation asks, and what is transparent gets a background that contrasts with the rest.
+class ImageReader {
+ public:
+  /// A larger page is refused from its header.
+  static constexpr std::int64_t max_pixels = 250'000'000;
+
+  explicit ImageReader(const std::filesystem::path& path);
+  /// `bytes` must outlive the reader. Messages call them `name`.
+  ImageReader(std::span<const std::byte> bytes, std::string name);
+  ~ImageReader();
+  ImageReader(const ImageReader&) = delete;
+  ImageReader& operator=(const ImageReader&) = delete;
+
+  /// The next page, or nothing after the last. Only TIFF has more than one. A page that cannot be
+  /// decoded throws `Error`, and the call after that goes on to the next page.
+  std::optional<Image> next();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace shoal

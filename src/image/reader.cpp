@@ -1,0 +1,115 @@
+#include <shoal/image.h>
+
+#include "core/error.h"
+#include "core/os.h"
+#include "image/formats.h"
+#include "io/files.h"
+
+namespace shoal {
+namespace image {
+
+void check_size(std::int64_t width, std::int64_t height) {
+  if (width <= 0 || height <= 0) fail("the image is empty: {} x {} pixels", width, height);
+  if (width > ImageReader::max_pixels / height) {
+    fail("{} x {} pixels is past the limit of {} million; split the image or scale it down", width,
+         height, ImageReader::max_pixels / 1'000'000);
+  }
+}
+
+void fail_cut_off(std::string_view format) { fail("the {} file is cut off", format); }
+
+void fail_damaged(std::string_view format, std::string_view detail) {
+  fail("the {} file is damaged: {}", format, detail);
+}
+
+}  // namespace image
+
+namespace {
+
+using namespace std::string_view_literals;
+
+bool has(image::Bytes file, std::string_view mark, std::size_t at = 0) {
+  const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
+  return at <= text.size() && text.substr(at).starts_with(mark);
+}
+
+bool is_tiff(image::Bytes file) {
+  return has(file, "II*\0"sv) || has(file, "MM\0*"sv) || has(file, "II+\0"sv) ||
+         has(file, "MM\0+"sv);
+}
+
+Image decode_only_page(image::Bytes file) {
+  if (has(file, "\x89PNG")) return image::decode_png(file);
+  if (has(file, "\xff\xd8\xff")) return image::decode_jpeg(file);
+  if (has(file, "RIFF") && has(file, "WEBP", 8)) return image::decode_webp(file);
+  if (has(file, "BM") && has(file, "\0\0\0"sv, 15)) return image::decode_bmp(file);
+
+  if (file.empty()) fail("the file is empty");
+  constexpr std::string_view known = "PNG, JPEG, TIFF, WebP or BMP";
+  const auto refuse = [&](std::string_view format, bool found) {
+    if (found) unsupported("{} is not supported; convert it to {}", format, known);
+  };
+  refuse("PDF", has(file, "%PDF"));
+  refuse("GIF", has(file, "GIF8"));
+  refuse("HEIC", has(file, "ftyphei", 4) || has(file, "ftypmif1", 4));
+  refuse("AVIF", has(file, "ftypavi", 4));
+  refuse("JPEG 2000", has(file, "jP  ", 4));
+  fail("cannot decode it: not a {} image", known);
+}
+
+}  // namespace
+
+struct ImageReader::State {
+  std::optional<Image> next() {
+    const image::Bytes file(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
+    if (++page == 1) {
+      if (!is_tiff(file)) return decode_only_page(file);
+      tiff.emplace(file);
+    }
+    return tiff ? tiff->next() : std::nullopt;
+  }
+
+  [[nodiscard]] std::string describe(const Error& error) const {
+    return page == 1 ? fmt::format("{}: {}", name, error.what())
+                     : fmt::format("{}, page {}: {}", name, page, error.what());
+  }
+
+  std::string name;
+  std::optional<MappedFile> mapped;
+  std::string piped;
+  std::span<const std::byte> bytes;
+  std::optional<image::TiffPages> tiff;
+  int page = 0;
+};
+
+ImageReader::ImageReader(std::span<const std::byte> bytes, std::string name)
+    : state_(std::make_unique<State>()) {
+  state_->name = std::move(name);
+  state_->bytes = bytes;
+}
+
+ImageReader::ImageReader(const std::filesystem::path& path) : ImageReader({}, path.string()) {
+  std::error_code reported_by_read_file;
+  if (std::filesystem::is_regular_file(path, reported_by_read_file)) {
+    state_->bytes = state_->mapped.emplace(path).bytes();
+  } else {
+    state_->piped = read_file(path);
+    state_->bytes = std::as_bytes(std::span(state_->piped));
+  }
+}
+
+ImageReader::~ImageReader() = default;
+
+std::optional<Image> ImageReader::next() {
+  try {
+    std::optional<Image> page = state_->next();
+    if (state_->mapped) state_->mapped->drop_pages();
+    return page;
+  } catch (const Unsupported& error) {
+    throw Unsupported(state_->describe(error));
+  } catch (const Error& error) {
+    throw Error(state_->describe(error));
+  }
+}
+
+}  // namespace shoal

@@ -1,0 +1,262 @@
+#include <tiffio.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "core/error.h"
+#include "image/formats.h"
+#include "image/orientation.h"
+#include "image/resample.h"
+#include "image/samples.h"
+
+namespace shoal::image {
+namespace {
+
+/// libtiff's handle on a file in memory, and what went wrong with it.
+class TiffFile {
+ public:
+  explicit TiffFile(Bytes bytes) : bytes_(bytes) {
+    const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
+        TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
+    TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_error, this);
+    TIFFOpenOptionsSetWarningHandlerExtR(options.get(), on_warning, nullptr);
+    TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), 8 * ImageReader::max_pixels);
+    tiff_.reset(TIFFClientOpenExt(
+        "TIFF", "rm", this, on_read, [](thandle_t, void*, tmsize_t) { return tmsize_t{-1}; },
+        on_seek, [](thandle_t) { return 0; },
+        [](thandle_t self) { return toff_t{static_cast<TiffFile*>(self)->bytes_.size()}; }, nullptr,
+        nullptr, options.get()));
+    if (!tiff_) report();
+  }
+
+  [[nodiscard]] TIFF* get() const { return tiff_.get(); }
+
+  template <class T>
+  [[nodiscard]] T field(std::uint32_t tag, T absent = 0) const {
+    TIFFGetFieldDefaulted(get(), tag, &absent);
+    return absent;
+  }
+
+  void forget_errors() {
+    error_.clear();
+    cut_off_ = false;
+  }
+
+  [[noreturn]] void report() const {
+    if (cut_off_) fail_cut_off("TIFF");
+    fail_damaged("TIFF", error_.empty() ? "a page cannot be read" : error_);
+  }
+
+ private:
+  static tmsize_t on_read(thandle_t handle, void* out, tmsize_t count) {
+    auto& self = *static_cast<TiffFile*>(handle);
+    const Bytes rest = self.bytes_.subspan(std::min<toff_t>(self.position_, self.bytes_.size()));
+    const tmsize_t taken = std::min<tmsize_t>(count, std::ssize(rest));
+    self.cut_off_ |= taken < count;
+    std::memcpy(out, rest.data(), taken);
+    self.position_ += taken;
+    return taken;
+  }
+
+  static toff_t on_seek(thandle_t handle, toff_t offset, int whence) {
+    auto& self = *static_cast<TiffFile*>(handle);
+    if (whence == SEEK_CUR) offset += self.position_;
+    if (whence == SEEK_END) offset += self.bytes_.size();
+    return self.position_ = offset;
+  }
+
+  static int on_error(TIFF* /*tiff*/, void* handle, const char* /*module*/, const char* format,
+                      va_list arguments) {
+    std::array<char, 256> message{};
+    std::vsnprintf(message.data(), message.size(), format, arguments);
+    std::string& error = static_cast<TiffFile*>(handle)->error_;
+    if (error.empty()) error = message.data();
+    return 1;
+  }
+
+  static int on_warning(TIFF* /*tiff*/, void* /*handle*/, const char* /*module*/,
+                        const char* /*format*/, va_list /*arguments*/) {
+    return 1;
+  }
+
+  Bytes bytes_;
+  toff_t position_ = 0;
+  bool cut_off_ = false;
+  std::string error_;
+  std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};
+};
+
+/// The current page's tags.
+struct Page {
+  explicit Page(const TiffFile& file)
+      : width(file.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH)),
+        height(file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH)),
+        bits(file.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE)),
+        samples(file.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL)),
+        format(file.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT)),
+        photometric(file.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK)),
+        orientation(file.field<std::uint16_t>(TIFFTAG_ORIENTATION)),
+        colours(photometric == PHOTOMETRIC_RGB ? 3 : 1) {
+    std::uint16_t count = 0;
+    const std::uint16_t* kinds = nullptr;
+    TIFFGetFieldDefaulted(file.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds);
+    if (count > 0 && samples > colours) extra = kinds[0];
+  }
+
+  /// Grey or RGB in whole bytes, which need no help from libtiff's converter.
+  [[nodiscard]] bool plain() const {
+    return photometric <= PHOTOMETRIC_RGB && samples >= colours && bits % 8 == 0;
+  }
+
+  std::uint32_t width;
+  std::uint32_t height;
+  int bits;
+  int samples;
+  int format;
+  int photometric;
+  int orientation;
+  int colours;
+  int extra = EXTRASAMPLE_UNSPECIFIED;
+};
+
+/// Gathers strips or tiles, whether their channels are interleaved or in planes.
+template <class T>
+Samples<T> read_plain(const TiffFile& file, const Page& page) {
+  TIFF* tiff = file.get();
+  const bool tiled = TIFFIsTiled(tiff) != 0;
+  const bool planar = file.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+  const std::size_t block_width = tiled ? file.field<std::uint32_t>(TIFFTAG_TILEWIDTH) : page.width;
+  const std::size_t block_height =
+      tiled ? file.field<std::uint32_t>(TIFFTAG_TILELENGTH)
+            : std::min(file.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), page.height);
+  const std::size_t stored = planar ? 1 : page.samples;
+  check_size(std::int64_t(block_width * ((stored + 3) / 4)), std::int64_t(block_height));
+
+  Samples<T> result(int(page.width), int(page.height),
+                    page.colours + (page.extra == EXTRASAMPLE_UNSPECIFIED ? 0 : 1));
+  const std::size_t channels = result.channels;
+  std::vector<T> block(block_width * block_height * stored);
+  const auto bytes = static_cast<tmsize_t>(block.size() * sizeof(T));
+  const auto read_block = [&](std::uint32_t left, std::uint32_t top, std::uint16_t plane) {
+    const tmsize_t read =
+        tiled ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, left, top, 0, plane), block.data(),
+                                    bytes)
+              : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), block.data(), bytes);
+    if (read < 0) file.report();
+    const std::size_t columns = std::min<std::size_t>(block_width, page.width - left);
+    for (std::size_t y = 0; y < std::min<std::size_t>(block_height, page.height - top); ++y) {
+      const T* in = &block[y * block_width * stored];
+      T* out = result.row(top + y) + left * channels + plane;
+      for (std::size_t c = 0; c < std::min(stored, channels); ++c) {
+        for (std::size_t x = 0; x < columns; ++x) out[x * channels + c] = in[x * stored + c];
+      }
+    }
+  };
+  for (std::size_t plane = 0; plane < (planar ? channels : 1); ++plane) {
+    for (std::size_t top = 0; top < page.height; top += block_height) {
+      for (std::size_t left = 0; left < page.width; left += block_width) {
+        read_block(left, top, plane);
+      }
+    }
+  }
+  return result;
+}
+
+Samples<std::uint8_t> read_as_8_bits(const TiffFile& file, const Page& page) {
+  const auto is = [&](int bits, int format) { return page.bits == bits && page.format == format; };
+  if (page.bits == 8) return read_plain<std::uint8_t>(file, page);
+  if (is(16, SAMPLEFORMAT_UINT)) return to_8_bits(read_plain<std::uint16_t>(file, page));
+  if (is(16, SAMPLEFORMAT_INT)) return to_8_bits(read_plain<std::int16_t>(file, page));
+  if (is(32, SAMPLEFORMAT_UINT)) return to_8_bits(read_plain<std::uint32_t>(file, page));
+  if (is(32, SAMPLEFORMAT_INT)) return to_8_bits(read_plain<std::int32_t>(file, page));
+  if (is(32, SAMPLEFORMAT_IEEEFP)) return to_8_bits(read_plain<float>(file, page));
+  unsupported("TIFF with {}-bit samples of this type is not supported; convert it to PNG",
+              page.bits);
+}
+
+Image decode_plain(const TiffFile& file, const Page& page) {
+  Samples<std::uint8_t> samples = read_as_8_bits(file, page);
+  if (page.photometric == PHOTOMETRIC_MINISWHITE) {
+    for (std::size_t at = 0; at < samples.values.size(); at += samples.channels) {
+      samples.values[at] ^= 0xff;
+    }
+  }
+  return flatten(std::move(samples),
+                 page.extra == EXTRASAMPLE_ASSOCALPHA ? Alpha::premultiplied : Alpha::straight);
+}
+
+/// Fax, palette, CMYK, YCbCr and Lab pages.
+Image decode_converted(const TiffFile& file, const Page& page) {
+  std::array<char, 1024> reason{};
+  if (TIFFRGBAImageOK(file.get(), reason.data()) == 0) {
+    unsupported("this kind of TIFF is not supported ({}); convert it to PNG", reason.data());
+  }
+  std::vector<std::uint32_t> packed(std::size_t{page.width} * page.height);
+  // Asking for the stored orientation turns nothing: libtiff can mirror, but not transpose.
+  if (TIFFReadRGBAImageOriented(file.get(), page.width, page.height, packed.data(),
+                                page.orientation, 1) == 0) {
+    file.report();
+  }
+  Image image{int(page.width), int(page.height), std::vector<std::uint8_t>(packed.size() * 3)};
+  std::uint8_t* out = image.pixels.data();
+  for (const std::uint32_t pixel : packed) {
+    *out++ = TIFFGetR(pixel);
+    *out++ = TIFFGetG(pixel);
+    *out++ = TIFFGetB(pixel);
+  }
+  return image;
+}
+
+/// A standard fax has half as many rows to the inch as columns.
+Image with_square_pixels(const TiffFile& file, Image image) {
+  const double stretch =
+      file.field<float>(TIFFTAG_XRESOLUTION, 1) / file.field<float>(TIFFTAG_YRESOLUTION, 1);
+  if (!(stretch > 1.5 && stretch < 2.5)) return image;
+  const auto height = static_cast<int>(std::lround(image.height * stretch));
+  check_size(image.width, height);
+  return resize(image, image.width, height);
+}
+
+Image decode_page(TiffFile& file) {
+  file.forget_errors();
+  const Page page(file);
+  check_size(page.width, page.height);
+  const auto compression = file.field<std::uint16_t>(TIFFTAG_COMPRESSION);
+  if (TIFFIsCODECConfigured(compression) == 0) {
+    unsupported("TIFF compression {} is not supported; convert the file to PNG", compression);
+  }
+  Image image = page.plain() ? decode_plain(file, page) : decode_converted(file, page);
+  return make_upright(with_square_pixels(file, std::move(image)), page.orientation);
+}
+
+}  // namespace
+
+struct TiffPages::State {
+  explicit State(Bytes bytes) : file(bytes) {}
+  TiffFile file;
+  bool started = false;
+  bool ended = false;
+};
+
+TiffPages::TiffPages(Bytes file) : state_(std::make_unique<State>(file)) {}
+TiffPages::~TiffPages() = default;
+
+std::optional<Image> TiffPages::next() {
+  TiffFile& file = state_->file;
+  if (!std::exchange(state_->started, true)) return decode_page(file);
+  while (!state_->ended && TIFFLastDirectory(file.get()) == 0) {
+    file.forget_errors();
+    state_->ended = TIFFReadDirectory(file.get()) == 0;
+    if (state_->ended) file.report();
+    constexpr std::uint32_t not_a_page = FILETYPE_REDUCEDIMAGE | FILETYPE_MASK;
+    if ((file.field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & not_a_page) == 0) {
+      return decode_page(file);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace shoal::image
