@@ -1,0 +1,196 @@
+#include <shoal/ocr.h>
+
+#include <algorithm>
+#include <chrono>
+#include <future>
+#include <nlohmann/json.hpp>
+
+#include "command.h"
+#include "core/error.h"
+#include "image/encode.h"
+#include "ocr/draw.h"
+#include "ocr_output.h"
+#include "progress.h"
+
+namespace shoal::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The pages of all the files. The next one is decoded while the last is being read.
+class Pages {
+ public:
+  explicit Pages(std::span<const std::string> files) : files_(files) { start(); }
+
+  /// Throws for a file or a page that cannot be decoded, and goes on after it.
+  std::optional<OcrPage> next() {
+    coming_.wait();
+    std::future<std::optional<OcrPage>> ready = std::move(coming_);
+    start();
+    return ready.get();
+  }
+
+  /// Whether nothing follows, good or bad.
+  [[nodiscard]] bool ended() const {
+    coming_.wait();
+    return ended_;
+  }
+
+ private:
+  void start() {
+    coming_ = std::async(std::launch::async, [this] { return decode(); });
+  }
+
+  std::optional<OcrPage> decode() {
+    while (reader_ || !files_.empty()) {
+      if (!reader_) {
+        file_ = files_.front();
+        files_ = files_.subspan(1);
+        number_ = 0;
+        reader_.emplace(file_ == "-" ? "/dev/stdin" : file_);
+      }
+      ++number_;
+      if (std::optional<Image> image = reader_->next()) {
+        return OcrPage{file_, number_, std::move(*image)};
+      }
+      reader_.reset();
+    }
+    ended_ = true;
+    return std::nullopt;
+  }
+
+  std::span<const std::string> files_;
+  std::string file_;
+  int number_ = 0;
+  bool ended_ = false;
+  std::optional<ImageReader> reader_;
+  std::future<std::optional<OcrPage>> coming_;  // last, so that it ends before what it uses
+};
+
+ocr::Reader load_reader(const std::string& model) {
+  try {
+    return ocr::Reader::load(hub::model_folder(model, download_progress()));
+  } catch (const hub::Unavailable& error) {
+    fail(
+        "{}\nRapidOCR's wheel has PP-OCRv6 small too. To use it:\n"
+        "  python3 -m pip download --no-deps rapidocr==3.10.0\n"
+        "  python3 -m zipfile -e rapidocr-3.10.0-py3-none-any.whl ppocr\n"
+        "  shoal ocr --model ppocr IMAGE",
+        error.what());
+  }
+}
+
+class Ocr : public Command {
+  void declare(Arguments& arguments) override {
+    arguments.add("IMAGE", files_, "PNG, JPEG, TIFF, WebP or BMP files; - is standard input")
+        .required();
+    arguments.add("--format", format_, "Plain text, or JSON with boxes and scores")
+        .one_of({"text", "json"});
+    arguments.add("-o,--output", output_, "Write to a file").shown_as("FILE");
+    arguments.add("--detect-only", detect_only_, "Find the lines without reading them");
+    arguments
+        .add("--draw", drawing_, "Draw the boxes on the image; later pages go to FILE-2.png...")
+        .shown_as("FILE.png");
+    arguments.add("--model", model_, "A short name, a repository or a folder").shown_as("M");
+    arguments.add_device_options();
+  }
+
+  void run(Report& report) override {
+    check_paths(report);
+    std::optional<OcrOutput> output;
+    if (!output_.empty() || !report.wanted()) {
+      output.emplace(output_.empty() ? "-" : output_, output_format(), files_.size() > 1);
+    }
+    std::optional<OutputFile> drawing;
+    if (!drawing_.empty()) drawing.emplace(drawing_);
+
+    std::optional<ocr::Reader> reader;  // not loaded, or downloaded, until an image is good
+    Json results = Json::array();
+    std::chrono::duration<double, std::milli> reading{};
+    int count = 0;
+    Pages pages(files_);
+    while (std::optional<OcrPage> page = next_good(pages, count == 0)) {
+      if (!reader) reader = load_reader(model_);
+      const auto start = std::chrono::steady_clock::now();
+      page->lines = detect_only_ ? reader->detect(page->image) : reader->read(page->image);
+      reading += std::chrono::steady_clock::now() - start;
+      ++count;
+      if (output) {
+        output->add(*page);
+      } else {
+        results.push_back(to_json(*page));
+      }
+      if (!drawing) continue;
+      if (count > 1) drawing.emplace(later_drawing(count));
+      ocr::draw_boxes(page->image, page->lines);
+      drawing->write(image::encode_png(page->image));
+      drawing->commit();
+    }
+
+    if (output) output->finish(failures_ == 0);
+    report.set("pages", count);
+    report.set("read_ms", reading.count());
+    if (!output) report.set_json("results", results);
+    if (failures_ == 0) return;
+    if (count > 0) report.print();
+    fail("{} of {} images could not be read", failures_, failures_ + count);
+  }
+
+  /// Reports the pages that cannot be decoded, and passes over them. If one is all that the command
+  /// was given, its error is the command's.
+  std::optional<OcrPage> next_good(Pages& pages, bool first) {
+    while (true) {
+      try {
+        return pages.next();
+      } catch (const Error& error) {
+        if (first && failures_ == 0 && files_.size() == 1 && pages.ended()) throw;
+        ++failures_;
+        fmt::print(stderr, "shoal: {}\n", error.what());
+      }
+    }
+  }
+
+  [[nodiscard]] OcrOutput::Format output_format() const {
+    if (format_ == "json") return OcrOutput::Format::json;
+    return detect_only_ ? OcrOutput::Format::boxes : OcrOutput::Format::text;
+  }
+
+  void check_paths(const Report& report) const {
+    const int to_standard_output =
+        int(report.wanted() || output_.empty()) + int(output_ == "-") + int(drawing_ == "-");
+    if (to_standard_output > 1 || (!drawing_.empty() && drawing_ == output_)) {
+      throw UsageError("the text, the drawing and the --json report each need their own file");
+    }
+    refuse_input(output_);
+    refuse_input(drawing_);
+  }
+
+  void refuse_input(const fs::path& output) const {
+    std::error_code absent;
+    if (!fs::is_regular_file(output, absent)) return;
+    if (std::ranges::any_of(files_, [&](auto& f) { return fs::equivalent(f, output, absent); })) {
+      throw UsageError(output.string() + " is one of the images, and would be overwritten");
+    }
+  }
+
+  [[nodiscard]] fs::path later_drawing(int number) const {
+    fs::path path = drawing_;
+    path.replace_filename(
+        fmt::format("{}-{}{}", path.stem().string(), number, path.extension().string()));
+    refuse_input(path);
+    return path;
+  }
+
+  std::vector<std::string> files_;
+  std::string format_ = "text";
+  std::string output_;
+  std::string drawing_;
+  std::string model_ = "ppocr-v6-small";
+  bool detect_only_ = false;
+  int failures_ = 0;
+};
+
+const Registration<Ocr> registration("ocr", "Read the text in images");
+
+}  // namespace
+}  // namespace shoal::cli

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <shoal/image.h>
+
+#include <array>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace shoal::ocr {
+
+/// In pixels from the image's top left corner.
+struct Point {
+  float x = 0;
+  float y = 0;
+};
+
+/// A run of text with no wide gap in it: a line of prose, or a cell of a table.
+struct Line {
+  std::string text;          ///< UTF-8
+  float score = 0;           ///< from 0 to 1
+  std::array<Point, 4> box;  ///< clockwise, from the text's own top left
+  int row = 0;               ///< shared by lines that are read side by side, such as a table's row
+};
+
+/// Finds and reads text with PP-OCR, on the current device. Copies share their networks, and
+/// threads may share a reader.
+class Reader {
+ public:
+  /// `folder` holds the ONNX networks, as PaddlePaddle or RapidOCR ships them.
+  static Reader load(const std::filesystem::path& folder);
+
+  /// The lines, in reading order.
+  [[nodiscard]] std::vector<Line> read(const Image& image) const;
+
+  /// The same without their text, and with the detector's scores.
+  [[nodiscard]] std::vector<Line> detect(const Image& image) const;
+
+ private:
+  struct Networks;
+  explicit Reader(std::shared_ptr<const Networks> networks) : networks_(std::move(networks)) {}
+  std::shared_ptr<const Networks> networks_;
+};
+
+/// A line of text for each row.
+std::string to_text(const std::vector<Line>& lines);
+
+}  // namespace shoal::ocr

@@ -1,0 +1,8 @@
+find_package(yaml-cpp REQUIRED)
+
+# The target has a namespace only from version 0.8.
+shoal_layer(ocr USES image onnx
+  LINKS $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+# GCC vectorises loops over pixels only at -O3.
+set_source_files_properties(probability_map.cpp detail.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
