@@ -21,7 +21,7 @@ struct Dim {
 /// An input or output as the model declares it. A type that Shoal lacks appears widened.
 struct Port {
   std::string name;
-  DType dtype = DType::f32;
+  DType dtype = DType::f32;              ///< f32 for an output that declares no type
   std::optional<std::vector<Dim>> dims;  ///< absent when even the rank is free
 };
 

@@ -84,7 +84,10 @@ Model Model::load(const std::filesystem::path& path) {
       inputs.push_back(port_of(*input, "input"));
     }
     for (const ValueInfoProto& output : proto.graph.outputs) {
-      outputs.push_back(port_of(output, "output"));
+      // People expose an inner value by adding just its name to the outputs.
+      const bool untyped = !output.has_type || (output.is_tensor && output.elem_type == 0);
+      outputs.push_back(untyped ? Port{std::string(output.name), DType::f32, output.dims}
+                                : port_of(output, "output"));
     }
     auto loaded = std::make_shared<Loaded>(proto, weights);
     loaded->inputs = std::move(inputs);

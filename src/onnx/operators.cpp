@@ -84,4 +84,10 @@ Array positions(const Array& x, int axis) {
 
 Array at_least_f32(const Array& x) { return x.dtype() == DType::f16 ? astype(x, DType::f32) : x; }
 
+Array log_of_one_plus(const Array& x) {
+  // The ratio undoes the rounding of the sum.
+  const Array rounded = x + 1.0;
+  return where(equal(rounded, 1), x, log(rounded) * (x / (rounded - 1.0)));
+}
+
 }  // namespace shoal::onnx

@@ -63,6 +63,8 @@ Array along_axis(const Array& vector, int axis, int rank);
 Array positions(const Array& x, int axis);
 /// f16 as f32, and any other type as it is.
 Array at_least_f32(const Array& x);
+/// Keeps its precision for a small `x`, which must be finite.
+Array log_of_one_plus(const Array& x);
 
 /// Zero mean and unit variance over `axes`, then `scale` and `shift`, which may be null. It is the
 /// engine's `layer_norm` where that fits.

@@ -42,7 +42,7 @@ Array tangent(const Array& x) { return sin(x) / cos(x); }
 Array hyperbolic_cosine(const Array& x) { return (exp(x) + exp(-x)) * 0.5; }
 /// The difference of exponentials would cancel near zero.
 Array hyperbolic_sine(const Array& x) { return tanh(x) * hyperbolic_cosine(x); }
-Array softplus(const Array& x) { return relu(x) + log(exp(-abs(x)) + 1.0); }
+Array softplus(const Array& x) { return relu(x) + log_of_one_plus(exp(-abs(x))); }
 Array softsign(const Array& x) { return x / (abs(x) + 1.0); }
 Array mish(const Array& x) { return x * tanh(softplus(x)); }
 Array hard_swish(const Array& x) { return x * clip(x * (1.0 / 6) + 0.5, 0.0, 1.0); }

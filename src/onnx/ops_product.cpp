@@ -20,10 +20,9 @@ Kernel build_gemm(Node& node) {
   const bool turn_a = node.flag("transA");
   const bool turn_b = node.flag("transB");
   return [=](const Inputs& in) -> Outputs {
-    if (in[0].ndim() != 2 || in[1].ndim() != 2) {
-      fail("needs two matrices, not {} and {}", to_string(in[0].shape()), to_string(in[1].shape()));
-    }
-    Array y = matmul(turn_a ? transpose(in[0]) : in[0], turn_b ? transpose(in[1]) : in[1]);
+    if (in[1].ndim() != 2) fail("'B' must be a matrix, not {}", to_string(in[1].shape()));
+    const Array a = turn_a && in[0].ndim() > 1 ? swapaxes(in[0], -1, -2) : in[0];
+    Array y = matmul(a, turn_b ? transpose(in[1]) : in[1]);
     if (alpha != 1) y = y * alpha;
     if (in.find(2) != nullptr && beta != 0) y = y + (beta == 1 ? in[2] : in[2] * beta);
     return {astype(y, in[0].dtype())};

@@ -82,8 +82,13 @@ Kernel position_of(Node& node) {
 }
 
 Array log_softmax(const Array& x, int axis) {
-  const Array shifted = x - bound<true>(x, Axes{axis}, true);
-  return astype(shifted - log_of_sum(exp(shifted), Axes{axis}, true), x.dtype());
+  const Array wide = at_least_f32(x);
+  const Array shifted = wide - bound<true>(wide, Axes{axis}, true);
+  // The maximum's own term is 1, which would swamp the others if they were added to it.
+  const Array is_peak = equal(shifted, 0);
+  const Array ties = sum(is_peak, Axes{axis}, true) - 1;
+  const Array others = sum(where(is_peak, 0, exp(shifted)), Axes{axis}, true) + ties;
+  return astype(shifted - log_of_one_plus(others), x.dtype());
 }
 
 Array hardmax(const Array& x, int axis) {

@@ -144,12 +144,13 @@ Kernel build_slice(Node& node) {
 /// Pads, or crops where a length is negative.
 Array pad_or_crop(Array x, Shape before, Shape after, PadMode mode, const Array& value) {
   for (int axis = 0; axis < x.ndim(); ++axis) {
-    const std::int64_t start = std::max<std::int64_t>(-before[axis], 0);
-    const std::int64_t stop = x.shape(axis) + std::min<std::int64_t>(after[axis], 0);
-    if (start > stop) fail("negative pads remove more than all of axis {}", axis);
-    x = slice(x, axis, start, stop);
-    before[axis] += start;
-    after[axis] = std::max<std::int64_t>(after[axis], 0);
+    const std::int64_t length = x.shape(axis);
+    const std::int64_t total = before[axis] + length + after[axis];
+    if (total < 0) fail("negative pads remove more than all of axis {}", axis);
+    x = slice(x, axis, std::clamp<std::int64_t>(-before[axis], 0, length),
+              std::clamp<std::int64_t>(length + after[axis], 0, length));
+    before[axis] = std::clamp<std::int64_t>(before[axis], 0, total);
+    after[axis] = total - before[axis] - x.shape(axis);
   }
   return pad(x, before, after, mode, value);
 }

@@ -152,6 +152,7 @@ ValueInfoProto parse_value_info(pbf_reader reader) {
       info.name = read_bytes(reader);
     } else if (reader.tag_and_type() == sized(2)) {
       pbf_reader type = reader.get_message();
+      info.has_type = type.length() > 0;
       if (type.next(1, pbf_wire_type::length_delimited)) {
         parse_tensor_type(type.get_message(), info);
       }

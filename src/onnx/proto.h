@@ -60,6 +60,7 @@ struct NodeProto {
 
 struct ValueInfoProto {
   std::string_view name;
+  bool has_type = false;
   bool is_tensor = false;
   std::int64_t elem_type = 0;
   std::optional<std::vector<Dim>> dims;
