@@ -50,7 +50,7 @@ void expect_error(const std::function<void()>& action, std::initializer_list<con
 /// the engine fuse them.
 #define EXPECT_AGREES(expression, ...)                              \
   do {                                                              \
-    const Twin checked = (expression);                              \
+    const Twin& checked = (expression);                             \
     expect_agrees(checked, #expression __VA_OPT__(, ) __VA_ARGS__); \
   } while (false)
 
