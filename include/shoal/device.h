@@ -10,10 +10,10 @@ namespace shoal {
 class Backend;
 
 struct DeviceInfo {
-  std::string id;         ///< "cpu" or "gpu:N", as `Device::open` takes it
-  std::string name;       ///< the adapter's name, or the CPU's instruction set
-  std::string driver;     ///< the graphics API and driver; empty for the CPU
-  bool software = false;  ///< a GPU driver that runs on the CPU
+  std::string id;                     ///< "cpu" or "gpu:N", as `Device::open` takes it
+  std::string name;                   ///< the adapter's name, or the CPU's instruction set
+  std::string driver;                 ///< the graphics API and driver; empty for the CPU
+  bool software = false;              ///< a GPU driver that runs on the CPU
   std::vector<std::string> features;  ///< optional features in use, such as "f64"
   std::int64_t max_array_bytes = 0;
 };

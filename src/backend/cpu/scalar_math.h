@@ -21,12 +21,12 @@ T signum(T a) {
 
 template <class T>
 T larger(T a, T b) {
-  return a > b || a != a ? a : b;
+  return a > b || a != a ? a : b;  // NOLINT(misc-redundant-expression): NaN
 }
 
 template <class T>
 T smaller(T a, T b) {
-  return a < b || a != a ? a : b;
+  return a < b || a != a ? a : b;  // NOLINT(misc-redundant-expression): NaN
 }
 
 template <class T>
