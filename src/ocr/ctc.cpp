@@ -1,14 +1,57 @@
 #include "ocr/ctc.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace shoal::ocr {
 namespace {
 
 constexpr int blank = 0;
-// A space often loses narrowly to the blank, which runs PP-OCRv4's English words together. Where
-// there is no space, it hardly ever reaches half of this.
-constexpr float likely_space = 0.2F;
+
+struct Character {
+  std::string_view text;
+  float probability;
+  int distance;  ///< in steps from the character before
+  float space;   ///< the highest probability of a space between the two
+};
+
+std::vector<Character> characters_of(std::span<const Step> steps,
+                                     std::span<const std::string> dictionary) {
+  std::vector<Character> characters;
+  int previous = blank;
+  int distance = 0;
+  float space = 0;
+  for (const Step& step : steps) {
+    ++distance;
+    if (step.best == blank) {
+      space = std::max(space, step.space);
+    } else if (step.best > std::ssize(dictionary) || dictionary[step.best - 1] == " ") {
+      space = 1;
+    } else if (step.best != previous) {
+      characters.push_back({dictionary[step.best - 1], step.probability, distance, space});
+      distance = 0;
+      space = 0;
+    }
+    previous = step.best;
+  }
+  return characters;
+}
+
+/// A space often loses to the blank, which runs PP-OCRv4's English words together. So a faint one
+/// counts too, where an ASCII word could start and the gap is not a narrow one.
+bool starts_word(const Character& character, const Character& before, float usual_distance) {
+  if (character.space >= 0.3F) return true;
+  if (character.text.size() != 1 || before.text.size() != 1) return false;
+  const int first = static_cast<unsigned char>(character.text[0]);
+  const int last = static_cast<unsigned char>(before.text[0]);
+  const bool new_clause = (last == ',' || last == ';') ? std::isalpha(first) != 0
+                                                       : last == '.' && std::isupper(first) != 0;
+  if (new_clause) return character.space >= 0.01F;
+  if (std::isalnum(first) == 0 || std::isalnum(last) == 0) return false;
+  const bool narrow_letter = last == 'i' || last == 'l' || last == 'I';
+  const float spare = float(character.distance + (narrow_letter ? 1 : 0)) - usual_distance;
+  return spare >= 0 && character.space >= (spare > 0 ? 0.01F : 0.04F);
+}
 
 }  // namespace
 
@@ -31,25 +74,19 @@ void append_window(std::vector<Step>& steps, std::span<const Step> window, std::
 }
 
 Reading decode(std::span<const Step> steps, std::span<const std::string> dictionary) {
-  Reading reading;
-  int characters = 0;
-  int previous = blank;
-  bool space = false;
-  for (const Step& step : steps) {
-    const bool is_character = step.best != blank && step.best <= std::ssize(dictionary) &&
-                              dictionary[step.best - 1] != " ";
-    if (!is_character) {
-      space = space || step.best != blank || step.space >= likely_space;
-    } else if (step.best != previous) {
-      if (space && characters > 0) reading.text += ' ';
-      reading.text += dictionary[step.best - 1];
-      reading.score += step.probability;
-      ++characters;
-      space = false;
-    }
-    previous = step.best;
+  const std::vector<Character> characters = characters_of(steps, dictionary);
+  if (characters.empty()) return {};
+  std::vector<float> distances(characters.size());
+  std::ranges::transform(characters, distances.begin(), &Character::distance);
+  const float usual_distance = median(std::move(distances));
+
+  Reading reading{.characters = static_cast<int>(characters.size())};
+  for (std::size_t i = 0; i < characters.size(); ++i) {
+    if (i > 0 && starts_word(characters[i], characters[i - 1], usual_distance)) reading.text += ' ';
+    reading.text += characters[i].text;
+    reading.score += characters[i].probability;
   }
-  reading.score /= float(std::max(characters, 1));
+  reading.score /= float(reading.characters);
   return reading;
 }
 

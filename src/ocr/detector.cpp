@@ -18,6 +18,7 @@ constexpr float least_core = 3;    // a thinner blob is noise
 constexpr float small_line = 20;   // lower lines run together, and deserve a closer look
 constexpr float large_line = 130;  // higher ones fall apart into letters
 constexpr float scale_step = 3;
+constexpr float speck = 8;  // in the image's own pixels: too small to be a character
 
 float first_scale(const Image& image) {
   const float area = float(image.width) * float(image.height);
@@ -162,6 +163,7 @@ std::vector<Box> Detector::find(const Image& image) const {
       if (!seen_again) boxes.push_back(box);
     }
   }
+  std::erase_if(boxes, [](const Box& box) { return std::max(box.length, box.height) < speck; });
   join_fragments(boxes);
   return boxes;
 }

@@ -9,6 +9,13 @@ constexpr float least_score = 0.5F;  // below it, a line is taken for a picture
 constexpr float sure_score = 0.9F;   // below it, a line is read in other directions too
 constexpr float sure_angle = 0.9F;
 
+/// An edge in a photo is often read, with confidence, as one very long dash.
+bool is_text(const Reading& reading, const Box& box) {
+  constexpr float widest_character = 4;  // in heights
+  return reading.score >= least_score &&
+         box.length <= widest_character * box.height * float(reading.characters);
+}
+
 /// The other ways in which a box might be read.
 void add_alternatives(const Box& box, Point along, std::vector<Box>& boxes) {
   boxes.push_back(box.reversed());
@@ -43,7 +50,7 @@ std::vector<Found> best_readings(const Page& page, const Image& image,
   std::vector<Found> found;
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     boxes[i].score = readings[i].score;
-    if (boxes[i].score >= least_score) found.push_back({boxes[i], std::move(readings[i].text)});
+    if (is_text(readings[i], boxes[i])) found.push_back({boxes[i], std::move(readings[i].text)});
   }
   return found;
 }

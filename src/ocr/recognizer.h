@@ -7,7 +7,8 @@
 namespace shoal::ocr {
 
 struct Reading {
-  std::string text;
+  std::string text = {};
+  int characters = 0;
   float score = 0;  ///< the mean probability of the characters
 };
 
