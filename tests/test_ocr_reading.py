@@ -1,0 +1,163 @@
+"""What `shoal ocr` reads, and in which order."""
+
+import numpy as np
+import ocr_pages as pages
+import pytest
+from ocr_pages import Page, character_errors, read, save_all, text_of
+from PIL import Image
+
+
+@pytest.fixture(scope="module", params=["v4", "v6"])
+def model(request):
+    return request.getfixturevalue(f"ppocr_{request.param}")
+
+
+@pytest.fixture
+def results(shoal, ppocr_v6, tmp_path):
+    def run(*images, model=ppocr_v6):
+        return read(shoal, model, *save_all(dict(enumerate(images)), tmp_path))["results"]
+
+    return run
+
+
+@pytest.fixture
+def assert_exact(results):
+    def check(*known, **options):
+        found = results(*(page.image for page in known), **options)
+        assert [text_of(result) for result in found] == [page.text for page in known]
+
+    return check
+
+
+def in_column_order(lines):
+    """RapidOCR reads across both columns. It is not charged for that."""
+
+    def column(line):
+        left, top = line[1][0]
+        return 2 if top > 460 else 1 if top > 80 and left > 480 else 0
+
+    return sorted(lines, key=column)
+
+
+def test_character_error_is_no_worse_than_rapidocr(shoal, model, tmp_path):
+    known = pages.standard_pages()
+    paths = save_all({name: page.image for name, page in known.items()}, tmp_path)
+    peer = pages.rapidocr(model)
+    for path, result in zip(paths, read(shoal, model, *paths)["results"], strict=True):
+        lines = in_column_order(peer(path)) if path.stem == "two-column" else peer(path)
+        truth = known[path.stem].text
+        theirs = character_errors(" ".join(text for text, _ in lines), truth)
+        ours = character_errors(text_of(result), truth)
+        print(f"{model.name} {path.stem}: {ours} errors, RapidOCR {theirs}, of {len(truth)}")
+        assert ours <= theirs, text_of(result)
+        assert ours <= 0.02 * len(truth), text_of(result)
+
+
+def test_spaces_survive(assert_exact, model):
+    lines = [
+        "Card 4532 7712 0098 3416 expires in May",
+        "IBAN DE89 3704 0044 0532 0130 00",
+        "Call 555 123 4567 or 555 987 6543",
+        "The total is 1 234 567 and not 1234567",
+        "PLEASE KEEP THIS DOOR CLOSED",
+    ]
+    assert_exact(*(pages.block(lines, font=f) for f in (pages.SANS, pages.SERIF)), model=model)
+
+
+def test_columns_are_read_in_turn_however_the_page_lies(results):
+    page = pages.two_columns()
+    for result in results(*(pages.turned(page, angle).image for angle in (-12, 90, 180, 273))):
+        assert character_errors(text_of(result), page.text) <= 2, text_of(result)
+
+
+def test_receipts_and_tables_are_read_by_row(assert_exact):
+    bought = [
+        ("Wholemeal bread, large", "2", "5.80"),
+        ("Orange juice with pulp", "1", "3.25"),
+        ("Mature cheddar cheese", "6", "24.90"),
+        ("Free range eggs, dozen", "9", "37.35"),
+        ("Total", "", "71.30"),
+    ]
+    staff = [
+        ("Name", "Department", "Started"),
+        ("Margaret Okafor", "Research and design", "2019"),
+        ("Daniel Lindqvist", "Customer services", "2021"),
+        ("Priya Raghavan", "Accounts and payroll", "2016"),
+    ]
+    receipt = pages.table(bought, [30, 420, 520], 640, pages.MONO)
+    assert_exact(receipt, pages.turned(receipt, 5), pages.table(staff, [30, 300, 620], 740))
+
+
+def test_lines_that_run_against_the_page(results):
+    image = Image.new("RGB", (900, 520), "white")
+    pages.write(image, pages.sentences(4, 7), 120, 30)
+    odd = {"printed upside down": (180, (300, 400)), "along the margin": (90, (10, 150))}
+    for text, (angle, corner) in odd.items():
+        image.paste(pages.turned(pages.block([text], margin=8), angle).image, corner)
+    found = {line["text"] for line in results(image)[0]["lines"]}
+    assert found == {*pages.sentences(4, 7), *odd}
+
+
+def test_one_line_strips(assert_exact):
+    strips = [pages.block(pages.sentences(1, words), 24, margin=3) for words in (19, 120)]
+    assert all(strip.image.width > 30 * strip.image.height for strip in strips)
+    assert_exact(*strips, pages.turned(strips[0], 90))
+
+
+def test_long_scan_keeps_its_small_print(results):
+    """Lines lie across every seam between tiles, and each must be read once."""
+    lines = pages.sentences(207, 3)
+    image = Image.new("L", (700, 10_000), "white")
+    pages.write(image, lines, 40, 30, size=12, spacing=4)
+    found = text_of(results(image)[0])
+    assert len(found.splitlines()) == len(lines)
+    assert character_errors(found, "\n".join(lines)) <= 0.002 * len(found)
+
+
+def test_small_print_beside_a_headline(assert_exact):
+    image = Image.new("RGB", (5000, 4000), "white")
+    lines = ["OPEN DAY", "Saturday from ten", "terms and conditions apply to every visitor"]
+    for line, top, size in zip(lines, (300, 1800, 3800), (800, 200, 13), strict=True):
+        pages.write(image, [line], 300, top, size)
+    assert_exact(Page(image, lines))
+
+
+def test_photographs(assert_exact):
+    sign = pages.block(["Platform 4", "Trains to the airport", "every 15 minutes"], 200, margin=200)
+    letter = pages.block(pages.sentences(8, 6), 30, margin=60)
+    assert_exact(pages.photographed(sign, (4000, 3000)), pages.photographed(letter, (1200, 900)))
+
+
+def test_tiny_and_blank_images(results):
+    blanks = [Image.new("RGB", size, "white") for size in [(1, 1), (3000, 1), (2, 900), (640, 480)]]
+    word = pages.block(["Exit"], 12, margin=1)
+    found = results(*blanks, Image.new("RGB", (300, 200)), word.image)
+    assert [text_of(result) for result in found] == [""] * 5 + ["Exit"]
+
+
+def test_boxes_follow_the_ink(results):
+    line = pages.block(["Boxes follow the slope of a line"], 30, margin=60)
+    for angle in (0, 25, 200):
+        image = pages.turned(line, angle).image
+        (found,) = results(image)[0]["lines"]
+        box = np.array(found["box"])
+        along, down = box[1] - box[0], box[3] - box[0]
+        assert np.degrees(np.arctan2(-along[1], along[0])) == pytest.approx(
+            (angle + 180) % 360 - 180, abs=1
+        )
+        ink = np.argwhere(np.asarray(image.convert("L")) < 128)[:, ::-1] - box[0]
+        for side in (along, down):
+            position = ink @ side / (side @ side)
+            assert -0.05 < position.min() < 0.3 and 0.7 < position.max() < 1.05
+
+
+def test_gpu_gives_the_same_text_and_compiles_only_once(shoal, model, tmp_path):
+    known = [pages.block(pages.sentences(n, 2 + 2 * n, n), 20, margin=10) for n in (1, 3, 2)]
+    paths = save_all({i: page.image for i, page in enumerate(known)}, tmp_path)
+    first = read(shoal, model, paths[0], device="gpu")
+    gpu = read(shoal, model, *paths, device="gpu")
+    cpu = read(shoal, model, *paths)
+    assert [text_of(r) for r in gpu["results"]] == [text_of(r) for r in cpu["results"]]
+    assert [text_of(r) for r in gpu["results"]] == [page.text for page in known]
+    assert gpu["cpu_fallbacks"] == 0
+    assert gpu["compiles"] == first["compiles"] > 0

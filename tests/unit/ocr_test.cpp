@@ -1,0 +1,148 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "image/resample.h"
+#include "ocr/blobs.h"
+#include "ocr/ctc.h"
+#include "ocr/reading_order.h"
+
+namespace shoal::ocr {
+namespace {
+
+TEST(OcrGeometry, SmallestBoxRecoversARotatedRectangle) {
+  for (float angle = 0; angle < 6.3F; angle += 0.37F) {
+    const Box box{{900, 9000}, {std::cos(angle), std::sin(angle)}, 300, 20};
+    const std::array<Point, 4> corners = box.corners();
+    std::vector<Point> points(corners.begin(), corners.end());
+    points.push_back(box.centre);
+    const Box found = smallest_box(convex_hull(points)).facing(box.along);
+    EXPECT_NEAR(found.length, 300, 0.05);
+    EXPECT_NEAR(found.height, 20, 0.05);
+    EXPECT_NEAR(found.corners()[0].x, corners[0].x, 0.05);
+    EXPECT_NEAR(found.corners()[0].y, corners[0].y, 0.05);
+  }
+}
+
+TEST(OcrBlobs, JoinArmsThatMeetLowerDown) {
+  const std::string picture =
+      "#.#.#..#"
+      "#.#.#..."
+      ".#.#...#";
+  ProbabilityMap map{8, 3, {}};
+  for (const char pixel : picture) map.values.push_back(pixel == '#' ? 255 : 10);
+  std::vector<float> widths;
+  for (const Blob& blob : find_blobs(map, 0.3F)) {
+    widths.push_back(box_along(blob.hull, {1, 0}).length);
+    EXPECT_EQ(blob.score, 1);
+  }
+  std::ranges::sort(widths);
+  EXPECT_EQ(widths, (std::vector<float>{1, 1, 5}));
+}
+
+std::vector<Step> steps_of(std::string_view classes) {
+  std::vector<Step> steps;
+  for (const char c : classes) steps.push_back({int(std::string_view("-ab ").find(c)), 1, 0});
+  return steps;
+}
+
+const std::vector<std::string> two_letters{"a", "b"};
+
+TEST(OcrCtc, MergesRepeatsAndTrimsSpaces) {
+  EXPECT_EQ(decode(steps_of(" -aa-ab - b a- "), two_letters).text, "aab b a");
+  EXPECT_EQ(decode(steps_of("-- -"), two_letters).score, 0);
+}
+
+TEST(OcrCtc, AFaintSpaceCountsOnlyInAWideGap) {
+  std::vector<Step> steps = steps_of("-a-b-a---b-a---b");
+  steps[2].space = steps[7].space = 0.02F;
+  EXPECT_EQ(decode(steps, two_letters).text, "aba bab");
+}
+
+TEST(OcrCtc, WindowsMeetWithoutRepeatingAShiftedCharacter) {
+  std::vector<Step> steps = steps_of("b--a----b-----a-----b------");
+  append_window(steps, steps_of("-----b------a----b------a"), 24);
+  EXPECT_EQ(decode(steps, two_letters).text, "bababa");
+}
+
+/// Lines are added in the order in which they should be read.
+class Layout {
+ public:
+  void add(float left, float top, float length, int rows = 1) {
+    for (int i = 0; i < rows; ++i) {
+      lines_.push_back({{{left + length / 2, top + 30 * float(i)}, {1, 0}, length, 24}, "words"});
+    }
+  }
+
+  void expect_order() const {
+    const std::vector<Found> backwards(lines_.rbegin(), lines_.rend());
+    std::vector<std::size_t> order;
+    for (const auto& row : reading_order(backwards, {1, 0})) {
+      for (const std::size_t index : row) order.push_back(lines_.size() - 1 - index);
+    }
+    std::vector<std::size_t> expected(lines_.size());
+    std::iota(expected.begin(), expected.end(), 0);
+    EXPECT_EQ(order, expected);
+  }
+
+ private:
+  std::vector<Found> lines_;
+};
+
+TEST(OcrOrder, SectionsOfColumnsBetweenHeadings) {
+  Layout page;
+  page.add(300, 0, 400);
+  for (const float left : {0.0F, 340.0F, 680.0F}) page.add(left, 50, 300, 6);
+  page.add(0, 240, 980, 2);
+  page.add(0, 310, 470, 8);
+  page.add(510, 325, 470, 5);  // its lines fall between those on the left
+  page.expect_order();
+}
+
+TEST(OcrOrder, HeaderAndFooterStayOutOfTheColumns) {
+  Layout page;
+  page.add(0, 0, 200);
+  page.add(800, 0, 100);
+  page.add(0, 100, 430, 9);
+  page.add(470, 100, 430, 9);
+  page.add(0, 500, 60);
+  page.expect_order();
+}
+
+TEST(OcrOrder, ShortLastColumn) {
+  Layout page;
+  page.add(0, 0, 430, 20);
+  page.add(470, 0, 430, 3);
+  page.expect_order();
+}
+
+TEST(OcrOrder, ATableWithLongCellsIsStillATable) {
+  Layout page;
+  for (int row = 0; row < 6; ++row) {
+    page.add(0, 30 * float(row), 300);
+    page.add(340, 30 * float(row), 300);
+    page.add(700, 30 * float(row), 50);
+  }
+  page.expect_order();
+}
+
+TEST(Resample, ShrinkingKeepsTheInkOfThinStrokes) {
+  Image stripes{64, 64, {}};
+  for (int i = 0; i < 64 * 64; ++i) stripes.pixels.insert(stripes.pixels.end(), 3, i % 4 ? 200 : 0);
+  EXPECT_EQ(image::resize(stripes, 16, 16).pixels[(8 * 16 + 8) * 3], 150);
+  std::array<std::uint8_t, 3> pixel{};
+  image::warp(stripes, {8, 4, 0, 8, 0, 4}, {pixel.data(), 1, 1, 3});
+  EXPECT_EQ(pixel[0], 150);
+}
+
+TEST(Resample, AQuarterTurnMovesPixelsExactly) {
+  const Image source{2, 1, {1, 2, 3, 250, 251, 255}};
+  std::vector<std::uint8_t> column(9);
+  image::warp(source, {2, 0, -1, 0, 1, 0}, {column.data(), 1, 3, 3});
+  EXPECT_EQ(column, (std::vector<std::uint8_t>{250, 251, 255, 1, 2, 3, 1, 2, 3}));
+}
+
+}  // namespace
+}  // namespace shoal::ocr
