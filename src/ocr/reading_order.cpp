@@ -135,6 +135,14 @@ std::span<const Items> divided_run(std::span<const Items> slabs) {
   return slabs.first(count);
 }
 
+/// Whether the first few lines stand alone and bridge some of the columns below, though not all.
+bool starts_with_heading(std::span<const Items> slabs, std::size_t columns) {
+  for (std::size_t i = 0; i < 3 && i < slabs.size() && slabs[i].size() == 1; ++i) {
+    if (columns_of(slabs.subspan(i + 1)).size() > columns) return true;
+  }
+  return false;
+}
+
 bool side_by_side(const Item& a, const Item& b) {
   const float slope = a.x.length() > b.x.length() ? a.slope : b.slope;
   const float drift = b.y - a.y - slope * (b.x.middle() - a.x.middle());
@@ -171,7 +179,7 @@ void add_block(Items items, Rows& result) {
   for (std::span<const Items> rest = slabs; !rest.empty();) {
     const std::span<const Items> run = divided_run(rest);
     std::vector<Items> columns = columns_of(run);
-    if (columns.empty()) {
+    if (columns.empty() || starts_with_heading(run, columns.size())) {
       plain.insert(plain.end(), rest.front().begin(), rest.front().end());
       rest = rest.subspan(1);
       continue;
