@@ -18,7 +18,7 @@ namespace {
 double timed_run(const onnx::Model& model, std::filesystem::path path) {
   const auto inputs = load_npz(path);
   const auto start = std::chrono::steady_clock::now();
-  const auto outputs = model.run(inputs);
+  const auto outputs = model.run_named(inputs);
   for (const auto& [name, array] : outputs) std::ignore = array.bytes();
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
   save_npz(path.replace_extension(".out.npz"), outputs);

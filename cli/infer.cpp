@@ -38,7 +38,7 @@ NamedArrays run_from_host_to_host(const onnx::Model& model, const NamedArrays& i
     const auto owner = std::make_shared<Array>(array);
     fresh.emplace(name, Array::wrap({owner, owner->bytes().data()}, array.shape(), array.dtype()));
   }
-  NamedArrays outputs = model.run(fresh);
+  NamedArrays outputs = model.run_named(fresh);
   for (const auto& [name, array] : outputs) std::ignore = array.bytes();
   return outputs;
 }

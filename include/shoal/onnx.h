@@ -39,7 +39,8 @@ class Model {
 
   /// Starts the model on the current device. Arrays are in the order of `inputs` and `outputs`.
   [[nodiscard]] std::vector<Array> run(const std::vector<Array>& inputs) const;
-  [[nodiscard]] std::map<std::string, Array> run(const std::map<std::string, Array>& inputs) const;
+  [[nodiscard]] std::map<std::string, Array> run_named(
+      const std::map<std::string, Array>& inputs) const;
 
  private:
   struct Loaded;

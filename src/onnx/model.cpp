@@ -110,7 +110,7 @@ std::vector<Array> Model::run(const std::vector<Array>& inputs) const {
   return loaded_->function(inputs);
 }
 
-std::map<std::string, Array> Model::run(const std::map<std::string, Array>& inputs) const {
+std::map<std::string, Array> Model::run_named(const std::map<std::string, Array>& inputs) const {
   const std::vector<Port>& ports = loaded_->inputs;
   for (const auto& [name, array] : inputs) {
     if (std::ranges::count(ports, name, &Port::name) == 0) {
