@@ -1,0 +1,101 @@
+"""Builds small ONNX models, and runs models through `shoal infer` and ONNX Runtime."""
+
+import json
+
+import numpy as np
+import onnxruntime
+
+import onnx
+from onnx import helper, numpy_helper
+
+node = helper.make_node
+
+
+def floats(*shape):
+    """The same values on every run."""
+    return np.random.default_rng(shape).standard_normal(shape).astype(np.float32)
+
+
+def f32(values):
+    return np.array(values, np.float32)
+
+
+def i64(values):
+    return np.array(values, np.int64)
+
+
+def graph(nodes, inputs=None, outputs=("y",), weights=None):
+    """`inputs` are example arrays, whose lengths stay free."""
+    declared = [
+        helper.make_tensor_value_info(
+            name, helper.np_dtype_to_tensor_dtype(array.dtype), [None] * array.ndim
+        )
+        for name, array in (inputs or {}).items()
+    ]
+    results = [onnx.ValueInfoProto(name=name) for name in outputs]
+    tensors = [
+        value if isinstance(value, onnx.TensorProto) else numpy_helper.from_array(value, name)
+        for name, value in (weights or {}).items()
+    ]
+    return helper.make_graph(nodes, "test", declared, results, tensors)
+
+
+def model_of(body, opset=18):
+    return helper.make_model(body, opset_imports=[helper.make_opsetid("", opset)], ir_version=10)
+
+
+def run_onnxruntime(model, inputs):
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.log_severity_level = 3
+    source = model.SerializeToString() if isinstance(model, onnx.ModelProto) else str(model)
+    session = onnxruntime.InferenceSession(source, options, ["CPUExecutionProvider"])
+    names = [output.name for output in session.get_outputs()]
+    return dict(zip(names, session.run(names, inputs), strict=True))
+
+
+class Infer:
+    """Runs `shoal infer` on a model and arrays, with its files in `folder`."""
+
+    def __init__(self, shoal, folder):
+        self.shoal = shoal
+        self.folder = folder
+        self.report = None
+
+    def start(self, model, inputs, *options, status=0, device="cpu"):
+        if isinstance(model, onnx.ModelProto):
+            model = model.SerializeToString()
+        if isinstance(model, bytes):
+            (self.folder / "model.onnx").write_bytes(model)
+            model = self.folder / "model.onnx"
+        np.savez(self.folder / "in.npz", **inputs)
+        files = ["-i", self.folder / "in.npz", "-o", self.folder / "out.npz"]
+        return self.shoal("infer", model, *files, "--device", device, *options, status=status)
+
+    def __call__(self, model, inputs, *options, device="cpu"):
+        self.report = json.loads(
+            self.start(model, inputs, "--json", *options, device=device).stdout
+        )
+        return dict(np.load(self.folder / "out.npz"))
+
+    def refusal(self, model, inputs=None, status=1):
+        """The message of a run that must fail."""
+        message = self.start(model, inputs or {}, status=status).stderr
+        assert not (self.folder / "out.npz").exists()
+        return message
+
+    def kernels(self, model, inputs):
+        """The names of the kernels that a run launches."""
+        self(model, inputs, "--profile", self.folder / "trace.json")
+        events = json.loads((self.folder / "trace.json").read_text())["traceEvents"]
+        return [event["name"] for event in events if event["ph"] == "X"]
+
+    def check(self, model, inputs, device="cpu"):
+        """Compares every output with ONNX Runtime's."""
+        expected = run_onnxruntime(model, inputs)
+        actual = self(model, inputs, device=device)
+        assert actual.keys() == expected.keys()
+        for name, array in expected.items():
+            np.testing.assert_allclose(
+                actual[name], array, rtol=1e-4, atol=1e-5, err_msg=name, strict=True
+            )

@@ -1,0 +1,169 @@
+"""How graphs are read: order, subgraphs, stored weights and recognised patterns."""
+
+import ml_dtypes
+import numpy as np
+import pytest
+from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node
+
+from onnx import TensorProto, helper, numpy_helper
+
+X = {"x": floats(2, 3, 8)}
+
+
+@pytest.fixture
+def infer(shoal, tmp_path):
+    return Infer(shoal, tmp_path)
+
+
+def test_a_long_chain_in_reverse_order_is_sorted(infer):
+    count = 20_000
+    nodes = [node("Transpose", [f"v{i}"], [f"v{i + 1}"]) for i in reversed(range(count))]
+    inputs = {"v0": floats(2, 3)}
+    result = infer(model_of(graph(nodes, inputs, [f"v{count}"])), inputs)
+    np.testing.assert_array_equal(result[f"v{count}"], inputs["v0"])
+
+
+def test_outputs_may_be_inputs_weights_and_each_other(infer, device):
+    nodes = [node("Relu", ["x"], ["a"]), node("Identity", ["a"], ["b/c:0"])]
+    model = model_of(graph(nodes, X, ["x", "w", "a", "b/c:0"], {"w": floats(900)}))
+    result = infer(model, X, "--repeat", 1, device=device)
+    relu = np.maximum(X["x"], 0)
+    for name, array in {"x": X["x"], "w": floats(900), "a": relu, "b/c:0": relu}.items():
+        np.testing.assert_array_equal(result[name], array)
+
+
+def test_an_input_with_an_initialiser_is_a_weight(infer):
+    weights = {"w": floats(8)}
+    model = model_of(graph([node("Add", ["x", "w"], ["y"])], X | weights, weights=weights))
+    np.testing.assert_array_equal(infer(model, X)["y"], X["x"] + floats(8))
+
+
+def test_shape_arithmetic_waits_for_no_gpu(infer):
+    nodes = [
+        node("Relu", ["x"], ["r"]),
+        node("Shape", ["r"], ["shape"]),
+        node("Gather", ["shape", "order"], ["turned"]),
+        node("Reshape", ["r", "turned"], ["y"]),
+    ]
+    infer.check(model_of(graph(nodes, X, weights={"order": i64([2, 0, 1])})), X, "gpu")
+    assert infer.report["readbacks"] == 1
+
+
+@pytest.mark.parametrize("source", ["weight", "input"])
+@pytest.mark.parametrize("condition", [True, False])
+def test_if_sees_enclosing_graphs(infer, device, source, condition):
+    def branch(name, operator, *inputs, **attributes):
+        return graph([node(operator, inputs, [name], **attributes)], outputs=[name])
+
+    inner = {"then_branch": branch("a", "Add", "late", "w"), "else_branch": branch("b", "Abs", "x")}
+    outer = {
+        "then_branch": branch("c", "If", "flag", **inner),
+        "else_branch": branch("d", "Neg", "x"),
+    }
+    nodes = [node("Sin", ["x"], ["late"]), node("If", ["flag"], ["y"], **outer)]
+    flag = {"flag": np.array(condition)}
+    inputs = X | (flag if source == "input" else {})
+    weights = {"w": floats(8)} | (flag if source == "weight" else {})
+    infer.check(model_of(graph(nodes, inputs, weights=weights)), inputs, device)
+
+
+@pytest.mark.parametrize("count", [5, 3000])
+@pytest.mark.parametrize("raw", [True, False])
+def test_weights_of_every_type(infer, raw, count):
+    same = [np.bool_, np.int8, np.uint8, np.int32, np.uint32, np.int64, np.float16, np.float64]
+    wider = {np.int16: np.int32, np.uint16: np.uint32, np.uint64: np.int64}
+    types = dict(zip(same, same, strict=True)) | wider | {ml_dtypes.bfloat16: np.float32}
+    tensors, expected = {}, {}
+    for stored, loaded in (types | {np.float32: np.float32}).items():
+        name = np.dtype(stored).name
+        values = (np.arange(count) % 1500 * 37 - (0 if stored is np.uint64 else 74)).astype(stored)
+        code = helper.np_dtype_to_tensor_dtype(values.dtype)
+        tensors[name] = helper.make_tensor(name, code, [count], values, raw=raw)
+        expected[name] = values.astype(loaded)
+    result = infer(model_of(graph([], outputs=tensors, weights=tensors)), {})
+    for name, values in expected.items():
+        np.testing.assert_array_equal(result[name], values, strict=True)
+
+
+def test_every_form_of_constant(infer):
+    forms = {
+        "value": numpy_helper.from_array(floats(40, 40)),
+        "value_float": 1.5,
+        "value_floats": [1.0, -2.0],
+        "value_int": -(2**40),
+        "value_ints": [3, -4],
+    }
+    nodes = [node("Constant", [], [name], **{name: value}) for name, value in forms.items()]
+    infer.check(model_of(graph(nodes, outputs=forms)), {})
+
+
+def test_a_cast_to_16_bits_wraps(infer):
+    inputs = {"x": i64([-40_000, -1, 32_768, 70_000])}
+    for code, narrow in [(TensorProto.INT16, np.int16), (TensorProto.UINT16, np.uint16)]:
+        result = infer(model_of(graph([node("Cast", ["x"], ["y"], to=code)], inputs)), inputs)
+        np.testing.assert_array_equal(result["y"], inputs["x"].astype(narrow))
+
+
+def layer_norm(outputs=("y",), axis=-1, squared=("Pow", "two"), scale_shape=(8,)):
+    nodes = [
+        node("ReduceMean", ["x"], ["mean"], axes=[axis]),
+        node("Sub", ["x", "mean"], ["centred"]),
+        node(squared[0], ["centred", squared[1]], ["squares"]),
+        node("ReduceMean", ["squares"], ["variance"], axes=[axis]),
+        node("Add", ["variance", "epsilon"], ["padded"]),
+        node("Sqrt", ["padded"], ["deviation"]),
+        node("Identity", ["deviation"], ["same"]),
+        node("Div", ["centred", "same"], ["unit"]),
+        node("Mul", ["scale", "unit"], ["scaled"]),
+        node("Add", ["scaled", "shift"], ["y"]),
+    ]
+    numbers = {"two": f32(2), "four": f32(4), "epsilon": f32(0.01)}
+    weights = numbers | {"scale": floats(*scale_shape), "shift": floats(8) + 1}
+    return model_of(graph(nodes, X, outputs, weights), 13)
+
+
+def gelu(outputs=("y",), root=2**0.5, factors=("x", "term", "half")):
+    nodes = [
+        node("Div", ["x", "root"], ["argument"]),
+        node("Erf", ["argument"], ["erf"]),
+        node("Add", ["erf", "one"], ["term"]),
+        node("Mul", factors[:2], ["product"]),
+        node("Mul", [factors[2], "product"], ["y"]),
+    ]
+    weights = {"root": f32(root), "one": f32(1), "half": f32([0.5])}
+    return model_of(graph(nodes, X, outputs, weights))
+
+
+@pytest.mark.parametrize(
+    ("model", "kernel", "recognised"),
+    [
+        (layer_norm(), "layer_norm", True),
+        (layer_norm(axis=2, squared=("Mul", "centred")), "layer_norm", True),
+        (layer_norm(scale_shape=(3, 1)), "layer_norm", True),
+        (layer_norm(outputs=["y", "unit"]), "layer_norm", True),
+        (layer_norm(outputs=["y", "centred"]), "layer_norm", False),
+        (layer_norm(axis=1), "layer_norm", False),
+        (layer_norm(squared=("Pow", "four")), "layer_norm", False),
+        (gelu(), "gelu", True),
+        (gelu(factors=("x", "half", "term")), "gelu", True),
+        (gelu(factors=("half", "term", "x")), "gelu", True),
+        (gelu(outputs=["y", "erf"]), "gelu", False),
+        (gelu(root=1.5), "gelu", False),
+    ],
+)
+def test_patterns_are_recognised_only_when_whole(infer, model, kernel, recognised):
+    infer.check(model, X)
+    assert any(kernel in name for name in infer.kernels(model, X)) == recognised
+
+
+def test_batch_norm_and_activation_fuse_into_a_convolution(infer):
+    nodes = [
+        node("Conv", ["x", "w", "b"], ["c"]),
+        node("BatchNormalization", ["c", "b", "b", "b", "variance"], ["n"]),
+        node("HardSwish", ["n"], ["y"]),
+    ]
+    weights = {"w": floats(4, 3, 3), "b": floats(4), "variance": floats(4) ** 2}
+    model = model_of(graph(nodes, X, weights=weights))
+    infer.check(model, X)
+    (fused,) = [name for name in infer.kernels(model, X) if name.startswith("conv")]
+    assert "maximum" in fused
