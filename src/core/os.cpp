@@ -98,6 +98,10 @@ std::int64_t peak_resident_bytes() {
   return kibibytes * 1024;
 }
 
+void prefer_huge_pages(std::span<std::byte> memory) {
+  madvise(memory.data(), memory.size() / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
+}
+
 std::optional<std::string> environment(const char* name) {
   const char* value = std::getenv(name);
   if (value == nullptr || *value == '\0') return std::nullopt;

@@ -18,6 +18,10 @@ int usable_cores();
 /// The most memory that the process has had resident.
 std::int64_t peak_resident_bytes();
 
+/// Asks for `memory`, which starts on a huge page, to be backed by such pages.
+void prefer_huge_pages(std::span<std::byte> memory);
+inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
+
 /// An environment variable, unless it is unset or empty.
 std::optional<std::string> environment(const char* name);
 

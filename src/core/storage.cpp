@@ -4,15 +4,19 @@
 
 #include "core/backend.h"
 #include "core/error.h"
+#include "core/os.h"
 #include "core/pool.h"
 
 namespace shoal {
 
 Memory allocate_exact(std::size_t bytes) {
-  static constexpr std::align_val_t alignment{64};
+  // Streaming through small pages is slowed by address translation, above all in a virtual machine.
+  const bool huge = bytes >= huge_page_bytes;
+  const std::align_val_t alignment{huge ? huge_page_bytes : 64};
   void* data = ::operator new(bytes, alignment, std::nothrow);
   if (data == nullptr) fail("out of memory for an array of {} bytes", bytes);
-  return {data, [](void* block) { ::operator delete(block, alignment); }};
+  if (huge) prefer_huge_pages({static_cast<std::byte*>(data), bytes});
+  return {data, [alignment](void* block) { ::operator delete(block, alignment); }};
 }
 
 Memory allocate_pooled(std::size_t bytes) {
