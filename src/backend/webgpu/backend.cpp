@@ -1,7 +1,6 @@
 #include "backend/webgpu/backend.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "backend/webgpu/gpu.h"
@@ -28,15 +27,12 @@ std::string_view reason_to_decline(const Launch& launch) {
                                    std::ranges::any_of(launch.expression.steps, is_double))) {
     return "f64 arithmetic";
   }
-  // One thread walks a whole window, and some drivers cut loops short at 65,535 rounds.
-  constexpr std::int64_t most_taps = 1 << 14;
   const auto* pool = std::get_if<work::Pool>(&launch.work);
   const auto* product = std::get_if<work::Product>(&launch.work);
-  const auto too_large = [](const Pass& pass) { return pass.y.taps * pass.x.taps > most_taps; };
-  if ((pool != nullptr && too_large(pool->pass)) ||
+  if ((pool != nullptr && !window_fits(pool->pass)) ||
       (product != nullptr && product->depthwise &&
-       std::ranges::any_of(product->passes, too_large))) {
-    return "pooling or depthwise convolution over more than 16,384 taps";
+       !std::ranges::all_of(product->passes, window_fits))) {
+    return "pooling or depthwise convolution with so large a window";
   }
   return {};
 }
@@ -166,11 +162,6 @@ class WebGpuBackend final : public Gpu {
 };
 
 }  // namespace
-
-std::int64_t lanes_for(std::int64_t count, std::int64_t most) {
-  return std::min(static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count))),
-                  most);
-}
 
 std::unique_ptr<Backend> make_backend(const Adapter& adapter) {
   return std::make_unique<WebGpuBackend>(adapter);

@@ -14,12 +14,11 @@ constexpr std::int64_t most_groups = 65535;
 /// Desktop drivers reset a GPU that spends 2 s on one submission. A weak one does this in 1 s.
 constexpr double most_cost = 2e11;
 /// The GPU starts on these while the next are recorded.
-const int most_dispatches = getenv("SHOAL_BATCH") ? atoi(getenv("SHOAL_BATCH")) : 32;
+constexpr int most_dispatches = 32;
 constexpr std::size_t most_parameter_bytes = 2048;
 constexpr std::int64_t parameter_alignment = 256;
 
-const std::size_t staging_bytes =
-    std::size_t(getenv("SHOAL_STAGE") ? atoi(getenv("SHOAL_STAGE")) : 4) << 20U;
+constexpr std::size_t staging_bytes = std::size_t{4} << 20U;
 constexpr std::size_t most_staging_buffers = 8;
 constexpr std::size_t most_readback_bytes = std::size_t{32} << 20U;
 

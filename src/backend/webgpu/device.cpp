@@ -66,8 +66,7 @@ void LogicalDevice::map(WGPUBuffer buffer, WGPUMapMode mode, std::size_t bytes, 
 void LogicalDevice::wait(const std::function<bool()>& done) {
   // Sleeping in the driver wakes late, which matters only to short work.
   constexpr double spin_us = 5000;
-  const double deadline =
-      now_us() + (adapter_.info.software || getenv("SHOAL_NOSPIN") ? 0 : spin_us);
+  const double deadline = now_us() + (adapter_.info.software ? 0 : spin_us);
   do {
     check();
     native::poll(get(), !done || now_us() >= deadline);

@@ -78,8 +78,12 @@ std::string statement(const Expression& expression, std::size_t index, std::size
   const DType from = expression.steps[first].dtype;
   use_library(shader, from);
   use_library(shader, step.dtype);
-  return fmt::format("var s{0}: {1}; {{ let a = s{2}; let b = s{3}; s{0} = {4}; }}\n", index, type,
-                     first, info_of(step.op).arity == 2 ? second : first,
+  std::string b = fmt::format("s{}", info_of(step.op).arity == 2 ? second : first);
+  if (is_float(from) && first == second && (step.op == Op::subtract || step.op == Op::divide)) {
+    b = fmt::format("opaque({})", b);
+  }
+  return fmt::format("var s{0}: {1}; {{ let a = s{2}; let b = {3}; s{0} = {4}; }}\n", index, type,
+                     first, b,
                      step.op == Op::cast ? cast(from, step.dtype) : wgsl_of(step.op, from, shader));
 }
 
@@ -97,7 +101,6 @@ void append_view(std::vector<std::uint32_t>& words, const Layout& layout, bool a
                  std::int64_t row_length) {
   Layout view = layout.collapsed();
   const bool by_column = view.rank() == 2 && view.strides[0] == 0 && view.shape[1] == row_length;
-  const auto whole_quads = [](std::int64_t value) { return value % 4 == 0; };
   const bool quads = (aligned || by_column) && view.strides.back() == 1 &&
                      whole_quads(view.offset) &&
                      (view.rank() == 1 || by_column || whole_quads(view.shape.back())) &&

@@ -2,6 +2,8 @@
 
 // What kernels are written against.
 
+#include <algorithm>
+#include <bit>
 #include <functional>
 #include <span>
 
@@ -56,6 +58,9 @@ Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch);
 
 Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& launch);
 
+/// Whether one thread can walk a pool's or a depthwise convolution's whole window.
+bool window_fits(const Pass& pass);
+
 /// One dispatch over the inputs and the output.
 inline Routine single(Gpu& gpu, Dispatch dispatch) {
   return [&gpu, dispatch = std::move(dispatch)](Inputs inputs, const Memory& output) {
@@ -70,6 +75,17 @@ inline constexpr std::int64_t group_threads = 256;
 inline double moving_cost(std::int64_t elements) { return 100 * static_cast<double>(elements); }
 
 /// The power of two that covers `count`, up to `most`.
-std::int64_t lanes_for(std::int64_t count, std::int64_t most);
+inline std::int64_t lanes_for(std::int64_t count, std::int64_t most) {
+  return std::min<std::int64_t>(static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(count)),
+                                most);
+}
+
+inline bool whole_quads(std::int64_t count) { return count % 4 == 0; }
+
+/// Whether every row of `view` is a run of whole, aligned quads.
+inline bool lies_in_quads(const Layout& view) {
+  return view.strides.back() == 1 && whole_quads(view.shape.back()) && whole_quads(view.offset) &&
+         std::all_of(view.strides.begin(), view.strides.end() - 1, whole_quads);
+}
 
 }  // namespace shoal::webgpu

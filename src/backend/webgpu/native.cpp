@@ -23,8 +23,8 @@ std::vector<AdapterHandle> enumerate_adapters(WGPUInstance instance) {
 
 ShaderModuleHandle create_trusted_module(WGPUDevice device,
                                          const WGPUShaderModuleDescriptor& descriptor) {
-  return ShaderModuleHandle(wgpuDeviceCreateShaderModuleTrusted(
-      device, &descriptor, getenv("SHOAL_CHECKED") ? 3 : WGPUShaderRuntimeChecks_None));
+  return ShaderModuleHandle(
+      wgpuDeviceCreateShaderModuleTrusted(device, &descriptor, WGPUShaderRuntimeChecks_None));
 }
 
 void poll(WGPUDevice device, bool wait) {

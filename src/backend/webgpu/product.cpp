@@ -1,7 +1,6 @@
 // Chooses how a matmul or a convolution is divided among workgroups.
 
 #include <algorithm>
-#include <cstdio>
 
 #include "backend/webgpu/expression.h"
 #include "backend/webgpu/weights.h"
@@ -18,37 +17,40 @@ struct Tile {
   std::int64_t thread_rows;
   std::int64_t thread_quads;
   std::int64_t depth;
-  std::int64_t twice = 1;
-  std::int64_t transposed = 0;
 
+  [[nodiscard]] std::int64_t threads() const { return threads_down * threads_across; }
   [[nodiscard]] std::int64_t rows() const { return threads_down * thread_rows; }
   [[nodiscard]] std::int64_t columns() const { return threads_across * thread_quads * 4; }
+  [[nodiscard]] std::int64_t slab_bytes() const { return (rows() + 4 + columns()) * depth * 4; }
 };
 
-Tile tuned(const char* name, Tile tile) {
-  if (const char* text = getenv(name)) {
-    sscanf(text, "%ld,%ld,%ld,%ld,%ld,%ld,%ld", &tile.threads_down, &tile.threads_across,
-           &tile.thread_rows, &tile.thread_quads, &tile.depth, &tile.twice, &tile.transposed);
+/// For outputs too small to give every core a large tile.
+constexpr Tile small_tile{16, 8, 4, 1, 16};
+
+/// The widest and deepest tile that wastes little on padding.
+Tile large_tile(const Gpu& gpu, std::int64_t columns, std::int64_t depth) {
+  const auto wastes_little = [](std::int64_t size, std::int64_t step, std::int64_t least) {
+    return 8 * round_up(size, step) <= 9 * round_up(size, least);
+  };
+  Tile tile = columns <= 16                     ? Tile{32, 4, 4, 1, 16}
+              : wastes_little(columns, 128, 32) ? Tile{16, 16, 8, 2, 16}
+              : wastes_little(columns, 64, 32)  ? Tile{16, 8, 8, 2, 16}
+                                                : Tile{16, 8, 8, 1, 16};
+  while (!wastes_little(depth, tile.depth, 4) || tile.slab_bytes() > gpu.workgroup_bytes()) {
+    tile.depth /= 2;
   }
   return tile;
 }
-std::int64_t tuned(const char* name, std::int64_t value) {
-  return getenv(name) ? atol(getenv(name)) : value;
-}
 
-/// For outputs too small to give every core a large tile.
-Tile small_tile() { return tuned("T_SMALL", Tile{16, 8, 2, 1, 16}); }
-
-/// The widest tile that wastes little on padding.
-Tile large_tile(std::int64_t columns) {
-  const auto wastes_little = [&](std::int64_t width) {
-    return 8 * round_up(columns, width) <= 9 * round_up(columns, 32);
-  };
-  if (columns <= 16) return tuned("T_16", Tile{32, 4, 4, 1, 16});
-  if (wastes_little(128)) return tuned("T_128", Tile{16, 16, 8, 2, 8});
-  if (wastes_little(64)) return tuned("T_64", Tile{16, 8, 8, 2, 8});
-  return tuned("T_32", Tile{16, 8, 8, 1, 16});
-}
+/// One of the pipelines that a product can run on.
+struct Variant {
+  /// None for the skinny kernel.
+  std::optional<Tile> tile;
+  /// Whether it stores whole quads.
+  bool aligned;
+  /// Whether it can also read an A that is not made of quads.
+  bool gathers = true;
+};
 
 /// WebGPU does not tell a GPU's width. This many workgroups occupy the largest.
 constexpr std::int64_t filling_groups = 128;
@@ -67,7 +69,10 @@ class Planner {
         depth_(a_.shape[Product::depth]),
         columns_(launch.inputs[1].layout.shape[Product::column]),
         columns_vary_(launch.sizes_vary && !launch.inputs[1].constant && !work.windowed),
-        large_(large_tile(columns_vary_ ? 64 : columns_)) {
+        a_in_quads_(lies_in_quads(a_)),
+        large_(columns_vary_ ? Variant{large_tile(gpu, 64, 64), true, false}
+                             : Variant{large_tile(gpu, columns_, depth_), whole_quads(columns_),
+                                       !whole_quads(depth_) || a_.strides.back() != 1}) {
     add_expression(base_, launch, 2);
   }
 
@@ -75,19 +80,20 @@ class Planner {
   std::vector<Dispatch> plan(std::int64_t& parts) {
     constexpr std::int64_t few = 4;
     const Pass& first = work_.passes.front();
-    const bool aligned = columns_ % 4 == 0;
+    const bool aligned = whole_quads(columns_);
     if (!work_.windowed && (rows_of(first) <= few || columns_ <= few)) return {plan_skinny(parts)};
 
-    const bool fills = groups_of(first, large_) >= tuned("T_FILL", filling_groups);
-    const Tile tile = fills && (aligned || !columns_vary_) ? large_ : small_tile();
+    const bool suits = groups_of(first, *large_.tile) >= filling_groups &&
+                       large_.aligned == aligned && (large_.gathers || a_in_quads_);
+    const Variant variant = suits ? large_ : Variant{small_tile, aligned};
+    const Tile& tile = *variant.tile;
     std::int64_t steps = 1;
     for (const Pass& pass : work_.passes) steps = std::max(steps, steps_of(pass, tile));
-    parts = choose_parts(groups_of(first, tile), steps, tuned("T_STEPS", 16));
+    parts = choose_parts(groups_of(first, tile), steps, 6, 512 * filling_groups / tile.threads());
 
     std::vector<Dispatch> dispatches;
     for (const Pass& pass : work_.passes) {
-      dispatches.push_back(gpu_.plan(tiled_shader(tile, aligned),
-                                     tiled_parameters(pass, tile, parts),
+      dispatches.push_back(gpu_.plan(shader(variant), tiled_parameters(pass, tile, parts),
                                      groups_of(pass, tile) * parts, cost_of(pass)));
     }
     return dispatches;
@@ -96,12 +102,12 @@ class Planner {
   /// Requests every pipeline that `plan` could choose for other numbers of rows, so that a warm
   /// model compiles nothing. Without constant weights, the columns may change as well.
   void request_alternatives() {
-    const Parameters tiled = tiled_parameters(work_.passes.front(), large_, 1);
+    const Parameters tiled = tiled_parameters(work_.passes.front(), small_tile, 1);
+    gpu_.request(shader(large_), tiled);
     for (const bool aligned : {true, false}) {
-      if (!columns_vary_ && aligned != (columns_ % 4 == 0)) continue;
-      if (aligned || !columns_vary_) gpu_.request(tiled_shader(large_, aligned), tiled);
-      gpu_.request(tiled_shader(small_tile(), aligned), tiled);
-      if (!work_.windowed) gpu_.request(shader("product_skinny", aligned), skinny_parameters({}));
+      if (!columns_vary_ && aligned != whole_quads(columns_)) continue;
+      gpu_.request(shader({small_tile, aligned}), tiled);
+      if (!work_.windowed) gpu_.request(shader({{}, aligned}), skinny_parameters({}));
     }
     plan_map(gpu_, launch_, 2, 1);
   }
@@ -135,11 +141,10 @@ class Planner {
            moving_cost(outputs);
   }
 
-  /// Splits the depth when the output alone leaves the GPU idle. That costs one more dispatch, so
+  /// Splits the depth to reach `wanted` workgroups. That costs one more dispatch, so
   /// each part keeps at least `least_steps`.
   [[nodiscard]] std::int64_t choose_parts(std::int64_t groups, std::int64_t steps,
-                                          std::int64_t least_steps,
-                                          std::int64_t wanted = 2 * filling_groups) const {
+                                          std::int64_t least_steps, std::int64_t wanted) const {
     const std::int64_t parts =
         std::max(std::min({wanted / groups, steps / least_steps, filling_groups}),
                  ceil_div(steps, most_steps));
@@ -147,37 +152,29 @@ class Planner {
     return parts;
   }
 
-  [[nodiscard]] Shader shader(std::string kernel, bool aligned) const {
+  [[nodiscard]] Shader shader(const Variant& variant) const {
     Shader result = base_;
-    result.kernel = std::move(kernel);
+    result.kernel = variant.tile ? "product_tiled" : "product_skinny";
     result.bindings.push_back(
-        {"output", DType::f32, aligned ? Access::write_quads : Access::write_elements});
-    result.set("aligned", aligned).set("windowed", work_.windowed);
-    return result;
-  }
+        {"output", DType::f32, variant.aligned ? Access::write_quads : Access::write_elements});
+    result.set("aligned", variant.aligned)
+        .set("gathers", variant.gathers)
+        .set("windowed", work_.windowed);
+    if (!variant.tile) return result;
 
-  [[nodiscard]] Shader tiled_shader(const Tile& tile, bool aligned) const {
-    const std::int64_t threads = tile.threads_down * tile.threads_across;
-    const std::int64_t stage_bytes = (tile.rows() + 4 + tile.columns()) * tile.depth * 4;
-    Shader result = shader("product_tiled", aligned);
+    const Tile& tile = *variant.tile;
     result.set("threads_down", tile.threads_down)
         .set("threads_across", tile.threads_across)
         .set("thread_rows", tile.thread_rows)
         .set("later_rows", tile.thread_rows - 1)
         .set("thread_quads", tile.thread_quads)
-        .set("depth_quads", tile.depth / 4)
-        .set("a_loads", ceil_div(tile.rows() * tile.depth / 4, threads))
-        .set("b_loads", ceil_div(tile.columns() * tile.depth / 4, threads))
-        .set("transposed", tile.transposed)
-        .set("two_stages", tile.twice && 2 * stage_bytes <= gpu_.workgroup_bytes());
+        .set("depth", tile.depth)
+        .set("a_loads", ceil_div(tile.rows() * tile.depth / 4, tile.threads()))
+        .set("b_loads", ceil_div(tile.columns() * tile.depth / 4, tile.threads()));
     return result;
   }
 
   [[nodiscard]] Parameters common_parameters(const Pass& pass, std::int64_t parts) const {
-    const auto whole_quads = [](std::int64_t value) { return value % 4 == 0; };
-    const bool a_in_quads = a_.strides.back() == 1 && whole_quads(depth_) &&
-                            whole_quads(a_.offset) &&
-                            std::all_of(a_.strides.begin(), a_.strides.end() - 1, whole_quads);
     const std::int64_t row_length = work_.grouped ? batches_ * columns_ : columns_;
     Parameters parameters;
     parameters.add("batches", batches_)
@@ -186,7 +183,7 @@ class Planner {
         .add("depth", depth_)
         .add("columns", columns_)
         .add("parts", parts)
-        .add("a_in_quads", a_in_quads)
+        .add("a_in_quads", a_in_quads_)
         .add("a_offset", a_.offset)
         .add("a_outer_stride", a_.strides[Product::outer])
         .add("a_inner_stride", a_.strides[Product::inner])
@@ -237,14 +234,14 @@ class Planner {
     const std::int64_t quads = ceil_div(columns_, 4);
     Lanes lanes;
     // Wide rows of B are read in long runs; a few columns leave more threads for the depth.
-    lanes.columns = lanes_for(quads, quads >= 1024 ? tuned("T_LANES", 32) : 8);
+    lanes.columns = lanes_for(quads, quads >= 1024 ? 32 : 8);
     lanes.depth = lanes_for(ceil_div(depth_, 8), group_threads / lanes.columns);
     const std::int64_t groups =
         batches_ * ceil_div(rows_of(pass), lanes.rows()) * ceil_div(quads, lanes.columns);
-    parts = lanes.parts = choose_parts(groups, ceil_div(depth_, 4 * lanes.depth), 8,
-                                       tuned("T_SKINNY", 8) * filling_groups);
-    return gpu_.plan(shader("product_skinny", columns_ % 4 == 0), skinny_parameters(lanes),
-                     groups * parts, moving_cost(batches_ * rows_of(pass) * depth_ * columns_) / 4);
+    parts = lanes.parts =
+        choose_parts(groups, ceil_div(depth_, 4 * lanes.depth), 8, 4 * filling_groups);
+    return gpu_.plan(shader({{}, whole_quads(columns_)}), skinny_parameters(lanes), groups * parts,
+                     moving_cost(batches_ * rows_of(pass) * depth_ * columns_) / 4);
   }
 
   Gpu& gpu_;
@@ -256,7 +253,8 @@ class Planner {
   std::int64_t depth_;
   std::int64_t columns_;
   bool columns_vary_;
-  Tile large_;
+  bool a_in_quads_;
+  Variant large_;
   Shader base_{"", {}, {{"a", DType::f32}, {"b", DType::f32}}};
 };
 

@@ -1,21 +1,10 @@
 #include "backend/webgpu/weights.h"
 
-#include <algorithm>
-
 namespace shoal::webgpu {
-namespace {
-
-bool usable_in_place(const Layout& view) {
-  const auto whole_quads = [](std::int64_t value) { return value % 4 == 0; };
-  return view.strides.back() == 1 && whole_quads(view.shape.back()) && whole_quads(view.offset) &&
-         std::all_of(view.strides.begin(), view.strides.end() - 1, whole_quads);
-}
-
-}  // namespace
 
 Weights::Weights(Gpu& gpu, const Operand& operand, const Layout& view, bool sizes_vary)
     : gpu_(&gpu), operand_(operand), layout_(view) {
-  const bool in_place = usable_in_place(view);
+  const bool in_place = lies_in_quads(view);
   if (in_place && (operand.constant || !sizes_vary)) return;
 
   Shape padded = view.shape;

@@ -1,10 +1,15 @@
 // Depthwise convolution and pooling, which share kernels/window.wgsl.
 
+#include <algorithm>
+
 #include "backend/webgpu/expression.h"
 #include "backend/webgpu/weights.h"
 
 namespace shoal::webgpu {
 namespace {
+
+/// Unrolled, the taps of a row are loaded all at once rather than one after the other.
+constexpr std::int64_t most_unrolled = 9;
 
 /// A dense, channels-last input and the size of its output.
 struct Images {
@@ -19,11 +24,9 @@ struct Images {
 
 Dispatch plan_window(Gpu& gpu, Shader shader, Parameters parameters, const Images& images,
                      const Pass& pass) {
-  // Unrolled, a row of taps is loaded all at once rather than one after the other.
-  constexpr std::int64_t most_unrolled = 9;
   const bool aligned = images.channels % 4 == 0;
   shader.set("aligned", aligned)
-      .set("unrolled", pass.x.taps > 0 && pass.x.taps <= most_unrolled ? pass.x.taps : 1);
+      .set("unrolled", std::clamp<std::int64_t>(pass.x.taps, 1, most_unrolled));
   shader.bindings.push_back(
       {"output", DType::f32, aligned ? Access::write_quads : Access::write_elements});
 
@@ -44,6 +47,11 @@ Dispatch plan_window(Gpu& gpu, Shader shader, Parameters parameters, const Image
 }
 
 }  // namespace
+
+bool window_fits(const Pass& pass) {
+  // Some drivers stop a thread's loops after 65,535 rounds in all.
+  return pass.y.taps * (ceil_div(pass.x.taps, most_unrolled) + 2) <= 60000;
+}
 
 Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& launch) {
   using Product = work::Product;

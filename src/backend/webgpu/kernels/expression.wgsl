@@ -43,6 +43,12 @@ fn read${i}(first: u32, column: u32) -> array<${Input${i}}, 4> {
 }
 #end
 
+// The same value, which the compiler cannot tell. It would turn x / x into 1 and x - x into 0,
+// whatever x is.
+fn opaque(a: f32) -> f32 {
+  return bitcast<f32>(bitcast<u32>(a) ^ (p.count >> 31u));
+}
+
 fn evaluate(
   product: f32,
 #for i inputs

@@ -16,16 +16,18 @@ fn b_batch(batch: u32) -> u32 {
 
 // Four elements of a row of A from depth `k`, which is inside it. Those past its end are 0.
 fn a_quad(row: u32, k: u32) -> vec4f {
-  if p.a_in_quads != 0u {
-    return a[(row + k) >> 2u];
-  }
-  var values = vec4f();
-#for i 4
-  if k + ${i}u < p.depth {
-    values[${i}] = load_a(row + (k + ${i}u) * p.a_depth_stride);
+#if gathers
+  if p.a_in_quads == 0u {
+    var values = vec4f();
+  #for i 4
+    if k + ${i}u < p.depth {
+      values[${i}] = load_a(row + (k + ${i}u) * p.a_depth_stride);
+    }
+  #end
+    return values;
   }
 #end
-  return values;
+  return a[(row + k) >> 2u];
 }
 
 // Stores the sums of four columns: finished, or as they are if the depth was split into parts.

@@ -1,9 +1,10 @@
 // Matmul and convolution. A workgroup computes a tile of rows by columns, and steps through each
 // tap's depth. For each step it stages a slab of A and of B in workgroup memory, fetched into
 // registers during the step before. A convolution gathers its rows of A from the image right then.
+// A second slab would save a barrier, but measures slower.
 //
-// A thread holds thread_rows by thread_quads quads of sums. Its rows and quads are spread across
-// the tile, so that neighbouring threads read neighbouring words.
+// A thread holds thread_rows by thread_quads quads of sums. Its fours of rows and its quads are
+// spread across the tile, so that neighbouring threads read neighbouring words.
 
 #include product
 #if windowed
@@ -15,25 +16,17 @@ const ACROSS = ${threads_across}u;
 const THREADS = DOWN * ACROSS;
 const ROWS = DOWN * ${thread_rows}u;
 const QUADS = ACROSS * ${thread_quads}u;
-const DEPTH_QUADS = ${depth_quads}u;
-const DEPTH = DEPTH_QUADS * 4u;
-const STAGES = 1u + ${two_stages}u;
+const DEPTH = ${depth}u;
+const DEPTH_QUADS = DEPTH / 4u;
 
-#if transposed
+// [depth][row]. Compilers merge the reads of four rows into one, and a thread may not write part
+// of a shared vector. The padding spreads one row's depths over the memory banks.
 const A_STRIDE = ROWS + 4u;
 const A_SLAB = A_STRIDE * DEPTH;
-var<workgroup> a_slabs: array<f32, STAGES * A_SLAB>;
-fn tile_row(down: u32, r: u32) -> u32 { return down * 4u + (r & 3u) + (r >> 2u) * DOWN * 4u; }
-#else
-// [depth quad][row]. The padding spreads one row's quads over the memory banks.
-const A_STRIDE = ROWS + max(8u / DEPTH_QUADS, 1u);
-const A_SLAB = A_STRIDE * DEPTH_QUADS;
-var<workgroup> a_slabs: array<vec4f, STAGES * A_SLAB>;
-fn tile_row(down: u32, r: u32) -> u32 { return down + r * DOWN; }
-#end
+var<workgroup> a_slab: array<f32, A_SLAB>;
 // [depth][column quad]
 const B_SLAB = DEPTH * QUADS;
-var<workgroup> b_slabs: array<vec4f, STAGES * B_SLAB>;
+var<workgroup> b_slab: array<vec4f, B_SLAB>;
 
 // Where the next fetch reads.
 var<private> next_k: u32;
@@ -123,24 +116,20 @@ fn fetch(thread: u32) {
 #end
 }
 
-fn stash(thread: u32, stage: u32) {
+fn stash(thread: u32) {
 #for i a_loads
   {
     let row = thread / DEPTH_QUADS + ${i}u * (THREADS / DEPTH_QUADS);
     if ${next_i}u * THREADS <= ROWS * DEPTH_QUADS || row < ROWS {
-  #if transposed
-    #for j 4
-      a_slabs[stage * A_SLAB + (thread % DEPTH_QUADS * 4u + ${j}u) * A_STRIDE + row] = a_fetched${i}[${j}];
-    #end
-  #else
-      a_slabs[stage * A_SLAB + thread % DEPTH_QUADS * A_STRIDE + row] = a_fetched${i};
+  #for j 4
+      a_slab[(thread % DEPTH_QUADS * 4u + ${j}u) * A_STRIDE + row] = a_fetched${i}[${j}];
   #end
     }
   }
 #end
 #for i b_loads
   if ${next_i}u * THREADS <= B_SLAB || thread + ${i}u * THREADS < B_SLAB {
-    b_slabs[stage * B_SLAB + thread + ${i}u * THREADS] = b_fetched${i};
+    b_slab[thread + ${i}u * THREADS] = b_fetched${i};
   }
 #end
 }
@@ -174,63 +163,33 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   if first_step < end_step {
     fetch(thread);
   }
-  var stage = 0u;
   for (var step = first_step; step < end_step; step++) {
-    stash(thread, stage);
+    stash(thread);
     workgroupBarrier();
     if step + 1u < end_step {
       fetch(thread);
     }
-    let b_at = stage * B_SLAB + across;
-#if transposed
-    let a_at = stage * A_SLAB + down * 4u;
-  #for d depth_quads
-    #for j 4
+#for k depth
     {
-      #for q thread_quads
-      let weights${q} = b_slabs[b_at + ((${d}u * 4u + ${j}u) * QUADS + ${q}u * ACROSS)];
-      #end
-      #for r thread_rows
-      let value${r} = a_slabs[a_at + ((${d}u * 4u + ${j}u) * A_STRIDE + (${r}u & 3u) + (${r}u >> 2u) * DOWN * 4u)];
-      #end
-      #for r thread_rows
-        #for q thread_quads
+  #for q thread_quads
+      let weights${q} = b_slab[across + (${k}u * QUADS + ${q}u * ACROSS)];
+  #end
+  #for r thread_rows
+      let value${r} = a_slab[down * 4u + (${k}u * A_STRIDE + ${r}u % 4u + ${r}u / 4u * DOWN * 4u)];
+  #end
+  #for r thread_rows
+    #for q thread_quads
       sums${r}_${q} = fma(vec4(value${r}), weights${q}, sums${r}_${q});
-        #end
-      #end
-    }
     #end
   #end
-#else
-    let a_at = stage * A_SLAB + down;
-  #for d depth_quads
-    {
-    #for r thread_rows
-      let values${r} = a_slabs[a_at + (${d}u * A_STRIDE + ${r}u * DOWN)];
-    #end
-    #for j 4
-      #for q thread_quads
-      let weights${j}_${q} = b_slabs[b_at + ((${d}u * 4u + ${j}u) * QUADS + ${q}u * ACROSS)];
-      #end
-      #for r thread_rows
-        #for q thread_quads
-      sums${r}_${q} = fma(vec4(values${r}[${j}]), weights${j}_${q}, sums${r}_${q});
-        #end
-      #end
-    #end
     }
-  #end
 #end
-#if two_stages
-    stage ^= 1u;
-#else
     workgroupBarrier();
-#end
   }
 
   // A loop that shifts the sums up holds one copy of the expression, and compiles much faster.
   for (var r = 0u; r < ${thread_rows}u; r++) {
-    var row = first_row + tile_row(down, r);
+    var row = first_row + down * 4u + r % 4u + r / 4u * DOWN * 4u;
     if row >= p.rows {
       break;
     }

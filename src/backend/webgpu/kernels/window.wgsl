@@ -42,15 +42,16 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let line = (pixel.image * p.height + y) * p.width;
     for (var tap_x = 0u; tap_x < p.x.taps; tap_x += ${unrolled}u) {
 #for i unrolled
-      let x${i} = p.x.input_first + pixel.x * p.x.input_step + (tap_x + ${i}u) * p.x.input_tap_step;
+      let tap${i} = min(tap_x + ${i}u, p.x.taps - 1u);
+      let x${i} = p.x.input_first + pixel.x * p.x.input_step + tap${i} * p.x.input_tap_step;
       let values${i} = a_quad(line + min(x${i}, p.width - 1u), channel);
   #if weighted
       let weights${i} = b[p.b_offset + (p.y.kernel_first + tap_y * p.y.kernel_step) * p.b_y_stride
-          + (p.x.kernel_first + (tap_x + ${i}u) * p.x.kernel_step) * p.b_x_stride + channel / 4u];
+          + (p.x.kernel_first + tap${i} * p.x.kernel_step) * p.b_x_stride + channel / 4u];
   #end
 #end
 #for i unrolled
-      if x${i} < p.width {
+      if x${i} < p.width && tap_x + ${i}u < p.x.taps {
   #if weighted
         result = fma(values${i}, weights${i}, result);
   #else
