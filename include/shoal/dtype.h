@@ -7,7 +7,19 @@
 
 namespace shoal {
 
-enum class DType : std::uint8_t { boolean, i8, u8, i32, u32, i64, f16, f32, f64 };
+enum class DType : std::uint8_t {
+  boolean,
+  i8,
+  u8,
+  i32,
+  u32,
+  i64,
+  f16,
+  f32,
+  f64,
+  complex64,
+  complex128
+};
 
 /// Bytes in one element.
 std::size_t size_of(DType dtype);
@@ -32,6 +44,8 @@ consteval DType dtype_of() {
     return DType::i64;
   } else if constexpr (std::is_same_v<T, float>) {
     return DType::f32;
+  } else if constexpr (requires(T value) { value.imag(); }) {  // std::complex
+    return dtype_of<typename T::value_type>() == DType::f32 ? DType::complex64 : DType::complex128;
   } else {
     static_assert(std::is_same_v<T, double>, "no Shoal element type holds this C++ type");
     return DType::f64;

@@ -108,6 +108,14 @@ inline Array operator-(const Array& a, const Array& b) { return subtract(a, b); 
 inline Array operator*(const Array& a, const Array& b) { return multiply(a, b); }
 inline Array operator/(const Array& a, const Array& b) { return divide(a, b); }
 
+// Complex numbers. Beyond these, they work with the views, joining and indexing, `astype`, the four
+// operators, `abs`, `exp`, `where`, `equal`, `isnan`, `isinf`, `sum`, `mean` and `matmul`.
+
+Array complex(const Array& real, const Array& imag);
+Array real(const Array& x);
+Array imag(const Array& x);
+Array conj(const Array& x);
+
 // Reductions. Without `axes` they cover every axis; an empty list covers none. Sums and products
 // of bool and 8-bit integers are i32.
 

@@ -4,5 +4,6 @@
 #include <shoal/device.h>
 #include <shoal/dtype.h>
 #include <shoal/error.h>
+#include <shoal/fft.h>
 #include <shoal/ops.h>
 #include <shoal/profile.h>

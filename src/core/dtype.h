@@ -8,7 +8,19 @@ constexpr bool is_float(DType dtype) {
   return dtype == DType::f16 || dtype == DType::f32 || dtype == DType::f64;
 }
 
-constexpr bool is_integer(DType dtype) { return !is_float(dtype) && dtype != DType::boolean; }
+constexpr bool is_complex(DType dtype) {
+  return dtype == DType::complex64 || dtype == DType::complex128;
+}
+
+constexpr bool is_integer(DType dtype) { return dtype > DType::boolean && dtype <= DType::i64; }
+
+constexpr bool is_double(DType dtype) { return dtype == DType::f64 || dtype == DType::complex128; }
+
+/// The float and the complex type with the precision that `dtype` is computed in.
+constexpr DType real_type(DType dtype) { return is_double(dtype) ? DType::f64 : DType::f32; }
+constexpr DType complex_type(DType dtype) {
+  return is_double(dtype) ? DType::complex128 : DType::complex64;
+}
 
 /// The type of a result that combines both. Unlike in NumPy, a float keeps its width beside any
 /// integer, so that nothing becomes f64 unasked.
@@ -23,7 +35,7 @@ struct Half {
   explicit operator float() const;
 };
 
-/// Calls `visitor` with a value of the C++ type that stores `dtype`.
+/// Calls `visitor` with a value of the C++ type that stores `dtype`, or each part of it.
 template <class Visitor>
 decltype(auto) visit_dtype(DType dtype, Visitor visitor) {
   switch (dtype) {
@@ -42,8 +54,10 @@ decltype(auto) visit_dtype(DType dtype, Visitor visitor) {
     case DType::f16:
       return visitor(Half{});
     case DType::f32:
+    case DType::complex64:
       return visitor(float{});
     case DType::f64:
+    case DType::complex128:
       break;
   }
   return visitor(double{});

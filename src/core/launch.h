@@ -102,6 +102,33 @@ struct Concatenate {
   std::int64_t rows = 1;
 };
 
+/// Discrete Fourier transforms along the middle axis of a dense input, in the input's precision.
+/// This is the only work that sees complex types. Input past what the transform needs is ignored,
+/// and what is missing counts as zeros.
+struct Fourier {
+  enum class Kind : std::uint8_t {
+    /// Real or complex input, and `length` complex outputs.
+    whole,
+    /// Real input, and the first `length / 2 + 1` outputs. Never inverse.
+    from_real,
+    /// The first `length / 2 + 1` complex inputs, and `length` real outputs. Always inverse. The
+    /// imaginary parts that a real signal's spectrum lacks, at 0 and at `length / 2`, are ignored.
+    to_real,
+  };
+
+  AroundAxis input;
+  std::int64_t length = 1;
+  Kind kind = Kind::whole;
+  /// Whether the exponent is positive.
+  bool inverse = false;
+  /// Multiplies the plain sums.
+  double scale = 1;
+
+  [[nodiscard]] std::int64_t output_length() const {
+    return kind == Kind::from_real ? length / 2 + 1 : length;
+  }
+};
+
 }  // namespace work
 
 struct Operand {
@@ -112,7 +139,7 @@ struct Operand {
 
 struct Launch {
   using Work = std::variant<work::Map, work::Product, work::Pool, work::Reduce, work::Softmax,
-                            work::LayerNorm, work::Take, work::Concatenate>;
+                            work::LayerNorm, work::Take, work::Concatenate, work::Fourier>;
 
   Work work;
   /// The work's own inputs, then the expression's, which have the output's shape.

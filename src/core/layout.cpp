@@ -87,6 +87,14 @@ Layout Layout::with_unit_axis(int axis) const {
   return result;
 }
 
+Layout Layout::as_pairs() const {
+  Layout result{real_type(dtype), shape, strides, 2 * offset};
+  for (std::int64_t& stride : result.strides) stride *= 2;
+  result.shape.push_back(2);
+  result.strides.push_back(1);
+  return result;
+}
+
 Layout Layout::collapsed() const {
   Layout result{dtype, {}, {}, offset};
   for (int axis = 0; axis < rank(); ++axis) {

@@ -38,6 +38,8 @@ struct Layout {
   [[nodiscard]] Layout permuted(const AxisOrder& order) const;
   [[nodiscard]] Layout broadcast(const Shape& target) const;
   [[nodiscard]] Layout with_unit_axis(int axis) const;
+  /// Complex elements as pairs of reals, along one more axis.
+  [[nodiscard]] Layout as_pairs() const;
   /// The same elements in the fewest axes; at least one.
   [[nodiscard]] Layout collapsed() const;
   /// Nothing, if the new shape needs a copy.

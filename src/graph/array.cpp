@@ -65,6 +65,13 @@ const void* Array::typed_data(DType expected) const {
 
 Array Array::converted_to(DType target) const {
   if (target == dtype()) return *this;
+  if (is_complex(target) != is_complex(dtype())) {
+    fail("cannot read {} as {}: use astype, real or abs first", name_of(dtype()), name_of(target));
+  }
+  if (is_complex(target)) {
+    const Array parts = from_bytes(bytes(), {2 * size()}, real_type(dtype()));
+    return from_bytes(parts.converted_to(real_type(target)).bytes(), shape(), target);
+  }
   if (node_->number) return scalar_constant(*node_->number, target);
   // The values are wanted on the host anyway, and a GPU may lack the target type.
   Array on_host = from_bytes(bytes(), shape(), dtype());

@@ -17,6 +17,15 @@ work::AroundAxis around(const Shape& shape, int first, int last) {
   return result;
 }
 
+/// A dense copy of `view`.
+Value copy(Plan& plan, const Value& view) {
+  const Layout parts = is_complex(view.layout.dtype) ? view.layout.as_pairs() : view.layout;
+  const Value result =
+      plan.add("copy", work::Map{}, {view.viewed_as(parts)},
+               Layout::dense(parts.dtype, parts.shape), {{{Op::input, parts.dtype}}, {}});
+  return result.viewed_as(Layout::dense(view.layout.dtype, view.layout.shape));
+}
+
 struct Lowering {
   Plan& plan;
   const Node& node;
@@ -53,8 +62,35 @@ struct Lowering {
 
   Value operator()(const primitive::Reshape&) {
     if (auto view = x().layout.reshaped(node.shape)) return x().viewed_as(std::move(*view));
-    const Value copy = dense_in_order(plan, x(), row_major());
-    return copy.viewed_as(Layout::dense(node.dtype, node.shape));
+    const Value dense = dense_in_order(plan, x(), row_major());
+    return dense.viewed_as(Layout::dense(node.dtype, node.shape));
+  }
+
+  Value operator()(const primitive::AsPairs&) const { return x().viewed_as(x().layout.as_pairs()); }
+
+  Value operator()(const primitive::FromPairs&) {
+    const auto is_even = [](std::int64_t count) { return count % 2 == 0; };
+    const Shape& strides = x().layout.strides;
+    Value pairs = x();
+    if (strides.back() != 1 || !is_even(x().layout.offset) ||
+        !std::all_of(strides.begin(), strides.end() - 1, is_even)) {
+      const AxisOrder order = order_ending_in(x().layout.rank() - 1);
+      pairs = copy(plan, x().viewed_as(x().layout.permuted(order)));
+      pairs.layout = pairs.layout.permuted(inverse(order));
+    }
+    Layout view{node.dtype, node.shape, pairs.layout.strides, pairs.layout.offset / 2};
+    view.strides.pop_back();
+    for (std::int64_t& stride : view.strides) stride /= 2;
+    return pairs.viewed_as(std::move(view));
+  }
+
+  Value operator()(const primitive::Fourier& fourier) {
+    const AxisOrder order = x().layout.memory_order();
+    const Value source = dense_in_order(plan, x(), order);
+    const int position = position_of(order, fourier.axis);
+    work::Fourier work = fourier.transform;
+    work.input = around(source.layout.shape, position, position);
+    return launch("fft", work, {source}, order);
   }
 
   Value operator()(const primitive::Pool& pool) {
@@ -145,13 +181,9 @@ struct Lowering {
 
 Value dense_in_order(Plan& plan, const Value& value, const AxisOrder& order) {
   Value view = value.viewed_as(value.layout.permuted(order));
-  Layout dense = Layout::dense(view.layout.dtype, view.layout.shape);
-  if (view.layout.is_dense()) {
-    view.layout.strides = std::move(dense.strides);
-    return view;
-  }
-  const Expression copy{{{Op::input, dense.dtype}}, {}};
-  return plan.add("copy", work::Map{}, {view}, std::move(dense), copy);
+  if (!view.layout.is_dense()) return copy(plan, view);
+  view.layout.strides = Layout::dense(view.layout.dtype, view.layout.shape).strides;
+  return view;
 }
 
 AxisOrder channels_last(int rank) { return rank == 3 ? AxisOrder{0, 2, 1} : AxisOrder{0, 2, 3, 1}; }

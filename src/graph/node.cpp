@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "core/convert.h"
+#include "core/error.h"
 
 namespace shoal {
 
@@ -29,6 +30,9 @@ Array Node::make(Primitive primitive, DType dtype, Shape shape, std::vector<Arra
   auto node = std::make_shared<Node>();
   node->dtype = dtype;
   node->size = element_count(shape);
+  if (is_complex(dtype) && shape.size() == max_rank) {
+    unsupported("a complex array has at most {} dimensions", max_rank - 1);
+  }
   node->shape = std::move(shape);
   node->primitive = std::move(primitive);
   node->constant = true;

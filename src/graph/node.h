@@ -5,8 +5,7 @@
 
 #include <variant>
 
-#include "core/elementwise.h"
-#include "core/layout.h"
+#include "core/launch.h"
 #include "core/storage.h"
 
 namespace shoal {
@@ -33,6 +32,11 @@ struct Slice {
 };
 /// The same values, row-major.
 struct Contiguous {};
+
+/// Complex elements as pairs of reals along a last axis, and back. Every function of complex arrays
+/// but the views and the Fourier transform is composed through these.
+struct AsPairs {};
+struct FromPairs {};
 
 struct MatMul {};
 /// The window's lists are filled in.
@@ -65,13 +69,20 @@ struct Concatenate {
   int axis;
 };
 
+/// `transform.input` is left to the planner.
+struct Fourier {
+  int axis;
+  work::Fourier transform;
+};
+
 }  // namespace primitive
 
 using Primitive =
     std::variant<primitive::Leaf, primitive::Elementwise, primitive::Reshape, primitive::Broadcast,
                  primitive::Transpose, primitive::Slice, primitive::Contiguous, primitive::MatMul,
                  primitive::Conv, primitive::Pool, primitive::Reduce, primitive::Softmax,
-                 primitive::LayerNorm, primitive::Take, primitive::Concatenate>;
+                 primitive::LayerNorm, primitive::Take, primitive::Concatenate, primitive::AsPairs,
+                 primitive::FromPairs, primitive::Fourier>;
 
 using Number = std::variant<bool, std::int64_t, double>;
 

@@ -5,7 +5,9 @@
 namespace shoal {
 namespace {
 
-int kind_of(DType dtype) { return is_float(dtype) ? 2 : is_integer(dtype) ? 1 : 0; }
+int kind_of(DType dtype) {
+  return is_complex(dtype) ? 3 : is_float(dtype) ? 2 : is_integer(dtype) ? 1 : 0;
+}
 
 }  // namespace
 

@@ -17,11 +17,6 @@ DType common_type(std::initializer_list<Array> arrays);
 /// `dtype` if it is a float, and otherwise f32.
 constexpr DType float_type(DType dtype) { return is_float(dtype) ? dtype : DType::f32; }
 
-/// The float type that sums of `dtype` are kept in.
-constexpr DType accumulator_type(DType dtype) {
-  return dtype == DType::f64 ? DType::f64 : DType::f32;
-}
-
 /// Positions for `axes`, in their order. Throws if one is out of range or named twice.
 Axes normalize_axes(std::string_view function, const Axes& axes, int rank);
 

@@ -1,5 +1,6 @@
 #include "core/convert.h"
 #include "ops/common.h"
+#include "ops/complex.h"
 
 namespace shoal {
 namespace {
@@ -20,6 +21,7 @@ Array operand(std::string_view function, const Array& x, DType dtype) {
 Array apply(Op op, std::initializer_list<Array> arguments) {
   const OpInfo& info = info_of(op);
   DType dtype = common_type(arguments);
+  if (is_complex(dtype)) return apply_complex(op, arguments, dtype);
   if (info.domain == OpDomain::floats) dtype = float_type(dtype);
 
   Shape shape;
@@ -33,7 +35,7 @@ Array apply(Op op, std::initializer_list<Array> arguments) {
   return Node::make(primitive::Elementwise{op}, result, std::move(shape), std::move(inputs));
 }
 
-Array rounded(Op op, const Array& x) { return is_float(x.dtype()) ? apply(op, {x}) : x; }
+Array rounded(Op op, const Array& x) { return x.dtype() <= DType::i64 ? x : apply(op, {x}); }
 
 Array truth(const Array& x) { return astype(x, DType::boolean); }
 
@@ -44,6 +46,7 @@ void refuse_bool(std::string_view function, DType dtype) {
 }  // namespace
 
 Array astype(const Array& x, DType dtype) {
+  if (is_complex(x.dtype()) || is_complex(dtype)) return cast_complex(x, dtype);
   if (const std::optional<Number>& number = Node::of(x).number) {
     return scalar_constant(*number, dtype);
   }
@@ -91,7 +94,7 @@ Array fmod(const Array& a, const Array& b) { return apply(Op::fmod, {a, b}); }
 
 Array power(const Array& a, const Array& b) {
   // Models square and cube through this function, and products are faster and more exact.
-  if (Node::of(b).constant && b.ndim() == 0) {
+  if (Node::of(b).constant && b.ndim() == 0 && !is_complex(b.dtype())) {
     const auto exponent = b.item<double>();
     const Array base = astype(a, common_type({a, b}));
     if (exponent == 2) return square(base);
@@ -114,6 +117,10 @@ Array logical_xor(const Array& a, const Array& b) { return not_equal(truth(a), t
 
 Array where(const Array& condition, const Array& a, const Array& b) {
   const DType dtype = common_type({a, b});
+  if (is_complex(dtype)) {
+    return from_pairs(where(expand_dims(condition, {-1}), as_pairs(astype(a, dtype)),
+                            as_pairs(astype(b, dtype))));
+  }
   Shape shape =
       broadcast_shapes("where", condition.shape(), broadcast_shapes("where", a.shape(), b.shape()));
   return Node::make(primitive::Elementwise{Op::where}, dtype, std::move(shape),

@@ -4,6 +4,7 @@
 #include "core/launch.h"
 #include "graph/model.h"
 #include "ops/common.h"
+#include "ops/complex.h"
 
 namespace shoal {
 namespace {
@@ -76,13 +77,16 @@ Array concatenate(const std::vector<Array>& arrays, int axis) {
 
   std::vector<Array> parts;
   for (const Array& array : arrays) {
-    if (array.size() > 0) parts.push_back(astype(array, dtype));
+    if (array.size() == 0) continue;
+    parts.push_back(is_complex(dtype) ? as_pairs(astype(array, dtype)) : astype(array, dtype));
   }
-  return parts.empty() ? zeros(shape, dtype) : join(parts, axis);
+  if (parts.empty()) return zeros(shape, dtype);
+  return is_complex(dtype) ? from_pairs(join(parts, axis)) : join(parts, axis);
 }
 
 Array take(const Array& x, const Array& indices, int axis) {
   axis = normalize_axis("take", axis, x.ndim());
+  if (is_complex(x.dtype())) return from_pairs(take(as_pairs(x), indices, axis));
   if (!is_integer(indices.dtype())) {
     fail("take: indices must be integers, not {}", name_of(indices.dtype()));
   }

@@ -32,7 +32,7 @@ Array matmul(const Array& a, const Array& b) {
   const DType dtype = common_type({a, b});
   if (depth == 0) return zeros(shape, dtype);
   if (!is_float(dtype)) return integer_matmul(astype(a, dtype), astype(b, dtype), shape);
-  const DType wide = accumulator_type(dtype);
+  const DType wide = real_type(dtype);
   return astype(
       Node::make(primitive::MatMul{}, wide, std::move(shape), {astype(a, wide), astype(b, wide)}),
       dtype);

@@ -27,7 +27,7 @@ Array softmax(const Array& x, int axis) {
   axis = normalize_axis("softmax", axis, x.ndim());
   const DType dtype = float_type(x.dtype());
   if (x.size() == 0) return astype(x, dtype);
-  const Array wide = astype(x, accumulator_type(dtype));
+  const Array wide = astype(x, real_type(dtype));
   return astype(has_fused_kernel(wide, axis)
                     ? Node::make(primitive::Softmax{axis}, DType::f32, x.shape(), {wide})
                     : composed_softmax(wide, axis),
@@ -37,13 +37,13 @@ Array softmax(const Array& x, int axis) {
 Array layer_norm(const Array& x, const Array& weight, const Array& bias, double epsilon) {
   const Shape row{x.shape()[normalize_axis("layer_norm", -1, x.ndim())]};
   const DType dtype = float_type(common_type({x, weight, bias}));
-  std::vector<Array> inputs{astype(x, accumulator_type(dtype))};
+  std::vector<Array> inputs{astype(x, real_type(dtype))};
   for (const Array& parameter : {weight, bias}) {
     if (parameter.ndim() > 0 && parameter.shape() != row && parameter.shape() != Shape{1}) {
       fail("layer_norm: weight and bias must match the last axis: {} and {}", to_string(x.shape()),
            to_string(parameter.shape()));
     }
-    inputs.push_back(full(row, parameter, accumulator_type(dtype)));
+    inputs.push_back(full(row, parameter, real_type(dtype)));
   }
   return astype(has_fused_kernel(inputs[0], -1)
                     ? Node::make(primitive::LayerNorm{epsilon}, DType::f32, x.shape(), inputs)

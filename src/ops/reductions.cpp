@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ops/common.h"
+#include "ops/complex.h"
 
 namespace shoal {
 namespace {
@@ -13,6 +14,11 @@ DType total_type(DType dtype) { return size_of(dtype) == 1 ? DType::i32 : dtype;
 Array reduce(std::string_view function, const Array& x, const std::optional<Axes>& axes,
              bool keepdims, Op op, DType result_type, bool mean = false) {
   const Axes reduced = axes ? normalize_axes(function, *axes, x.ndim()) : row_major_order(x.ndim());
+  if (is_complex(x.dtype())) {
+    if (op != Op::add) refuse_complex(function);
+    return from_pairs(
+        reduce(function, as_pairs(x), reduced, keepdims, op, real_type(x.dtype()), mean));
+  }
   if (reduced.empty()) return astype(x, result_type);
   Shape shape = x.shape();
   bool over_nothing = false;
@@ -21,8 +27,7 @@ Array reduce(std::string_view function, const Array& x, const std::optional<Axes
     fail("{}: an axis of {} is empty, and has no extreme", function, to_string(x.shape()));
   }
 
-  const DType wide =
-      is_float(result_type) ? accumulator_type(result_type) : total_type(result_type);
+  const DType wide = is_float(result_type) ? real_type(result_type) : total_type(result_type);
   const Array identity =
       mean ? Array(std::numeric_limits<double>::quiet_NaN()) : op == Op::multiply;
   const Array result = over_nothing ? full(shape, identity, wide)

@@ -81,7 +81,7 @@ Array convolve(std::string_view function, const Array& x, const Array& weight, c
 
   const DType dtype = float_type(common_type({x, weight}));
   if (x.size() == 0) return zeros(shape, dtype);
-  const DType wide = accumulator_type(dtype);
+  const DType wide = real_type(dtype);
   return astype(Node::make(primitive::Conv{std::move(window), groups, transposed}, wide,
                            std::move(shape), {astype(x, wide), astype(weight, wide)}),
                 dtype);
@@ -98,8 +98,7 @@ Array pool(std::string_view function, const Array& x, const Shape& kernel, const
   const DType dtype = average ? float_type(x.dtype()) : x.dtype();
   if (dtype == DType::i64) unsupported("{}: i64 is not supported", function);
   // The narrowest float that holds every value.
-  const DType wide =
-      is_integer(dtype) && size_of(dtype) == 4 ? DType::f64 : accumulator_type(dtype);
+  const DType wide = is_integer(dtype) && size_of(dtype) == 4 ? DType::f64 : real_type(dtype);
   return astype(Node::make(primitive::Pool{std::move(window), kernel, average}, wide,
                            std::move(shape), {astype(x, wide)}),
                 dtype);

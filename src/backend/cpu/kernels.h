@@ -21,6 +21,7 @@ Routine prepare(const work::Softmax& work, const Launch& launch);
 Routine prepare(const work::LayerNorm& work, const Launch& launch);
 Routine prepare(const work::Take& work, const Launch& launch);
 Routine prepare(const work::Concatenate& work, const Launch& launch);
+Routine prepare(const work::Fourier& work, const Launch& launch);
 
 Routine prepare_depthwise(const work::Product& work, const Launch& launch);
 

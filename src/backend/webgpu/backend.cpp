@@ -22,9 +22,9 @@ bool only_moves_data(const Launch& launch) {
 
 /// Why the CPU must do this launch; empty if it need not.
 std::string_view reason_to_decline(const Launch& launch) {
-  const auto is_double = [](const Expression::Step& step) { return step.dtype == DType::f64; };
+  const auto has_double = [](const Expression::Step& step) { return step.dtype == DType::f64; };
   if (!only_moves_data(launch) && (launch.output.dtype == DType::f64 ||
-                                   std::ranges::any_of(launch.expression.steps, is_double))) {
+                                   std::ranges::any_of(launch.expression.steps, has_double))) {
     return "f64 arithmetic";
   }
   const auto* pool = std::get_if<work::Pool>(&launch.work);

@@ -55,6 +55,7 @@ Routine prepare(Gpu& gpu, const work::Softmax& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::LayerNorm& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Take& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Fourier& work, const Launch& launch);
 
 Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& launch);
 

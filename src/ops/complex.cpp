@@ -1,0 +1,144 @@
+#include "ops/complex.h"
+
+#include "graph/model.h"
+
+namespace shoal {
+namespace {
+
+/// [first, second], which broadcasts along the last axis of pairs.
+Array pair_of(float first, float second, DType dtype) {
+  return astype(constant(Array(std::vector{first, second}, {2})), dtype);
+}
+
+/// Joins parts whose last axis has length 1, in the launch that computes them.
+Array interleaved(const Array& real_part, const Array& imag_part, DType dtype) {
+  const DType part = real_type(dtype);
+  return from_pairs(
+      where(pair_of(1, 0, DType::boolean), astype(real_part, part), astype(imag_part, part)));
+}
+
+/// A real array, lined up with pairs.
+Array beside_pairs(const Array& x, DType dtype) {
+  return expand_dims(astype(x, real_type(dtype)), {-1});
+}
+
+struct Parts {
+  Array pairs;
+  Array real;
+  Array imag;
+};
+
+Parts parts_of(const Array& x, DType dtype) {
+  const Array pairs = as_pairs(astype(x, dtype));
+  return {pairs, slice(pairs, -1, 0, 1), slice(pairs, -1, 1, 2)};
+}
+
+/// i times the pairs.
+Array turned(const Array& pairs) {
+  return slice(pairs, -1, {}, {}, -1) * pair_of(-1, 1, pairs.dtype());
+}
+
+Array product(const Array& a, const Array& b, DType dtype) {
+  if (!is_complex(a.dtype())) return product(b, a, dtype);
+  const Array pairs = as_pairs(astype(a, dtype));
+  if (!is_complex(b.dtype())) return from_pairs(pairs * beside_pairs(b, dtype));
+  const Parts factor = parts_of(b, dtype);
+  return from_pairs(pairs * factor.real + turned(pairs) * factor.imag);
+}
+
+Array quotient(const Array& a, const Array& b, DType dtype) {
+  const Array pairs = as_pairs(astype(a, dtype));
+  if (!is_complex(b.dtype())) return from_pairs(pairs / beside_pairs(b, dtype));
+  // Scaled first, so that the squares neither overflow nor vanish.
+  const Parts divisor = parts_of(b, dtype);
+  const Array size = maximum(abs(divisor.real), abs(divisor.imag));
+  const Array c = divisor.real / size;
+  const Array d = divisor.imag / size;
+  return from_pairs((pairs * c - turned(pairs) * d) / (divisor.real * c + divisor.imag * d));
+}
+
+Array magnitude(const Array& x) {
+  const Array a = abs(real(x));
+  const Array b = abs(imag(x));
+  const Array larger = maximum(a, b);
+  const Array ratio = where(equal(a, b), 1, minimum(a, b) / larger);
+  return larger * sqrt(square(ratio) + 1);
+}
+
+Array part_of(const Array& x, int index) {
+  return squeeze(slice(as_pairs(x), -1, index, index + 1), {-1});
+}
+
+}  // namespace
+
+void refuse_complex(std::string_view function) {
+  unsupported("{}: complex arrays are not supported: use real, imag or abs first", function);
+}
+
+Array as_pairs(const Array& x) {
+  Shape shape = x.shape();
+  shape.push_back(2);
+  return Node::make(primitive::AsPairs{}, real_type(x.dtype()), std::move(shape), {x});
+}
+
+Array from_pairs(const Array& pairs) {
+  return Node::make(primitive::FromPairs{}, complex_type(pairs.dtype()),
+                    {pairs.shape().begin(), pairs.shape().end() - 1}, {pairs});
+}
+
+Array cast_complex(const Array& x, DType dtype) {
+  if (x.dtype() == dtype) return x;
+  if (dtype == DType::boolean) return logical_or(real(x), imag(x));
+  if (!is_complex(dtype)) refuse_complex(fmt::format("conversion to {}", name_of(dtype)));
+  if (!is_complex(x.dtype())) return interleaved(beside_pairs(x, dtype), 0, dtype);
+  return from_pairs(astype(as_pairs(x), real_type(dtype)));
+}
+
+Array apply_complex(Op op, std::initializer_list<Array> arguments, DType dtype) {
+  const Array& a = *arguments.begin();
+  const Array& b = *std::rbegin(arguments);
+  broadcast_shapes(info_of(op).name, a.shape(), b.shape());
+  const auto pairs = [&](const Array& x) { return as_pairs(astype(x, dtype)); };
+  switch (op) {
+    case Op::negative:
+      return from_pairs(-pairs(a));
+    case Op::add:
+      return from_pairs(pairs(a) + pairs(b));
+    case Op::subtract:
+      return from_pairs(pairs(a) - pairs(b));
+    case Op::multiply:
+      return product(a, b, dtype);
+    case Op::divide:
+      return quotient(a, b, dtype);
+    case Op::abs:
+      return magnitude(a);
+    case Op::exp:
+      return complex(exp(real(a)) * cos(imag(a)), exp(real(a)) * sin(imag(a)));
+    case Op::equal:
+      return logical_and(equal(real(a), real(b)), equal(imag(a), imag(b)));
+    case Op::isnan:
+      return logical_or(isnan(real(a)), isnan(imag(a)));
+    case Op::isinf:
+      return logical_or(isinf(real(a)), isinf(imag(a)));
+    default:
+      refuse_complex(info_of(op).name);
+  }
+}
+
+Array complex(const Array& real, const Array& imag) {
+  broadcast_shapes("complex", real.shape(), imag.shape());
+  const DType dtype = complex_type(common_type({real, imag}));
+  return interleaved(beside_pairs(real, dtype), beside_pairs(imag, dtype), dtype);
+}
+
+Array real(const Array& x) { return is_complex(x.dtype()) ? part_of(x, 0) : x; }
+
+Array imag(const Array& x) {
+  return is_complex(x.dtype()) ? part_of(x, 1) : zeros(x.shape(), x.dtype());
+}
+
+Array conj(const Array& x) {
+  return is_complex(x.dtype()) ? from_pairs(as_pairs(x) * pair_of(1, -1, real_type(x.dtype()))) : x;
+}
+
+}  // namespace shoal
