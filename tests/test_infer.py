@@ -78,7 +78,7 @@ BAD_FILES = {
     "needs 3999999999996 bytes": (GOOD.replace(b"3, 2), }         ", b"999999999999,), }"), 1),
     "header is damaged": (GOOD.replace(b"shape", b"shade"), 1),
     "version 4": (GOOD.replace(b"NUMPY\1", b"NUMPY\4"), 3),
-    "complex": (npy_bytes(np.zeros(2, np.complex64)), 3),
+    "complex long double": (npy_bytes(np.zeros(2, np.clongdouble)), 3),
     "string": (npy_bytes(np.array(["a"])), 3),
     "object": (npy_bytes(np.array([None])), 3),
     "structured": (npy_bytes(np.zeros(2, [("a", "f4")])), 3),

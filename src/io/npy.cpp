@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "core/context.h"
+#include "core/dtype.h"
 #include "core/error.h"
 #include "core/shape.h"
 
@@ -25,7 +26,11 @@ struct NumpyType {
   std::string_view code;  ///< a kind, then a size in bytes
   DType dtype;
 
-  [[nodiscard]] std::size_t size() const { return code[1] - '0'; }
+  /// Byte order and alignment apply to each part of a complex number.
+  [[nodiscard]] std::size_t part_size() const {
+    return is_complex(dtype) ? size_of(real_type(dtype)) : code[1] - '0';
+  }
+  [[nodiscard]] std::size_t size() const { return (is_complex(dtype) ? 2 : 1) * part_size(); }
 };
 
 /// Each `DType` first appears with its own code; the last three are widened.
@@ -39,6 +44,8 @@ constexpr auto numpy_types = std::to_array<NumpyType>({
     {"f2", DType::f16},
     {"f4", DType::f32},
     {"f8", DType::f64},
+    {"c8", DType::complex64},
+    {"c16", DType::complex128},
     {"i2", DType::i32},
     {"u2", DType::u32},
     {"u8", DType::i64},
@@ -47,9 +54,14 @@ constexpr auto numpy_types = std::to_array<NumpyType>({
 const NumpyType& numpy_type(std::string_view code) {
   const auto* found = std::ranges::find(numpy_types, code, &NumpyType::code);
   if (found != numpy_types.end()) return *found;
-  static const std::map<std::string_view, std::string_view> kinds = {
-      {"c", "complex"}, {"f", "long double"}, {"M", "datetime"}, {"m", "timedelta"},
-      {"O", "object"},  {"S", "string"},      {"U", "string"},   {"V", "raw"}};
+  static const std::map<std::string_view, std::string_view> kinds = {{"c", "complex long double"},
+                                                                     {"f", "long double"},
+                                                                     {"M", "datetime"},
+                                                                     {"m", "timedelta"},
+                                                                     {"O", "object"},
+                                                                     {"S", "string"},
+                                                                     {"U", "string"},
+                                                                     {"V", "raw"}};
   const auto kind = kinds.find(code.substr(0, 1));
   if (kind == kinds.end()) unsupported("the element type '{}' is not supported", code);
   unsupported("{} arrays ('{}') are not supported", kind->second, code);
@@ -173,7 +185,7 @@ Array array_of(const std::shared_ptr<std::string>& file, std::span<char> data,
   if (type.dtype == DType::boolean) {
     for (char& flag : data) flag = flag != 0 ? 1 : 0;
   }
-  if (reinterpret_cast<std::uintptr_t>(data.data()) % type.size() != 0) {
+  if (reinterpret_cast<std::uintptr_t>(data.data()) % type.part_size() != 0) {
     return Array::from_bytes(std::as_bytes(data), shape, type.dtype);
   }
   return Array::wrap({file, data.data()}, shape, type.dtype);
@@ -185,14 +197,14 @@ Array parse_npy(std::string contents) {
   const auto file = std::make_shared<std::string>(std::move(contents));
   std::string_view rest = *file;
   const Header header(take_header(rest));
-  const std::size_t width = header.type->size();
-  const std::size_t needed = element_count(*header.shape) * width;
+  const std::size_t needed = element_count(*header.shape) * header.type->size();
   if (rest.size() < needed) {
     fail("the file is cut off: the shape {} needs {} bytes, and there are {}",
          to_string(*header.shape), needed, rest.size());
   }
 
   const std::span<char> data = std::span(*file).last(rest.size()).first(needed);
+  const std::size_t width = header.type->part_size();
   for (std::size_t at = 0; header.big_endian && at < needed; at += width) {
     std::ranges::reverse(data.subspan(at, width));
   }
