@@ -24,4 +24,25 @@ Array rfft(const Array& x, std::optional<std::int64_t> n = {}, int axis = -1,
 Array irfft(const Array& x, std::optional<std::int64_t> n = {}, int axis = -1,
             Norm norm = Norm::backward);
 
+// Several axes. `s` has the length along each of `axes`, where -1 keeps the input's. Without
+// `axes`, they are the last as many as `s` has, or all. The real forms halve the last of `axes`.
+
+Array fftn(const Array& x, const Shape& s = {}, const std::optional<Axes>& axes = {},
+           Norm norm = Norm::backward);
+Array ifftn(const Array& x, const Shape& s = {}, const std::optional<Axes>& axes = {},
+            Norm norm = Norm::backward);
+Array rfftn(const Array& x, const Shape& s = {}, const std::optional<Axes>& axes = {},
+            Norm norm = Norm::backward);
+Array irfftn(const Array& x, const Shape& s = {}, const std::optional<Axes>& axes = {},
+             Norm norm = Norm::backward);
+
+Array fft2(const Array& x, const Shape& s = {}, const Axes& axes = {-2, -1},
+           Norm norm = Norm::backward);
+Array ifft2(const Array& x, const Shape& s = {}, const Axes& axes = {-2, -1},
+            Norm norm = Norm::backward);
+Array rfft2(const Array& x, const Shape& s = {}, const Axes& axes = {-2, -1},
+            Norm norm = Norm::backward);
+Array irfft2(const Array& x, const Shape& s = {}, const Axes& axes = {-2, -1},
+             Norm norm = Norm::backward);
+
 }  // namespace shoal::fft
