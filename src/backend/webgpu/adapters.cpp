@@ -31,6 +31,9 @@ WGPULimits choose_limits(WGPUAdapter adapter) {
                                         best.maxStorageBufferBindingSize, best.maxBufferSize});
   limits.maxStorageBufferBindingSize = limits.maxBufferSize = array / 256 * 256;
   limits.maxComputeWorkgroupStorageSize = defaults ? 16384 : best.maxComputeWorkgroupStorageSize;
+  limits.maxComputeInvocationsPerWorkgroup = limits.maxComputeWorkgroupSizeX =
+      defaults ? 256
+               : std::min(best.maxComputeInvocationsPerWorkgroup, best.maxComputeWorkgroupSizeX);
   return limits;
 }
 
@@ -55,9 +58,14 @@ struct Found {
 Found describe(AdapterHandle handle) {
   WGPUAdapterInfo facts = WGPU_ADAPTER_INFO_INIT;
   wgpuAdapterGetInfo(handle.get(), &facts);
-  Adapter adapter{nullptr, choose_limits(handle.get()), false, {}};
-  adapter.timestamps = !use_default_limits() &&
-                       wgpuAdapterHasFeature(handle.get(), WGPUFeatureName_TimestampQuery) != 0;
+  const auto offers = [&](WGPUFeatureName feature) {
+    return !use_default_limits() && wgpuAdapterHasFeature(handle.get(), feature) != 0;
+  };
+  Adapter adapter{nullptr,
+                  choose_limits(handle.get()),
+                  offers(WGPUFeatureName_TimestampQuery),
+                  offers(native::f64_feature()),
+                  {}};
   adapter.handle = std::move(handle);
 
   DeviceInfo& info = adapter.info;
@@ -65,6 +73,7 @@ Found describe(AdapterHandle handle) {
   info.driver = fmt::format("{}, {} {}", api_name(facts.backendType), from_wgpu(facts.vendor),
                             from_wgpu(facts.description));
   info.software = facts.adapterType == WGPUAdapterType_CPU;
+  if (adapter.doubles) info.features.emplace_back("f64");
   if (adapter.timestamps) info.features.emplace_back("timestamps");
   info.max_array_bytes = static_cast<std::int64_t>(adapter.limits.maxStorageBufferBindingSize);
   const int rank = facts.adapterType == WGPUAdapterType_DiscreteGPU ? 0 : info.software ? 2 : 1;

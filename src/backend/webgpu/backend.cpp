@@ -21,7 +21,10 @@ bool only_moves_data(const Launch& launch) {
 }
 
 /// Why the CPU must do this launch; empty if it need not.
-std::string_view reason_to_decline(const Launch& launch) {
+std::string_view reason_to_decline(const Launch& launch, const Adapter& adapter) {
+  if (std::holds_alternative<work::Fourier>(launch.work)) {
+    return is_double(launch.output.dtype) && !adapter.doubles ? "a double-precision FFT" : "";
+  }
   const auto has_double = [](const Expression::Step& step) { return step.dtype == DType::f64; };
   if (!only_moves_data(launch) && (launch.output.dtype == DType::f64 ||
                                    std::ranges::any_of(launch.expression.steps, has_double))) {
@@ -47,19 +50,13 @@ class WebGpuBackend final : public Gpu {
   [[nodiscard]] const DeviceInfo& info() const override { return device_.adapter().info; }
 
   Kernel prepare(const Launch& launch) override {
-    if (const std::string_view reason = reason_to_decline(launch); !reason.empty()) {
+    if (const std::string_view reason = reason_to_decline(launch, device_.adapter());
+        !reason.empty()) {
       notice(fmt::format("{} runs on the CPU instead of {}", reason, info().name));
       return nullptr;
     }
-    check_fits(launch.output);
     if (launch.sizes_vary && !copy_requested_) request_copy();
-    Routine routine = std::visit(
-        [&](const auto& work) { return webgpu::prepare(*this, work, launch); }, launch.work);
-    return [this, routine = std::move(routine), bytes = launch.output.bytes()](Inputs inputs) {
-      Memory output = allocate(bytes);
-      routine(inputs, output);
-      return std::make_shared<Storage>(bytes, *this, std::move(output));
-    };
+    return std::visit([&](const auto& work) { return kernel_for(work, launch); }, launch.work);
   }
 
   void compile() override { pipelines_.compile_requested(); }
@@ -104,6 +101,10 @@ class WebGpuBackend final : public Gpu {
     return device_.adapter().limits.maxComputeWorkgroupStorageSize;
   }
 
+  [[nodiscard]] std::int64_t workgroup_threads() const override {
+    return device_.adapter().limits.maxComputeInvocationsPerWorkgroup;
+  }
+
   Memory allocate(std::size_t bytes) override { return pool_.acquire(bytes); }
 
   const Pipeline& request(const Shader& shader, const Parameters& parameters) override {
@@ -123,6 +124,21 @@ class WebGpuBackend final : public Gpu {
   }
 
  private:
+  template <class Work>
+  Kernel kernel_for(const Work& work, const Launch& launch) {
+    check_fits(launch.output);
+    return [this, routine = webgpu::prepare(*this, work, launch),
+            bytes = launch.output.bytes()](Inputs inputs) {
+      Memory output = allocate(bytes);
+      routine(inputs, output);
+      return std::make_shared<Storage>(bytes, *this, std::move(output));
+    };
+  }
+
+  Kernel kernel_for(const work::Fourier& work, const Launch& launch) {
+    return prepare_fourier(*this, work, launch);
+  }
+
   Memory create_array(std::size_t bytes) {
     return device_.create_buffer(
         bytes, WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst);

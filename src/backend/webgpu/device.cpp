@@ -7,10 +7,12 @@
 namespace shoal::webgpu {
 
 LogicalDevice::LogicalDevice(const Adapter& adapter) : adapter_(adapter) {
-  const WGPUFeatureName timestamps = WGPUFeatureName_TimestampQuery;
+  std::vector<WGPUFeatureName> features;
+  if (adapter.timestamps) features.push_back(WGPUFeatureName_TimestampQuery);
+  if (adapter.doubles) features.push_back(native::f64_feature());
   WGPUDeviceDescriptor descriptor = WGPU_DEVICE_DESCRIPTOR_INIT;
-  descriptor.requiredFeatureCount = adapter.timestamps ? 1 : 0;
-  descriptor.requiredFeatures = &timestamps;
+  descriptor.requiredFeatureCount = features.size();
+  descriptor.requiredFeatures = features.data();
   descriptor.requiredLimits = &adapter.limits;
 
   const auto on_failure = [](const WGPUDevice*, auto, WGPUStringView message, void* self, void*) {

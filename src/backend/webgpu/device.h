@@ -15,6 +15,7 @@ struct Adapter {
   /// What to ask for when opening it.
   WGPULimits limits;
   bool timestamps;
+  bool doubles;
   DeviceInfo info;
 };
 

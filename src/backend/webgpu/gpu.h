@@ -17,6 +17,7 @@ class Gpu : public Backend {
   /// Refuses, by name, an array past the device's limit.
   virtual void check_fits(const Layout& layout) const = 0;
   [[nodiscard]] virtual std::int64_t workgroup_bytes() const = 0;
+  [[nodiscard]] virtual std::int64_t workgroup_threads() const = 0;
 
   /// Padded to whole quads of any type. It may still be in use by work recorded earlier.
   virtual Memory allocate(std::size_t bytes) = 0;
@@ -55,9 +56,11 @@ Routine prepare(Gpu& gpu, const work::Softmax& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::LayerNorm& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Take& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch);
-Routine prepare(Gpu& gpu, const work::Fourier& work, const Launch& launch);
 
 Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& launch);
+
+/// A whole kernel rather than a routine, since its result may be too large to stay on the GPU.
+Kernel prepare_fourier(Gpu& gpu, const work::Fourier& work, const Launch& launch);
 
 /// Whether one thread can walk a pool's or a depthwise convolution's whole window.
 bool window_fits(const Pass& pass);
@@ -69,7 +72,7 @@ inline Routine single(Gpu& gpu, Dispatch dispatch) {
   };
 }
 
-/// The workgroup size of every kernel but the tiled product. WebGPU promises no more.
+/// The workgroup size of every kernel that has no tile to fit. WebGPU promises no more.
 inline constexpr std::int64_t group_threads = 256;
 
 /// The cost of a kernel that is bound by memory, in the same terms as arithmetic.

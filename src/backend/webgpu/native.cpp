@@ -21,6 +21,8 @@ std::vector<AdapterHandle> enumerate_adapters(WGPUInstance instance) {
   return {adapters.begin(), adapters.end()};
 }
 
+WGPUFeatureName f64_feature() { return static_cast<WGPUFeatureName>(WGPUNativeFeature_ShaderF64); }
+
 ShaderModuleHandle create_trusted_module(WGPUDevice device,
                                          const WGPUShaderModuleDescriptor& descriptor) {
   return ShaderModuleHandle(

@@ -11,6 +11,8 @@ namespace shoal::webgpu::native {
 InstanceHandle create_instance();
 std::vector<AdapterHandle> enumerate_adapters(WGPUInstance instance);
 
+WGPUFeatureName f64_feature();
+
 /// A module without injected bounds and loop checks. Every kernel keeps within its arrays.
 ShaderModuleHandle create_trusted_module(WGPUDevice device,
                                          const WGPUShaderModuleDescriptor& descriptor);

@@ -18,8 +18,8 @@ BindGroupLayoutHandle create_layout(WGPUDevice device, const std::vector<Binding
   };
   add(WGPUBufferBindingType_Uniform);
   for (const Binding& binding : bindings) {
-    add(binding.access == Access::read ? WGPUBufferBindingType_ReadOnlyStorage
-                                       : WGPUBufferBindingType_Storage);
+    add(binding.is_written() ? WGPUBufferBindingType_Storage
+                             : WGPUBufferBindingType_ReadOnlyStorage);
   }
   const WGPUBindGroupLayoutDescriptor descriptor{nullptr, {}, entries.size(), entries.data()};
   return BindGroupLayoutHandle(wgpuDeviceCreateBindGroupLayout(device, &descriptor));

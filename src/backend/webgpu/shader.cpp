@@ -48,7 +48,7 @@ std::string Shader::key(const Parameters& parameters) const {
   std::string text = kernel + ' ' + parameters.fields();
   for (const auto& [name, value] : variables) text.append(name).append("=").append(value) += ';';
   for (const Binding& binding : bindings) {
-    text.append(name_of(binding.dtype)) +=
+    text.append(name_of(binding.dtype)).append(binding.element) +=
         static_cast<char>('a' + static_cast<int>(binding.access));
   }
   return text;
@@ -61,6 +61,12 @@ std::string Shader::source(const Parameters& parameters) const {
   std::string includes = "#include types\n";
   for (std::size_t index = 0; index < bindings.size(); ++index) {
     const Binding& binding = bindings[index];
+    if (!binding.element.empty()) {
+      text +=
+          fmt::format("@group(0) @binding({}) var<storage, {}> {}: array<{}>;\n", index + 1,
+                      binding.is_written() ? "read_write" : "read", binding.name, binding.element);
+      continue;
+    }
     Shader array{"", {{"name", binding.name}, {"T", std::string(computed_type(binding.dtype))}}};
     array.set("binding", static_cast<std::int64_t>(index) + 1)
         .set("read", binding.access == Access::read)

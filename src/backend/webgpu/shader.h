@@ -42,12 +42,20 @@ enum class Access : std::uint8_t {
   write_elements,
   /// `NAME`, an atomic word.
   flag,
+  /// `NAME`, a plain array of `Binding::element`.
+  read_plain,
+  write_plain,
 };
 
 struct Binding {
   std::string name;
   DType dtype;
   Access access = Access::read;
+  std::string element = {};
+
+  [[nodiscard]] bool is_written() const {
+    return access != Access::read && access != Access::read_plain;
+  }
 };
 
 /// Everything that makes one pipeline differ from another.
