@@ -1,7 +1,8 @@
 """Times Shoal and a peer in one run: f32, warm, medians, each result checked before it is timed.
 
 The kernel cases need PyTorch with CUDA. The model cases need onnxruntime, and detect_gpu also
-onnxruntime-ep-webgpu. A speed above 1 means that Shoal is the faster.
+onnxruntime-ep-webgpu. fft_gpu needs PyTorch with CUDA and fft_cpu needs SciPy; each stands for all
+its shapes, and fft_gpu:1009 for one. A speed above 1 means that Shoal is the faster.
 """
 
 import argparse
@@ -11,11 +12,13 @@ import json
 import os
 import platform
 import re
+import statistics
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
+from fft_cases import TRANSFORMS
 from harness import CaseError, Result, Settings, output_of
 
 # Each case is a function in a module that is imported only if it is needed.
@@ -27,6 +30,12 @@ CASES = {
     "detect_gpu": "model_cases",
     "detect_cpu": "model_cases",
     "minilm_cpu": "model_cases",
+    "fft_gpu": "fft_cases",
+    "fft_cpu": "fft_cases",
+}
+# These cases take the name of a variant, which follows a colon.
+VARIANTS = {
+    case: [f"{case}:{variant}" for variant in TRANSFORMS] for case in ("fft_gpu", "fft_cpu")
 }
 
 
@@ -44,7 +53,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--shrink", type=int, default=1, help="divide the sizes, to try the cases quickly")
     add("--json", type=Path, metavar="FILE", help="also store the results")
     arguments = parser.parse_args()
-    if unknown := set(arguments.cases) - set(CASES):
+    if unknown := set(arguments.cases) - set(CASES).union(*VARIANTS.values()):
         parser.error(f"unknown cases: {', '.join(sorted(unknown))}")
     return arguments
 
@@ -72,11 +81,23 @@ def describe_result(name: str, result: Result) -> str:
     )
 
 
+def print_means(results: dict[str, Any]) -> None:
+    """Over the single-precision shapes, for each case that ran all of them."""
+    for case, variants in VARIANTS.items():
+        names = [name for name in variants if not name.endswith(":double")]
+        if results.keys() >= set(names):
+            speeds = [results[name]["peer_ms"] / results[name]["shoal_ms"] for name in names]
+            print(
+                f"\n{case}, {len(names)} shapes in single precision: geometric mean speed "
+                f"{statistics.geometric_mean(speeds):.2f}, lowest {min(speeds):.2f}"
+            )
+
+
 def main() -> int:
     arguments = parse_arguments()
     machine = describe_machine(arguments.build)
     print(*machine.values(), sep="\n", flush=True)
-    names = arguments.cases or list(CASES)
+    names = [name for case in arguments.cases or CASES for name in VARIANTS.get(case, [case])]
     results: dict[str, Any] = {}
     with tempfile.TemporaryDirectory() as scratch:
         given: dict[str, Any] = vars(arguments) | {"scratch": Path(scratch)}
@@ -84,13 +105,15 @@ def main() -> int:
             **{item.name: given[item.name] for item in dataclasses.fields(Settings)}
         )
         for name in names:
+            case, *variant = name.split(":")
             try:
-                result = getattr(importlib.import_module(CASES[name]), name)(settings)
+                result = getattr(importlib.import_module(CASES[case]), case)(settings, *variant)
             except (CaseError, ImportError) as error:
                 print(f"\n{name}: {error}", file=sys.stderr)
                 continue
             results[name] = dataclasses.asdict(result)
             print(describe_result(name, result), flush=True)
+    print_means(results)
     if arguments.json:
         arguments.json.write_text(json.dumps({"machine": machine, "cases": results}, indent=2))
     return 0 if results.keys() == set(names) else 1

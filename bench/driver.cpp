@@ -1,17 +1,20 @@
 // Times work whose data is already on the device, for compare.py.
 //
-//   shoal_bench WORK DEVICE INPUTS.npz RESULT.npy ROUNDS CALLS
+//   shoal_bench WORK DEVICE THREADS INPUTS.npz RESULT.npy
 //
-// WORK is a kernel case or an ONNX file. It stores the first result, then prints the milliseconds
-// per call of each round, a line each. A round is CALLS calls and one wait for the device.
+// WORK is a kernel case or an ONNX file. It stores the first result and prints a line, so that the
+// result can be checked. Then each number on the standard input starts a round of that many calls
+// and one wait for the device, and it prints the round's milliseconds per call.
 
 #include <fmt/core.h>
+#include <shoal/fft.h>
 #include <shoal/npy.h>
 #include <shoal/onnx.h>
 #include <shoal/shoal.h>
 
 #include <chrono>
 #include <functional>
+#include <iostream>
 
 #include "graph/model.h"
 
@@ -27,6 +30,10 @@ Work compiled(const Arrays& inputs, CompiledFunction::Function function) {
   };
 }
 
+Work of_one(const Array& input, Array (*function)(const Array&)) {
+  return compiled({input}, [=](const Arrays& in) -> Arrays { return {function(in[0])}; });
+}
+
 Work work_named(const std::string& name, const std::map<std::string, Array>& inputs) {
   if (name.ends_with(".onnx")) {
     const onnx::Model model = onnx::Model::load(name);
@@ -35,6 +42,9 @@ Work work_named(const std::string& name, const std::map<std::string, Array>& inp
     return [model, ordered] { return model.run(ordered); };
   }
   const Array& a = inputs.at("a");
+  if (name == "fft") return of_one(a, [](const Array& x) { return fft::fft(x); });
+  if (name == "fftn") return of_one(a, [](const Array& x) { return fft::fftn(x); });
+  if (name == "rfft") return of_one(a, [](const Array& x) { return fft::rfft(x); });
   const Array& b = inputs.at("b");
   if (name == "matmul") {
     return compiled({a, b}, [](const Arrays& in) -> Arrays { return {matmul(in[0], in[1])}; });
@@ -55,17 +65,18 @@ Work work_named(const std::string& name, const std::map<std::string, Array>& inp
 }
 
 void run(const std::vector<std::string>& words) {
-  if (words.size() != 6) {
-    throw Error("usage: shoal_bench WORK DEVICE INPUTS.npz RESULT.npy ROUNDS CALLS");
+  if (words.size() != 5) {
+    throw Error("usage: shoal_bench WORK DEVICE THREADS INPUTS.npz RESULT.npy");
   }
+  set_thread_count(std::stoi(words[2]));
   const Device device = Device::open(words[1]);
   const DeviceScope scope(device);
-  const Work work = work_named(words[0], load_npz(words[2]));
-  save_npy(words[3], work().front());
+  const Work work = work_named(words[0], load_npz(words[3]));
+  save_npy(words[4], work().front());
+  fmt::print("stored\n");
+  std::fflush(stdout);
 
-  const int rounds = std::stoi(words[4]);
-  const int calls = std::stoi(words[5]);
-  for (int round = 0; round < rounds; ++round) {
+  for (int calls = 0; std::cin >> calls;) {
     const auto start = std::chrono::steady_clock::now();
     for (int call = 0; call < calls; ++call) eval(work());
     device.synchronize();

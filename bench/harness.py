@@ -3,6 +3,8 @@
 import json
 import statistics
 import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -50,10 +52,11 @@ def output_of(*command: object) -> str:
     return done.stdout
 
 
-def checked_error(who: str, actual: Array, expected: Array, limit: float) -> float:
+def checked_error(who: str, actual: Any, expected: Any, limit: float) -> float:
+    """Of NumPy arrays, or of PyTorch tensors, which stay on their device."""
     if actual.shape != expected.shape:
         raise CaseError(f"{who} gave the shape {actual.shape}, not {expected.shape}")
-    error = float(np.linalg.norm(actual - expected) / np.linalg.norm(expected))
+    error = float((abs(actual - expected) ** 2).sum() / (abs(expected) ** 2).sum()) ** 0.5
     if not error <= limit:
         raise CaseError(f"{who} is off by {error:.1e}, which is more than {limit:.0e}")
     return error
@@ -69,18 +72,40 @@ class Job:
         self.result = settings.scratch / "result.npy"
         np.savez(self.inputs, **inputs)
 
-    def _drive(self, rounds: int) -> list[float]:
+    @contextmanager
+    def _driver(self, device: str) -> Iterator[Callable[[int], float]]:
+        """Once the driver has stored its result: a function that times rounds of so many calls."""
         settings = self.settings
-        command = [settings.build / "bin" / "shoal_bench", self.work, settings.gpu]
-        lines = output_of(*command, self.inputs, self.result, rounds, settings.calls)
-        return [float(line) for line in lines.split()]
+        program = settings.build / "bin" / "shoal_bench"
+        words = [program, self.work, device, settings.threads, self.inputs, self.result]
+        pipe = subprocess.PIPE
+        with subprocess.Popen(list(map(str, words)), stdin=pipe, stdout=pipe, text=True) as driver:
+
+            def milliseconds(calls: int) -> float:
+                rounds = f"{calls}\n" * (WARM_ROUNDS + settings.rounds)
+                lines = driver.communicate(rounds)[0].split()
+                if driver.returncode != 0:
+                    raise CaseError(f"{program} ended with status {driver.returncode}")
+                return statistics.median(map(float, lines[WARM_ROUNDS:]))
+
+            if not (driver.stdout and driver.stdout.readline()):
+                raise CaseError(f"{program} ended with status {driver.wait()}")
+            yield milliseconds
 
     def result_on_gpu(self) -> Array:
-        self._drive(0)
-        return np.load(self.result)
+        with self._driver(self.settings.gpu):
+            return np.load(self.result)
 
     def time_on_gpu(self) -> float:
-        return statistics.median(self._drive(WARM_ROUNDS + self.settings.rounds)[WARM_ROUNDS:])
+        with self._driver(self.settings.gpu) as milliseconds:
+            return milliseconds(self.settings.calls)
+
+    def check_and_time(
+        self, device: str, calls: int, check: Callable[[Array], float]
+    ) -> tuple[float, float]:
+        """The error that `check` finds, and then the time, from one start of the device."""
+        with self._driver(device) as milliseconds:
+            return check(np.load(self.result)), milliseconds(calls)
 
     def infer(self, device: str, *options: object) -> dict[str, Any]:
         """The report of `shoal infer`."""

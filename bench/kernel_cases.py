@@ -31,6 +31,15 @@ def time_peer(settings: Settings, call: Callable[[], object]) -> float:
     return statistics.median(times[WARM_ROUNDS:])
 
 
+def peer_versions() -> dict[str, float | str]:
+    return {
+        "peer_device": torch.cuda.get_device_name(),
+        "torch": str(torch.__version__),
+        "cuda": str(torch.version.cuda),
+        "cudnn": str(torch.backends.cudnn.version()),
+    }
+
+
 class Kernel:
     """Two random operands, on which Shoal and PyTorch both matched a double-precision result."""
 
@@ -48,21 +57,13 @@ class Kernel:
         checked_error("PyTorch", operation(self.a, self.b).cpu().numpy(), exact, F32_LIMIT)
         self.error = checked_error("Shoal", self.job.result_on_gpu(), exact, F32_LIMIT)
 
-    def _versions(self) -> dict[str, float | str]:
-        return {
-            "peer_device": torch.cuda.get_device_name(),
-            "torch": str(torch.__version__),
-            "cuda": str(torch.version.cuda),
-            "cudnn": str(torch.backends.cudnn.version()),
-        }
-
     def _time_operation(self) -> float:
         return time_peer(self.settings, lambda: self.operation(self.a, self.b))
 
     def against_library(self, work: str, library: str, operations: int) -> Result:
         ours, theirs = self.job.time_on_gpu(), self._time_operation()
         rates = {"shoal_tflops": operations / ours / 1e9, "peer_tflops": operations / theirs / 1e9}
-        return Result(work, library, ours, theirs, self.error, {**rates, **self._versions()})
+        return Result(work, library, ours, theirs, self.error, {**rates, **peer_versions()})
 
     def against_copy(self, work: str) -> Result:
         """The peer's time is that of moving as many bytes at the speed of a device copy."""
@@ -74,7 +75,7 @@ class Kernel:
             "shoal_gb_per_s": self.bytes_moved / ours / 1e6,
             "copy_gb_per_s": bytes_per_ms / 1e6,
             "torch_eager_ms": self._time_operation(),
-            **self._versions(),
+            **peer_versions(),
         }
         return Result(work, "device copy", ours, self.bytes_moved / bytes_per_ms, self.error, notes)
 
