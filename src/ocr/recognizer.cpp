@@ -34,7 +34,9 @@ struct Window {
 };
 
 std::vector<Window> windows_of(Box box, int height) {
-  box.height *= 1.15F;  // PP-OCRv4 loses spaces in a crop that fits tightly
+  // In a crop that fits tightly, PP-OCRv4 loses spaces and final full stops.
+  box.length += 0.3F * box.height;
+  box.height *= 1.15F;
   const int width = std::max(1, int(std::ceil(float(height) * box.length / box.height)));
   if (width <= most_width) return {{box, width}};
   const int count = (width - shared_width - 1) / (most_width - shared_width) + 1;
