@@ -193,7 +193,7 @@ def test_every_tiff_page_but_no_thumbnail(shoal, ppocr_v6, tmp_path):
 def refusal(shoal, ppocr_v6, tmp_path):
     def run(data, status=1):
         (path,) = write_all({"input.png": data}, tmp_path)
-        result = shoal("ocr", "--model", ppocr_v6, path, status=status)
+        result = shoal("ocr", "--device", "cpu", "--model", ppocr_v6, path, status=status)
         assert result.stdout == ""
         assert result.stderr.startswith(f"shoal: {path}: ") and result.stderr.count("\n") == 1
         return result.stderr
