@@ -152,7 +152,8 @@ def test_boxes_follow_the_ink(results):
 
 
 def test_gpu_gives_the_same_text_and_compiles_only_once(shoal, model, tmp_path):
-    known = [pages.block(pages.sentences(n, 2 + 2 * n, n), 20, margin=10) for n in (1, 3, 2)]
+    texts = [["Gate 12"], ["boarding starts at noon", "for the first ten rows"]]
+    known = [pages.block(lines, 16, margin=8) for lines in texts]
     paths = save_all({i: page.image for i, page in enumerate(known)}, tmp_path)
     first = read(shoal, model, paths[0], device="gpu")
     gpu = read(shoal, model, *paths, device="gpu")
