@@ -134,6 +134,7 @@ int run(int argc, const char* const* argv) {
 int main(int argc, char** argv) {
   using namespace shoal::cli;
   shoal::handle_interrupts();
+  shoal::silence_headless_drivers();
   try {
     return run(argc, argv);
   } catch (const shoal::Unsupported& error) {

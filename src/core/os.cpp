@@ -175,6 +175,10 @@ RemovedOnInterrupt::RemovedOnInterrupt(const fs::path& path) : path_(path) {
 
 RemovedOnInterrupt::~RemovedOnInterrupt() { replace_unfinished_file(path_.c_str(), nullptr); }
 
+void silence_headless_drivers() {
+  if (!environment("XDG_RUNTIME_DIR")) setenv("NODEVICE_SELECT", "1", 0);
+}
+
 void handle_interrupts() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
     // A signal that the caller ignores, as nohup does, stays ignored.

@@ -83,4 +83,8 @@ class RemovedOnInterrupt {
 /// For programs only: a library leaves signals to its host.
 void handle_interrupts();
 
+/// For programs only. With no desktop session, Mesa's device-ordering layer prints errors about
+/// Wayland; Shoal orders the devices itself.
+void silence_headless_drivers();
+
 }  // namespace shoal
