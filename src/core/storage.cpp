@@ -79,6 +79,15 @@ const Memory& Storage::packed(const Backend& backend, const Layout& view,
   return packings_.back().memory;
 }
 
+const std::shared_ptr<Storage>& Storage::part(std::size_t first, std::size_t bytes) {
+  std::shared_ptr<Storage>& part = parts_[{first, bytes}];
+  if (!part) {
+    const std::byte* const start = host() + first;
+    part = std::make_shared<Storage>(bytes, std::shared_ptr<const void>(host_, start));
+  }
+  return part;
+}
+
 void Storage::drop_reloadable_host_copy() {
   if (loader_) host_.reset();
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -44,6 +45,9 @@ class Storage {
   const Memory& packed(const Backend& backend, const Layout& view,
                        const std::function<Memory()>& pack);
 
+  /// A range of the host's copy as a storage of its own, which is the same one each time.
+  const std::shared_ptr<Storage>& part(std::size_t first, std::size_t bytes);
+
  private:
   struct Packing {
     const Backend* backend;
@@ -59,6 +63,7 @@ class Storage {
   Backend* device_ = nullptr;
   Memory on_device_;
   std::vector<Packing> packings_;
+  std::map<std::pair<std::size_t, std::size_t>, std::shared_ptr<Storage>> parts_;
 };
 
 }  // namespace shoal

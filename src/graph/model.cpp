@@ -59,6 +59,18 @@ Array deferred_constant(Shape shape, DType dtype, std::function<void(void*)> loa
 
 bool is_constant(const Array& x) { return Node::of(x).constant; }
 
+std::optional<Pieces> pieces_of(const Array& x) {
+  // Short of 128 MiB, to leave room for padding.
+  constexpr std::int64_t most_bytes = 120 << 20;
+  const auto bytes = static_cast<std::int64_t>(x.size() * size_of(x.dtype()));
+  if (!is_constant(x) || bytes <= most_bytes) return std::nullopt;
+  const auto lock = evaluation_lock();
+  eval({x});
+  const AxisOrder order = Node::of(x).tensor.layout.memory_order();
+  const int axis = *std::ranges::find_if(order, [&](int each) { return x.shape(each) > 1; });
+  return Pieces{axis, std::max<std::int64_t>(most_bytes / (bytes / x.shape(axis)), 1)};
+}
+
 /// The most recently used first.
 struct CompiledFunction::Plans {
   static constexpr std::size_t most = 64;

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace shoal {
@@ -20,6 +21,16 @@ Array constant(const Array& x);
 Array deferred_constant(Shape shape, DType dtype, std::function<void(void*)> load);
 
 bool is_constant(const Array& x);
+
+/// A constant cut along the axis that is outermost in memory.
+struct Pieces {
+  int axis = 0;
+  /// Each piece's length along the axis; the last may be shorter.
+  std::int64_t length = 0;
+};
+
+/// How to cut `x`, if it is a constant too large for one of WebGPU's default bindings.
+std::optional<Pieces> pieces_of(const Array& x);
 
 /// A pure function of arrays, traced and planned once for each device and set of input shapes, and
 /// replayed from then on. A function that reads values computed from its inputs is traced on every

@@ -24,12 +24,28 @@ int Plan::capture(std::shared_ptr<Storage> storage) {
 
 int Plan::add_parameter() { return parameters_.emplace_back(capture(nullptr)); }
 
+/// Of a constant that is too large for the device, only the part that `value` views goes there.
+Value Plan::within_binding(const Value& value) {
+  const auto limit = static_cast<std::size_t>(backend_->info().max_array_bytes);
+  if (!value.constant || !slots_[value.slot] || captured(value.slot).bytes() <= limit) return value;
+  Layout view = value.layout;
+  std::int64_t first = view.offset;
+  std::int64_t last = view.offset;
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    (view.strides[axis] < 0 ? first : last) += (view.shape[axis] - 1) * view.strides[axis];
+  }
+  view.offset -= first;
+  const std::size_t size = size_of(view.dtype);
+  return {capture(captured(value.slot).part(first * size, (last - first + 1) * size)), view, true};
+}
+
 Value Plan::add(std::string name, Launch::Work work, const std::vector<Value>& inputs,
                 Layout output, Expression expression) {
   if (backend_ == nullptr) backend_ = &choose_backend_();
   Launch launch{std::move(work), {}, std::move(output), std::move(expression), sizes_vary_};
   Step step{{}, backend_, {}, capture(nullptr), {}, std::move(name), {}};
-  for (const Value& input : inputs) {
+  for (const Value& given : inputs) {
+    const Value input = within_binding(given);
     launch.inputs.push_back({input.layout, input.constant});
     step.inputs.push_back(input.slot);
     if (step.shapes.size() < 2) step.shapes.push_back(input.layout.shape);

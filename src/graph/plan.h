@@ -54,6 +54,8 @@ class Plan {
     std::vector<Shape> shapes;
   };
 
+  Value within_binding(const Value& value);
+
   Backend& (*choose_backend_)();
   Backend* backend_ = nullptr;
   bool sizes_vary_ = false;

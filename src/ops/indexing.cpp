@@ -24,6 +24,26 @@ Array join(std::span<const Array> parts, int axis) {
                     std::move(inputs));
 }
 
+Array take_in_pieces(const Array& x, const Array& indices, int axis, std::int64_t piece_length) {
+  const std::int64_t length = x.shape(axis);
+  const Array given = astype(indices, DType::i64);
+  const Array positions = where(less(given, 0), given + length, given);
+  const Array invalid = logical_or(less(positions, 0), greater_equal(positions, length));
+  Shape lined_up = indices.shape();
+  lined_up.resize(lined_up.size() + x.ndim() - axis - 1, 1);
+
+  std::optional<Array> result;
+  for (std::int64_t first = 0; first < length; first += piece_length) {
+    const Array piece = slice(x, axis, first, first + piece_length);
+    // An invalid index goes through as it is, for the piece to refuse.
+    const Array inside = where(invalid, given, clip(positions - first, 0, piece.shape(axis) - 1));
+    const Array picked = take(piece, inside, axis);
+    result = result ? where(reshape(greater_equal(positions, first), lined_up), picked, *result)
+                    : picked;
+  }
+  return result.value();
+}
+
 std::int64_t padded_source(std::int64_t position, std::int64_t length, PadMode mode) {
   if (mode == PadMode::edge || length == 1)
     return std::clamp<std::int64_t>(position, 0, length - 1);
@@ -95,6 +115,9 @@ Array take(const Array& x, const Array& indices, int axis) {
     const auto index = indices.item<std::int64_t>();
     check_index(index, x.shape(axis));
     return reshape(slice(slice(x, axis, index, {}), axis, 0, 1), std::move(shape));
+  }
+  if (const auto pieces = pieces_of(x); pieces && pieces->axis == axis) {
+    return take_in_pieces(x, indices, axis, pieces->length);
   }
   const DType index_type = promote(indices.dtype(), DType::i32);
   return Node::make(primitive::Take{axis}, x.dtype(), std::move(shape),

@@ -1,3 +1,6 @@
+#include <numeric>
+
+#include "graph/model.h"
 #include "ops/common.h"
 
 namespace shoal {
@@ -8,6 +11,17 @@ Array integer_matmul(const Array& a, const Array& b, const Shape& shape) {
   const Array left = expand_dims(a.ndim() == 1 ? expand_dims(a, {0}) : a, {-1});
   const Array right = expand_dims(b.ndim() == 1 ? expand_dims(b, {1}) : b, {-3});
   return reshape(astype(sum(left * right, Axes{-2}), a.dtype()), shape);
+}
+
+Array matmul_in_pieces(const Array& a, const Array& b, Pieces pieces) {
+  std::vector<Array> results;
+  for (std::int64_t first = 0; first < b.shape(pieces.axis); first += pieces.length) {
+    const Array weights = slice(b, pieces.axis, first, first + pieces.length);
+    results.push_back(
+        matmul(pieces.axis == 0 ? slice(a, -1, first, first + pieces.length) : a, weights));
+  }
+  if (pieces.axis == 1) return concatenate(results, -1);
+  return std::accumulate(results.begin() + 1, results.end(), results.front());
 }
 
 Shape batch_of(const Array& x) {
@@ -32,6 +46,9 @@ Array matmul(const Array& a, const Array& b) {
   const DType dtype = common_type({a, b});
   if (depth == 0) return zeros(shape, dtype);
   if (!is_float(dtype)) return integer_matmul(astype(a, dtype), astype(b, dtype), shape);
+  if (const auto pieces = b.ndim() == 2 ? pieces_of(b) : std::nullopt) {
+    return matmul_in_pieces(a, b, *pieces);
+  }
   const DType wide = accumulator_type(dtype);
   return astype(
       Node::make(primitive::MatMul{}, wide, std::move(shape), {astype(a, wide), astype(b, wide)}),

@@ -57,6 +57,12 @@ constexpr std::int64_t filling_groups = 128;
 /// Keeps loops far below the 65,535 rounds at which some drivers stop them.
 constexpr std::int64_t most_steps = 8192;
 
+constexpr std::int64_t few = 4;
+
+bool is_skinny(const Product& work, std::int64_t columns) {
+  return !work.windowed && (work.output_width <= few || columns <= few);
+}
+
 class Planner {
  public:
   Planner(Gpu& gpu, const Product& work, const Launch& launch, const Layout& b)
@@ -78,10 +84,9 @@ class Planner {
 
   /// The dispatches of every pass, and how many parts they leave each sum in.
   std::vector<Dispatch> plan(std::int64_t& parts) {
-    constexpr std::int64_t few = 4;
     const Pass& first = work_.passes.front();
     const bool aligned = whole_quads(columns_);
-    if (!work_.windowed && (rows_of(first) <= few || columns_ <= few)) return {plan_skinny(parts)};
+    if (is_skinny(work_, columns_)) return {plan_skinny(parts)};
 
     const bool suits = groups_of(first, *large_.tile) >= filling_groups &&
                        large_.aligned == aligned && (large_.gathers || a_in_quads_);
@@ -189,10 +194,10 @@ class Planner {
         .add("a_inner_stride", a_.strides[Product::inner])
         .add("a_x_stride", a_.strides[Product::x])
         .add("a_depth_stride", a_.strides[Product::depth])
-        .add("b_offset", b_.offset / 4)
-        .add("b_outer_stride", b_.strides[Product::outer] / 4)
-        .add("b_inner_stride", b_.strides[Product::inner] / 4)
-        .add("b_depth_stride", b_.strides[Product::weight_depth] / 4)
+        .add("b_offset", b_.offset)
+        .add("b_outer_stride", b_.strides[Product::outer])
+        .add("b_inner_stride", b_.strides[Product::inner])
+        .add("b_depth_stride", b_.strides[Product::weight_depth])
         .add("row_length", row_length)
         .add("batch_rows", work_.grouped ? 0 : launch_.output.size() / batches_ / columns_)
         .add("batch_columns", work_.grouped ? columns_ : 0);
@@ -212,8 +217,8 @@ class Planner {
         .add("width", a_.shape[Product::x])
         .add("a_image_stride", a_.strides[Product::image])
         .add("a_y_stride", a_.strides[Product::y])
-        .add("b_y_stride", b_.strides[Product::kernel_y] / 4)
-        .add("b_x_stride", b_.strides[Product::kernel_x] / 4)
+        .add("b_y_stride", b_.strides[Product::kernel_y])
+        .add("b_x_stride", b_.strides[Product::kernel_x])
         .add("output_height", work_.output_height)
         .add("output_width", work_.output_width)
         .add_sweep("y", pass.y)
@@ -223,7 +228,9 @@ class Planner {
 
   [[nodiscard]] Parameters skinny_parameters(const Lanes& lanes) const {
     Parameters parameters = common_parameters(work_.passes.front(), lanes.parts);
-    parameters.add("depth_lanes", lanes.depth)
+    parameters.add("b_in_quads", lies_in_quads(b_))
+        .add("b_column_stride", b_.strides[Product::column])
+        .add("depth_lanes", lanes.depth)
         .add("column_lanes", lanes.columns)
         .add("part_depth", round_up(ceil_div(depth_, lanes.parts), 4));
     return parameters;
@@ -263,7 +270,11 @@ class Planner {
 Routine prepare(Gpu& gpu, const Product& work, const Launch& launch) {
   if (work.depthwise) return prepare_depthwise(gpu, work, launch);
 
-  Weights weights(gpu, launch.inputs[1], launch.inputs[1].layout, launch.sizes_vary);
+  // Packing would cost more than a skinny product, unless it is done once for many columns.
+  const Operand& b = launch.inputs[1];
+  const std::int64_t columns = b.layout.shape[Product::column];
+  const bool in_place = is_skinny(work, columns) && (!b.constant || columns <= few);
+  const Weights weights(gpu, b, b.layout, launch.sizes_vary, in_place);
   Planner planner(gpu, work, launch, weights.layout());
   std::int64_t parts = 1;
   std::vector<Dispatch> dispatches = planner.plan(parts);
@@ -274,10 +285,10 @@ Routine prepare(Gpu& gpu, const Product& work, const Launch& launch) {
   return [&gpu, weights, dispatches = std::move(dispatches), finish = std::move(finish),
           partial_bytes = parts * round_up(launch.output.size(), 4) * sizeof(float)](
              Inputs inputs, const Memory& output) {
-    const Memory b = weights.on_device(*inputs[1]);
+    const Memory packed = weights.on_device(*inputs[1]);
     const Memory sums = finish ? gpu.allocate(partial_bytes) : output;
     std::vector<Memory> arrays = gpu.arrays(inputs.subspan(2), sums);
-    arrays.insert(arrays.begin(), {inputs[0]->on(gpu), b});
+    arrays.insert(arrays.begin(), {inputs[0]->on(gpu), packed});
     for (const Dispatch& dispatch : dispatches) gpu.run(dispatch, arrays);
     if (!finish) return;
     arrays = gpu.arrays(inputs.subspan(2), output);

@@ -10,8 +10,9 @@ namespace shoal::webgpu {
 /// already lies so. Otherwise it is packed: once if it is constant, and else on each run.
 class Weights {
  public:
-  /// `view` has six axes, with the rows along the last.
-  Weights(Gpu& gpu, const Operand& operand, const Layout& view, bool sizes_vary);
+  /// `view` has six axes, with the rows along the last. With `any_layout`, it is never packed.
+  Weights(Gpu& gpu, const Operand& operand, const Layout& view, bool sizes_vary,
+          bool any_layout = false);
 
   /// Where the elements lie in what `on_device` returns.
   [[nodiscard]] const Layout& layout() const { return layout_; }

@@ -1,5 +1,5 @@
-// What the two product kernels share. A has any strides. B has rows of whole quads, and its strides
-// count quads. See work::Product in core/launch.h.
+// What the two product kernels share. A has any strides; so has B, but for the tiled kernel, which
+// needs rows of whole quads. See work::Product in core/launch.h.
 
 #include expression
 #include store

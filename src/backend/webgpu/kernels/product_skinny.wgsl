@@ -6,6 +6,15 @@
 
 var<workgroup> lane_sums: array<vec4f, 256>;
 
+// Four columns of a row of B. Those past the last repeat it.
+fn b_quad(row: u32, column: u32) -> vec4f {
+  if p.b_in_quads != 0u {
+    return b[(row + column) >> 2u];
+  }
+  let at = row + min(column + vec4(0u, 1u, 2u, 3u), vec4(p.columns - 1u)) * p.b_column_stride;
+  return vec4(load_b(at.x), load_b(at.y), load_b(at.z), load_b(at.w));
+}
+
 @compute @workgroup_size(256)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
   let row_lanes = 256u / (p.depth_lanes * p.column_lanes);
@@ -27,13 +36,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   var sums = vec4f();
   if inside {
     let a_row = a_batch(batch) + row * p.a_x_stride;
-    let b_column = b_batch(batch) + quad;
+    let b_first = b_batch(batch);
     let end = min(p.depth, (part + 1u) * p.part_depth);
     for (var k = part * p.part_depth + lane * 4u; k < end; k += p.depth_lanes * 4u) {
 #for i 4
       var weights${i} = vec4f();
       if k + ${i}u < end {
-        weights${i} = b[b_column + (k + ${i}u) * p.b_depth_stride];
+        weights${i} = b_quad(b_first + (k + ${i}u) * p.b_depth_stride, quad * 4u);
       }
 #end
       sums += mat4x4f(weights0, weights1, weights2, weights3) * a_quad(a_row, k);

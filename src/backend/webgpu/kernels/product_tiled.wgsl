@@ -48,7 +48,7 @@ var<private> b_fetched${i}: vec4f;
 
 // Rows and columns past the edge repeat the last one, and are never stored.
 fn aim(thread: u32, batch: u32, first_row: u32, first_quad: u32, first_step: u32) {
-  b_column = b_batch(batch) + min(first_quad + thread % QUADS, (p.columns - 1u) / 4u);
+  b_column = b_batch(batch) + min(first_quad + thread % QUADS, (p.columns - 1u) / 4u) * 4u;
 #for i a_loads
   {
     let row = min(first_row + (thread + ${i}u * THREADS) / DEPTH_QUADS, p.rows - 1u);
@@ -99,7 +99,7 @@ fn fetch(thread: u32) {
     let k = next_k + thread / QUADS + ${i}u * (THREADS / QUADS);
     b_fetched${i} = vec4f();
     if k < p.depth {
-      b_fetched${i} = b[b_column + b_tap + k * p.b_depth_stride];
+      b_fetched${i} = b[(b_column + b_tap + k * p.b_depth_stride) >> 2u];
     }
   }
 #end
