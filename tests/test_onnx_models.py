@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 # The first size warms the model; the others must then compile nothing.
 IMAGE_SIZES = {
-    "det": [(1, 64, 96), (2, 64, 32), (1, 32, 64), (1, 96, 128)],
+    "det": [(1, 64, 96), (2, 64, 32), (1, 32, 32), (1, 96, 128)],
     "cls": [(2, 48, 192), (1, 48, 192), (5, 48, 97)],
     "rec": [(2, 48, 64), (1, 48, 160), (3, 48, 43), (1, 48, 17)],
 }

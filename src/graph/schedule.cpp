@@ -66,9 +66,32 @@ struct Group {
   }
 };
 
+/// For each entry, a bit for each axis, from the last, that has length 1 because it was reduced.
+/// Such a node is normally broadcast into its reader. If an input happens to be so small that it is
+/// not, fusing the two would make a new pipeline for that one size.
+std::vector<unsigned> reduced_axes(const Schedule& schedule) {
+  std::vector<unsigned> masks;
+  for (const Schedule::Entry& entry : schedule.entries) {
+    const Node& node = *entry.node;
+    const auto* reduce = std::get_if<primitive::Reduce>(&node.primitive);
+    unsigned mask = reduce != nullptr || is_elementwise(node) || is_product(node) ? ~0U : 0U;
+    for (const Array& input : node.inputs) {
+      const Node& source = Node::of(input);
+      if (!source.constant) mask &= source.pending() ? masks[schedule.positions.at(&source)] : 0U;
+    }
+    for (const int axis : reduce != nullptr ? reduce->axes : Axes{}) {
+      mask |= 1U << (node.shape.size() - 1 - axis);
+    }
+    masks.push_back(mask);
+  }
+  return masks;
+}
+
 /// A node joins a launch when nothing else needs it, and it has that launch's shape, so that no
 /// element is computed twice.
-void fuse(std::vector<Schedule::Entry>& entries) {
+void fuse(Schedule& schedule) {
+  std::vector<Schedule::Entry>& entries = schedule.entries;
+  const std::vector<unsigned> reduced = reduced_axes(schedule);
   std::vector<Group> groups(entries.size());
   for (auto position = std::ssize(entries) - 1; position >= 0; --position) {
     Schedule::Entry& entry = entries[position];
@@ -77,7 +100,8 @@ void fuse(std::vector<Schedule::Entry>& entries) {
       const int launch = entries[entry.readers.front()].launch;
       const Node& last = *entries[launch].node;
       Group& group = groups[launch];
-      const bool fits = last.shape == node.shape && std::ranges::all_of(entry.readers, [&](int at) {
+      const bool fits = last.shape == node.shape && reduced[launch] == reduced[position] &&
+                        std::ranges::all_of(entry.readers, [&](int at) {
                           return entries[at].launch == launch && is_elementwise(*entries[at].node);
                         });
       if (fits && is_product(node) && !group.has_product && node.dtype == last.dtype) {
@@ -137,7 +161,7 @@ Schedule make_schedule(std::span<const Array> roots) {
   for (int position = 0; position < std::ssize(entries); ++position) {
     entries[position].kept = owners[position] > std::ssize(entries[position].readers);
   }
-  fuse(entries);
+  fuse(schedule);
   return schedule;
 }
 
