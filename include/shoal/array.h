@@ -91,7 +91,7 @@ class Array {
   std::shared_ptr<detail::Node> node_;
 };
 
-/// Starts the pending work of `arrays` on the current device, as one plan. The results stay on
+/// Queues the pending work of `arrays` on the current device, as one plan. The results stay on
 /// that device, which may still be working when this returns.
 void eval(const std::vector<Array>& arrays);
 

@@ -33,7 +33,7 @@ class Backend {
   virtual Kernel prepare(const Launch& launch) = 0;
   /// Compiles what `prepare` found missing. It comes before any of those kernels run.
   virtual void compile() {}
-  /// Starts the kernels that were run so far, without waiting.
+  /// Starts the kernels that were run so far, or leaves them for the next wait if it is busy.
   virtual void submit() {}
   virtual void synchronize() {}
 

@@ -32,6 +32,7 @@ TEST_P(EachType, ViewsAreReadInRowMajorOrder) {
     EXPECT_AGREES(view);
   }
   EXPECT_AGREES(transpose(sample({131, 259}, dtype), {1, 0}));
+  EXPECT_AGREES(transpose(stride(sample({3, 70, 17}, dtype), 1, 69, 35, -2), {0, 2, 1}));
   EXPECT_AGREES(transpose(sample({2, 3, 2, 3, 2, 3, 2, 3}, dtype), {7, 0, 6, 1, 5, 2, 4, 3}));
   EXPECT_AGREES(transpose(sample({4, 0, 3}, dtype), {2, 0, 1}));
 }

@@ -52,7 +52,7 @@ class WebGpuBackend final : public Gpu {
       return nullptr;
     }
     check_fits(launch.output);
-    if (launch.sizes_vary && !copy_requested_) request_copy();
+    if (launch.sizes_vary && !std::exchange(copies_requested_, true)) request_copies(*this);
     Routine routine = std::visit(
         [&](const auto& work) { return webgpu::prepare(*this, work, launch); }, launch.work);
     return [this, routine = std::move(routine), bytes = launch.output.bytes()](Inputs inputs) {
@@ -63,7 +63,7 @@ class WebGpuBackend final : public Gpu {
   }
 
   void compile() override { pipelines_.compile_requested(); }
-  void submit() override { commands_.submit(); }
+  void submit() override { commands_.submit_unless_busy(); }
 
   void synchronize() override {
     timer_.collect();
@@ -134,14 +134,6 @@ class WebGpuBackend final : public Gpu {
                 what, bytes, info().max_array_bytes, info().name);
   }
 
-  /// A view that is free at one size, such as a batch of one, may need a copy at another.
-  void request_copy() {
-    const Layout one = Layout::dense(DType::f32, {1});
-    webgpu::prepare(*this, work::Map{},
-                    {work::Map{}, {{one}}, one, {{{Op::input, one.dtype}}, {}}});
-    copy_requested_ = true;
-  }
-
   void report_bad_index() {
     if (!std::exchange(index_flag_pending_, false)) return;
     std::uint32_t flag = 0;
@@ -158,7 +150,7 @@ class WebGpuBackend final : public Gpu {
   Pool pool_;
   Memory index_flag_;
   bool index_flag_pending_ = false;
-  bool copy_requested_ = false;
+  bool copies_requested_ = false;
 };
 
 }  // namespace

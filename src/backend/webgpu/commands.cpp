@@ -106,6 +106,12 @@ void Commands::submit() {
   if (filling_ != nullptr) wgpuBufferUnmap(filling_->buffer.get());
   WGPUCommandBuffer list = commands.get();
   wgpuQueueSubmit(device_.queue(), 1, &list);
+  ++unfinished_submissions_;
+  const auto on_done = [](WGPUQueueWorkDoneStatus, WGPUStringView, void* count, void*) {
+    --*static_cast<int*>(count);
+  };
+  wgpuQueueOnSubmittedWorkDone(device_.queue(), {nullptr, WGPUCallbackMode_AllowSpontaneous,
+                                                 on_done, &unfinished_submissions_, nullptr});
   if (filling_ != nullptr) {
     filling_->used = 0;
     device_.map(filling_->buffer.get(), WGPUMapMode_Write, staging_bytes, filling_->mapped);
@@ -114,6 +120,12 @@ void Commands::submit() {
   parameter_words_.clear();
   dispatches_ = 0;
   cost_ = 0;
+}
+
+void Commands::submit_unless_busy() {
+  constexpr int running_and_next = 2;
+  if (unfinished_submissions_ >= running_and_next) native::poll(device_.get(), false);
+  if (unfinished_submissions_ < running_and_next) submit();
 }
 
 Commands::Staging& Commands::open_staging() {

@@ -28,6 +28,8 @@ class Commands {
   /// Waits for all that came before.
   void download(WGPUBuffer source, std::span<std::byte> host);
   void submit();
+  /// Each submission idles a GPU for about 30 µs, so while it has work queued, more is gathered.
+  void submit_unless_busy();
 
   /// For commands outside a compute pass.
   WGPUCommandEncoder encoder();
@@ -57,6 +59,7 @@ class Commands {
   std::vector<std::uint32_t> parameter_words_;
   int dispatches_ = 0;
   double cost_ = 0;
+  int unfinished_submissions_ = 0;
 
   std::list<Staging> staging_;
   Staging* filling_ = nullptr;

@@ -192,8 +192,4 @@ Dispatch plan_map(Gpu& gpu, const Launch& launch, std::size_t first_input, std::
                   moving_cost(count * (parts + 1)));
 }
 
-Routine prepare(Gpu& gpu, const work::Map& /*work*/, const Launch& launch) {
-  return single(gpu, plan_map(gpu, launch, 0));
-}
-
 }  // namespace shoal::webgpu

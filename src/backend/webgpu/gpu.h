@@ -61,6 +61,10 @@ Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& lau
 /// Whether one thread can walk a pool's or a depthwise convolution's whole window.
 bool window_fits(const Pass& pass);
 
+/// Requests the pipelines of 4-byte copies. A view that is free at one size, such as a batch of
+/// one, may need a copy at another.
+void request_copies(Gpu& gpu);
+
 /// One dispatch over the inputs and the output.
 inline Routine single(Gpu& gpu, Dispatch dispatch) {
   return [&gpu, dispatch = std::move(dispatch)](Inputs inputs, const Memory& output) {
