@@ -1,14 +1,9 @@
 #include "backend/webgpu/fourier_group.h"
 
 #include <algorithm>
-#include <array>
 
 namespace shoal::webgpu {
 namespace {
-
-std::int64_t tuned(const char* name, std::int64_t value) {
-  return getenv(name) ? atol(getenv(name)) : value;
-}
 
 /// Falling radices, no larger than `most`, in exactly `count` stages and as even as they can be.
 std::optional<Shape> split_into(std::int64_t length, int count, std::int64_t most) {
@@ -28,15 +23,11 @@ std::optional<Shape> split_into(std::int64_t length, int count, std::int64_t mos
 Shape choose_radices(std::int64_t length) {
   if (length == 1) return {1};
   for (int count = 1;; ++count) {
-    if (std::optional<Shape> radices =
-            split_into(length, count, length % 2 ? 16 : tuned("F_RADIX", 16)))
-      return *radices;
+    if (std::optional<Shape> radices = split_into(length, count, 16)) return *radices;
   }
 }
 
-std::int64_t element_bytes(const GroupPlan& plan) {
-  return (plan.request.is_double ? 8 : 4) * (plan.in_halves ? 1 : 2);
-}
+std::int64_t real_bytes(const GroupPlan& plan) { return plan.request.is_double ? 8 : 4; }
 
 /// Long enough for every exchange, and such that threads that run together meet different banks.
 std::int64_t choose_stride(const GroupPlan& plan) {
@@ -47,7 +38,7 @@ std::int64_t choose_stride(const GroupPlan& plan) {
     needed = std::max(needed, length + length / (stage.span * stage.radix) * padding_after(stage));
   }
   if (plan.transforms == 1) return needed;
-  const std::int64_t banks = 128 / element_bytes(plan);
+  const std::int64_t banks = 128 / real_bytes(plan);
   const bool across = plan.request.reads_across || plan.request.writes_across;
   const std::int64_t shift = across ? ceil_div(banks, plan.transforms) : plan.lanes % banks;
   return round_up(std::max<std::int64_t>(needed - shift, 0), banks) + shift;
@@ -75,8 +66,8 @@ std::int64_t padding_after(const Stage& stage) {
 
 std::optional<GroupPlan> plan_group(const Gpu& gpu, const GroupRequest& request) {
   // More threads than this would be left too few registers.
-  const std::int64_t most_threads = std::min<std::int64_t>(
-      gpu.workgroup_threads(), request.is_double ? 256 : tuned("F_MOST", 512));
+  const std::int64_t most_threads =
+      std::min<std::int64_t>(gpu.workgroup_threads(), request.is_double ? 256 : 512);
   if (request.length > 16 * most_threads) return std::nullopt;
   GroupPlan plan{request, choose_radices(request.length)};
   plan.lanes = request.length / plan.radices.front();
@@ -84,20 +75,15 @@ std::optional<GroupPlan> plan_group(const Gpu& gpu, const GroupRequest& request)
   // Across transforms, memory is read in runs of at least 32 bytes, and better 128.
   const bool across = request.reads_across || request.writes_across;
   const auto run_of = [&](std::int64_t bytes) {
-    return across ? lanes_for(request.side_by_side, bytes / (request.is_double ? 16 : 8)) : 1;
+    return across ? lanes_for(request.side_by_side, bytes / (2 * real_bytes(plan))) : 1;
   };
-  const std::int64_t filling =
-      lanes_for(ceil_div(tuned("F_THREADS", 128), plan.lanes), group_threads);
-  for (plan.transforms = std::max(run_of(tuned("F_RUN", 128)), filling);
-       plan.transforms >= run_of(tuned("F_LEAST", 32)); plan.transforms /= 2) {
-    if (plan.lanes * plan.transforms > most_threads) continue;
-    for (const bool in_halves : {false, true}) {
-      plan.in_halves = in_halves;
-      plan.stride = choose_stride(plan);
-      const std::int64_t bytes = plan.stride * plan.transforms * element_bytes(plan);
-      if (bytes <= std::min(gpu.workgroup_bytes(),
-                            in_halves ? gpu.workgroup_bytes() : tuned("F_WHOLE", 20000)))
-        return plan;
+  const std::int64_t filling = lanes_for(ceil_div(128, plan.lanes), group_threads);
+  for (plan.transforms = std::max(run_of(128), filling); plan.transforms >= run_of(32);
+       plan.transforms /= 2) {
+    plan.stride = choose_stride(plan);
+    if (plan.lanes * plan.transforms <= most_threads &&
+        plan.stride * plan.transforms * real_bytes(plan) <= gpu.workgroup_bytes()) {
+      return plan;
     }
   }
   return std::nullopt;

@@ -33,10 +33,8 @@ struct GroupPlan {
   /// Threads for each transform.
   std::int64_t lanes = 1;
   std::int64_t transforms = 1;
-  /// Each transform's share of workgroup memory, in elements.
+  /// Each transform's share of workgroup memory, in reals.
   std::int64_t stride = 1;
-  /// Whether real and imaginary parts take turns in workgroup memory, which halves it.
-  bool in_halves = false;
 };
 
 /// Nothing, if the device's limits leave no room for it. The length must be smooth.

@@ -222,7 +222,6 @@ class Planner {
     Shader shader{"fourier",
                   {{"Real", is_double_ ? "f64" : "f32"},
                    {"Source", element(holds_reals(source.form))},
-                   {"Exchanged", element(group.in_halves)},
                    {"statements", group_statements(group)}},
                   {{"source", {}, Access::read_plain, element(holds_reals(source.form))},
                    {"output", {}, Access::write_plain, element(holds_reals(output.form))}}};

@@ -197,10 +197,11 @@ class Writer {
   }
 
   /// Passes values between threads. `sent` and `wanted` hold the places in workgroup memory, in the
-  /// order of `held_` and of the result.
+  /// order of `held_` and of the result. Real and imaginary parts take turns: with half the memory
+  /// more workgroups fit on a core, which gains more than the barriers cost.
   Names pass(const Names& sent, const Names& wanted) {
     Names received(wanted.size());
-    for (const std::string& part : plan_.in_halves ? Names{".x", ".y"} : Names{""}) {
+    for (const std::string& part : Names{".x", ".y"}) {
       if (std::exchange(shared_in_use_, true)) code_.line("workgroupBarrier();");
       auto place = sent.begin();
       for (const Butterfly& each : held_) {

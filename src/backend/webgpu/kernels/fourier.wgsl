@@ -13,7 +13,7 @@ const SPAN = ${span}u;
 // The length of the complex transform asked for: TOTAL, unless it is done as a convolution.
 const CORE = ${core}u;
 
-var<workgroup> exchanged: array<${Exchanged}, ${exchanged_count}>;
+var<workgroup> exchanged: array<Real, ${exchanged_count}>;
 
 fn times(a: Complex, b: Complex) -> Complex {
   return Complex(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
