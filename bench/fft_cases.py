@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from harness import WARM_ROUNDS, Array, Job, Result, Settings, checked_error
 
-# The limits that Shoal promises. The reference is the peer in double precision, so in that precision
-# it is the difference between the two that is checked.
+# The limits that Shoal promises. The reference is the peer in double precision, so in that
+# precision it is the difference between the two that is checked.
 SINGLE_LIMIT = 1e-6
 DOUBLE_LIMIT = 5e-15
 
