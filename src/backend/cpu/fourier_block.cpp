@@ -105,19 +105,19 @@ void Passes<T>::run_first(std::int64_t count, T* block, bool real) const {
 
 template <class T>
 void Passes<T>::run_one(const Pass& pass, std::int64_t groups, T* block, bool real) const {
-  const FourierKernels<T>& kernels = fourier_kernels<T>();
-  const PassArguments<T> arguments{
-      pass.radix, pass.span,         real ? pass.span / 2 + 1 : pass.span,
-      groups,     pass.roots.data(), pass.twiddles.data()};
-  kernels.pass(arguments, block);
-  if (real) kernels.mirror(arguments, block);
+  fourier_kernels<T>().pass(
+      {pass.radix, pass.span, groups, pass.roots.data(), pass.twiddles.data(), real}, block);
 }
 
 template <class T>
 typename BlockPlan<T>::Method BlockPlan<T>::method_for(std::int64_t length) {
   if (has_small_factors(length)) return Method::passes;
-  const bool prime = prime_factors(length).size() == 1;
-  return prime && has_small_factors(length - 1) ? Method::rader : Method::bluestein;
+  // Rader's convolution is half as long as Bluestein's, and wins unless its radices are large.
+  constexpr std::int64_t largest_sum = 70;
+  const std::vector<std::int64_t> radices = prime_factors(length - 1);
+  const bool quick =
+      has_small_factors(length - 1) && std::reduce(radices.begin(), radices.end()) <= largest_sum;
+  return quick && prime_factors(length).size() == 1 ? Method::rader : Method::bluestein;
 }
 
 template <class T>

@@ -62,18 +62,19 @@ void multiply(const std::complex<T>* line, T sign, const Table<T>& factors, std:
 }  // namespace
 
 template <class T>
-SplitPlan<T>::SplitPlan(std::int64_t rows, std::int64_t columns)
+SplitPlan<T>::SplitPlan(std::int64_t rows, std::int64_t columns, bool real)
     : rows_(rows),
+      kept_rows_(real ? rows / 2 + 1 : rows),
       columns_(columns),
-      first_(FourierKind::whole, rows),
+      first_(real ? FourierKind::from_real : FourierKind::whole, rows),
       second_(FourierKind::whole, columns) {
   const std::int64_t lanes = fourier_kernels<T>().lanes;
-  block_twiddles_ = tabulate<T>(ceil_div(columns, lanes) * rows, [&](std::int64_t i) {
-    return unit_root(i / rows * lanes * (i % rows), rows * columns);
+  block_twiddles_ = tabulate<T>(ceil_div(columns, lanes) * kept_rows_, [&](std::int64_t i) {
+    return unit_root(i / kept_rows_ * lanes * (i % kept_rows_), rows * columns);
   });
-  lane_twiddles_ = allocate_exact(rows * lanes * sizeof(Complex));
+  lane_twiddles_ = allocate_exact(kept_rows_ * lanes * sizeof(Complex));
   T* cell = static_cast<T*>(lane_twiddles_.get());
-  for (std::int64_t row = 0; row < rows; ++row, cell += 2 * lanes) {
+  for (std::int64_t row = 0; row < kept_rows_; ++row, cell += 2 * lanes) {
     for (std::int64_t lane = 0; lane < lanes; ++lane) {
       const Complex root(unit_root(row * lane, rows * columns));
       cell[lane] = root.real();
@@ -85,7 +86,7 @@ SplitPlan<T>::SplitPlan(std::int64_t rows, std::int64_t columns)
 template <class T>
 std::size_t SplitPlan<T>::bytes() const {
   return first_.bytes() + second_.bytes() + bytes_of(block_twiddles_) +
-         rows_ * fourier_kernels<T>().lanes * sizeof(Complex);
+         kept_rows_ * fourier_kernels<T>().lanes * sizeof(Complex);
 }
 
 template <class T>
@@ -97,20 +98,35 @@ void SplitPlan<T>::run(const T* input, Packing packing, T sign, Complex scales,
   first_.run({.input = input,
               .input_lines = {packing, rows_, width * columns_, width},
               .output = parts,
-              .output_lines = {Packing::complex, rows_, 2, 2 * rows_},
+              .output_lines = {Packing::complex, kept_rows_, 2, 2 * kept_rows_},
               .lines = columns_,
               .sign = sign,
               .finish = [&](T* block, std::int64_t column) {
-                kernels.twist(block, block_twiddles_.data() + column / kernels.lanes * rows_,
-                              static_cast<const T*>(lane_twiddles_.get()), rows_);
+                kernels.twist(block, block_twiddles_.data() + column / kernels.lanes * kept_rows_,
+                              static_cast<const T*>(lane_twiddles_.get()), kept_rows_);
               }});
-  const Lines lines{Packing::complex, columns_, 2 * rows_, 2};
+  const Lines lines{Packing::complex, columns_, 2 * kept_rows_, 2};
   second_.run({.input = parts,
                .input_lines = lines,
                .output = parts,
                .output_lines = lines,
-               .lines = rows_,
+               .lines = kept_rows_,
                .scales = scales});
+}
+
+template <class T>
+void SplitPlan<T>::unfold(const Complex* kept, Complex* output) const {
+  const std::int64_t middle = columns_ / 2;
+  const std::int64_t grain = ceil_div(task_elements, rows_);
+  parallel_ranges(middle + 1, grain, [&](std::int64_t from, std::int64_t to) {
+    for (std::int64_t column = from; column < to; ++column) {
+      Complex* const rest =
+          std::copy_n(kept + column * kept_rows_, kept_rows_, output + column * rows_);
+      if (column == middle) break;
+      const Complex* const opposite = kept + (columns_ - column) * kept_rows_ - 1;
+      for (std::int64_t i = 0; i < rows_ - kept_rows_; ++i) rest[i] = std::conj(opposite[-i]);
+    }
+  });
 }
 
 template <class T>
@@ -125,12 +141,12 @@ LinePlan<T>::LinePlan(FourierKind kind, std::int64_t length)
   const std::int64_t lanes = fourier_kernels<T>().lanes;
   const std::int64_t side = shorter_side(length_, lanes);
   if (has_small_factors(length_) || (side >= thinnest && length_ / side <= widest)) {
-    split_.emplace(side, length_ / side);
+    split_.emplace(side, length_ / side, kind != FourierKind::whole && !pairs_);
     return;
   }
   const std::int64_t padded = convolution_length(2 * length_ - 1);
   const std::int64_t rows = shorter_side(padded, lanes);
-  split_.emplace(rows, padded / rows);
+  split_.emplace(rows, padded / rows, false);
   chirps_ = tabulate<T>(length_, [&](std::int64_t k) { return chirp(k, length_); });
   spectrum_.resize(padded);
   const T scale = T{1} / static_cast<T>(padded);
@@ -185,15 +201,21 @@ void LinePlan<T>::from_real(const T* input, T scale, Complex* output) const {
     untangle(output, scale / 2);
     return;
   }
-  const Line<T> whole(length_);
-  run_complex(input, Packing::real, 1, {scale, scale}, whole.data);
-  whole.data[0].imag(0);
-  for_each_index(length_ / 2 + 1, [&](std::int64_t k) { output[k] = whole.data[k]; });
+  if (chirps_.empty()) {
+    const Line<T> kept(split_->output_length());
+    split_->run(input, Packing::real, 1, {scale, scale}, kept.data);
+    split_->unfold(kept.data, output);
+  } else {
+    const Line<T> whole(length_);
+    run_complex(input, Packing::real, 1, {scale, scale}, whole.data);
+    for_each_index(length_ / 2 + 1, [&](std::int64_t k) { output[k] = whole.data[k]; });
+  }
+  output[0].imag(0);  // a convolution leaves a rounding error here
 }
 
 template <class T>
 void LinePlan<T>::to_real(const Complex* input, T scale, T* output) const {
-  const Line<T> line(length_ + 1);
+  const Line<T> line((pairs_ ? length_ : length_ / 2) + 1);
   if (pairs_) {
     for_each_index(length_, [&](std::int64_t k) { line.data[k] = std::conj(input[k]); });
     line.data[0] = input[0].real();
@@ -213,7 +235,7 @@ void LinePlan<T>::to_real(const Complex* input, T scale, T* output) const {
     });
   };
   to_hartley(input);
-  run_complex(output, Packing::real, 1, {scale, scale}, line.data);
+  from_real(output, scale, line.data);
   to_hartley(line.data);
 }
 

@@ -14,15 +14,22 @@ class SplitPlan {
  public:
   using Complex = std::complex<T>;
 
-  SplitPlan(std::int64_t rows, std::int64_t columns);
+  /// `real` promises a real input of odd length, and keeps only the first half of the rows.
+  SplitPlan(std::int64_t rows, std::int64_t columns, bool real);
 
   [[nodiscard]] std::size_t bytes() const;
 
   /// `sign` and `scales` are as in `Batch`. The input and the output must not overlap.
   void run(const T* input, Packing packing, T sign, Complex scales, Complex* output) const;
 
+  /// Writes the first half of a real input's transform in order, from what `run` kept.
+  void unfold(const Complex* kept, Complex* output) const;
+  /// The elements that `run` writes.
+  [[nodiscard]] std::int64_t output_length() const { return kept_rows_ * columns_; }
+
  private:
   std::int64_t rows_;
+  std::int64_t kept_rows_;
   std::int64_t columns_;
   BatchPlan<T> first_;
   BatchPlan<T> second_;

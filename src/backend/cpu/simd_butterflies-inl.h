@@ -91,7 +91,8 @@ HWY_INLINE void butterfly_of_4(C& a, C& b, C& c, C& d) {
 }
 
 /// Outputs k and radix - k share their products: cosines of sums, and sines of differences.
-template <int radix, class T>
+/// `real` inputs need half of those, and give only the first half of the outputs.
+template <int radix, bool real, class T>
 HWY_INLINE void odd_butterfly(Cell<T>* x, const std::complex<T>* roots, T* target,
                               std::int64_t step) {
   constexpr int half = radix / 2;
@@ -110,8 +111,12 @@ HWY_INLINE void odd_butterfly(Cell<T>* x, const std::complex<T>* roots, T* targe
       cosines = cosines.plus_scaled(x[j], roots[j * k % radix].real());
       sines = sines.plus_scaled(x[radix - j], roots[j * k % radix].imag());
     }
-    cosines.plus_i(sines).store(target + k * step);
-    cosines.minus_i(sines).store(target + (radix - k) * step);
+    if constexpr (real) {
+      Cell<T>{cosines.re, sines.re}.store(target + k * step);
+    } else {
+      cosines.plus_i(sines).store(target + k * step);
+      cosines.minus_i(sines).store(target + (radix - k) * step);
+    }
   }
 }
 
@@ -148,7 +153,7 @@ HWY_INLINE void butterfly(Cell<T>* x, const std::complex<T>* roots, T* target, s
       butterfly<4>(row, roots, target + k * step, 4 * step);
     }
   } else {
-    odd_butterfly<radix>(x, roots, target, step);
+    odd_butterfly<radix, false>(x, roots, target, step);
   }
 }
 

@@ -27,10 +27,14 @@ HWY_NOINLINE void pass_of(const PassArguments<T> given, T* block) {
   const std::int64_t step = given.span * Cell<T>::size;
   for (std::int64_t group = 0; group < given.groups; ++group, block += radix * step) {
     Cell<T> x[radix];
-    // The first butterfly's twiddles are all 1.
+    // The first butterfly's twiddles are all 1, and a real signal gives it real inputs.
     SHOAL_UNROLLED(j, 0, radix) x[j] = Cell<T>::load(block + j * step);
-    butterfly<radix>(x, given.roots, block, step);
-    for (std::int64_t k = 1; k < given.butterflies; ++k) {
+    if (radix % 2 == 1 && given.real) {
+      if constexpr (radix % 2 == 1) odd_butterfly<radix, true>(x, given.roots, block, step);
+    } else {
+      butterfly<radix>(x, given.roots, block, step);
+    }
+    for (std::int64_t k = 1; k < given.butterflies(); ++k) {
       T* const at = block + k * Cell<T>::size;
       const std::complex<T>* const twiddles = given.twiddles + k * (radix - 1);
       x[0] = Cell<T>::load(at);
@@ -75,9 +79,24 @@ template <class T>
 void any_odd_pass(const PassArguments<T>& given, T* block) {
   const std::int64_t step = given.span * Cell<T>::size;
   for (std::int64_t group = 0; group < given.groups; ++group, block += given.radix * step) {
-    for (std::int64_t k = 0; k < given.butterflies; ++k) {
+    for (std::int64_t k = 0; k < given.butterflies(); ++k) {
       any_odd_butterfly(given.radix, given.roots, given.twiddles + k * (given.radix - 1),
                         block + k * Cell<T>::size, step);
+    }
+  }
+}
+
+/// Completes the first half of each real signal's transform from conjugates in the second half.
+template <class T>
+void mirror(const PassArguments<T> given, T* block) {
+  const std::int64_t step = given.span * Cell<T>::size;
+  const std::int64_t size = given.radix * step;
+  const std::int64_t computed = given.butterflies() * Cell<T>::size;
+  for (std::int64_t group = 0; group < given.groups; ++group, block += size) {
+    for (std::int64_t part = (given.radix / 2 + 1) * step; part < size; part += step) {
+      for (std::int64_t at = part + Cell<T>::size; at < part + computed; at += Cell<T>::size) {
+        Cell<T>::load(block + at).conjugate().store(block + size - at);
+      }
     }
   }
 }
@@ -86,21 +105,7 @@ template <class T, int... unrolled>
 void pass(const PassArguments<T>& given, T* block) {
   const bool done = ((given.radix == unrolled && (pass_of<unrolled>(given, block), true)) || ...);
   if (!done) any_odd_pass(given, block);
-}
-
-template <class T>
-void mirror(const PassArguments<T>& pass, T* block) {
-  const PassArguments<T> given = pass;  // a copy that no store can alias
-  const std::int64_t step = given.span * Cell<T>::size;
-  const std::int64_t size = given.radix * step;
-  const std::int64_t computed = given.butterflies * Cell<T>::size;
-  for (std::int64_t group = 0; group < given.groups; ++group, block += size) {
-    for (std::int64_t part = (given.radix / 2 + 1) * step; part < size; part += step) {
-      for (std::int64_t at = part + Cell<T>::size; at < part + computed; at += Cell<T>::size) {
-        Cell<T>::load(block + at).conjugate().store(block + size - at);
-      }
-    }
-  }
+  if (given.real && given.span > 1) mirror(given, block);
 }
 
 template <class T>
@@ -187,11 +192,10 @@ void untangle_line(std::complex<T>* line, const std::complex<T>* factors, std::i
 
 template <class T>
 FourierKernels<T> arithmetic_of() {
-  return {Cell<T>::lanes,  pass<T, 2, 3, 4, 5, 7, 8, 11, 13, 16>,
-          mirror<T>,       multiply<T>,
-          twist<T>,        untangle<T>,
-          to_hartley<T>,   multiply_line<T>,
-          untangle_line<T>};
+  return {Cell<T>::lanes,   pass<T, 2, 3, 4, 5, 7, 8, 11, 13, 16>,
+          multiply<T>,      twist<T>,
+          untangle<T>,      to_hartley<T>,
+          multiply_line<T>, untangle_line<T>};
 }
 
 FourierKernels<float> single_arithmetic() { return arithmetic_of<float>(); }

@@ -20,13 +20,15 @@ template <class T>
 struct PassArguments {
   int radix;
   std::int64_t span;
-  /// How many of the `span` butterflies of each group to do.
-  std::int64_t butterflies;
   std::int64_t groups;
   /// The roots of order `radix`.
   const std::complex<T>* roots;
   /// `radix - 1` for each butterfly.
   const std::complex<T>* twiddles;
+  /// The signals are real and of odd length, so only the first half of each transform is kept.
+  bool real;
+
+  [[nodiscard]] std::int64_t butterflies() const { return real ? span / 2 + 1 : span; }
 };
 
 template <class T>
@@ -35,9 +37,6 @@ struct FourierKernels {
 
   std::int64_t lanes;
   void (*pass)(const PassArguments<T>&, T* block);
-  /// After a pass that did half its butterflies, on real signals of odd length, completes the first
-  /// half of each result from the conjugates in its second half.
-  void (*mirror)(const PassArguments<T>&, T* block);
   /// Cell `i`, times `factors[i]` unless they are null, goes to its slot in `target`.
   void (*multiply)(const T* block, const Complex* factors, std::int64_t count, Slots, T* target);
   /// Multiplies cell `i` by `factors[i]` and by cell `i` of `lane_factors`.

@@ -100,7 +100,8 @@ struct Mover {
       const Array at = array + (index >> parts) * lines.step + (index & parts);
       T* const vector = block + place(index);
       const T factor = scale(index);
-      for (std::int64_t lane = 0; lane < count; ++lane) {
+      SHOAL_UNROLLED(lane, 0, lanes) {
+        if (lane == count) break;
         if constexpr (gathering) {
           vector[lane] = at[lane * lines.line_step] * factor;
         } else {
@@ -115,8 +116,15 @@ struct Mover {
     const D d;
     const std::int64_t step = lines.line_step;
     const std::int64_t squares = lines.length * lines.width() / side;
+    // Rows that share a page defeat the processor's foresight, so the next block's are asked for.
+    const bool short_rows = step * sizeof(T) < 4096;
     for (std::int64_t square = 0; square < squares; ++square) {
       const std::int64_t first = square * side;
+      if (short_rows) {
+        SHOAL_UNROLLED(i, 0, lanes / 4) {
+          __builtin_prefetch(array + lanes * (step + first) + i * 4 * side);
+        }
+      }
       hn::Vec<D> vectors[side];
       if constexpr (gathering) {
         SHOAL_UNROLLED(i, 0, side) {
