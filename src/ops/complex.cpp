@@ -52,8 +52,9 @@ Array quotient(const Array& a, const Array& b, DType dtype) {
   // Scaled first, so that the squares neither overflow nor vanish.
   const Parts divisor = parts_of(b, dtype);
   const Array size = maximum(abs(divisor.real), abs(divisor.imag));
-  const Array c = divisor.real / size;
-  const Array d = divisor.imag / size;
+  // Zero divides as the real number does.
+  const Array c = where(equal(size, 0), 1, divisor.real / size);
+  const Array d = where(equal(size, 0), 0, divisor.imag / size);
   return from_pairs((pairs * c - turned(pairs) * d) / (divisor.real * c + divisor.imag * d));
 }
 
@@ -62,7 +63,15 @@ Array magnitude(const Array& x) {
   const Array b = abs(imag(x));
   const Array larger = maximum(a, b);
   const Array ratio = where(equal(a, b), 1, minimum(a, b) / larger);
-  return larger * sqrt(square(ratio) + 1);
+  // An infinite part decides the result, even beside NaN.
+  return where(isinf(a), a, where(isinf(b), b, larger * sqrt(square(ratio) + 1)));
+}
+
+Array exponential(const Array& x) {
+  const Array size = exp(real(x));
+  const Array angle = imag(x);
+  // A real argument stays real when its result overflows.
+  return complex(size * cos(angle), where(equal(angle, 0), angle, size * sin(angle)));
 }
 
 Array part_of(const Array& x, int index) {
@@ -113,7 +122,7 @@ Array apply_complex(Op op, std::initializer_list<Array> arguments, DType dtype) 
     case Op::abs:
       return magnitude(a);
     case Op::exp:
-      return complex(exp(real(a)) * cos(imag(a)), exp(real(a)) * sin(imag(a)));
+      return exponential(a);
     case Op::equal:
       return logical_and(equal(real(a), real(b)), equal(imag(a), imag(b)));
     case Op::isnan:

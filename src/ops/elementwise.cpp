@@ -117,12 +117,12 @@ Array logical_xor(const Array& a, const Array& b) { return not_equal(truth(a), t
 
 Array where(const Array& condition, const Array& a, const Array& b) {
   const DType dtype = common_type({a, b});
+  Shape shape =
+      broadcast_shapes("where", condition.shape(), broadcast_shapes("where", a.shape(), b.shape()));
   if (is_complex(dtype)) {
     return from_pairs(where(expand_dims(condition, {-1}), as_pairs(astype(a, dtype)),
                             as_pairs(astype(b, dtype))));
   }
-  Shape shape =
-      broadcast_shapes("where", condition.shape(), broadcast_shapes("where", a.shape(), b.shape()));
   return Node::make(primitive::Elementwise{Op::where}, dtype, std::move(shape),
                     {truth(condition), operand("where", a, dtype), operand("where", b, dtype)});
 }

@@ -24,6 +24,14 @@ Array matmul_in_pieces(const Array& a, const Array& b, Pieces pieces) {
   return std::accumulate(results.begin() + 1, results.end(), results.front());
 }
 
+/// From real products, which have tuned kernels.
+Array complex_matmul(const Array& a, const Array& b) {
+  if (!is_complex(a.dtype())) return complex(matmul(a, real(b)), matmul(a, imag(b)));
+  if (!is_complex(b.dtype())) return complex(matmul(real(a), b), matmul(imag(a), b));
+  return complex(matmul(real(a), real(b)) - matmul(imag(a), imag(b)),
+                 matmul(real(a), imag(b)) + matmul(imag(a), real(b)));
+}
+
 Shape batch_of(const Array& x) {
   return {x.shape().begin(), x.shape().end() - std::min(x.ndim(), 2)};
 }
@@ -45,6 +53,7 @@ Array matmul(const Array& a, const Array& b) {
 
   const DType dtype = common_type({a, b});
   if (depth == 0) return zeros(shape, dtype);
+  if (is_complex(dtype)) return complex_matmul(a, b);
   if (!is_float(dtype)) return integer_matmul(astype(a, dtype), astype(b, dtype), shape);
   if (const auto pieces = b.ndim() == 2 ? pieces_of(b) : std::nullopt) {
     return matmul_in_pieces(a, b, *pieces);
