@@ -14,9 +14,9 @@ const Operator* find_operator(std::string_view name) {
   static const auto table = [] {
     std::unordered_map<std::string_view, const Operator*> rows;
     for (const std::span<const Operator> family :
-         {control_operators(), elementwise_operators(), index_operators(), norm_operators(),
-          product_operators(), reduce_operators(), resize_operators(), shape_operators(),
-          source_operators()}) {
+         {control_operators(), elementwise_operators(), fourier_operators(), index_operators(),
+          norm_operators(), product_operators(), reduce_operators(), resize_operators(),
+          shape_operators(), source_operators()}) {
       for (const Operator& row : family) rows.emplace(row.name, &row);
     }
     return rows;

@@ -27,6 +27,7 @@ const Operator* find_operator(std::string_view name);
 
 std::span<const Operator> control_operators();
 std::span<const Operator> elementwise_operators();
+std::span<const Operator> fourier_operators();
 std::span<const Operator> index_operators();
 std::span<const Operator> norm_operators();
 std::span<const Operator> product_operators();

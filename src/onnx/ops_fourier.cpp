@@ -1,0 +1,104 @@
+// Fourier transforms and their windows. ONNX keeps the parts of a number along a last axis, of
+// length 1 for a real signal and 2 for a complex one.
+
+#include <shoal/fft.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "core/error.h"
+#include "core/shape.h"
+#include "onnx/element_type.h"
+#include "onnx/operators.h"
+#include "ops/complex.h"
+#include "ops/tabulate.h"
+
+namespace shoal::onnx {
+namespace {
+
+Array from_parts(const Array& x) {
+  require_rank(x, 2);
+  if (x.shape(-1) != 1 && x.shape(-1) != 2) {
+    fail("the last axis must have 1 part or 2, but the shape is {}", to_string(x.shape()));
+  }
+  const Array parts = astype(x, real_type(x.dtype()));
+  return x.shape(-1) == 1 ? squeeze(parts, {-1}) : from_pairs(parts);
+}
+
+Array to_parts(const Array& x, DType dtype) {
+  return astype(is_complex(x.dtype()) ? as_pairs(x) : expand_dims(x, {-1}), dtype);
+}
+
+std::optional<std::int64_t> find_scalar(const Inputs& in, std::size_t index) {
+  const Array* input = in.find(index);
+  return input != nullptr ? std::optional(input->item<std::int64_t>()) : std::nullopt;
+}
+
+Kernel build_dft(Node& node) {
+  const std::int64_t default_axis = node.opset() < 20 ? node.integer("axis", 1) : -2;
+  const bool inverse = node.flag("inverse");
+  const auto transform =
+      node.flag("onesided") ? (inverse ? fft::irfft : fft::rfft) : (inverse ? fft::ifft : fft::fft);
+  return [=](const Inputs& in) -> Outputs {
+    const Array signal = from_parts(in[0]);
+    const int axis = axis_of(in[0], find_scalar(in, 2).value_or(default_axis));
+    if (axis == signal.ndim()) fail("the last axis holds parts of numbers, and is no signal axis");
+    return {
+        to_parts(transform(signal, find_scalar(in, 1), axis, fft::Norm::backward), in[0].dtype())};
+  };
+}
+
+Kernel build_stft(Node& node) {
+  return [onesided = node.flag("onesided", true)](const Inputs& in) -> Outputs {
+    // Exporters leave out the axis of parts for a real signal, and ONNX Runtime accepts that.
+    const Array signal = in[0].ndim() == 2 ? in[0] : from_parts(in[0]);
+    const std::optional<std::int64_t> length = find_scalar(in, 3);
+    const Array window =
+        in.find(2) != nullptr
+            ? in[2]
+            : ones({bounded("frame_length", length.value_or(signal.shape(-1)), 1)});
+    if (length) require_count("window", window.size(), *length);
+    const Array spectrum = fft::stft(
+        signal, window, {.hop = in[1].item<std::int64_t>(), .center = false, .onesided = onesided});
+    return {to_parts(swapaxes(spectrum, -1, -2), in[0].dtype())};
+  };
+}
+
+/// a - b cos(t) + c cos(2t). These differ from `fft::hann` and its kin in Hamming's coefficients,
+/// and in a periodic window of length 1.
+Kernel cosine_window(Node& node, double a, double b, double c) {
+  const DType dtype = element_type(node.integer("output_datatype", f32_code)).dtype;
+  return [=, periodic = node.flag("periodic", true)](const Inputs& in) -> Outputs {
+    const std::int64_t size = bounded("size", in[0].item<std::int64_t>(), 0);
+    if (size == 0) return {zeros({0}, dtype)};
+    const double step = 2 * std::numbers::pi / static_cast<double>(periodic ? size : size - 1);
+    const auto value_at = [=](std::int64_t i) {
+      const double angle = step * static_cast<double>(i);
+      return a - b * std::cos(angle) + c * std::cos(2 * angle);
+    };
+    return {astype(tabulate("window", size, DType::f64, value_at), dtype)};
+  };
+}
+
+Kernel build_hann_window(Node& node) { return cosine_window(node, 0.5, 0.5, 0); }
+
+Kernel build_blackman_window(Node& node) { return cosine_window(node, 0.42, 0.5, 0.08); }
+
+Kernel build_hamming_window(Node& node) {
+  if (node.opset() < 29) return cosine_window(node, 25.0 / 46, 21.0 / 46, 0);
+  return cosine_window(node, node.real("alpha", 0.54), node.real("beta", 0.46), 0);
+}
+
+constexpr Operator operators[] = {
+    {"BlackmanWindow", build_blackman_window},
+    {"DFT", build_dft, 1, 3},
+    {"HammingWindow", build_hamming_window},
+    {"HannWindow", build_hann_window},
+    {"STFT", build_stft, 2, 4},
+};
+
+}  // namespace
+
+std::span<const Operator> fourier_operators() { return operators; }
+
+}  // namespace shoal::onnx
