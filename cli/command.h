@@ -76,6 +76,9 @@ class Command {
  public:
   virtual ~Command() = default;
   virtual void declare(Arguments& arguments) = 0;
+  /// Whether the device "auto" should be the CPU, because a GPU's start would cost more than it
+  /// saves.
+  [[nodiscard]] virtual bool prefers_cpu() const { return false; }
   /// Throws to fail. If `report.wanted()`, standard output belongs to the report.
   virtual void run(Report& report) = 0;
 };

@@ -63,7 +63,7 @@ void DeviceOptions::run(Command& command, Report& report) const {
   std::optional<OutputFile> trace;
   if (!profile.empty()) trace.emplace(profile);
   if (threads > 0) set_thread_count(threads);
-  const Device opened = Device::open(device);
+  const Device opened = Device::open(device == "auto" && command.prefers_cpu() ? "cpu" : device);
   const DeviceScope scope(opened);
 
   if (trace) start_profile();
