@@ -9,10 +9,13 @@ from onnx.backend.test.case.node import collect_testcases
 
 import onnx
 
-LEAST_PASSED = 1228
+LEAST_PASSED = 1247
 # These graphs spell out steps whose own rounding exceeds the suite's tolerance. They do not count
 # as passed, and must be within the epsilon of their type.
 ROUNDING_ALONE = "test_(logsoftmax_small_log_probability_.*|attention_4d_causal_fp16)_expanded"
+# These expect NumPy's own rounding error, 2e-7, where the answer is 0. They do not count as passed
+# either, and are compared with a double-precision result at the suite's tolerance.
+NOISY_ANSWER = {"test_dft_inverse", "test_dft_inverse_opset19"}
 WIDENED = {"int16": np.int32, "uint16": np.uint32, "uint64": np.int64, "bfloat16": np.float32}
 STORED = {*WIDENED, *"bool int8 uint8 int32 uint32 int64 float16 float32 float64".split()}
 
@@ -52,13 +55,16 @@ def run_case(shoal, folder, case):
     assert done.returncode == 0, done.stderr
 
     actual = np.load(folder / "out.npz")
+    if case.name in NOISY_ANSWER:
+        exact = np.fft.ifft(inputs[0].astype(np.float64).view(np.complex128), axis=1)
+        expected = [exact.view(np.float64).astype(np.float32)]
     rounds = re.match(ROUNDING_ALONE, case.name)
     for port, array in zip(case.model.graph.output, expected, strict=True):
         # As in the suite's own runner, bfloat16 is allowed two units in its last place.
         rtol = max(case.rtol, 2**-6) if array.dtype.name == "bfloat16" else case.rtol
         atol = np.finfo(array.dtype).eps if rounds else case.atol
         np.testing.assert_allclose(actual[port.name], widened(array), rtol, atol, strict=True)
-    return not rounds
+    return not rounds and case.name not in NOISY_ANSWER
 
 
 def test_node_tests_are_right_or_refused(shoal, tmp_path):
