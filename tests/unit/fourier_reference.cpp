@@ -53,7 +53,7 @@ class Radix2 {
   Signal roots_;  // those of length m start at m / 2
 };
 
-void reverse_bit_order(Signal& x) {
+void reverse_bit_order(std::span<Exact> x) {
   for (std::size_t i = 1, reversed = 0; i < x.size(); ++i) {
     std::size_t bit = x.size() / 2;
     for (; (reversed & bit) != 0; bit /= 2) reversed ^= bit;
@@ -95,29 +95,33 @@ Signal direct_dft(const Signal& x) {
   return result;
 }
 
-Signal fast_dft(Signal x) {
-  const std::size_t n = x.size();
+Signal fast_dft(Signal rows, std::size_t n) {
   if (std::has_single_bit(n)) {
-    Radix2(n).forward(x.data(), n);
-    reverse_bit_order(x);
-    return x;
+    const Radix2 plan(n);
+    for (std::size_t first = 0; first < rows.size(); first += n) {
+      plan.forward(&rows[first], n);
+      reverse_bit_order({&rows[first], n});
+    }
+    return rows;
   }
   const std::size_t padded = std::bit_ceil(2 * n - 1);
+  const Radix2 plan(padded);
   Signal chirp(n);
   Signal filter(padded);
   for (std::size_t k = 0; k < n; ++k) {
     chirp[k] = exact_root(k * k, 2 * n);
     filter[k] = filter[(padded - k) % padded] = std::conj(chirp[k]) / (1.0L * padded);
-    x[k] = times(x[k], chirp[k]);
   }
-  x.resize(padded);
-  const Radix2 plan(padded);
-  plan.forward(x.data(), padded);
   plan.forward(filter.data(), padded);
-  for (std::size_t k = 0; k < padded; ++k) x[k] = times(x[k], filter[k]);
-  plan.backward(x.data(), padded);
-  for (std::size_t k = 0; k < n; ++k) chirp[k] = times(x[k], chirp[k]);
-  return chirp;
+  for (std::size_t first = 0; first < rows.size(); first += n) {
+    Signal x(padded);
+    for (std::size_t k = 0; k < n; ++k) x[k] = times(rows[first + k], chirp[k]);
+    plan.forward(x.data(), padded);
+    for (std::size_t k = 0; k < padded; ++k) x[k] = times(x[k], filter[k]);
+    plan.backward(x.data(), padded);
+    for (std::size_t k = 0; k < n; ++k) rows[first + k] = times(x[k], chirp[k]);
+  }
+  return rows;
 }
 
 Signal noise(std::int64_t count, DType dtype, std::uint64_t seed) {

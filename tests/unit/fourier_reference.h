@@ -17,8 +17,8 @@ using Signal = std::vector<Exact>;
 Exact exact_root(std::int64_t k, std::int64_t n);
 /// The forward transform, by its definition.
 Signal direct_dft(const Signal& x);
-/// The same in O(n log n): radix 2, and Bluestein's convolution for other lengths.
-Signal fast_dft(Signal x);
+/// The same for rows of length `n`, in O(n log n): by radix 2, or Bluestein's convolution.
+Signal fast_dft(Signal rows, std::size_t n);
 
 /// Parts in [-1, 1), which double precision holds exactly. A real `dtype` gets real values.
 Signal noise(std::int64_t count, DType dtype = DType::complex128, std::uint64_t seed = 0);

@@ -63,7 +63,7 @@ class StaysOnDevice {
 TEST(FourierReference, AgreesWithTheDefinition) {
   ASSERT_GT(std::numeric_limits<long double>::digits, std::numeric_limits<double>::digits);
   for (const int n : {1, 2, 3, 4, 12, 97, 512, 1009}) {
-    const Signal fast = fast_dft(noise(n));
+    const Signal fast = fast_dft(noise(n), n);
     const Signal direct = direct_dft(noise(n));
     for (int k = 0; k < n; ++k) ASSERT_LT(std::abs(fast[k] - direct[k]), 2e-17 * std::sqrt(n)) << n;
   }
@@ -167,11 +167,7 @@ TEST_P(FourierLengths, AreAccurate) {
     // An odd number of rows leaves part of a vector or a workgroup unused.
     const std::int64_t rows = n <= 1024 ? 11 : n <= 1 << 14 ? 3 : 1;
     const Signal x = noise(rows * n);
-    Signal spectra;
-    for (auto row = x.begin(); row != x.end(); row += n) {
-      const Signal spectrum = fast_dft({row, row + n});
-      spectra.insert(spectra.end(), spectrum.begin(), spectrum.end());
-    }
+    const Signal spectra = fast_dft(x, n);
     for (const Form& form : GetParam().forms) {
       SCOPED_TRACE(fmt::format("{} of length {}", form.name, n));
       const auto [input, expected] = problem_for(form, x, spectra, n);
@@ -202,7 +198,7 @@ Signal transformed_line(const Form& form, Signal line, std::int64_t n, Norm norm
   }
   line.resize(n);
   if (form.inverse) std::reverse(line.begin() + 1, line.end());
-  line = fast_dft(line);
+  line = n < 16 ? direct_dft(line) : fast_dft(line, n);
   line.resize(form.outputs(n));
   const bool divided = form.inverse ? norm == Norm::backward : norm == Norm::forward;
   for (Exact& value : line) {
@@ -326,7 +322,7 @@ TEST_P(EachDevice, ComplexFormsTakeRealInput) {
 
 // Large arrays
 
-/// Past this, filling one binding takes too much of the host's memory.
+/// Past this, filling one binding takes too much of the host's memory for a quick run.
 constexpr std::int64_t largest_tested_binding = std::int64_t{1} << 28;
 
 /// Rows repeat with a prime period, so a slice that starts at the wrong row shows.
@@ -353,9 +349,16 @@ void check_many_rows(std::int64_t rows, std::int64_t n) {
   }
 }
 
+TEST_P(GpuOnly, FourierOfMoreWorkgroupsThanOneDispatchDimension) {
+  if (!full_sweep()) GTEST_SKIP() << "needs SHOAL_FULL_SWEEP=1";
+  check_many_rows(70001, 2048);
+}
+
 TEST_P(GpuOnly, FourierOfAnArrayPastOneBindingIsSliced) {
   const std::int64_t limit = current_device().info().max_array_bytes;
-  if (limit > largest_tested_binding) GTEST_SKIP() << "needs SHOAL_GPU_LIMITS=default";
+  if (limit > largest_tested_binding * (full_sweep() ? 16 : 1)) {
+    GTEST_SKIP() << "needs SHOAL_GPU_LIMITS=default";
+  }
   check_many_rows(limit / 8 / 1024 + 77, 1024);
 }
 
