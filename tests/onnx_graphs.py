@@ -3,9 +3,8 @@
 import json
 
 import numpy as np
-import onnxruntime
-
 import onnx
+import onnxruntime
 from onnx import helper, numpy_helper
 
 node = helper.make_node

@@ -4,11 +4,10 @@ import io
 import json
 
 import numpy as np
-import pytest
-from onnx_graphs import floats, graph, model_of, node
-
 import onnx
+import pytest
 from onnx import TensorProto, helper
+from onnx_graphs import floats, graph, model_of, node
 
 WIDENED = {"i2": "i4", "u2": "u4", "u8": "i8"}
 

@@ -5,9 +5,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node
-
 from onnx import TensorProto, helper
+from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node
 
 X = {"x": floats(2, 3)}
 RELU = node("Relu", ["x"], ["y"])

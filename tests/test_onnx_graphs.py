@@ -3,9 +3,8 @@
 import ml_dtypes
 import numpy as np
 import pytest
-from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node
-
 from onnx import TensorProto, helper, numpy_helper
+from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node
 
 X = {"x": floats(2, 3, 8)}
 

@@ -4,9 +4,8 @@ import itertools
 
 import numpy as np
 import pytest
-from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node
-
 from onnx import TensorProto, numpy_helper
+from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node
 
 IMAGE = floats(2, 4, 7, 10)
 CUBE = floats(3, 4, 5)

@@ -5,9 +5,8 @@ import subprocess
 import warnings
 
 import numpy as np
-from onnx.backend.test.case.node import collect_testcases
-
 import onnx
+from onnx.backend.test.case.node import collect_testcases
 
 LEAST_PASSED = 1247
 # These graphs spell out steps whose own rounding exceeds the suite's tolerance. They do not count
