@@ -22,10 +22,10 @@ SharedPasses cached_passes(Gpu& gpu, const work::Fourier& work, const Layout& in
   // The most recently used first. Never destroyed, like the devices.
   static auto* const plans = new std::list<Entry>;
 
-  std::string key = fmt::format(
-      "{} {} {} {} {} {} {} {} {} {} {}", gpu.info().id, work.input.outer, work.input.length,
-      work.input.inner, work.length, static_cast<int>(work.kind), work.inverse, work.scale,
-      name_of(input.dtype), input.offset, getenv("F_KEY") ? getenv("F_KEY") : "");
+  std::string key =
+      fmt::format("{} {} {} {} {} {} {} {} {} {}", gpu.info().id, work.input.outer,
+                  work.input.length, work.input.inner, work.length, static_cast<int>(work.kind),
+                  work.inverse, work.scale, name_of(input.dtype), input.offset);
   if (const auto known = std::ranges::find(*plans, key, &Entry::first); known != plans->end()) {
     plans->splice(plans->begin(), *plans, known);
     return known->second;
@@ -107,7 +107,7 @@ Kernel prepare_fourier(Gpu& gpu, const work::Fourier& work, const Launch& launch
   const std::int64_t used_length =
       std::min(work.input.length,
                work.kind == work::Fourier::Kind::to_real ? work.length / 2 + 1 : work.length);
-  const std::int64_t each = FourierPasses::working_bytes(gpu, work, input.dtype);
+  const std::int64_t each = FourierPasses::working_bytes(work, input.dtype);
   const auto input_each = used_length * static_cast<std::int64_t>(size_of(input.dtype));
   const std::int64_t fitting = limit / std::max(each, input_each);
   if (fitting == 0) {

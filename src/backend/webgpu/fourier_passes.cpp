@@ -58,18 +58,11 @@ GroupRequest whole_request(std::int64_t length, const work::Fourier& work, bool 
   return {length, is_double, across, across, work.input.inner};
 }
 
-/// The length that the passes work in: the core's own, or that of a convolution that stands in.
-std::int64_t working_length(const Gpu& gpu, const work::Fourier& work, bool is_double) {
+/// The length that the passes work in: the core's own, or that of Bluestein's convolution. Rader's
+/// is half as long, but its scattered reads and writes make it slower on a GPU.
+std::int64_t working_length(const work::Fourier& work) {
   const std::int64_t core = core_length(work);
-  if (is_smooth(core)) return core;
-  // Rader's is half as long as Bluestein's, but permutes its elements, which only a cache makes
-  // cheap.
-  GroupRequest rader = whole_request(core - 1, work, is_double);
-  rader.convolves = true;
-  if (!getenv("F_NORADER") && prime_factors(core).size() == 1 && is_smooth(core - 1) &&
-      plan_group(gpu, rader))
-    return core - 1;
-  return convolution_length(2 * core - 1);
+  return is_smooth(core) ? core : convolution_length(2 * core - 1);
 }
 
 class Planner {
@@ -80,7 +73,7 @@ class Planner {
         is_double_(is_double(input.dtype)),
         tables_(gpu, is_double_),
         core_(core_length(work)),
-        total_(working_length(gpu, work, is_double_)) {
+        total_(working_length(work)) {
     const End source = source_end(input);
     const End output = output_end();
     if (work.kind != Kind::from_real || !in_pairs(work)) {
@@ -144,7 +137,7 @@ class Planner {
         gpu_, kernel, Layout::dense(is_double_ ? DType::complex128 : DType::complex64, {total_}));
     const SharedTable spectrum = tables_.spectrum(
         core_, total_, [passes](const Memory& values) { return passes.run(values); });
-    source.chirped = output.chirped = total_ > core_;
+    source.chirped = output.chirped = true;
 
     GroupRequest request = whole_request(total_, work_, is_double_);
     request.convolves = true;
@@ -215,7 +208,6 @@ class Planner {
                 const End& output, const SharedTable& spectrum = nullptr) {
     const GroupRequest& request = group.request;
     const auto element = [](bool real) { return real ? "Real" : "Complex"; };
-    const bool rader = total < core_;
     const bool has_real_roots = request.untangles || source.form == Form::tangled ||
                                 source.form == Form::half_spectrum_pairs;
 
@@ -233,7 +225,6 @@ class Planner {
         .set("writes_real_pairs", output.form == Form::real_pairs)
         .set("reads_chirped", source.chirped)
         .set("writes_chirped", output.chirped)
-        .set("rader", rader)
         .set("has_spectrum", spectrum != nullptr)
         .set("has_real_roots", has_real_roots)
         .set("untangles", request.untangles)
@@ -249,15 +240,14 @@ class Planner {
         .set("exchanged_count", group.stride * group.transforms);
 
     std::vector<SharedTable> tables;
-    const auto bind = [&](const char* name, SharedTable table, const char* type = "Complex") {
-      shader.bindings.push_back({name, {}, Access::read_plain, type});
+    const auto bind = [&](const char* name, SharedTable table) {
+      shader.bindings.push_back({name, {}, Access::read_plain, "Complex"});
       tables.push_back(std::move(table));
     };
     if (group.radices.size() > 1) bind("stage_roots", tables_.stage_roots(group));
     if (request.continues) bind("long_roots", tables_.long_roots(span * request.length));
     if (has_real_roots) bind("real_roots", tables_.real_roots(core_));
     if (source.chirped || output.chirped) bind("chirp", tables_.chirp(core_));
-    if (rader) bind("powers", tables_.generator_powers(core_), "u32");
     if (spectrum) bind("spectrum", spectrum);
 
     const std::int64_t lines = work_.input.outer * work_.input.inner;
@@ -293,9 +283,9 @@ class Planner {
 FourierPasses::FourierPasses(Gpu& gpu, const work::Fourier& work, const Layout& input)
     : gpu_(&gpu), passes_(Planner(gpu, work, input).take()) {}
 
-std::int64_t FourierPasses::working_bytes(const Gpu& gpu, const work::Fourier& work, DType input) {
+std::int64_t FourierPasses::working_bytes(const work::Fourier& work, DType input) {
   const std::int64_t ends = work.kind == Kind::from_real ? work.output_length() : core_length(work);
-  return std::max(working_length(gpu, work, is_double(input)), ends) *
+  return std::max(working_length(work), ends) *
          static_cast<std::int64_t>(size_of(complex_type(input)));
 }
 

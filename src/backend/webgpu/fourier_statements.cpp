@@ -107,8 +107,8 @@ class Writer {
       transform(stage);
       if (index + 1 == stages.size()) break;
       if (index + 1 == plan_.radices.size()) {
-        for_values([&](const Butterfly& each, const std::string& at, std::string& value) {
-          value = code_.let("convolve({}, {}, {}, {})", place_, at, value, each.real);
+        for_values([&](const Butterfly&, const std::string& at, std::string& value) {
+          value = code_.let("convolve({}, {})", at, value);
         });
       } else {
         exchange(stage, stages[index + 1].radix, index + 2 == stages.size());

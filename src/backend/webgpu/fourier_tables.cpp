@@ -77,20 +77,8 @@ SharedTable Tables::chirp(std::int64_t n) const {
                    [n](std::int64_t k) { return shoal::chirp(k, n); });
 }
 
-SharedTable Tables::generator_powers(std::int64_t n) const {
-  return shared(fmt::format("powers {}", n), n * sizeof(std::uint32_t), [gpu = gpu_, n] {
-    const std::vector<std::uint32_t> powers = shoal::generator_powers(n);
-    return gpu->upload(std::as_bytes(std::span(powers)));
-  });
-}
-
 SharedTable Tables::spectrum(std::int64_t n, std::int64_t length, Transform transform) const {
   const auto make = [*this, n, length, transform = std::move(transform)] {
-    if (length == n - 1) {
-      const std::vector<std::uint32_t> powers = shoal::generator_powers(n);
-      return transform(upload(
-          length, [&](std::int64_t k) { return unit_root(powers[(length - k) % length], n); }));
-    }
     return transform(upload(length, [&](std::int64_t k) {
       const std::int64_t distance = std::min(k, length - k);
       return distance < n ? std::conj(shoal::chirp(distance, n)) : 0;

@@ -43,13 +43,11 @@ class Tables {
   /// Roots 0 to `half` of twice that.
   [[nodiscard]] SharedTable real_roots(std::int64_t half) const;
   [[nodiscard]] SharedTable chirp(std::int64_t n) const;
-  [[nodiscard]] SharedTable generator_powers(std::int64_t n) const;
 
   /// Records a transform of its argument, and returns the result.
   using Transform = std::function<Memory(const Memory&)>;
 
-  /// The transformed kernel of the cyclic convolution of `length` that does a transform of `n`:
-  /// Rader's if that is n - 1, and otherwise Bluestein's.
+  /// The transformed kernel of Bluestein's convolution of `length`, for a transform of `n`.
   [[nodiscard]] SharedTable spectrum(std::int64_t n, std::int64_t length,
                                      Transform transform) const;
 

@@ -130,51 +130,34 @@ fn put(place: Place, k: u32, result: Complex) {
 
 fn fetch(place: Place, at: u32) -> Complex {
   let k = place.step + at * (TOTAL / RADIX);
-#if rader
-  return input_at(place, powers[k]);
-#else
-  #if reads_chirped
+#if reads_chirped
   if k >= CORE {
     return Complex();
   }
   return times(input_at(place, k), chirp[k]);
-  #else
+#else
   return input_at(place, k);
-  #end
 #end
 }
 
 #if has_spectrum
 // Conjugated, so that the next forward transform is the inverse.
-fn convolve(place: Place, k: u32, value: Complex, real: bool) -> Complex {
-  var product = times(value, spectrum[k]);
-  #if rader
-  // The convolution leaves out element 0: of the input, which adds to all outputs, and of the output.
-  if k == 0u && real {
-    let first = input_at(place, 0u);
-    put(place, 0u, first + value);
-    product += first;
-  }
-  #end
-  return conjugate(product);
+fn convolve(k: u32, value: Complex) -> Complex {
+  return conjugate(times(value, spectrum[k]));
 }
 #end
 
 fn deliver(place: Place, at: u32, value: Complex) {
   let k = place.step / SPAN * SPAN * RADIX + place.step % SPAN + at * SPAN;
-#if rader
-  put(place, powers[select(TOTAL - k, 0u, k == 0u)], conjugate(value));
-#else
-  #if writes_chirped
+#if writes_chirped
   if k < CORE {
     put(place, k, times(conjugate(value), chirp[k]));
   }
+#else
+  #if has_spectrum
+  put(place, k, convolve(k, value));
   #else
-    #if has_spectrum
-  put(place, k, convolve(place, k, value, true));
-    #else
   put(place, k, value);
-    #end
   #end
 #end
 }
