@@ -175,7 +175,8 @@ class Product {
              ceil_div(columns_, size.columns);
     };
     while (tasks() < wanted && (size.rows > row_unit || size.columns > tile_.columns)) {
-      if (size.columns > tile_.columns && (size.columns >= size.rows || size.rows == row_unit)) {
+      // Rows go first: a block of whole rows is one run of the output, and is finished in place.
+      if (size.columns > tile_.columns && size.rows <= 2 * row_unit) {
         size.columns = round_up(size.columns / 2, tile_.columns);
       } else {
         size.rows = round_up(size.rows / 2, row_unit);
