@@ -6,7 +6,7 @@
 // result can be checked. Then each number on the standard input starts a round of that many calls
 // and one wait for the device, and it prints the round's milliseconds per call.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <shoal/fft.h>
 #include <shoal/npy.h>
 #include <shoal/onnx.h>

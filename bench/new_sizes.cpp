@@ -5,7 +5,7 @@
 // It runs each set of inputs twice, stores the outputs as INPUTS.out.npz, and prints a line of JSON
 // with both times and the counts that the two runs added.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <shoal/npy.h>
 #include <shoal/onnx.h>
 #include <shoal/shoal.h>

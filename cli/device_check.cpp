@@ -1,6 +1,6 @@
 #include "device_check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <shoal/error.h>
 #include <shoal/ops.h>
 

@@ -1,6 +1,6 @@
 // shoal infer: runs an ONNX model on arrays.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <shoal/onnx.h>
 #include <shoal/profile.h>
 

@@ -1,6 +1,6 @@
 // Parses the command line, runs the chosen command, and turns its failure into an exit status.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <cerrno>

@@ -1,6 +1,6 @@
 // A spectrogram as a picture: time to the right, frequency upwards, and a colour scale beside it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

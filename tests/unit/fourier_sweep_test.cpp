@@ -1,7 +1,7 @@
 // The accuracy of the one-axis transforms. By default every length to 1024 runs on the CPU, and the
 // GPU gets a sample of each kind of plan. SHOAL_FULL_SWEEP=1 runs everything on both.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

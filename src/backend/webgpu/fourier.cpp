@@ -1,6 +1,6 @@
 // Keeps recent Fourier plans, and feeds an array that is too large through the GPU in slices.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <list>

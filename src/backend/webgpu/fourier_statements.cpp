@@ -2,7 +2,7 @@
 // all stay in registers. In a stage of radix R, butterfly j takes elements j + r * length / R, and
 // its results go `span` apart, so the last stage leaves them in natural order.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <utility>

@@ -1,6 +1,6 @@
 // Take and concatenate, which only move elements.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backend/webgpu/gpu.h"
 #include "core/indices.h"

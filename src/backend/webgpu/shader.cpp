@@ -1,6 +1,6 @@
 #include "backend/webgpu/shader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 
