@@ -8,8 +8,7 @@
 
 namespace shoal {
 
-/// The largest prime with a butterfly of its own. A length with a larger factor becomes a
-/// convolution.
+/// The largest prime with an unrolled butterfly on both back ends.
 inline constexpr std::int64_t largest_radix_prime = 13;
 
 /// exp(-2πi k / n), for any k. The angle is reduced in integers, so the result is as exact as the

@@ -124,6 +124,11 @@ struct Fourier {
   /// Multiplies the plain sums.
   double scale = 1;
 
+  /// How many input elements along the axis the transform is defined on.
+  [[nodiscard]] std::int64_t needed_length() const {
+    return kind == Kind::to_real ? length / 2 + 1 : length;
+  }
+
   [[nodiscard]] std::int64_t output_length() const {
     return kind == Kind::from_real ? length / 2 + 1 : length;
   }

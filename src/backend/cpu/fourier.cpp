@@ -60,10 +60,6 @@ PlanCache& plans() {
   return *cache;
 }
 
-std::int64_t needed_length(const work::Fourier& work) {
-  return work.kind == FourierKind::to_real ? work.length / 2 + 1 : work.length;
-}
-
 /// The lanes run along the inner axis, unless it is short and the outer one is longer.
 template <class T>
 Batch<T> batch_of(const work::Fourier& work, const T* input, Packing packing, T* output) {
@@ -79,7 +75,7 @@ Batch<T> batch_of(const work::Fourier& work, const T* input, Packing packing, T*
   const auto scale = static_cast<T>(work.scale);
   const Packing result = work.kind == FourierKind::to_real ? Packing::real : Packing::complex;
   Batch<T> batch{.input = input,
-                 .input_lines = {packing, std::min(length, needed_length(work)), 0, 0},
+                 .input_lines = {packing, std::min(length, work.needed_length()), 0, 0},
                  .output = output,
                  .output_lines = {result, work.output_length(), 0, 0},
                  .lines = across_inner ? inner : outer,
@@ -125,8 +121,8 @@ void run_line(const LinePlan<T>& plan, const work::Fourier& work, const Batch<T>
   const bool strided = work.input.inner > 1;
 
   Memory dense_input;
-  if (strided || in.length < needed_length(work)) {
-    const std::int64_t size = needed_length(work) * in.width();
+  if (strided || in.length < work.needed_length()) {
+    const std::int64_t size = work.needed_length() * in.width();
     dense_input = allocate_pooled(size * sizeof(T));
     T* const copy = static_cast<T*>(dense_input.get());
     copy_line(in, input, in.step, copy, in.width());

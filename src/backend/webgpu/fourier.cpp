@@ -104,9 +104,7 @@ Kernel in_slices(Gpu& gpu, const work::Fourier& whole, const Launch& launch, Sli
 Kernel prepare_fourier(Gpu& gpu, const work::Fourier& work, const Launch& launch) {
   const Layout& input = launch.inputs[0].layout;
   const std::int64_t limit = gpu.info().max_array_bytes;
-  const std::int64_t used_length =
-      std::min(work.input.length,
-               work.kind == work::Fourier::Kind::to_real ? work.length / 2 + 1 : work.length);
+  const std::int64_t used_length = std::min(work.input.length, work.needed_length());
   const std::int64_t each = FourierPasses::working_bytes(work, input.dtype);
   const auto input_each = used_length * static_cast<std::int64_t>(size_of(input.dtype));
   const std::int64_t fitting = limit / std::max(each, input_each);

@@ -95,9 +95,8 @@ class Planner {
 
  private:
   [[nodiscard]] End source_end(const Layout& input) const {
-    const std::int64_t needed = work_.kind == Kind::to_real ? work_.length / 2 + 1 : work_.length;
-    End end{Form::complex, work_.input.length, std::min(work_.input.length, needed), input.offset,
-            work_.inverse};
+    End end{Form::complex, work_.input.length, std::min(work_.input.length, work_.needed_length()),
+            input.offset, work_.inverse};
     if (work_.kind == Kind::to_real) {
       end.form = in_pairs(work_) ? Form::half_spectrum_pairs : Form::half_spectrum;
     } else if (!is_complex(input.dtype)) {
