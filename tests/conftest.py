@@ -39,14 +39,52 @@ def device(request):
     return request.param
 
 
+def hub_file(shoal, name, path):
+    """A file of the model `name`, by its path in the cache."""
+    file = CACHE / "hub" / "shoal" / path
+    if not file.exists():
+        shoal("models", "pull", name, env={"HF_HUB_CACHE": str(CACHE / "hub")})
+    return file
+
+
 @pytest.fixture(scope="session")
 def minilm(shoal):
     """The ONNX file of Xenova/all-MiniLM-L6-v2."""
-    cache = {"HF_HUB_CACHE": str(CACHE / "hub")}
-    model = CACHE / "hub" / "shoal" / "Xenova--all-MiniLM-L6-v2" / "onnx" / "model.onnx"
-    if not model.exists():
-        shoal("models", "pull", "minilm", env=cache)
-    return model
+    return hub_file(shoal, "minilm", "Xenova--all-MiniLM-L6-v2/onnx/model.onnx")
+
+
+@pytest.fixture(scope="session")
+def piper(shoal):
+    """The ONNX file of a Piper voice. Its configuration has the same name, and `.json`."""
+    voice = "en_US-ljspeech-medium"
+    return hub_file(shoal, voice, f"{voice}/en/en_US/ljspeech/medium/{voice}.onnx")
+
+
+@pytest.fixture(scope="session")
+def kokoro(shoal):
+    """Kokoro's f32 ONNX file. `tokenizer.json` is in the folder above it."""
+    return hub_file(shoal, "kokoro", "kokoro/onnx/model.onnx")
+
+
+@pytest.fixture(scope="session")
+def kokoro_int8(shoal):
+    """The same for its quantised file."""
+    return hub_file(shoal, "kokoro-int8", "kokoro-int8/onnx/model_quantized.onnx")
+
+
+@pytest.fixture(scope="session")
+def kokoro_voices():
+    """A folder of Kokoro's voices, from its makers' package: not every mirror of the hub has them.
+    Each `NAME.bin` is raw f32 [510, 256]."""
+    folder = CACHE / "kokoro-js-1.2.1"
+    if folder.exists():
+        return folder
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+        subprocess.run(["npm", "pack", "--silent", "kokoro-js@1.2.1"], cwd=scratch, check=True)
+        subprocess.run(["tar", "xzf", "kokoro-js-1.2.1.tgz"], cwd=scratch, check=True)
+        Path(scratch, "package", "voices").rename(folder)
+    return folder
 
 
 def models_in_wheel(requirement):

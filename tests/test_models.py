@@ -72,6 +72,27 @@ def test_a_short_name_is_several_repositories(models, hub):
     assert cached(models) == ["ppocr-v6-small"]
 
 
+def test_a_piper_voice_goes_by_its_name(models, hub):
+    def voice(folder, name):
+        return {f"{folder}/{name}.onnx": name.encode(), f"{folder}/{name}.onnx.json": b"{}"}
+
+    wanted = voice("pt/pt_PT/tugão/x_low", "pt_PT-tugão-x_low")
+    other = voice("de/de_DE/anna/high", "de_DE-anna-high")
+    hub.repositories["rhasspy/piper-voices"] = wanted | other
+    assert contents(models("pull", "pt_PT-tugão-x_low")) == wanted
+    assert cached(models) == ["pt_PT-tugão-x_low"]
+    assert "de_DE-anna-high.onnx" in models("pull", "de_DE-ana-high", status=1).stderr
+    models("remove", "pt_PT-tugão-x_low")
+    assert cached(models) == []
+
+
+def test_kokoro_comes_with_its_voices(models, hub):
+    wanted = {"onnx/model_quantized.onnx": b"q", "tokenizer.json": b"{}", "voices/af_a.bin": b"v"}
+    hub.repositories["onnx-community/Kokoro-82M-v1.0-ONNX"] = wanted | {"onnx/model.onnx": b"f"}
+    assert contents(models("pull", "kokoro-int8")) == wanted
+    assert cached(models) == ["kokoro-int8"]
+
+
 def test_variants_are_left_unless_named(models, hub):
     wanted = ["config.json", "onnx/model.onnx", "onnx/model.onnx_data"]
     variant = ["onnx/model_q4.onnx", "onnx/model_q4.onnx_data"]

@@ -179,6 +179,7 @@ Listing describe(const std::string& name, const std::string& description) {
 /// The names under which a repository's folder was filled.
 std::vector<std::string> names_in(const fs::path& folder) {
   const std::string repository = replace_all(folder.filename(), "--", "/");
+  if (is_piper_voice(repository)) return {repository};
   constexpr std::string_view prefix = "manifest-";
   std::vector<std::string> names;
   std::error_code not_a_model;
@@ -228,7 +229,7 @@ fs::path pull(const std::string& model, const Progress& progress) {
 
 std::int64_t remove(const std::string& model) {
   const CachedModel cached(model);
-  if (!cached.source().file.empty()) {
+  if (model.find(':') != model.npos) {
     fail("a repository is removed whole: name it as {}", cached.source().id);
   }
   if (!fs::exists(cached.folder())) fail("{} is not in the cache", model);
@@ -250,7 +251,8 @@ std::vector<Listing> list() {
   for (const auto& entry : fs::directory_iterator(cache_folder(), no_cache)) {
     for (const std::string& name : names_in(entry)) {
       const bool is_repository = name.find('/') < name.find(':');
-      if (is_repository && std::ranges::find(covered, name) == covered.end()) {
+      if ((is_repository || is_piper_voice(name)) &&
+          std::ranges::find(covered, name) == covered.end()) {
         others.push_back(name);
       }
     }

@@ -36,6 +36,10 @@ std::filesystem::path pull(const std::string& model, const Progress& progress);
 /// Deletes a model from the cache, and returns the bytes freed.
 std::int64_t remove(const std::string& model);
 
+/// Whether `name` has the form of a Piper voice's, such as "en_US-ljspeech-medium". Each of those
+/// is a short name, listed or not.
+bool is_piper_voice(std::string_view name);
+
 /// Reads a yes-or-no variable as the hub's own clients do.
 bool is_switched_on(const char* variable);
 

@@ -22,6 +22,39 @@ ShortName ppocr(std::string name, std::string description, std::string_view gene
            "PaddlePaddle/PP-LCNet_x0_25_textline_ori_onnx"}};
 }
 
+ShortName kitten(std::string name, std::string_view size, std::string_view repository) {
+  return {std::move(name),
+          fmt::format("Speech: Kitten TTS 0.8 {}", size),
+          {fmt::format("KittenML/kitten-tts-{}", repository)}};
+}
+
+ShortName kokoro(std::string name, std::string description, std::string file) {
+  return {std::move(name),
+          std::move(description),
+          {"onnx-community/Kokoro-82M-v1.0-ONNX"},
+          std::move(file)};
+}
+
+/// The voice en_US-john-medium lies in en/en_US/john/medium.
+ShortName piper(const std::string& voice) {
+  std::string folders = voice;
+  std::ranges::replace(folders, '-', '/');
+  return {voice,
+          "Speech: a Piper voice; any other goes by its name too",
+          {"rhasspy/piper-voices"},
+          fmt::format("{}/{}/{}.onnx", voice.substr(0, voice.find('_')), folders, voice)};
+}
+
+Source source_of(const ShortName& known, const std::string& file) {
+  const Paths& repositories = known.repositories;
+  if (repositories.size() > 1) {
+    if (!file.empty()) fail("{} is several repositories, so it takes no file name", known.name);
+    return {known.name, repositories, ""};
+  }
+  if (file.empty() && !known.file.empty()) return {known.name, repositories, known.file};
+  return {repositories.front(), repositories, file};
+}
+
 /// The hub's rule for an owner or a repository. It also keeps cache folders distinct.
 bool is_hub_word(std::string_view word) {
   const auto is_inner = [](unsigned char c) { return c == '-' || c == '.'; };
@@ -83,6 +116,13 @@ const std::vector<ShortName>& short_names() {
       ppocr("ppocr-v6-tiny", "OCR: PP-OCRv6 tiny", "v6_tiny"),
       ppocr("ppocr-v5-mobile", "OCR: PP-OCRv5 mobile", "v5_mobile"),
       {"minilm", "Sentence embeddings: all-MiniLM-L6-v2", {"Xenova/all-MiniLM-L6-v2"}},
+      piper("en_US-ljspeech-medium"),
+      kokoro("kokoro", "Speech: Kokoro-82M", "onnx/model.onnx"),
+      kokoro("kokoro-int8", "Speech: Kokoro-82M, quantised", "onnx/model_quantized.onnx"),
+      kitten("kitten-nano", "nano", "nano-0.8-fp32"),
+      kitten("kitten-nano-int8", "nano, quantised", "nano-0.8-int8"),
+      kitten("kitten-micro", "micro", "micro-0.8"),
+      kitten("kitten-mini", "mini", "mini-0.8"),
   };
   return names;
 }
@@ -93,12 +133,8 @@ Source find_source(const std::string& model) {
   const std::string file = colon == model.npos ? "" : model.substr(colon + 1);
 
   const auto known = std::ranges::find(short_names(), name, &ShortName::name);
-  if (known != short_names().end()) {
-    const Paths& repositories = known->repositories;
-    if (repositories.size() == 1) return {repositories.front(), repositories, file};
-    if (!file.empty()) fail("{} is several repositories, so it takes no file name", name);
-    return {name, repositories, ""};
-  }
+  if (known != short_names().end()) return source_of(*known, file);
+  if (is_piper_voice(name)) return source_of(piper(name), file);
   const std::size_t slash = name.find('/');
   if (slash != name.npos && is_hub_word(name.substr(0, slash)) &&
       is_hub_word(name.substr(slash + 1)) && !is_onnx(name)) {
@@ -106,6 +142,13 @@ Source find_source(const std::string& model) {
   }
   if (slash != name.npos || is_onnx(name)) fail("{}: no such file, folder or repository", model);
   fail("\"{}\" is not a folder, a repository (owner/name) or a name in `shoal models list`", model);
+}
+
+bool is_piper_voice(std::string_view name) {
+  static constexpr std::array qualities = {"-x_low", "-low", "-medium", "-high"};
+  return std::ranges::count(name, '-') == 2 && name.find('_') < name.find('-') &&
+         name.find_first_of("/\\:.") == name.npos && name.find("--") == name.npos &&
+         std::ranges::any_of(qualities, [&](const char* end) { return name.ends_with(end); });
 }
 
 bool is_onnx(const std::string& path) { return path.ends_with(".onnx"); }
@@ -117,7 +160,7 @@ std::vector<RemoteFile> select_files(const std::vector<RemoteFile>& listing, con
   }
   if (!source.file.empty() &&
       std::ranges::find(listing, source.file, &RemoteFile::path) == listing.end()) {
-    fail("{} has no file {}{}{}", source.id, source.file,
+    fail("{} has no file {}{}{}", source.repositories.front(), source.file,
          networks.empty() ? "" : "; its ONNX files are:", some_of(networks));
   }
   const Paths chosen =
@@ -128,7 +171,8 @@ std::vector<RemoteFile> select_files(const std::vector<RemoteFile>& listing, con
     return std::ranges::any_of(owners, [&](const auto& owner) { return path.starts_with(owner); });
   };
   const auto is_beside_chosen = [&](const fs::path& path) {
-    return !path.has_parent_path() || std::ranges::any_of(chosen, [&](const fs::path& network) {
+    if (!path.has_parent_path() || path.parent_path() == "voices") return true;
+    return std::ranges::any_of(chosen, [&](const fs::path& network) {
       return network.parent_path() == path.parent_path();
     });
   };
