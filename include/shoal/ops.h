@@ -65,6 +65,7 @@ Array exp(const Array& x);
 Array log(const Array& x);
 Array sin(const Array& x);
 Array cos(const Array& x);
+Array arctan(const Array& x);
 Array tanh(const Array& x);
 Array erf(const Array& x);
 Array sigmoid(const Array& x);
@@ -127,6 +128,8 @@ Array min(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = 
 /// The first position of the extreme, as i64.
 Array argmax(const Array& x, int axis, bool keepdims = false);
 Array argmin(const Array& x, int axis, bool keepdims = false);
+/// The running sum along an axis.
+Array cumsum(const Array& x, int axis);
 
 Array softmax(const Array& x, int axis = -1);
 /// Normalises the last axis. `weight` and `bias` have its length.

@@ -7,3 +7,4 @@
 #include <shoal/fft.h>
 #include <shoal/ops.h>
 #include <shoal/profile.h>
+#include <shoal/random.h>

@@ -23,6 +23,7 @@
   ROW(log, 1, floats, same, std::log(a), "log_f32(a)")                                   \
   ROW(sin, 1, floats, same, std::sin(a), "sin_f32(a)")                                   \
   ROW(cos, 1, floats, same, std::cos(a), "cos_f32(a)")                                   \
+  ROW(arctan, 1, floats, same, std::atan(a), "arctan_f32(a)")                            \
   ROW(tanh, 1, floats, same, std::tanh(a), "tanh_f32(a)")                                \
   ROW(erf, 1, floats, same, std::erf(a), "erf_f32(a)")                                   \
   ROW(sigmoid, 1, floats, same, 1 / (1 + std::exp(-a)), "sigmoid_f32(a)")                \

@@ -91,6 +91,49 @@ struct LayerNorm {
   double epsilon = 0;
 };
 
+/// The scale and the shift that give each line along the axis zero mean and unit variance, and then
+/// a weight and a bias. Inputs, all dense f32: x, and the weight and bias as [outer, inner].
+/// Output: [2, outer, inner].
+struct NormFactors {
+  AroundAxis input;
+  double epsilon = 0;
+};
+
+/// Running sums along the axis, one after another. Elements have 4 or 8 bytes.
+struct Scan {
+  AroundAxis input;
+};
+
+/// f32 values between 0 and 1. Each four are Philox 4x32-10 of their position and `draw`, with
+/// `seed` as the key: a word's top 24 bits, made odd, over 2^24.
+struct Random {
+  std::uint64_t seed = 0;
+  std::uint64_t draw = 0;
+};
+
+/// Inputs, all f32: the query, key and value, in rows of whole, aligned quads; then perhaps a mask,
+/// whose features are the keys. Output: [batch, position, head, feature].
+struct Attention {
+  enum Axis : std::uint8_t { batch, head, position, feature };
+  /// A GPU thread holds a query and its sums in registers, and loops over the keys.
+  static constexpr std::int64_t most_features = 96;
+  static constexpr std::int64_t most_keys = 1 << 18;
+
+  double scale = 1;
+};
+
+/// Inputs, all dense f32, as `lstm` in ops/layers.h takes them. Output: [step + 1, batch,
+/// direction, unit], of which the last row is the last cell state.
+struct Lstm {
+  /// A step's gates and state fit in WebGPU's default workgroup memory.
+  static constexpr std::int64_t most_units = 768;
+
+  std::int64_t steps = 1;
+  std::int64_t batch = 1;
+  std::int64_t directions = 1;
+  std::int64_t units = 1;
+};
+
 /// Inputs, both dense: the source, and i32 or i64 indices into its axis.
 struct Take {
   AroundAxis source;
@@ -143,8 +186,10 @@ struct Operand {
 };
 
 struct Launch {
-  using Work = std::variant<work::Map, work::Product, work::Pool, work::Reduce, work::Softmax,
-                            work::LayerNorm, work::Take, work::Concatenate, work::Fourier>;
+  using Work =
+      std::variant<work::Map, work::Product, work::Pool, work::Reduce, work::Softmax,
+                   work::LayerNorm, work::NormFactors, work::Scan, work::Random, work::Attention,
+                   work::Lstm, work::Take, work::Concatenate, work::Fourier>;
 
   Work work;
   /// The work's own inputs, then the expression's, which have the output's shape.

@@ -53,6 +53,12 @@ bool Layout::is_uniform() const {
   return true;
 }
 
+bool Layout::lies_in_quads() const {
+  const auto whole = [](std::int64_t count) { return count % 4 == 0; };
+  return strides.back() == 1 && whole(shape.back()) && whole(offset) &&
+         std::all_of(strides.begin(), strides.end() - 1, whole);
+}
+
 AxisOrder Layout::memory_order() const {
   const auto moves = [&](int axis) { return shape[axis] > 1 && strides[axis] != 0; };
   AxisOrder order = row_major_order(rank());

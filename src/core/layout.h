@@ -32,6 +32,8 @@ struct Layout {
   [[nodiscard]] bool is_dense() const;
   /// Whether every position is the same element.
   [[nodiscard]] bool is_uniform() const;
+  /// Whether every row is a run of whole, aligned fours.
+  [[nodiscard]] bool lies_in_quads() const;
   /// The axes by falling stride. Those that never move, being broadcast or of length 1, stay put.
   [[nodiscard]] AxisOrder memory_order() const;
 

@@ -74,8 +74,7 @@ Array Array::converted_to(DType target) const {
   }
   if (node_->number) return scalar_constant(*node_->number, target);
   // The values are wanted on the host anyway, and a GPU may lack the target type.
-  Array on_host = from_bytes(bytes(), shape(), dtype());
-  Node::of(on_host).constant = true;
+  Array on_host = Node::constant_leaf(Node::of(from_bytes(bytes(), shape(), dtype())).tensor);
   return Node::make(primitive::Elementwise{Op::cast}, target, shape(), {std::move(on_host)});
 }
 

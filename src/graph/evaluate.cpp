@@ -72,7 +72,7 @@ class Planner {
     Expression::Step step{Op::input, node.dtype};
     if (!schedule_.fused_into(node, fusion.position)) {
       const Value& source = value_of(node);
-      if (node.constant && node.size == 1 && !node.pending()) {
+      if (is_scalar(node)) {
         step = {Op::scalar, node.dtype, {static_cast<int>(fusion.expression.scalars.size())}};
         const std::size_t bytes = size_of(node.dtype);
         std::memcpy(&fusion.expression.scalars.emplace_back(),

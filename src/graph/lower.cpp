@@ -42,31 +42,12 @@ struct Lowering {
     return result.viewed_as(result.layout.permuted(inverse(order)));
   }
 
-  Value operator()(const primitive::Broadcast&) const {
-    return x().viewed_as(x().layout.broadcast(node.shape));
-  }
-
-  Value operator()(const primitive::Transpose& transpose) const {
-    return x().viewed_as(x().layout.permuted(transpose.axes));
-  }
-
-  Value operator()(const primitive::Slice& slice) const {
-    Layout view = x().layout;
-    view.shape = node.shape;
-    view.offset += slice.start * view.strides[slice.axis];
-    view.strides[slice.axis] *= slice.step;
-    return x().viewed_as(std::move(view));
-  }
-
   Value operator()(const primitive::Contiguous&) { return dense_in_order(plan, x(), row_major()); }
 
   Value operator()(const primitive::Reshape&) {
-    if (auto view = x().layout.reshaped(node.shape)) return x().viewed_as(std::move(*view));
     const Value dense = dense_in_order(plan, x(), row_major());
     return dense.viewed_as(Layout::dense(node.dtype, node.shape));
   }
-
-  Value operator()(const primitive::AsPairs&) const { return x().viewed_as(x().layout.as_pairs()); }
 
   Value operator()(const primitive::FromPairs&) {
     const auto is_even = [](std::int64_t count) { return count % 2 == 0; };
@@ -101,23 +82,78 @@ struct Lowering {
     return launch(pool.average ? "average_pool" : "max_pool", work, {image}, order);
   }
 
-  Value operator()(const primitive::Reduce& reduce) {
-    const auto is_reduced = [&](int axis) {
-      return std::ranges::find(reduce.axes, axis) != reduce.axes.end();
-    };
-    // Gathering the reduced axes behind the first long one costs no copy if they lie together.
+  /// The input, dense, with some axes side by side.
+  struct Gathered {
+    Value source;
+    AxisOrder order;
+    work::AroundAxis shape;
+  };
+
+  Gathered gather_axes(const Axes& axes) {
+    const auto is_listed = [&](int axis) { return std::ranges::find(axes, axis) != axes.end(); };
+    // Gathering them behind the first long one costs no copy if they lie together.
     AxisOrder order = x().layout.memory_order();
     auto first = std::ranges::find_if(
-        order, [&](int axis) { return is_reduced(axis) && x().layout.shape[axis] > 1; });
-    if (first == order.end()) first = std::ranges::find_if(order, is_reduced);
-    const auto after = std::stable_partition(first, order.end(), is_reduced);
+        order, [&](int axis) { return is_listed(axis) && x().layout.shape[axis] > 1; });
+    if (first == order.end()) first = std::ranges::find_if(order, is_listed);
+    const auto after = std::stable_partition(first, order.end(), is_listed);
 
-    const Value source = dense_in_order(plan, x(), order);
-    const work::Reduce work{around(source.layout.shape, static_cast<int>(first - order.begin()),
-                                   static_cast<int>(after - order.begin()) - 1),
-                            reduce.op, reduce.mean};
+    Value source = dense_in_order(plan, x(), order);
+    const work::AroundAxis shape =
+        around(source.layout.shape, static_cast<int>(first - order.begin()),
+               static_cast<int>(after - order.begin()) - 1);
+    return {std::move(source), std::move(order), shape};
+  }
+
+  Value operator()(const primitive::Reduce& reduce) {
+    const auto [source, order, shape] = gather_axes(reduce.axes);
     const std::string name = reduce.mean ? "mean" : std::string(info_of(reduce.op).name);
-    return launch("reduce_" + name, work, {source}, order);
+    return launch("reduce_" + name, work::Reduce{shape, reduce.op, reduce.mean}, {source}, order);
+  }
+
+  Value operator()(const primitive::Scan& scan) {
+    const auto [source, order, shape] = gather_axes({scan.axis});
+    return launch("cumsum", work::Scan{shape}, {source}, order);
+  }
+
+  Value operator()(const primitive::NormFactors& norm) {
+    const auto [source, order, shape] = gather_axes(norm.axes);
+    AxisOrder stacked{0};
+    for (const int axis : order) stacked.push_back(axis + 1);
+    return launch(
+        "norm_factors", work::NormFactors{shape, norm.epsilon},
+        {source, dense_in_order(plan, inputs[1], order), dense_in_order(plan, inputs[2], order)},
+        stacked);
+  }
+
+  Value operator()(const primitive::Random& random) {
+    return launch("random", random, {}, row_major_order(static_cast<int>(node.shape.size())));
+  }
+
+  Value operator()(const primitive::Attention& attention) {
+    std::vector<Value> operands = inputs;
+    for (Value& operand : std::span(operands).first(3)) {
+      if (!operand.layout.lies_in_quads()) operand = copy(plan, operand);
+    }
+    if (operands.size() > 3) {
+      Shape scores = node.shape;
+      scores.back() = inputs[1].layout.shape[work::Attention::position];
+      operands[3].layout = operands[3].layout.broadcast(scores);
+    }
+    // The heads are joined next, which in this order is only a view.
+    return launch("attention", attention, operands, {0, 2, 1, 3});
+  }
+
+  Value operator()(const primitive::Lstm&) {
+    std::vector<Value> operands;
+    operands.reserve(inputs.size());
+    for (const Value& input : inputs) {
+      operands.push_back(dense_in_order(plan, input, row_major_order(input.layout.rank())));
+    }
+    if (!operands[1].layout.lies_in_quads()) operands[1] = copy(plan, operands[1]);
+    const Shape& shape = node.shape;
+    return launch("lstm", work::Lstm{shape[0] - 1, shape[1], shape[2], shape[3]}, operands,
+                  row_major());
   }
 
   [[nodiscard]] AxisOrder order_ending_in(int axis) const {
@@ -173,7 +209,7 @@ struct Lowering {
 
   template <class Other>
   Value operator()(const Other&) const {
-    throw std::logic_error("this primitive is planned with its expression");
+    throw std::logic_error("this primitive is a view, or is planned with its expression");
   }
 };
 
@@ -199,7 +235,31 @@ Pass window_pass(const Window& window, const Shape& kernel, const Shape& output)
   return kernel.size() == 1 ? Pass{{}, sweep(0)} : Pass{sweep(0), sweep(1)};
 }
 
+std::optional<Layout> view_of(const Node& node, const Layout& x) {
+  const Primitive& kind = node.primitive;
+  if (std::holds_alternative<primitive::Reshape>(kind)) return x.reshaped(node.shape);
+  if (std::holds_alternative<primitive::Broadcast>(kind)) return x.broadcast(node.shape);
+  if (std::holds_alternative<primitive::AsPairs>(kind)) return x.as_pairs();
+  if (const auto* transpose = std::get_if<primitive::Transpose>(&kind)) {
+    return x.permuted(transpose->axes);
+  }
+  if (const auto* slice = std::get_if<primitive::Slice>(&kind)) {
+    Layout view{x.dtype, node.shape, x.strides, x.offset + slice->start * x.strides[slice->axis]};
+    view.strides[slice->axis] *= slice->step;
+    return view;
+  }
+  if (const auto* frames = std::get_if<primitive::Frames>(&kind)) {
+    Layout view{x.dtype, node.shape, x.strides, x.offset};
+    view.strides.insert(view.strides.end() - 1, frames->hop * x.strides.back());
+    return view;
+  }
+  return std::nullopt;
+}
+
 Value lower(Plan& plan, const Node& node, const std::vector<Value>& inputs) {
+  if (auto view = inputs.empty() ? std::nullopt : view_of(node, inputs[0].layout)) {
+    return inputs[0].viewed_as(std::move(*view));
+  }
   return std::visit(Lowering{plan, node, inputs}, node.primitive);
 }
 

@@ -2,6 +2,7 @@
 
 // Turns primitives into views and launches, and chooses each result's order in memory.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,9 @@ struct OpenLaunch {
 };
 
 OpenLaunch lower_product(Plan& plan, const Node& node, const std::vector<Value>& inputs);
+
+/// How `node` sees the memory of its input `x`, if it needs no launch.
+std::optional<Layout> view_of(const Node& node, const Layout& x);
 
 /// Any node but a leaf, a product or an elementwise function.
 Value lower(Plan& plan, const Node& node, const std::vector<Value>& inputs);

@@ -4,12 +4,13 @@
 #include <list>
 
 #include "graph/evaluate.h"
+#include "graph/fold.h"
 
 namespace shoal {
 namespace {
 
 struct Trace {
-  bool read_values = false;
+  bool replayable = true;
 };
 
 Trace*& current_trace() {
@@ -34,8 +35,12 @@ struct Signature {
 
 }  // namespace
 
+void forbid_replay() {
+  if (current_trace() != nullptr) current_trace()->replayable = false;
+}
+
 void note_read(const Node& node) {
-  if (node.traced && current_trace() != nullptr) current_trace()->read_values = true;
+  if (node.traced) forbid_replay();
 }
 
 Array constant(const Array& x) {
@@ -44,17 +49,23 @@ Array constant(const Array& x) {
   const Node& source = Node::of(x);
   note_read(source);
   if (source.pending()) eval({x});
-  Array result = Node::leaf(source.tensor);
-  Node::of(result).constant = true;
-  return result;
+  return Node::constant_leaf(source.tensor);
 }
 
 Array deferred_constant(Shape shape, DType dtype, std::function<void(void*)> load) {
   const std::size_t bytes = element_count(shape) * size_of(dtype);
-  Array result = Node::leaf(
+  return Node::constant_leaf(
       {Layout::dense(dtype, std::move(shape)), std::make_shared<Storage>(bytes, std::move(load))});
-  Node::of(result).constant = true;
-  return result;
+}
+
+Array transient_constant(std::function<Array()> compute) {
+  Array recorded = compute();
+  if (recorded.size() <= small_enough_to_fold || !is_constant(recorded)) return recorded;
+  return deferred_constant(recorded.shape(), recorded.dtype(),
+                           [compute = std::move(compute)](void* data) {
+                             const Array values = compute();
+                             std::ranges::copy(values.bytes(), static_cast<std::byte*>(data));
+                           });
 }
 
 bool is_constant(const Array& x) { return Node::of(x).constant; }
@@ -63,7 +74,7 @@ std::optional<Pieces> pieces_of(const Array& x) {
   // Short of 128 MiB, to leave room for padding.
   constexpr std::int64_t most_bytes = 120 << 20;
   const auto bytes = static_cast<std::int64_t>(x.size() * size_of(x.dtype()));
-  if (!is_constant(x) || bytes <= most_bytes) return std::nullopt;
+  if (!is_constant(x) || Node::of(x).uniform || bytes <= most_bytes) return std::nullopt;
   const auto lock = evaluation_lock();
   eval({x});
   const AxisOrder order = Node::of(x).tensor.layout.memory_order();
@@ -115,7 +126,7 @@ std::vector<Array> CompiledFunction::operator()(const std::vector<Array>& inputs
     output = Node::make(primitive::Contiguous{}, output.dtype(), output.shape(), {output});
   }
   Plan plan = evaluate(outputs, parameters);
-  if (!trace.read_values) {
+  if (trace.replayable) {
     plan.keep_outputs(outputs.size());
     entries.emplace_front(std::move(signature), std::move(plan));
     if (entries.size() > Plans::most) entries.pop_back();

@@ -20,7 +20,13 @@ Array constant(const Array& x);
 /// once, since the host's copy is dropped after packing or upload.
 Array deferred_constant(Shape shape, DType dtype, std::function<void(void*)> load);
 
+/// The same for a function of other constants, such as weights that are stored in another form.
+Array transient_constant(std::function<Array()> compute);
+
 bool is_constant(const Array& x);
+
+/// Makes the compiled function that is being traced, if any, trace again on its next call.
+void forbid_replay();
 
 /// A constant cut along the axis that is outermost in memory.
 struct Pieces {
@@ -33,8 +39,9 @@ struct Pieces {
 std::optional<Pieces> pieces_of(const Array& x);
 
 /// A pure function of arrays, traced and planned once for each device and set of input shapes, and
-/// replayed from then on. A function that reads values computed from its inputs is traced on every
-/// call. The first call also compiles the pipelines that other sizes need. Threads may share it.
+/// replayed from then on. A function that reads values computed from its inputs, or draws random
+/// ones, is traced on every call. The first call also compiles the pipelines that other sizes need.
+/// Threads may share it.
 ///
 /// Only arrays that the function no longer holds can be fused away or have their memory reused.
 class CompiledFunction {

@@ -5,8 +5,17 @@
 
 #include "core/convert.h"
 #include "core/error.h"
+#include "graph/fold.h"
 
 namespace shoal {
+namespace {
+
+template <class... Kinds>
+bool is_any_of(const Primitive& primitive) {
+  return (std::holds_alternative<Kinds>(primitive) || ...);
+}
+
+}  // namespace
 
 Node::~Node() {
   // A long chain would overflow the stack if each node destroyed the next.
@@ -24,7 +33,8 @@ Node::~Node() {
 }
 
 Array Node::make(Primitive primitive, DType dtype, Shape shape, std::vector<Array> inputs) {
-  // Past this, a result that outgrows its constant inputs, such as a big `zeros`, is device work.
+  // Past this, a result that outgrows its constant inputs, such as an outer product, is device
+  // work.
   constexpr std::int64_t small_constant = 1 << 16;
 
   auto node = std::make_shared<Node>();
@@ -35,15 +45,22 @@ Array Node::make(Primitive primitive, DType dtype, Shape shape, std::vector<Arra
   }
   node->shape = std::move(shape);
   node->primitive = std::move(primitive);
-  node->constant = true;
+  node->constant = !inputs.empty();
+  node->uniform = !is_complex(dtype) &&
+                  is_any_of<primitive::Elementwise, primitive::Reshape, primitive::Broadcast,
+                            primitive::Transpose, primitive::Slice>(node->primitive);
   std::int64_t input_size = 0;
   for (const Array& input : inputs) {
-    node->constant &= of(input).constant;
-    node->traced |= of(input).traced;
-    input_size += of(input).size;
+    const Node& source = of(input);
+    node->constant &= source.constant;
+    node->uniform &= source.uniform;
+    node->traced |= source.traced;
+    input_size += source.uniform ? 1 : source.size;
   }
-  node->constant &= node->size <= std::max(small_constant, 2 * input_size);
+  node->constant &= node->uniform || node->size <= std::max(small_constant, 2 * input_size);
   node->inputs = std::move(inputs);
+  if (node->constant) fold_if_small(*node);
+  node->uniform = node->constant && !node->pending() && (node->uniform || node->size == 1);
   return Array(std::move(node));
 }
 
@@ -56,13 +73,20 @@ Array Node::leaf(Tensor tensor) {
   return Array(std::move(node));
 }
 
+Array Node::constant_leaf(Tensor tensor) {
+  Array result = leaf(std::move(tensor));
+  Node& node = of(result);
+  node.constant = true;
+  node.uniform = node.size == 1 && !is_complex(node.dtype);
+  return result;
+}
+
 Array scalar_constant(Number number, DType dtype) {
   auto data = visit_dtype(dtype, [&]<class T>(T) -> std::shared_ptr<const void> {
     return std::make_shared<T>(std::visit([](auto value) { return convert<T>(value); }, number));
   });
-  Array result = Array::wrap(std::move(data), {}, dtype);
-  Node::of(result).constant = true;
-  return result;
+  return Node::constant_leaf(
+      {Layout::dense(dtype, {}), std::make_shared<Storage>(size_of(dtype), std::move(data))});
 }
 
 }  // namespace shoal

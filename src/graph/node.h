@@ -30,6 +30,10 @@ struct Slice {
   std::int64_t start;
   std::int64_t step;
 };
+/// The last axis as overlapping frames, along one more axis.
+struct Frames {
+  std::int64_t hop;
+};
 /// The same values, row-major.
 struct Contiguous {};
 
@@ -62,6 +66,17 @@ struct Softmax {
 struct LayerNorm {
   double epsilon;
 };
+/// Inputs: x, then a weight and a bias shaped like a reduction of x. The result is two of those.
+struct NormFactors {
+  Axes axes;
+  double epsilon;
+};
+struct Scan {
+  int axis;
+};
+using Random = work::Random;
+using Attention = work::Attention;
+struct Lstm {};
 struct Take {
   int axis;
 };
@@ -82,7 +97,9 @@ using Primitive =
                  primitive::Transpose, primitive::Slice, primitive::Contiguous, primitive::MatMul,
                  primitive::Conv, primitive::Pool, primitive::Reduce, primitive::Softmax,
                  primitive::LayerNorm, primitive::Take, primitive::Concatenate, primitive::AsPairs,
-                 primitive::FromPairs, primitive::Fourier>;
+                 primitive::FromPairs, primitive::Fourier, primitive::Frames,
+                 primitive::NormFactors, primitive::Scan, primitive::Random, primitive::Attention,
+                 primitive::Lstm>;
 
 using Number = std::variant<bool, std::int64_t, double>;
 
@@ -99,6 +116,8 @@ struct detail::Node {
   std::int64_t size = 0;
   Primitive primitive;
   bool constant = false;
+  /// A constant that has one value throughout, and so costs nothing at any size.
+  bool uniform = false;
   /// The C++ number that this was made from. It takes the type of what it is combined with.
   std::optional<Number> number;
   /// Depends on an input of a compiled function that is being traced.
@@ -120,6 +139,7 @@ struct detail::Node {
 
   static Array make(Primitive primitive, DType dtype, Shape shape, std::vector<Array> inputs);
   static Array leaf(Tensor tensor);
+  static Array constant_leaf(Tensor tensor);
 };
 
 using detail::Node;

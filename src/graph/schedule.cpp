@@ -54,8 +54,8 @@ struct Group {
       const Node* source = &Node::of(input);
       if (std::ranges::find(grown, source) == grown.end()) grown.push_back(source);
     }
-    const auto scalars = std::ranges::count_if(
-        grown, [](const Node* source) { return source->constant && source->size == 1; });
+    const auto scalars =
+        std::ranges::count_if(grown, [](const Node* source) { return is_scalar(*source); });
     if (functions == Expression::max_functions || scalars > Expression::max_scalars ||
         std::ssize(grown) - scalars > Expression::max_inputs) {
       return false;
@@ -120,6 +120,10 @@ void fuse(Schedule& schedule) {
 bool is_product(const Node& node) {
   return std::holds_alternative<primitive::MatMul>(node.primitive) ||
          std::holds_alternative<primitive::Conv>(node.primitive);
+}
+
+bool is_scalar(const Node& node) {
+  return node.uniform || (node.constant && node.size == 1 && !node.pending());
 }
 
 bool Schedule::fused_into(const Node& node, int launch) const {

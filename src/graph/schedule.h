@@ -34,4 +34,7 @@ Schedule make_schedule(std::span<const Array> roots);
 
 bool is_product(const Node& node);
 
+/// Whether an expression takes `node` as a parameter, rather than reading it from memory.
+bool is_scalar(const Node& node);
+
 }  // namespace shoal

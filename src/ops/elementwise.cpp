@@ -70,6 +70,7 @@ Array exp(const Array& x) { return apply(Op::exp, {x}); }
 Array log(const Array& x) { return apply(Op::log, {x}); }
 Array sin(const Array& x) { return apply(Op::sin, {x}); }
 Array cos(const Array& x) { return apply(Op::cos, {x}); }
+Array arctan(const Array& x) { return apply(Op::arctan, {x}); }
 Array tanh(const Array& x) { return apply(Op::tanh, {x}); }
 Array erf(const Array& x) { return apply(Op::erf, {x}); }
 Array sigmoid(const Array& x) { return apply(Op::sigmoid, {x}); }

@@ -66,6 +66,12 @@ Array pad_axis(const Array& x, int axis, std::int64_t before, std::int64_t after
   }
   const std::int64_t length = x.shape(axis);
   if (length == 0) fail("pad: axis {} is empty, so only a constant can extend it", axis);
+  if (mode == PadMode::reflect && std::max(before, after) < length) {
+    const auto mirrored = [&](std::int64_t first, std::int64_t count) {
+      return slice(slice(x, axis, first, first + count), axis, {}, {}, -1);
+    };
+    return concatenate({mirrored(1, before), x, mirrored(length - 1 - after, after)}, axis);
+  }
   const std::int64_t count = before + length + after;
   const auto fill = [=](void* data) {
     for (std::int64_t index = 0; index < count; ++index) {

@@ -2,6 +2,7 @@
 // workgroup would be slow, or would reach the loop limit of some drivers.
 
 #include "ops/common.h"
+#include "ops/layers.h"
 
 namespace shoal {
 namespace {
@@ -49,6 +50,26 @@ Array layer_norm(const Array& x, const Array& weight, const Array& bias, double 
                     ? Node::make(primitive::LayerNorm{epsilon}, DType::f32, x.shape(), inputs)
                     : composed_layer_norm(inputs[0], inputs[1], inputs[2], epsilon),
                 dtype);
+}
+
+Array instance_norm(const Array& x, const Axes& axes, const Array& scale, const Array& shift,
+                    double epsilon) {
+  const Axes reduced = normalize_axes("instance_norm", axes, x.ndim());
+  const DType dtype = float_type(common_type({x, scale, shift}));
+  const Array wide = astype(x, real_type(dtype));
+  if (wide.dtype() != DType::f32 || x.size() == 0 || reduced.empty() || x.ndim() == max_rank) {
+    const Array centred = wide - mean(wide, reduced, true);
+    const Array variance = mean(square(centred), reduced, true);
+    return astype(centred * (scale / sqrt(variance + epsilon)) + shift, dtype);
+  }
+  Shape each = x.shape();
+  for (const int axis : reduced) each[axis] = 1;
+  Shape both = each;
+  both.insert(both.begin(), 2);
+  const Array factors = Node::make(primitive::NormFactors{reduced, epsilon}, DType::f32,
+                                   std::move(both), {wide, full(each, scale), full(each, shift)});
+  const auto factor = [&](int at) { return reshape(slice(factors, 0, at, at + 1), each); };
+  return astype(wide * factor(0) + factor(1), dtype);
 }
 
 }  // namespace shoal

@@ -8,9 +8,6 @@
 namespace shoal {
 namespace {
 
-/// The type of a sum or product of `dtype`.
-DType total_type(DType dtype) { return size_of(dtype) == 1 ? DType::i32 : dtype; }
-
 Array reduce(std::string_view function, const Array& x, const std::optional<Axes>& axes,
              bool keepdims, Op op, DType result_type, bool mean = false) {
   const Axes reduced = axes ? normalize_axes(function, *axes, x.ndim()) : row_major_order(x.ndim());

@@ -53,17 +53,13 @@ Framing framing_of(std::string_view function, const Array& window, const StftOpt
           pad_along(astype(window, real_type(dtype)), -1, spare / 2, spare - spare / 2)};
 }
 
-/// From [..., samples] to [..., frames, n]. It gathers the longest blocks that divide both n and
-/// the hop, so that the indices are few.
+/// From [..., samples] to [..., frames, n].
 Array split_frames(const Array& x, std::int64_t n, std::int64_t hop) {
-  const std::int64_t frames = 1 + (x.shape(-1) - n) / hop;
-  if (frames == 1) return with_tail(slice(x, -1, 0, n), 1, {1, n});
-  const std::int64_t block = std::gcd(n, hop);
-  const std::int64_t count = x.shape(-1) / block;
-  const Array blocks = with_tail(slice(x, -1, 0, count * block), 1, {count, block});
-  const DType index = count <= std::numeric_limits<std::int32_t>::max() ? DType::i32 : DType::i64;
-  const Array starts = expand_dims(arange(0, frames * hop / block, hop / block, index), {1});
-  return with_tail(take(blocks, starts + arange(0, n / block, 1, index), -2), 3, {frames, n});
+  Shape shape = x.shape();
+  shape.back() = 1 + (x.shape(-1) - n) / hop;
+  shape.push_back(n);
+  return Node::make(primitive::Frames{std::min(hop, x.shape(-1))}, x.dtype(), std::move(shape),
+                    {x});
 }
 
 /// From [..., frames, n] to [..., samples], with each frame added `hop` after the one before.

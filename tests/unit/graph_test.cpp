@@ -116,19 +116,42 @@ TEST_P(GpuOnly, OnlyReadingAComputedValueWaits) {
 }
 
 TEST_P(EachDevice, DeferredConstantsLoadWhenNeeded) {
-  Twin weight = sample({9, 7});
+  // Too large to be folded as its functions are recorded.
+  Twin weight = sample({90, 70});
   const Array stored = weight.array;
   int loads = 0;
-  weight.array = deferred_constant({9, 7}, DType::f32, [&](void* target) {
+  weight.array = deferred_constant({90, 70}, DType::f32, [&](void* target) {
     ++loads;
     std::memcpy(target, stored.bytes().data(), stored.bytes().size());
   });
   EXPECT_TRUE(is_constant(weight.array * 2));
   EXPECT_FALSE(is_constant(weight.array * stored));
   EXPECT_EQ(loads, 0);
-  EXPECT_AGREES(matmul(sample({5, 9}), weight));
-  EXPECT_AGREES(matmul(sample({5, 7}), transpose(weight, {1, 0})));
+  EXPECT_AGREES(matmul(sample({5, 90}), weight));
+  EXPECT_AGREES(matmul(sample({5, 70}), transpose(weight, {1, 0})));
   EXPECT_AGREES(weight);
+}
+
+TEST_P(EachType, SmallConstantsCostNoLaunch) {
+  const Twin x = constant(sample({3, 5, 7}, dtype));
+  const Twin row = constant(sample({7}, dtype));
+  const Twin picks = constant(twin_of({4, -1, 0}, DType::i64));
+  const Counters before = counters();
+  const Twin turned = reshape(transpose(call("maximum", x, row), {2, 1, 0}), {35, 3});
+  const Twin joined = concatenate({take(stride(turned, 0, 34, 7, -2), picks, 0), turned}, 0);
+  EXPECT_AGREES(where(call("less", joined, constant(sample({3}, dtype))), joined,
+                      broadcast_to(constant(sample({}, dtype)), {38, 3})));
+  EXPECT_EQ(counters().launches, before.launches);
+}
+
+TEST_P(EachDevice, UniformArraysCostNothingAtAnySize) {
+  const Counters before = counters();
+  const Array vast = where(less(ones({1 << 18, 1 << 18}), 2), 5.0F, 0) * 2;
+  EXPECT_EQ(slice(reshape(vast, {-1}), 0, -1, {}).item<float>(), 10);
+  EXPECT_EQ(counters().launches, before.launches);
+  const Twin halves = broadcast_to(constant(twin_of({0.5})), {300, 300});
+  EXPECT_AGREES(sample({300}) * (halves + halves));
+  EXPECT_AGREES(matmul(halves, sample({300, 2})));
 }
 
 TEST_P(EachDevice, CompiledFunctionsReplay) {

@@ -282,5 +282,23 @@ TEST_P(EachDevice, PoolingOfViewsAndBytes) {
   EXPECT_AGREES(average_pool(sample({1, 3, 7, 9}, u8), {3, 3}, same));
 }
 
+TEST(SpectralConv, AgreesAtEveryWidthAndDilation) {
+  const DeviceScope scope(Device::open("cpu"));
+  begin_case();
+  for (std::int64_t taps = 3; taps <= 15; ++taps) {
+    const std::int64_t dilation = 1 + taps % 4;
+    const std::int64_t reach = (taps - 1) * dilation;
+    const Twin weight = constant(sample({48, 32, taps}));
+    for (const std::int64_t length : {1, 97}) {
+      const Window window{{}, {dilation}, {reach / 2}, {reach - reach / 2}};
+      EXPECT_AGREES(conv(sample({2, 32, length}), weight, window) + sample({2, 48, length}),
+                    text_of({taps, length}));
+    }
+    // The same weights, packed the plain way.
+    EXPECT_AGREES(conv(sample({1, 32, 40}), weight, {{2}}));
+  }
+  EXPECT_AGREES(conv(sample({1, 32, 2000}), constant(sample({32, 32, 3})), {{}, {5}}));
+}
+
 }  // namespace
 }  // namespace shoal::test

@@ -74,6 +74,19 @@ TEST_P(EachDevice, LongSumsOfOneSignKeepTheirPrecision) {
   EXPECT_AGREES(reduce("sum", sample({50021}, f16, 0, 1), {0}));
 }
 
+TEST_P(EachType, RunningSums) {
+  for (const int axis : {0, 1, 2}) EXPECT_AGREES(cumsum(sample({3, 37, 9}, dtype), axis));
+  EXPECT_AGREES(cumsum(sample({3, 0}, dtype), 1));
+}
+
+TEST_P(EachDevice, RunningSumsOfLongLinesAndViews) {
+  for (const std::int64_t length : {1024, 1025, 4096}) {
+    EXPECT_AGREES(cumsum(sample({2, length, 3}), 1));
+  }
+  EXPECT_AGREES(cumsum(sample({1024 * 1024 + 3000}, i8), 0));
+  for (const Twin& view : sample_views({3, 5, 7})) EXPECT_AGREES(cumsum(view, 1));
+}
+
 TEST_P(EachFloat, Softmax) {
   for (const std::int64_t length : {0, 1, 3, 64, 129, 1031, 6625}) {
     EXPECT_AGREES(softmax(sample({5, length}, dtype, -8, 8), 1));

@@ -112,6 +112,7 @@ inline Twin operator*(const Twin& a, const Twin& b) { return call("multiply", a,
 
 /// `name` is sum, prod, mean, max or min; or argmax or argmin, with one axis.
 Twin reduce(const std::string& name, const Twin& x, const Axes& axes, bool keepdims = false);
+Twin cumsum(const Twin& x, int axis);
 Twin softmax(const Twin& x, int axis);
 Twin layer_norm(const Twin& x, const Twin& weight, const Twin& bias, double offset = 1e-5);
 Twin matmul(const Twin& a, const Twin& b);

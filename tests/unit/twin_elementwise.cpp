@@ -73,6 +73,7 @@ const std::vector<UnaryFunction>& unary_functions() {
       {UNARY(log, std::log(x)), floating, 0, 20, absolute},
       {UNARY(sin, std::sin(x)), floating, -20, 20, absolute},
       {UNARY(cos, std::cos(x)), floating, -20, 20, absolute},
+      {UNARY(arctan, std::atan(x)), floating, -6, 6, relative},
       {UNARY(tanh, std::tanh(x)), floating, -6, 6, absolute},
       {UNARY(erf, std::erf(x)), floating, -5, 5, absolute},
       {UNARY(sigmoid, 1 / (1 + std::exp(-x))), floating, -12, 12, absolute},

@@ -205,6 +205,22 @@ Twin reduce(const std::string& name, const Twin& x, const Axes& axes, bool keepd
   return result;
 }
 
+Twin cumsum(const Twin& x, int axis) {
+  const Array array = shoal::cumsum(x.array, axis);
+  const DType dtype = size_of(x.dtype) == 1 ? DType::i32 : x.dtype;
+  std::vector<double> values(x.values.size());
+  std::vector<double> errors(x.values.size());
+  for (const Group& group : groups_along(x.shape, {axis})) {
+    Sum sum;
+    for (const std::int64_t i : group) {
+      sum.add(x.values[i], x.errors[i]);
+      values[i] = sum.total;
+      errors[i] = sum.error(dtype);
+    }
+  }
+  return with_values({array, x.shape, dtype}, values, errors);
+}
+
 Twin softmax(const Twin& x, int axis) {
   const Twin result{shoal::softmax(x.array, axis), x.shape, floating(x.dtype)};
   std::vector<double> values(x.values.size());

@@ -19,11 +19,18 @@ Routine prepare(const work::Pool& work, const Launch& launch);
 Routine prepare(const work::Reduce& work, const Launch& launch);
 Routine prepare(const work::Softmax& work, const Launch& launch);
 Routine prepare(const work::LayerNorm& work, const Launch& launch);
+Routine prepare(const work::NormFactors& work, const Launch& launch);
+Routine prepare(const work::Scan& work, const Launch& launch);
+Routine prepare(const work::Random& work, const Launch& launch);
+Routine prepare(const work::Attention& work, const Launch& launch);
+Routine prepare(const work::Lstm& work, const Launch& launch);
 Routine prepare(const work::Take& work, const Launch& launch);
 Routine prepare(const work::Concatenate& work, const Launch& launch);
 Routine prepare(const work::Fourier& work, const Launch& launch);
 
 Routine prepare_depthwise(const work::Product& work, const Launch& launch);
+bool suits_spectral_conv(const work::Product& work, const Launch& launch);
+Routine prepare_spectral_conv(const work::Product& work, const Launch& launch);
 
 /// The first element of `layout`.
 template <class T = std::byte>

@@ -61,7 +61,7 @@ class Product {
                      depth_),
         most_rows_(rows_of(work.passes.front())),
         method_(choose_method()),
-        tile_(choose_tile()) {}
+        tile_(product_kernels<T>().tile_for(columns_)) {}
 
   void operator()(Inputs inputs, std::byte* output) const {
     const Memory packed = method_ == Method::tiles ? pack(*inputs[1]) : nullptr;
@@ -106,15 +106,6 @@ class Product {
       return Method::dots;
     }
     return few_rows && strides[WeightAxis::column] == 1 ? Method::add_rows : Method::tiles;
-  }
-
-  /// The tile that wastes least on padding, where the narrowest loads the most for each product.
-  [[nodiscard]] TileKernel<T> choose_tile() const {
-    const std::vector<TileKernel<T>>& tiles = product_kernels<T>().tiles;
-    return *std::ranges::min_element(tiles, {}, [&](const TileKernel<T>& tile) {
-      const std::int64_t place = &tile - tiles.data();
-      return round_up(columns_, tile.columns) * (&tile == &tiles.back() ? 140 : 100 + 2 * place);
-    });
   }
 
   [[nodiscard]] std::int64_t panels() const { return ceil_div(columns_, tile_.columns); }
@@ -344,7 +335,7 @@ class Product {
         tile.depth = std::min(depth_step, depth.first + depth.count - k);
         for (std::int64_t column = 0; column < width; column += tile_.columns) {
           tile.b = b + column * panel_depth_ + k * tile_.columns;
-          sum_panel(tile, table + tap * rows, block.rows.count, sums + column);
+          tile_.run(tile, table + tap * rows, block.rows.count, sums + column);
         }
         tile.accumulate = true;
       }
@@ -353,16 +344,6 @@ class Product {
       copy_rows(reinterpret_cast<std::byte*>(sums + block.columns.count), block.columns.count,
                 reinterpret_cast<const std::byte*>(sums + width), width, 1, block.rows.count - 1,
                 block.columns.count, sizeof(T));
-    }
-  }
-
-  void sum_panel(TileArguments<T>& tile, const T* const* table, std::int64_t rows, T* sums) const {
-    for (std::int64_t row = 0; row < rows;) {
-      tile.a = table + row;
-      tile.sums = sums + row * tile.sums_stride;
-      const bool alone = rows - row == 1;
-      (alone ? tile_.one_row : tile_.full)(tile);
-      row += tile_.rows;
     }
   }
 
@@ -408,6 +389,7 @@ class Product {
 
 Routine prepare(const work::Product& work, const Launch& launch) {
   if (work.depthwise) return prepare_depthwise(work, launch);
+  if (suits_spectral_conv(work, launch)) return prepare_spectral_conv(work, launch);
   if (launch.output.dtype == DType::f64) return Product<double>(work, launch);
   return Product<float>(work, launch);
 }

@@ -3,11 +3,13 @@
 // The inner loops that are compiled for several instruction sets and chosen at run time. Only the
 // simd_* files include Highway.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "core/elementwise.h"
+#include "core/shape.h"
 
 namespace shoal::cpu {
 
@@ -59,6 +61,15 @@ struct TileKernel {
   int columns;
   void (*full)(const TileArguments<T>&);
   void (*one_row)(const TileArguments<T>&);
+
+  /// Runs down `count` rows of a table, which like `sums` has room for whole tiles.
+  void run(TileArguments<T>& given, const T* const* table, std::int64_t count, T* sums) const {
+    for (std::int64_t row = 0; row < count; row += rows) {
+      given.a = table + row;
+      given.sums = sums + row * given.sums_stride;
+      (count - row == 1 ? one_row : full)(given);
+    }
+  }
 };
 
 /// A run of output pixels whose windows are cut alike by the image's border. Channels are dense.
@@ -89,6 +100,14 @@ struct ProductKernels {
   void (*depthwise)(const WindowRun<T>&);
   void (*max_pool)(const WindowRun<T>&);
   void (*average_pool)(const WindowRun<T>&);
+
+  /// The tile that wastes least on padding, where the narrowest loads the most for each product.
+  [[nodiscard]] const TileKernel<T>& tile_for(std::int64_t columns) const {
+    return *std::ranges::min_element(tiles, {}, [&](const TileKernel<T>& tile) {
+      const std::int64_t place = &tile - tiles.data();
+      return round_up(columns, tile.columns) * (&tile == &tiles.back() ? 140 : 100 + 2 * place);
+    });
+  }
 };
 
 template <class T>
@@ -102,6 +121,13 @@ struct RowKernels {
   void (*softmax)(const float* input, std::int64_t count, float* output);
   void (*layer_norm)(const float* input, const float* weight, const float* bias, float epsilon,
                      std::int64_t count, float* output);
+  /// In place: the softmax of `scores * scale + mask`.
+  void (*masked_softmax)(float* scores, float scale, const float* mask, std::int64_t count);
+  /// For each column of dense rows, the mean and the sum of squares about it.
+  void (*moments)(const float* input, std::int64_t rows, std::int64_t width, float* means,
+                  float* squares);
+  /// One step of an LSTM, from the sums of its four gates.
+  void (*lstm_cell)(const float* gates, std::int64_t units, float* cell, float* hidden);
 };
 
 RowKernels row_kernels();

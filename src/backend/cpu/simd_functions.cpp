@@ -1,4 +1,4 @@
-// Elementwise f32 functions, softmax and layer norm on vectors.
+// Elementwise f32 functions, and the rows of softmax, norms and an LSTM, on vectors.
 
 #include <cmath>
 
@@ -57,6 +57,14 @@ Function find_op(Op op) {
       return SHOAL_FORM(1, hn::Sqrt(a));
     case Op::exp:
       return SHOAL_FORM(1, exp(d, a));
+    case Op::log:
+      return SHOAL_FORM(1, log(d, a));
+    case Op::sin:
+      return SHOAL_FORM(1, sine<false>(d, a));
+    case Op::cos:
+      return SHOAL_FORM(1, sine<true>(d, a));
+    case Op::arctan:
+      return SHOAL_FORM(1, arctan(d, a));
     case Op::tanh:
       return SHOAL_FORM(1, tanh(d, a));
     case Op::erf:
@@ -164,7 +172,57 @@ void layer_norm(const float* input, const float* weight, const float* bias, floa
   });
 }
 
-RowKernels find_rows() { return {softmax, layer_norm}; }
+void masked_softmax(float* scores, float scale, const float* mask, std::int64_t count) {
+  for_vectors<float>(count, [=](auto d, std::size_t at) HWY_ATTR {
+    hn::StoreU(hn::MulAdd(hn::LoadU(d, scores + at), hn::Set(d, scale), hn::LoadU(d, mask + at)), d,
+               scores + at);
+  });
+  softmax(scores, count, scores);
+}
+
+void moments(const float* input, std::int64_t rows, std::int64_t width, float* means,
+             float* squares) {
+  const float share = 1 / static_cast<float>(rows);
+  if (width == 1) {
+    const float mean = share * sum_of(rows, [=](auto d, std::size_t at)
+                                                HWY_ATTR { return hn::LoadU(d, input + at); });
+    *means = mean;
+    *squares = sum_of(rows, [=](auto d, std::size_t at) HWY_ATTR {
+      const auto centred = hn::Sub(hn::LoadU(d, input + at), hn::Set(d, mean));
+      return hn::Mul(centred, centred);
+    });
+    return;
+  }
+  // Row by row, so that memory is read in order.
+  std::fill_n(means, width, 0.0F);
+  std::fill_n(squares, width, 0.0F);
+  for (const float* row = input; row != input + rows * width; row += width) {
+    for_vectors<float>(width, [=](auto d, std::size_t at) HWY_ATTR {
+      hn::StoreU(hn::MulAdd(hn::LoadU(d, row + at), hn::Set(d, share), hn::LoadU(d, means + at)), d,
+                 means + at);
+    });
+  }
+  for (const float* row = input; row != input + rows * width; row += width) {
+    for_vectors<float>(width, [=](auto d, std::size_t at) HWY_ATTR {
+      const auto centred = hn::Sub(hn::LoadU(d, row + at), hn::LoadU(d, means + at));
+      hn::StoreU(hn::MulAdd(centred, centred, hn::LoadU(d, squares + at)), d, squares + at);
+    });
+  }
+}
+
+void lstm_cell(const float* gates, std::int64_t units, float* cell, float* hidden) {
+  for_vectors<float>(units, [=](auto d, std::size_t at) HWY_ATTR {
+    const auto input = sigmoid(d, hn::LoadU(d, gates + at));
+    const auto output = sigmoid(d, hn::LoadU(d, gates + units + at));
+    const auto forget = sigmoid(d, hn::LoadU(d, gates + 2 * units + at));
+    const auto fresh = tanh(d, hn::LoadU(d, gates + 3 * units + at));
+    const auto state = hn::MulAdd(forget, hn::LoadU(d, cell + at), hn::Mul(input, fresh));
+    hn::StoreU(state, d, cell + at);
+    hn::StoreU(hn::Mul(output, tanh(d, state)), d, hidden + at);
+  });
+}
+
+RowKernels find_rows() { return {softmax, layer_norm, masked_softmax, moments, lstm_cell}; }
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 

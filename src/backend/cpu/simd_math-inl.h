@@ -9,6 +9,8 @@
 
 #include <hwy/highway.h>
 
+#include <array>
+#include <cmath>
 #include <limits>
 #include <numbers>
 
@@ -71,6 +73,81 @@ HWY_INLINE hn::Vec<D> exp(D d, hn::Vec<D> x) {
   const auto lowered = hn::Sub(hn::Min(x, hn::Set(d, 89.0F)), hn::Set(d, 1.0F));
   const auto value = exp_bounded(d, hn::IfThenElse(large, lowered, x));
   return hn::IfThenElse(large, hn::Mul(value, hn::Set(d, std::numbers::e_v<float>)), value);
+}
+
+/// For arguments that the vector forms leave out.
+template <class D>
+HWY_NOINLINE hn::Vec<D> lane_by_lane(D d, hn::Vec<D> x, float (*function)(float)) {
+  std::array<float, hn::MaxLanes(D())> lanes{};
+  hn::StoreU(x, d, lanes.data());
+  for (float& lane : lanes) lane = function(lane);
+  return hn::LoadU(d, lanes.data());
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> log(D d, hn::Vec<D> x) {
+  using Limits = std::numeric_limits<float>;
+  if (!hn::AllTrue(
+          d, hn::And(hn::Ge(x, hn::Set(d, Limits::min())), hn::Le(x, hn::Set(d, Limits::max()))))) {
+    return lane_by_lane(d, x, ::logf);
+  }
+  // x is m * 2^n, with m within a factor of the root of 2 from 1.
+  const hn::RebindToSigned<D> integers;
+  const auto bits = hn::BitCast(integers, x);
+  const auto n = hn::ShiftRight<23>(hn::Sub(bits, hn::Set(integers, 0x3f3504f3)));
+  const auto m = hn::BitCast(d, hn::Sub(bits, hn::ShiftLeft<23>(n)));
+  const auto one = hn::Set(d, 1.0F);
+  const auto s = hn::Div(hn::Sub(m, one), hn::Add(m, one));
+  const auto series = polynomial(d, hn::Mul(s, s), 2.0F / 9, 2.0F / 7, 0.4F, 2.0F / 3, 2.0F);
+  return hn::MulAdd(hn::ConvertTo(d, n), hn::Set(d, std::numbers::ln2_v<float>),
+                    hn::Mul(s, series));
+}
+
+/// The sine, or the cosine, as plus or minus the sine of an angle within a quarter turn of zero.
+template <bool cosine, class D>
+HWY_INLINE hn::Vec<D> sine(D d, hn::Vec<D> x) {
+  // The parts of π below are short enough that even products without a fused multiply-add are
+  // exact this far. With one, the limit is that the estimate of the half turns stays close.
+  constexpr float limit = HWY_NATIVE_FMA ? 1e6F : 12000;
+  if (!hn::AllTrue(d, hn::Le(hn::Abs(x), hn::Set(d, limit)))) {
+    return lane_by_lane(d, x, cosine ? ::cosf : ::sinf);
+  }
+  const auto shifter = hn::Set(d, 12582912.0F);
+  const auto half = hn::Set(d, cosine ? 0.5F : 0.0F);
+  const auto shifted =
+      hn::Add(hn::MulAdd(x, hn::Set(d, std::numbers::inv_pi_v<float>), half), shifter);
+  const auto turns = hn::Sub(hn::Sub(shifted, shifter), half);
+  constexpr double first = 0x1.92p1;
+  constexpr double second = 0x1.fb4p-11;
+  constexpr double third = 0x1.444p-23;
+  auto r = hn::NegMulAdd(turns, hn::Set(d, first), x);
+  r = hn::NegMulAdd(turns, hn::Set(d, second), r);
+  r = hn::NegMulAdd(turns, hn::Set(d, third), r);
+  r = hn::NegMulAdd(turns,
+                    hn::Set(d, static_cast<float>(std::numbers::pi - first - second - third)), r);
+  const auto t = hn::Mul(r, r);
+  const auto series = polynomial(d, t, 1.0F / 6227020800.0F, -1.0F / 39916800, 1.0F / 362880,
+                                 -1.0F / 5040, 1.0F / 120, -1.0F / 6, 1.0F);
+  const auto odd = hn::ShiftLeft<31>(hn::BitCast(hn::RebindToSigned<D>(), shifted));
+  return hn::Xor(hn::Mul(r, series), hn::BitCast(d, odd));
+}
+
+/// Turned back by an eighth or a quarter of a turn, the angle is small enough for its series.
+template <class D>
+HWY_INLINE hn::Vec<D> arctan(D d, hn::Vec<D> x) {
+  constexpr float pi = std::numbers::pi_v<float>;
+  const auto one = hn::Set(d, 1.0F);
+  const auto a = hn::Abs(x);
+  const auto middle = hn::Gt(a, hn::Set(d, std::numbers::sqrt2_v<float> - 1));
+  const auto steep = hn::Gt(a, hn::Set(d, std::numbers::sqrt2_v<float> + 1));
+  const auto rise = hn::IfThenElse(steep, hn::Neg(one), hn::IfThenElse(middle, hn::Sub(a, one), a));
+  const auto run = hn::IfThenElse(steep, a, hn::IfThenElse(middle, hn::Add(a, one), one));
+  const auto turned =
+      hn::IfThenElse(steep, hn::Set(d, pi / 2), hn::IfThenElseZero(middle, hn::Set(d, pi / 4)));
+  const auto s = hn::Div(rise, run);
+  const auto series = polynomial(d, hn::Mul(s, s), -1.0F / 15, 1.0F / 13, -1.0F / 11, 1.0F / 9,
+                                 -1.0F / 7, 0.2F, -1.0F / 3, 1.0F);
+  return hn::CopySign(hn::MulAdd(s, series, turned), x);
 }
 
 template <class D>

@@ -54,6 +54,11 @@ Routine prepare(Gpu& gpu, const work::Pool& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Reduce& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Softmax& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::LayerNorm& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::NormFactors& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Scan& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Random& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Attention& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Lstm& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Take& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch);
 
@@ -79,6 +84,9 @@ inline Routine single(Gpu& gpu, Dispatch dispatch) {
 /// The workgroup size of every kernel that has no tile to fit. WebGPU promises no more.
 inline constexpr std::int64_t group_threads = 256;
 
+/// WebGPU does not tell a GPU's width. This many workgroups occupy the largest.
+inline constexpr std::int64_t filling_groups = 128;
+
 /// The cost of a kernel that is bound by memory, in the same terms as arithmetic.
 inline double moving_cost(std::int64_t elements) { return 100 * static_cast<double>(elements); }
 
@@ -89,11 +97,5 @@ inline std::int64_t lanes_for(std::int64_t count, std::int64_t most) {
 }
 
 inline bool whole_quads(std::int64_t count) { return count % 4 == 0; }
-
-/// Whether every row of `view` is a run of whole, aligned quads.
-inline bool lies_in_quads(const Layout& view) {
-  return view.strides.back() == 1 && whole_quads(view.shape.back()) && whole_quads(view.offset) &&
-         std::all_of(view.strides.begin(), view.strides.end() - 1, whole_quads);
-}
 
 }  // namespace shoal::webgpu

@@ -52,8 +52,6 @@ struct Variant {
   bool gathers = true;
 };
 
-/// WebGPU does not tell a GPU's width. This many workgroups occupy the largest.
-constexpr std::int64_t filling_groups = 128;
 /// Keeps loops far below the 65,535 rounds at which some drivers stop them.
 constexpr std::int64_t most_steps = 8192;
 
@@ -75,7 +73,7 @@ class Planner {
         depth_(a_.shape[Product::depth]),
         columns_(launch.inputs[1].layout.shape[Product::column]),
         columns_vary_(launch.sizes_vary && !launch.inputs[1].constant && !work.windowed),
-        a_in_quads_(lies_in_quads(a_)),
+        a_in_quads_(a_.lies_in_quads()),
         large_(columns_vary_ ? Variant{large_tile(gpu, 64, 64), true, false}
                              : Variant{large_tile(gpu, columns_, depth_), whole_quads(columns_),
                                        !whole_quads(depth_) || a_.strides.back() != 1}) {
@@ -228,7 +226,7 @@ class Planner {
 
   [[nodiscard]] Parameters skinny_parameters(const Lanes& lanes) const {
     Parameters parameters = common_parameters(work_.passes.front(), lanes.parts);
-    parameters.add("b_in_quads", lies_in_quads(b_))
+    parameters.add("b_in_quads", b_.lies_in_quads())
         .add("b_column_stride", b_.strides[Product::column])
         .add("depth_lanes", lanes.depth)
         .add("column_lanes", lanes.columns)

@@ -1,4 +1,4 @@
-// Reductions, softmax and layer norm.
+// Reductions, running sums, softmax and norms.
 
 #include "backend/webgpu/expression.h"
 
@@ -22,29 +22,19 @@ Dispatch plan_rows(Gpu& gpu, const Shader& shader, Parameters parameters, const 
                   moving_cost(input.size()));
 }
 
-}  // namespace
-
-/// Each stage shortens the axis, until one value is left. All use the same pipeline.
-Routine prepare(Gpu& gpu, const work::Reduce& work, const Launch& launch) {
-  constexpr std::int64_t thread_terms = 32;
-  const DType dtype = launch.output.dtype;
-  Shader shader{"reduce", {}, {{"source", dtype}, {"output", dtype, Access::write_elements}}};
-  shader.variables["T"] = computed_type(dtype);
-  shader.variables["combine"] = wgsl_of(work.op, dtype, shader);
-  shader.set("divides", is_float(dtype) && work.op == Op::add);
-
-  std::vector<Stage> stages;
-  const auto [outer, full_length, inner] = work.input;
-  std::int64_t offset = launch.inputs[0].layout.offset;
-  for (std::int64_t length = full_length; stages.empty() || length > 1; offset = 0) {
+/// Shares [outer, length, inner] among workgroups, which each fold one chunk of the length.
+struct Spread {
+  Spread(work::AroundAxis shape, std::int64_t offset) {
+    constexpr std::int64_t thread_terms = 32;
+    const auto [outer, length, inner] = shape;
     // With few values, narrow runs spread them over more workgroups.
     const bool few = outer * length * inner <= 1 << 19;
     const std::int64_t inner_lanes = lanes_for(inner, length <= 4 ? group_threads : few ? 8 : 32);
     const std::int64_t length_lanes = lanes_for(ceil_div(length, 4), group_threads / inner_lanes);
     const std::int64_t outer_lanes = group_threads / inner_lanes / length_lanes;
-    const std::int64_t chunks = ceil_div(length, length_lanes * thread_terms);
-
-    Parameters parameters;
+    chunks = ceil_div(length, length_lanes * thread_terms);
+    groups = ceil_div(outer, outer_lanes) * chunks * ceil_div(inner, inner_lanes);
+    cost = moving_cost(outer * length * inner);
     parameters.add("offset", offset)
         .add("outer", outer)
         .add("length", length)
@@ -52,23 +42,85 @@ Routine prepare(Gpu& gpu, const work::Reduce& work, const Launch& launch) {
         .add("chunks", chunks)
         .add("chunk_length", length_lanes * thread_terms)
         .add("inner_lanes", inner_lanes)
-        .add("length_lanes", length_lanes)
-        .add_float("divisor", work.mean && chunks == 1 ? static_cast<double>(full_length) : 1);
-    const std::int64_t groups =
-        ceil_div(outer, outer_lanes) * chunks * ceil_div(inner, inner_lanes);
-    stages.push_back({gpu.plan(shader, parameters, groups, moving_cost(outer * length * inner)),
-                      outer * chunks * inner * size_of(dtype)});
-    length = chunks;
+        .add("length_lanes", length_lanes);
   }
 
+  Parameters parameters;
+  std::int64_t chunks;
+  std::int64_t groups;
+  double cost;
+};
+
+/// Each stage's output takes the place of the first input for the next.
+Routine in_stages(Gpu& gpu, std::vector<Stage> stages) {
   return [&gpu, stages = std::move(stages)](Inputs inputs, const Memory& output) {
-    Memory source = inputs[0]->on(gpu);
+    std::vector<Memory> arrays = gpu.arrays(inputs, output);
     for (const Stage& stage : stages) {
-      Memory target = &stage == &stages.back() ? output : gpu.allocate(stage.output_bytes);
-      gpu.run(stage.dispatch, {source, target});
-      source = std::move(target);
+      arrays.back() = &stage == &stages.back() ? output : gpu.allocate(stage.output_bytes);
+      gpu.run(stage.dispatch, arrays);
+      arrays.front() = arrays.back();
     }
   };
+}
+
+Shader folding_shader(std::string kernel, Op op, DType dtype) {
+  Shader shader{
+      std::move(kernel), {}, {{"source", dtype}, {"output", dtype, Access::write_elements}}};
+  shader.variables["T"] = computed_type(dtype);
+  shader.variables["combine"] = wgsl_of(op, dtype, shader);
+  return shader;
+}
+
+}  // namespace
+
+/// Each stage shortens the axis, until one value is left. All use the same pipeline.
+Routine prepare(Gpu& gpu, const work::Reduce& work, const Launch& launch) {
+  const DType dtype = launch.output.dtype;
+  Shader shader = folding_shader("reduce", work.op, dtype);
+  shader.set("divides", is_float(dtype) && work.op == Op::add);
+
+  std::vector<Stage> stages;
+  for (work::AroundAxis shape = work.input; stages.empty() || shape.length > 1;) {
+    Spread spread(shape, stages.empty() ? launch.inputs[0].layout.offset : 0);
+    const bool divides = work.mean && spread.chunks == 1;
+    spread.parameters.add_float("divisor", divides ? static_cast<double>(work.input.length) : 1);
+    shape.length = spread.chunks;
+    stages.push_back({gpu.plan(shader, spread.parameters, spread.groups, spread.cost),
+                      shape.outer * shape.length * shape.inner * size_of(dtype)});
+  }
+  return in_stages(gpu, std::move(stages));
+}
+
+Routine prepare(Gpu& gpu, const work::NormFactors& work, const Launch& launch) {
+  const Shader shader{"norm_factors",
+                      {},
+                      {{"source", DType::f32},
+                       {"weight", DType::f32},
+                       {"bias", DType::f32},
+                       {"output", DType::f32, Access::write_elements}}};
+  std::vector<Stage> stages;
+  for (work::AroundAxis shape = work.input; stages.empty() || shape.length > 1;) {
+    Spread spread(shape, stages.empty() ? launch.inputs[0].layout.offset : 0);
+    spread.parameters.add("merges", !stages.empty())
+        .add("weight_offset", launch.inputs[1].layout.offset)
+        .add("bias_offset", launch.inputs[2].layout.offset)
+        .add_float("epsilon", work.epsilon);
+    shape.length = spread.chunks;
+    stages.push_back({gpu.plan(shader, spread.parameters, spread.groups, spread.cost),
+                      shape.outer * shape.length * shape.inner * 4 * sizeof(float)});
+  }
+  return in_stages(gpu, std::move(stages));
+}
+
+Routine prepare(Gpu& gpu, const work::Scan& work, const Launch& launch) {
+  const std::int64_t lines = work.input.outer * work.input.inner;
+  Parameters parameters;
+  parameters.add("offset", launch.inputs[0].layout.offset)
+      .add("lines", lines)
+      .add("length", work.input.length)
+      .add("inner", work.input.inner);
+  return single(gpu, gpu.plan(folding_shader("scan", Op::add, launch.output.dtype), parameters,
+                              ceil_div(lines, group_threads), moving_cost(launch.output.size())));
 }
 
 Routine prepare(Gpu& gpu, const work::Softmax& /*work*/, const Launch& launch) {

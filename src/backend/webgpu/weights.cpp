@@ -5,7 +5,7 @@ namespace shoal::webgpu {
 Weights::Weights(Gpu& gpu, const Operand& operand, const Layout& view, bool sizes_vary,
                  bool any_layout)
     : gpu_(&gpu), operand_(operand), layout_(view) {
-  const bool in_place = any_layout || lies_in_quads(view);
+  const bool in_place = any_layout || view.lies_in_quads();
   if (in_place && (operand.constant || !sizes_vary)) return;
 
   Shape padded = view.shape;

@@ -112,6 +112,20 @@ fn shifted_sine(a: f32, quarters: u32) -> f32 {
 fn sin_f32(a: f32) -> f32 { return shifted_sine(a, (bitcast<u32>(a) >> 31u) * 2u); }
 fn cos_f32(a: f32) -> f32 { return shifted_sine(a, 1u); }
 
+// The built-in may be off by 4096 units in the last place. Turned back by an eighth or a quarter of
+// a turn, the angle is small enough for its series.
+fn arctan_f32(a: f32) -> f32 {
+  let size = abs(a);
+  let middle = size > 0.414213562;
+  let steep = size > 2.41421356;
+  let s = select(select(size, size - 1.0, middle), -1.0, steep) / select(select(1.0, size + 1.0, middle), min(size, 1e30), steep);
+  let t = s * s;
+  let tail = 1.0 / 9.0 + t * (-1.0 / 11.0 + t * (1.0 / 13.0 - t * (1.0 / 15.0)));
+  let series = 1.0 + t * (-1.0 / 3.0 + t * (0.2 + t * (-1.0 / 7.0 + t * tail)));
+  let angle = s * series + select(select(0.0, 0.785398163, middle), 1.57079633, steep);
+  return select(with_sign_of(angle, a), a, is_nan_f32(a));
+}
+
 fn power_f32(a: f32, b: f32) -> f32 {
   if magnitude_bits(b) == 0u || bitcast<u32>(a) == 0x3f800000u {
     return 1.0;

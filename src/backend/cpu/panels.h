@@ -1,0 +1,45 @@
+#pragma once
+
+// Small f32 matmuls on one thread, for kernels that have them as an inner step.
+
+#include "backend/cpu/simd.h"
+
+namespace shoal::cpu {
+
+struct Matrix {
+  const float* data;
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t row_stride;
+  std::int64_t column_stride = 1;
+
+  [[nodiscard]] Matrix transposed() const {
+    return {data, columns, rows, column_stride, row_stride};
+  }
+
+  void copy_to(float* target, std::int64_t target_row_stride) const;
+};
+
+/// How a second operand is packed: as [panel, row, tile columns], padded with zeros.
+class Panels {
+ public:
+  /// A multiple of every tile's rows.
+  static constexpr std::int64_t row_unit = 24;
+
+  Panels(std::int64_t depth, std::int64_t columns);
+
+  /// The columns with their padding.
+  [[nodiscard]] std::int64_t width() const { return width_; }
+  [[nodiscard]] std::int64_t size() const { return depth_ * width_; }
+
+  void pack(const Matrix& b, float* packed) const;
+  /// Rows of `sums` are `width` apart, with room for a multiple of `row_unit`.
+  void multiply(const Matrix& a, const float* packed, float* sums) const;
+
+ private:
+  const TileKernel<float>* tile_;
+  std::int64_t depth_;
+  std::int64_t width_;
+};
+
+}  // namespace shoal::cpu
