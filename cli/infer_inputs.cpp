@@ -1,6 +1,7 @@
 #include "infer_inputs.h"
 
 #include <fmt/format.h>
+#include <shoal/random.h>
 
 #include <algorithm>
 #include <charconv>
@@ -104,10 +105,12 @@ void InferInputs::declare(Arguments& arguments) {
       .shown_as("NAME=N");
   arguments.add("--shape", shape_options_, "The shape of an input, for --random")
       .shown_as("INPUT=N,N,...");
-  arguments.add("--seed", seed_, "The seed for --random").shown_as("N");
+  arguments.add("--seed", seed_, "The seed for --random and the model's random operators")
+      .shown_as("N");
 }
 
 NamedArrays InferInputs::read_files() {
+  random::seed(seed_);
   if (!random_ && !(dim_options_.empty() && shape_options_.empty())) {
     misused("--dim and --shape need --random");
   }

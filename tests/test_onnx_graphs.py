@@ -133,6 +133,23 @@ def gelu(outputs=("y",), root=2**0.5, factors=("x", "term", "half")):
     return model_of(graph(nodes, X, outputs, weights))
 
 
+def attention(outputs=("y",), scaled="scores", factor=2.5, axis=-1, opset=18):
+    def operand(name):
+        return f"{name}_scaled" if name == scaled else name
+
+    nodes = [
+        node("Neg", ["x"], ["query"]),
+        node("Transpose", ["x"], ["key"], perm=[0, 2, 1]),
+        node("MatMul", [operand("query"), "key"], ["scores"]),
+        node("Div", [scaled, "factor"], [f"{scaled}_scaled"]),
+        node("Add", ["mask", operand("scores")], ["masked"]),
+        node("Softmax", ["masked"], ["weights"], axis=axis),
+        node("MatMul", ["weights", "x"], ["y"]),
+    ]
+    weights = {"factor": f32(factor), "mask": floats(3, 3)}
+    return model_of(graph(nodes, X, outputs, weights), opset)
+
+
 @pytest.mark.parametrize(
     ("model", "kernel", "recognised"),
     [
@@ -143,6 +160,13 @@ def gelu(outputs=("y",), root=2**0.5, factors=("x", "term", "half")):
         (layer_norm(outputs=["y", "centred"]), "layer_norm", False),
         (layer_norm(axis=1), "layer_norm", False),
         (layer_norm(squared=("Pow", "four")), "layer_norm", False),
+        (attention(), "attention", True),
+        (attention(scaled="query"), "attention", True),
+        (attention(opset=11, axis=2), "attention", True),
+        (attention(opset=11, axis=1), "attention", False),
+        (attention(axis=1), "attention", False),
+        (attention(factor=floats(3)), "attention", False),
+        (attention(outputs=["y", "weights"]), "attention", False),
         (gelu(), "gelu", True),
         (gelu(factors=("x", "half", "term")), "gelu", True),
         (gelu(factors=("half", "term", "x")), "gelu", True),
@@ -166,3 +190,67 @@ def test_batch_norm_and_activation_fuse_into_a_convolution(infer):
     infer.check(model, X)
     (fused,) = [name for name in infer.kernels(model, X) if name.startswith("conv")]
     assert "maximum" in fused
+
+
+@pytest.mark.parametrize("written_out", [True, False])
+def test_adain_and_snake_are_one_pass_between_convolutions(infer, device, written_out):
+    spelled = [
+        node("ReduceMean", ["c"], ["mean"], axes=[2]),
+        node("Sub", ["c", "mean"], ["centred"]),
+        node("Mul", ["centred", "centred"], ["squares"]),
+        node("ReduceMean", ["squares"], ["variance"], axes=[2]),
+        node("Add", ["variance", "epsilon"], ["padded"]),
+        node("Sqrt", ["padded"], ["deviation"]),
+        node("Div", ["centred", "deviation"], ["unit"]),
+    ]
+    nodes = [
+        node("Conv", ["x", "w", "b"], ["c"], pads=[1, 1]),
+        *(spelled if written_out else [node("InstanceNormalization", ["c", "b", "b"], ["unit"])]),
+        node("Mul", ["gamma", "unit"], ["scaled"]),
+        node("Add", ["scaled", "beta"], ["styled"]),
+        node("Mul", ["alpha", "styled"], ["angle"]),
+        node("Sin", ["angle"], ["sine"]),
+        node("Pow", ["sine", "two"], ["bump"]),
+        node("Div", ["bump", "alpha"], ["lift"]),
+        node("Add", ["styled", "lift"], ["snake"]),
+        node("Conv", ["snake", "w"], ["y"]),
+    ]
+    inputs = {"x": floats(1, 8, 50), "gamma": floats(1, 8, 1), "beta": floats(1, 8, 1) + 1}
+    numbers = {"two": f32(2), "epsilon": f32(1e-5)}
+    weights = numbers | {"w": floats(8, 8, 3) / 5, "b": floats(8), "alpha": floats(8, 1) ** 2 + 1}
+    model = model_of(graph(nodes, inputs, weights=weights), 13)
+    infer.check(model, inputs, device)
+    names = infer.kernels(model, inputs)
+    statistics = names.index("norm_factors")
+    assert "sin" in names[statistics + 1]
+    assert names[statistics + 2] == "conv"
+
+
+def test_an_exported_atan2_is_zero_at_the_origin(infer):
+    nodes = [
+        node("Div", ["rise", "run"], ["slope"]),
+        node("Atan", ["slope"], ["angle"]),
+        node("Greater", ["rise", "zero"], ["above"]),
+        node("Add", ["angle", "pi"], ["raised"]),
+        node("Sub", ["angle", "pi"], ["lowered"]),
+        node("Where", ["above", "raised", "lowered"], ["turned"]),
+        node("Less", ["run", "zero"], ["left"]),
+        node("Where", ["left", "turned", "angle"], ["y"]),
+    ]
+    inputs = {"rise": f32([0, 0, 1, 2, -2, -1]), "run": f32([0, 3, 0, -1, -1, 4])}
+    model = model_of(graph(nodes, inputs, weights={"zero": f32(0), "pi": f32(np.pi)}))
+    np.testing.assert_allclose(infer(model, inputs)["y"], np.arctan2(*inputs.values()), rtol=1e-6)
+
+
+@pytest.mark.parametrize("threshold", [0, 100])
+def test_selection_by_a_mask_and_back(infer, device, threshold):
+    nodes = [
+        node("Greater", ["x", "threshold"], ["mask"]),
+        node("NonZero", ["mask"], ["found"]),
+        node("Transpose", ["found"], ["places"]),
+        node("GatherND", ["x", "places"], ["chosen"]),
+        node("Exp", ["chosen"], ["changed"]),
+        node("ScatterND", ["x", "places", "changed"], ["y"]),
+    ]
+    model = model_of(graph(nodes, X, ["y", "found"], {"threshold": f32(threshold)}))
+    infer.check(model, X, device)

@@ -8,13 +8,15 @@ import numpy as np
 import onnx
 from onnx.backend.test.case.node import collect_testcases
 
-LEAST_PASSED = 1247
+LEAST_PASSED = 1299
 # These graphs spell out steps whose own rounding exceeds the suite's tolerance. They do not count
 # as passed, and must be within the epsilon of their type.
 ROUNDING_ALONE = "test_(logsoftmax_small_log_probability_.*|attention_4d_causal_fp16)_expanded"
 # These expect NumPy's own rounding error, 2e-7, where the answer is 0. They do not count as passed
 # either, and are compared with a double-precision result at the suite's tolerance.
 NOISY_ANSWER = {"test_dft_inverse", "test_dft_inverse_opset19"}
+# These expect the very values that NumPy drew. They do not count, and only their form is checked.
+RANDOM_ANSWER = "test_bernoulli"
 WIDENED = {"int16": np.int32, "uint16": np.uint32, "uint64": np.int64, "bfloat16": np.float32}
 STORED = {*WIDENED, *"bool int8 uint8 int32 uint32 int64 float16 float32 float64".split()}
 
@@ -54,6 +56,11 @@ def run_case(shoal, folder, case):
     assert done.returncode == 0, done.stderr
 
     actual = np.load(folder / "out.npz")
+    if case.name.startswith(RANDOM_ANSWER):
+        (drawn,) = actual.values()
+        assert (drawn.shape, drawn.dtype) == (expected[0].shape, expected[0].dtype)
+        assert set(drawn) <= {0, 1}
+        return False
     if case.name in NOISY_ANSWER:
         exact = np.fft.ifft(inputs[0].astype(np.float64).view(np.complex128), axis=1)
         expected = [exact.view(np.float64).astype(np.float32)]

@@ -30,7 +30,9 @@ class Model {
  public:
   /// Throws `Error` for a damaged file, and `Unsupported` with every operator that Shoal lacks.
   /// Weights are read when first needed, so the file must stay unchanged while the model lives.
-  static Model load(const std::filesystem::path& path);
+  /// `extra_outputs` names values inside the graph, which follow the declared outputs.
+  static Model load(const std::filesystem::path& path,
+                    const std::vector<std::string>& extra_outputs = {});
 
   /// The inputs that `run` needs. One that has an initialiser is a weight, and is not listed.
   [[nodiscard]] const std::vector<Port>& inputs() const;

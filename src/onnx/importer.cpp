@@ -82,7 +82,7 @@ class Scope {
   explicit Scope(Values& values) : values_(values) {}
 
   /// A new slot with no name yet.
-  Slot add(std::optional<Array> value = {}) {
+  Slot add(Value value = {}) {
     values_.push_back(std::move(value));
     return static_cast<Slot>(values_.size() - 1);
   }
@@ -123,16 +123,18 @@ void check_arity(const Operator& op, const Node& node) {
 }
 
 /// Runs a step at load if its inputs are constants, and keeps the results if they are too. The
-/// engine does not count as constant what is much larger than its inputs.
+/// engine does not count as constant what is random, or much larger than its inputs.
 bool fold(const Step& step, Values& constants) {
   const auto known = [&](Slot slot) {
-    return slot == omitted || (constants[slot] && is_constant(*constants[slot]));
+    if (slot == omitted) return true;
+    const Array* array = constants[slot].find_array();
+    return array != nullptr && is_constant(*array);
   };
   if (!std::ranges::all_of(step.inputs, known)) return false;
   step.run(constants);
   if (std::ranges::all_of(step.outputs, known)) return true;
   for (const Slot slot : step.outputs) {
-    if (slot != omitted) constants[slot].reset();
+    if (slot != omitted) constants[slot] = {};
   }
   return false;
 }

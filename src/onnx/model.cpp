@@ -59,7 +59,13 @@ struct Model::Loaded {
   Loaded(ModelProto& proto, Weights& weights)
       : metadata(std::move(proto.metadata)),
         function([program = Importer(proto.opset, weights).import(proto.graph)](
-                     const std::vector<Array>& arrays) { return program.trace(arrays); }) {}
+                     const std::vector<Array>& arrays) {
+          std::vector<Array> results;
+          for (const Value& value : program.trace({arrays.begin(), arrays.end()})) {
+            results.push_back(value.array());
+          }
+          return results;
+        }) {}
 
   std::vector<Port> inputs;
   std::vector<Port> outputs;
@@ -67,7 +73,8 @@ struct Model::Loaded {
   CompiledFunction function;
 };
 
-Model Model::load(const std::filesystem::path& path) {
+Model Model::load(const std::filesystem::path& path,
+                  const std::vector<std::string>& extra_outputs) {
   Weights weights(path);
   return in_context(path.string(), [&] {
     ModelProto proto = parse_model(weights.model_bytes());
@@ -77,6 +84,7 @@ Model Model::load(const std::filesystem::path& path) {
                   oldest_opset);
     }
     if (proto.graph.outputs.empty()) fail("the graph has no outputs");
+    for (const std::string& name : extra_outputs) proto.graph.outputs.emplace_back().name = name;
 
     std::vector<Port> inputs;
     std::vector<Port> outputs;

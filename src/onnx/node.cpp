@@ -1,6 +1,7 @@
 #include "onnx/node.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/error.h"
 #include "onnx/importer.h"
@@ -10,20 +11,35 @@ namespace shoal::onnx {
 
 const Array* Inputs::find(std::size_t index) const {
   if (index >= slots_.size() || slots_[index] == omitted) return nullptr;
-  const std::optional<Array>& value = values_[slots_[index]];
-  return value ? &*value : nullptr;
+  const Value& value = values_[slots_[index]];
+  return value ? &value.array() : nullptr;
 }
 
-const Array& Inputs::operator[](std::size_t index) const {
-  const Array* array = find(index);
-  if (array == nullptr) fail("input {} is missing", index + 1);
-  return *array;
+const Value& Inputs::value(std::size_t index) const {
+  if (index >= slots_.size() || slots_[index] == omitted || !values_[slots_[index]]) {
+    fail("input {} is missing", index + 1);
+  }
+  return values_[slots_[index]];
+}
+
+const Array& Inputs::operator[](std::size_t index) const { return value(index).array(); }
+
+Values Inputs::values_from(std::size_t first) const {
+  Values values;
+  for (std::size_t i = first; i < size(); ++i) values.push_back(value(i));
+  return values;
 }
 
 std::vector<Array> Inputs::from(std::size_t first) const {
   std::vector<Array> arrays;
   for (std::size_t i = first; i < size(); ++i) arrays.push_back((*this)[i]);
   return arrays;
+}
+
+Array call(const Kernel& kernel, const Values& inputs) {
+  std::vector<Slot> slots(inputs.size());
+  std::iota(slots.begin(), slots.end(), 0);
+  return kernel(Inputs(inputs, slots)).front().array();
 }
 
 std::optional<Shape> ListArgument::find(const Inputs& inputs) const {
@@ -91,6 +107,11 @@ std::optional<Shape> Node::integers(std::string_view name) {
 
 std::vector<float> Node::reals(std::string_view name) {
   return require(name, AttributeType::reals).reals;
+}
+
+std::vector<std::string_view> Node::texts(std::string_view name) {
+  const AttributeProto* attribute = find(name, AttributeType::texts);
+  return attribute != nullptr ? attribute->texts : std::vector<std::string_view>();
 }
 
 Array Node::tensor(std::string_view name) {

@@ -13,6 +13,8 @@
 #include <string_view>
 #include <vector>
 
+#include "onnx/value.h"
+
 namespace shoal::onnx {
 
 class Importer;
@@ -24,7 +26,7 @@ enum class AttributeType : std::uint8_t;
 /// A value's place in its graph's table of values.
 using Slot = int;
 inline constexpr Slot omitted = -1;
-using Values = std::vector<std::optional<Array>>;
+using Values = std::vector<Value>;
 
 class Inputs {
  public:
@@ -35,14 +37,20 @@ class Inputs {
   [[nodiscard]] const Array* find(std::size_t index) const;
   const Array& operator[](std::size_t index) const;
   [[nodiscard]] std::vector<Array> from(std::size_t first) const;
+  /// For the operators that take sequences too.
+  [[nodiscard]] const Value& value(std::size_t index) const;
+  [[nodiscard]] Values values_from(std::size_t first) const;
 
  private:
   const Values& values_;
   std::span<const Slot> slots_;
 };
 
-using Outputs = std::vector<Array>;
+using Outputs = Values;
 using Kernel = std::function<Outputs(const Inputs&)>;
+
+/// The first output of `kernel` on these inputs.
+Array call(const Kernel& kernel, const Values& inputs);
 
 /// A list such as `axes`, which is an attribute in older opsets and an input in newer ones.
 class ListArgument {
@@ -82,6 +90,8 @@ class Node {
   bool flag(std::string_view name, bool fallback = false);
   std::optional<Shape> integers(std::string_view name);
   std::vector<float> reals(std::string_view name);
+  /// Empty if the attribute is missing.
+  std::vector<std::string_view> texts(std::string_view name);
   Array tensor(std::string_view name);
   /// Its inputs are those that it declares, then the node's captures.
   std::shared_ptr<const Program> graph(std::string_view name);

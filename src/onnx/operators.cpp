@@ -15,7 +15,8 @@ const Operator* find_operator(std::string_view name) {
     std::unordered_map<std::string_view, const Operator*> rows;
     for (const std::span<const Operator> family :
          {control_operators(), elementwise_operators(), fourier_operators(), index_operators(),
-          norm_operators(), product_operators(), reduce_operators(), resize_operators(),
+          norm_operators(), product_operators(), quantized_operators(), random_operators(),
+          recurrent_operators(), reduce_operators(), resize_operators(), sequence_operators(),
           shape_operators(), source_operators()}) {
       for (const Operator& row : family) rows.emplace(row.name, &row);
     }
@@ -23,6 +24,11 @@ const Operator* find_operator(std::string_view name) {
   }();
   const auto found = table.find(name);
   return found == table.end() ? nullptr : found->second;
+}
+
+Array on_host_if_small(const Array& x) {
+  constexpr std::int64_t small = 1 << 16;
+  return x.size() <= small ? constant(x) : x;
 }
 
 int axis_of(const Array& x, std::int64_t axis) { return normalize_axis("axis", axis, x.ndim()); }
@@ -76,6 +82,28 @@ Array along_axis(const Array& vector, int axis, int rank) {
   Shape shape(rank - axis, 1);
   shape[0] = vector.size();
   return reshape(vector, std::move(shape));
+}
+
+Array per_channel(const Array& vector, const Array& x) {
+  require_rank(x, 2);
+  if (vector.size() != x.shape(1)) {
+    fail("{} has {} channels, but there are weights for {}", to_string(x.shape()), x.shape(1),
+         vector.size());
+  }
+  return along_axis(vector, 1, x.ndim());
+}
+
+std::vector<Array> split_along(const Array& x, int axis, const Shape& lengths) {
+  std::vector<Array> pieces;
+  std::int64_t start = 0;
+  for (const std::int64_t length : lengths) {
+    pieces.push_back(slice(x, axis, start, start + bounded("split", length, 0)));
+    start += length;
+  }
+  if (start != x.shape(axis)) {
+    fail("the parts {} do not add up to {}", to_string(lengths), x.shape(axis));
+  }
+  return pieces;
 }
 
 Array positions(const Array& x, int axis) {

@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 
+#include "graph/model.h"
 #include "onnx/node.h"
 
 namespace shoal::onnx {
@@ -31,12 +32,31 @@ std::span<const Operator> fourier_operators();
 std::span<const Operator> index_operators();
 std::span<const Operator> norm_operators();
 std::span<const Operator> product_operators();
+std::span<const Operator> quantized_operators();
+std::span<const Operator> random_operators();
+std::span<const Operator> recurrent_operators();
 std::span<const Operator> reduce_operators();
 std::span<const Operator> resize_operators();
+std::span<const Operator> sequence_operators();
 std::span<const Operator> shape_operators();
 std::span<const Operator> source_operators();
 
 // What the families share.
+
+inline constexpr double default_norm_epsilon = 1e-5;
+
+template <class T>
+Array constant_vector(const std::vector<T>& values) {
+  return constant(Array(values, {std::ssize(values)}));
+}
+
+template <class T>
+Array constant_scalar(T value) {
+  return constant(Array(std::vector{value}, {}));
+}
+
+/// A small `x` as a constant, which waits for it. What follows from it is computed on the host.
+Array on_host_if_small(const Array& x);
 
 /// The position of `axis` in `x`, where a negative axis counts from the end.
 int axis_of(const Array& x, std::int64_t axis);
@@ -60,6 +80,10 @@ void require_f32_stash(Node& node);
 Array as_matrix(const Array& x, int axis);
 /// A vector shaped to broadcast along `axis` of an array with `rank` axes.
 Array along_axis(const Array& vector, int axis, int rank);
+/// A vector with an entry for each channel of `x`, shaped to broadcast against it.
+Array per_channel(const Array& vector, const Array& x);
+/// Consecutive pieces, whose `lengths` must add up to the axis.
+std::vector<Array> split_along(const Array& x, int axis, const Shape& lengths);
 /// 0, 1, 2 and so on along `axis` of `x`, shaped to broadcast against it.
 Array positions(const Array& x, int axis);
 /// f16 as f32, and any other type as it is.
@@ -67,8 +91,12 @@ Array at_least_f32(const Array& x);
 /// Keeps its precision for a small `x`, which must be finite.
 Array log_of_one_plus(const Array& x);
 
+/// A convolution of an image with filters, placed by the node's attributes.
+using Convolution = std::function<Array(const Array&, const Array&)>;
+Convolution convolution_of(Node& node);
+
 /// Zero mean and unit variance over `axes`, then `scale` and `shift`, which may be null. It is the
-/// engine's `layer_norm` where that fits.
+/// engine's `instance_norm` or `layer_norm`, whichever takes in more of those.
 Array normalize(const Array& x, const Axes& axes, const Array* scale, const Array* shift,
                 double epsilon);
 

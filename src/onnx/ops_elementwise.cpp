@@ -36,7 +36,6 @@ Kernel binary(Node& /*node*/) {
   return kernel_of(function);
 }
 
-Array identity(const Array& x) { return x; }
 Array reciprocal(const Array& x) { return 1.0 / x; }
 Array tangent(const Array& x) { return sin(x) / cos(x); }
 Array hyperbolic_cosine(const Array& x) { return (exp(x) + exp(-x)) * 0.5; }
@@ -64,6 +63,10 @@ Array typed_power(const Array& base, const Array& exponent) {
   return astype(power(widen ? astype(base, DType::f64) : base, exponent), base.dtype());
 }
 
+Kernel build_identity(Node& /*node*/) {
+  return [](const Inputs& in) -> Outputs { return {in.value(0)}; };
+}
+
 Kernel build_pow(Node& node) {
   const Array* exponent = node.constant_input(1);
   if (exponent == nullptr || exponent->ndim() > 0) return kernel_of(typed_power);
@@ -77,8 +80,9 @@ Kernel build_mod(Node& node) {
 }
 
 Kernel build_mean(Node& /*node*/) {
-  return
-      [total = kernel_of(add)](const Inputs& in) -> Outputs { return {total(in)[0] / in.size()}; };
+  return [total = kernel_of(add)](const Inputs& in) -> Outputs {
+    return {total(in)[0].array() / in.size()};
+  };
 }
 
 Kernel build_where(Node& /*node*/) {
@@ -108,7 +112,8 @@ Kernel build_clip(Node& node) {
 
 Kernel build_leaky_relu(Node& node) {
   return [alpha = node.real("alpha", 0.01)](const Inputs& in) -> Outputs {
-    return {leaky(in[0], alpha)};
+    // Every device has a vector form of `maximum`.
+    return {alpha > 0 && alpha <= 1 ? maximum(in[0], in[0] * alpha) : leaky(in[0], alpha)};
   };
 }
 
@@ -164,6 +169,12 @@ Kernel build_gelu(Node& node) {
   return by_tanh ? kernel_of(gelu_by_tanh) : kernel_of(gelu);
 }
 
+Kernel build_fast_gelu(Node& /*node*/) {
+  return [](const Inputs& in) -> Outputs {
+    return {gelu_by_tanh(in.find(1) != nullptr ? in[0] + in[1] : in[0])};
+  };
+}
+
 /// These only concern the 8-bit floats, which are refused.
 void allow_float8_options(Node& node) {
   node.allow("saturate");
@@ -199,6 +210,7 @@ constexpr Operator operators[] = {
     {"Abs", unary<abs>},
     {"Add", binary<add>, 2},
     {"And", binary<logical_and>, 2},
+    {"Atan", unary<arctan>},
     {"Cast", build_cast},
     {"CastLike", build_cast_like, 2},
     {"Ceil", unary<ceil>},
@@ -218,7 +230,7 @@ constexpr Operator operators[] = {
     {"GreaterOrEqual", binary<greater_equal>, 2},
     {"HardSigmoid", build_hard_sigmoid},
     {"HardSwish", unary<hard_swish>},
-    {"Identity", unary<identity>},
+    {"Identity", build_identity},
     {"IsInf", build_is_inf},
     {"IsNaN", unary<isnan>},
     {"LeakyRelu", build_leaky_relu},
@@ -256,6 +268,7 @@ constexpr Operator operators[] = {
     {"ThresholdedRelu", build_thresholded_relu},
     {"Where", build_where, 3},
     {"Xor", binary<logical_xor>, 2},
+    {"com.microsoft.FastGelu", build_fast_gelu, 1, 2},
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Operators that pick elements by position.
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/error.h"
 #include "core/shape.h"
@@ -63,6 +64,59 @@ Kernel build_gather_nd(Node& node) {
   };
 }
 
+/// The result's shape depends on the data, so this waits for it and works on the host.
+Kernel build_non_zero(Node& /*node*/) {
+  return [](const Inputs& in) -> Outputs {
+    const Array& x = in[0];
+    const Array truth = astype(constant(x), DType::boolean);
+    Shape found;
+    const std::span<const bool> flags = truth.values<bool>();
+    for (std::int64_t at = 0; at < x.size(); ++at) {
+      if (flags[at]) found.push_back(at);
+    }
+    Shape coordinates;
+    for (int axis = 0; axis < x.ndim(); ++axis) {
+      const std::int64_t stride = stride_of(x, axis);
+      for (const std::int64_t at : found) coordinates.push_back(at / stride % x.shape(axis));
+    }
+    return {constant(Array(coordinates, {x.ndim(), std::ssize(found)}))};
+  };
+}
+
+/// The indices are read on the host, and turned into the source of each row of the result.
+Kernel build_scatter_nd(Node& node) {
+  node.choice<int>("reduction", {"none"});
+  return [](const Inputs& in) -> Outputs {
+    const Array& x = in[0];
+    const Array& indices = in[1];
+    const auto depth = static_cast<int>(std::min<std::int64_t>(indices.shape(-1), max_rank + 1));
+    Shape expected(indices.shape().begin(), indices.shape().end() - 1);
+    if (depth <= x.ndim())
+      expected.insert(expected.end(), x.shape().begin() + depth, x.shape().end());
+    if (depth > x.ndim() || in[2].size() != element_count(expected)) {
+      fail("indices {} and updates {} do not fit data {}", to_string(indices.shape()),
+           to_string(in[2].shape()), to_string(x.shape()));
+    }
+    const std::int64_t rows = span_size(x, 0, depth);
+    const std::int64_t updates = span_size(indices, 0, indices.ndim() - 1);
+    std::vector<std::int32_t> sources(bounded("rows", rows + updates) - updates);
+    std::iota(sources.begin(), sources.end(), 0);
+    const Shape given = indices.to_vector<std::int64_t>();
+    for (std::int64_t update = 0; update < updates; ++update) {
+      std::int64_t row = 0;
+      for (int axis = 0; axis < depth; ++axis) {
+        const std::int64_t index = given[update * depth + axis];
+        check_index(index, x.shape(axis));
+        row = row * x.shape(axis) + (index < 0 ? index + x.shape(axis) : index);
+      }
+      sources[row] = static_cast<std::int32_t>(rows + update);
+    }
+    const Array old_rows = as_matrix(x, depth);
+    const Array all = concatenate({old_rows, reshape(in[2], {updates, old_rows.shape(1)})});
+    return {reshape(take(all, constant_vector(sources), 0), x.shape())};
+  };
+}
+
 Kernel build_one_hot(Node& node) {
   return [axis = node.integer("axis", -1)](const Inputs& in) -> Outputs {
     const std::int64_t depth = bounded("depth", in[1].item<std::int64_t>(), 1);
@@ -89,6 +143,7 @@ Kernel build_trilu(Node& node) {
 constexpr Operator operators[] = {
     {"Gather", build_gather, 2},      {"GatherElements", build_gather_elements, 2},
     {"GatherND", build_gather_nd, 2}, {"OneHot", build_one_hot, 3},
+    {"NonZero", build_non_zero},      {"ScatterND", build_scatter_nd, 3},
     {"Trilu", build_trilu, 1, 2},
 };
 

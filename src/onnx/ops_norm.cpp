@@ -1,13 +1,14 @@
 // Normalisations.
 
+#include <algorithm>
+
 #include "core/error.h"
 #include "core/shape.h"
 #include "onnx/operators.h"
+#include "ops/layers.h"
 
 namespace shoal::onnx {
 namespace {
-
-constexpr double default_epsilon = 1e-5;
 
 /// The mean of `x` over some axes, and what remains of `x` and its variance without it.
 struct Moments {
@@ -25,16 +26,6 @@ struct Moments {
   Array variance;
 };
 
-/// A vector with an entry for each channel of `x`, shaped to broadcast against it.
-Array per_channel(const Array& vector, const Array& x) {
-  require_rank(x, 2);
-  if (vector.size() != x.shape(1)) {
-    fail("{} has {} channels, but there are weights for {}", to_string(x.shape()), x.shape(1),
-         vector.size());
-  }
-  return along_axis(vector, 1, x.ndim());
-}
-
 struct Affine {
   /// The whole of a batch norm.
   Affine(const Array& weight, const Array& bias, const Array& centre, const Array& variance,
@@ -48,7 +39,7 @@ struct Affine {
 Kernel build_batch_norm(Node& node) {
   if (node.flag("training_mode")) unsupported("training_mode is not supported");
   node.allow("momentum");
-  const double epsilon = node.real("epsilon", default_epsilon);
+  const double epsilon = node.real("epsilon", default_norm_epsilon);
   const Array* weight = node.constant_input(1);
   const Array* bias = node.constant_input(2);
   const Array* centre = node.constant_input(3);
@@ -67,7 +58,7 @@ Kernel build_batch_norm(Node& node) {
 }
 
 Kernel build_instance_norm(Node& node) {
-  return [epsilon = node.real("epsilon", default_epsilon)](const Inputs& in) -> Outputs {
+  return [epsilon = node.real("epsilon", default_norm_epsilon)](const Inputs& in) -> Outputs {
     const Array& x = in[0];
     const Array scale = per_channel(in[1], x);
     const Array shift = per_channel(in[2], x);
@@ -77,7 +68,7 @@ Kernel build_instance_norm(Node& node) {
 
 Kernel build_group_norm(Node& node) {
   require_f32_stash(node);
-  const double epsilon = node.real("epsilon", default_epsilon);
+  const double epsilon = node.real("epsilon", default_norm_epsilon);
   const std::int64_t groups = bounded("num_groups", node.integer("num_groups"), 1);
   const bool weights_per_group = node.opset() < 21;
   return [=](const Inputs& in) -> Outputs {
@@ -95,7 +86,7 @@ Kernel build_group_norm(Node& node) {
 
 Kernel build_layer_norm(Node& node) {
   require_f32_stash(node);
-  const double epsilon = node.real("epsilon", default_epsilon);
+  const double epsilon = node.real("epsilon", default_norm_epsilon);
   const std::int64_t axis = node.integer("axis", -1);
   const bool with_statistics = node.has_output(1) || node.has_output(2);
   return [=](const Inputs& in) -> Outputs {
@@ -108,9 +99,17 @@ Kernel build_layer_norm(Node& node) {
   };
 }
 
+Kernel build_skip_layer_norm(Node& node) {
+  if (node.has_output(1) || node.has_output(2)) unsupported("its statistics are not supported");
+  return [epsilon = node.real("epsilon", 1e-12)](const Inputs& in) -> Outputs {
+    const Array total = (in.find(4) != nullptr ? in[0] + in[4] : in[0]) + in[1];
+    return {normalize(total, {axis_of(total, -1)}, &in[2], in.find(3), epsilon), {}, {}, total};
+  };
+}
+
 Kernel build_rms_norm(Node& node) {
   require_f32_stash(node);
-  const double epsilon = node.real("epsilon", default_epsilon);
+  const double epsilon = node.real("epsilon", default_norm_epsilon);
   return [epsilon, axis = node.integer("axis", -1)](const Inputs& in) -> Outputs {
     const Array x = at_least_f32(in[0]);
     const Array mean_square = mean(square(x), axes_from(x, axis_of(x, axis)), true);
@@ -164,14 +163,29 @@ constexpr Operator operators[] = {
     {"LpNormalization", build_lp_norm},
     {"MeanVarianceNormalization", build_mean_variance_norm},
     {"RMSNormalization", build_rms_norm, 2},
+    {"com.microsoft.SkipLayerNormalization", build_skip_layer_norm, 3, 5, 4},
 };
 
 }  // namespace
 
 Array normalize(const Array& x, const Axes& axes, const Array* scale, const Array* shift,
                 double epsilon) {
+  // Whether it has one value, or none, for each set of elements that is normalised.
+  const auto is_per_instance = [&](const Array* given) {
+    if (given == nullptr) return true;
+    const int missing = x.ndim() - given->ndim();
+    return broadcast_shapes("norm", x.shape(), given->shape()) == x.shape() &&
+           std::ranges::all_of(
+               axes, [&](int axis) { return axis < missing || given->shape(axis - missing) == 1; });
+  };
+  const bool along_rows = axes == Axes{x.ndim() - 1};
+  if (is_per_instance(scale) && is_per_instance(shift) &&
+      (!along_rows || (scale && scale->ndim() > 1))) {
+    return astype(instance_norm(x, axes, scale ? *scale : 1, shift ? *shift : 0, epsilon),
+                  x.dtype());
+  }
   std::optional<Array> y;
-  if (axes == Axes{x.ndim() - 1}) {
+  if (along_rows) {
     const Shape row = {x.shape(-1)};
     const auto fits = [&](const Array* vector) {
       return vector != nullptr && vector->shape() == row && vector->dtype() == x.dtype();
@@ -184,8 +198,7 @@ Array normalize(const Array& x, const Axes& axes, const Array* scale, const Arra
     if (own_scale) scale = nullptr;
     if (own_shift) shift = nullptr;
   } else {
-    const Moments moments(x, axes);
-    y = moments.centred * moments.inverse_deviation(epsilon);
+    y = instance_norm(at_least_f32(x), axes, 1, 0, epsilon);
   }
   if (scale != nullptr) y = *y * *scale;
   if (shift != nullptr) y = *y + *shift;

@@ -29,6 +29,20 @@ Kernel build_gemm(Node& node) {
   };
 }
 
+Kernel build_fused_matmul(Node& node) {
+  if (node.flag("transBatchA") || node.flag("transBatchB")) {
+    unsupported("transposed batches are not supported");
+  }
+  const auto operand = [](const Array& x, bool turned) {
+    return turned && x.ndim() > 1 ? swapaxes(x, -1, -2) : x;
+  };
+  return [operand, alpha = node.real("alpha", 1), turn_a = node.flag("transA"),
+          turn_b = node.flag("transB")](const Inputs& in) -> Outputs {
+    const Array y = matmul(operand(in[0], turn_a), operand(in[1], turn_b));
+    return {alpha == 1 ? y : y * alpha};
+  };
+}
+
 enum class AutoPad : std::uint8_t { not_set, valid, same_upper, same_lower };
 
 /// The attributes that place a sliding window.
@@ -122,10 +136,8 @@ Array with_bias(const Array& y, const Array* bias) {
 }
 
 Kernel build_conv(Node& node) {
-  const std::int64_t groups = bounded("group", node.integer("group", 1), 1);
-  return [groups, placement = Placement(node)](const Inputs& in) -> Outputs {
-    const Window window = placement.over(in[0], placement.kernel_of(in[1]));
-    return {with_bias(conv(in[0], in[1], window, groups), in.find(2))};
+  return [convolve = convolution_of(node)](const Inputs& in) -> Outputs {
+    return {with_bias(convolve(in[0], in[1]), in.find(2))};
   };
 }
 
@@ -238,9 +250,17 @@ constexpr Operator operators[] = {
     {"LpPool", build_lp_pool},
     {"MatMul", build_matmul, 2},
     {"MaxPool", build_max_pool},
+    {"com.microsoft.FusedMatMul", build_fused_matmul, 2},
 };
 
 }  // namespace
+
+Convolution convolution_of(Node& node) {
+  const std::int64_t groups = bounded("group", node.integer("group", 1), 1);
+  return [groups, placement = Placement(node)](const Array& x, const Array& weight) {
+    return conv(x, weight, placement.over(x, placement.kernel_of(weight)), groups);
+  };
+}
 
 std::span<const Operator> product_operators() { return operators; }
 

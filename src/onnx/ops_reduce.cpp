@@ -81,6 +81,19 @@ Kernel position_of(Node& node) {
   };
 }
 
+Kernel build_cumsum(Node& node) {
+  return [exclusive = node.flag("exclusive"),
+          step = node.flag("reverse") ? -1 : 1](const Inputs& in) -> Outputs {
+    const int axis = axis_of(in[0], in[1].item<std::int64_t>());
+    Array terms = slice(in[0], axis, {}, {}, step);
+    if (exclusive && terms.size() > 0) {
+      const Array nothing = zeros(slice(terms, axis, 0, 1).shape(), terms.dtype());
+      terms = concatenate({nothing, slice(terms, axis, 0, -1)}, axis);
+    }
+    return {astype(slice(cumsum(terms, axis), axis, {}, {}, step), terms.dtype())};
+  };
+}
+
 Array log_softmax(const Array& x, int axis) {
   const Array wide = at_least_f32(x);
   const Array shifted = wide - bound<true>(wide, Axes{axis}, true);
@@ -123,6 +136,7 @@ Kernel build_global_lp_pool(Node& node) {
 constexpr Operator operators[] = {
     {"ArgMax", position_of<argmax>},
     {"ArgMin", position_of<argmin>},
+    {"CumSum", build_cumsum, 2},
     {"GlobalAveragePool", global_pool<mean>},
     {"GlobalLpPool", build_global_lp_pool},
     {"GlobalMaxPool", global_pool<max>},

@@ -108,14 +108,8 @@ Kernel build_split(Node& node) {
       sizes.back() = length - (parts - 1) * sizes.front();
     }
     require_count("split", sizes.size(), parts);
-    Outputs pieces;
-    std::int64_t start = 0;
-    for (const std::int64_t size : sizes) {
-      pieces.push_back(slice(in[0], along, start, start + bounded("split", size, 0)));
-      start += size;
-    }
-    if (start != length) fail("the parts {} do not add up to {}", to_string(sizes), length);
-    return pieces;
+    const std::vector<Array> pieces = split_along(in[0], along, sizes);
+    return {pieces.begin(), pieces.end()};
   };
 }
 

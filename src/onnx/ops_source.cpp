@@ -6,22 +6,11 @@
 #include "core/dtype.h"
 #include "core/error.h"
 #include "core/shape.h"
-#include "graph/model.h"
 #include "onnx/element_type.h"
 #include "onnx/operators.h"
 
 namespace shoal::onnx {
 namespace {
-
-template <class T>
-Array constant_vector(const std::vector<T>& values) {
-  return constant(Array(values, {std::ssize(values)}));
-}
-
-template <class T>
-Array constant_scalar(T value) {
-  return constant(Array(std::vector{value}, {}));
-}
 
 Array constant_value(Node& node) {
   if (node.has("value_int")) return constant_scalar(node.integer("value_int"));

@@ -39,20 +39,20 @@ Program::Program(Values constants, std::vector<Step> steps, std::vector<Slot> in
   std::ranges::reverse(steps_);
 
   for (std::size_t slot = 0; slot < constants_.size(); ++slot) {
-    if (!needed[slot]) constants_[slot].reset();
+    if (!needed[slot]) constants_[slot] = {};
   }
 }
 
-Outputs Program::trace(const std::vector<Array>& inputs) const {
+Outputs Program::trace(const Values& inputs) const {
   if (inputs.size() != inputs_.size()) fail("a subgraph declares the wrong number of inputs");
   Values values = constants_;
   for (std::size_t i = 0; i < inputs.size(); ++i) values[inputs_[i]] = inputs[i];
   for (const auto& [step, finished] : steps_) {
     step.run(values);
     // The engine can neither fuse nor free an array that is still held.
-    for (const Slot slot : finished) values[slot].reset();
+    for (const Slot slot : finished) values[slot] = {};
   }
-  return Inputs(values, outputs_).from(0);
+  return Inputs(values, outputs_).values_from(0);
 }
 
 }  // namespace shoal::onnx

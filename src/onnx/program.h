@@ -26,7 +26,7 @@ class Program {
           std::vector<Slot> outputs);
 
   /// Records the graph's work in array functions.
-  [[nodiscard]] Outputs trace(const std::vector<Array>& inputs) const;
+  [[nodiscard]] Outputs trace(const Values& inputs) const;
 
  private:
   struct Planned {

@@ -196,9 +196,12 @@ AttributeProto parse_attribute(pbf_reader reader, int depth) {
       case sized(8):
         append_integers(reader, attribute.integers);
         break;
+      case sized(9):
+        attribute.texts.push_back(read_bytes(reader));
+        break;
       case varint(20):
         if (const std::uint64_t type = reader.get_uint64();
-            type <= static_cast<std::uint64_t>(AttributeType::integers)) {
+            type <= static_cast<std::uint64_t>(AttributeType::texts)) {
           attribute.type = static_cast<AttributeType>(type);
         }
         break;

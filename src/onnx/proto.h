@@ -34,6 +34,7 @@ enum class AttributeType : std::uint8_t {
   graph = 5,
   reals = 6,
   integers = 7,
+  texts = 8,
 };
 
 struct AttributeProto {
@@ -44,6 +45,7 @@ struct AttributeProto {
   std::string_view text;
   std::vector<float> reals;
   std::vector<std::int64_t> integers;
+  std::vector<std::string_view> texts;
   std::unique_ptr<TensorProto> tensor;
   std::unique_ptr<GraphProto> graph;
 };

@@ -1,0 +1,114 @@
+// Sequences of arrays. They exist only while a graph is traced, and cost no kernel of their own.
+
+#include <algorithm>
+
+#include "core/dtype.h"
+#include "core/error.h"
+#include "core/shape.h"
+#include "onnx/operators.h"
+
+namespace shoal::onnx {
+namespace {
+
+using Sequence = Value::Sequence;
+
+/// Input `index` as a place in `items`. `end` is 1 if the place after the last will do.
+std::int64_t place_in(const Sequence& items, const Inputs& in, std::size_t index, int end) {
+  const std::int64_t count = std::ssize(items);
+  const std::int64_t given = in.find(index) ? in[index].item<std::int64_t>() : count - 1 + end;
+  if (given < -count || given >= count + end) {
+    fail("position {} is outside a sequence of {}", given, count);
+  }
+  return given < 0 ? given + count : given;
+}
+
+Kernel build_empty(Node& node) {
+  node.allow("dtype");
+  return [](const Inputs&) -> Outputs { return {Value::of_sequence({})}; };
+}
+
+Kernel build_construct(Node& /*node*/) {
+  return [](const Inputs& in) -> Outputs { return {Value::of_sequence(in.from(0))}; };
+}
+
+Kernel build_length(Node& /*node*/) {
+  return [](const Inputs& in) -> Outputs {
+    return {constant_scalar<std::int64_t>(std::ssize(in.value(0).sequence()))};
+  };
+}
+
+Kernel build_at(Node& /*node*/) {
+  return [](const Inputs& in) -> Outputs {
+    const Sequence& items = in.value(0).sequence();
+    return {items[place_in(items, in, 1, 0)]};
+  };
+}
+
+Kernel build_insert(Node& /*node*/) {
+  return [](const Inputs& in) -> Outputs {
+    Sequence items = in.value(0).sequence();
+    items.insert(items.begin() + place_in(items, in, 2, 1), in[1]);
+    return {Value::of_sequence(std::move(items))};
+  };
+}
+
+Kernel build_erase(Node& /*node*/) {
+  return [](const Inputs& in) -> Outputs {
+    Sequence items = in.value(0).sequence();
+    items.erase(items.begin() + place_in(items, in, 1, 0));
+    return {Value::of_sequence(std::move(items))};
+  };
+}
+
+/// The lengths of the pieces: those listed, or one length over and over.
+Shape piece_lengths(const Array* split, std::int64_t length) {
+  if (split != nullptr && split->ndim() > 0) return split->to_vector<std::int64_t>();
+  const std::int64_t each = split != nullptr ? bounded("split", split->item<std::int64_t>(), 1) : 1;
+  Shape lengths(length / each, each);
+  if (length % each != 0) lengths.push_back(length % each);
+  return lengths;
+}
+
+Kernel build_split_to_sequence(Node& node) {
+  return [axis = node.integer("axis", 0),
+          keepdims = node.flag("keepdims", true)](const Inputs& in) -> Outputs {
+    // Exporters split counts this way to loop over them, and each would otherwise be a wait.
+    const Array x = is_integer(in[0].dtype()) ? on_host_if_small(in[0]) : in[0];
+    const int along = axis_of(x, axis);
+    Sequence pieces = split_along(x, along, piece_lengths(in.find(1), x.shape(along)));
+    for (Array& piece : pieces) {
+      if (!keepdims && in.find(1) == nullptr) piece = squeeze(piece, {along});
+    }
+    return {Value::of_sequence(std::move(pieces))};
+  };
+}
+
+Kernel build_concat_from_sequence(Node& node) {
+  return
+      [axis = node.integer("axis"), new_axis = node.flag("new_axis")](const Inputs& in) -> Outputs {
+        Sequence items = in.value(0).sequence();
+        if (items.empty()) fail("the sequence is empty");
+        const int along = normalize_axis("axis", axis, items[0].ndim() + (new_axis ? 1 : 0));
+        for (Array& item : items) {
+          if (new_axis) item = expand_dims(item, {along});
+        }
+        return {concatenate(items, along)};
+      };
+}
+
+constexpr Operator operators[] = {
+    {"ConcatFromSequence", build_concat_from_sequence},
+    {"SequenceAt", build_at, 2},
+    {"SequenceConstruct", build_construct, 1, any_number},
+    {"SequenceEmpty", build_empty, 0},
+    {"SequenceErase", build_erase, 1, 2},
+    {"SequenceInsert", build_insert, 2, 3},
+    {"SequenceLength", build_length},
+    {"SplitToSequence", build_split_to_sequence, 1, 2},
+};
+
+}  // namespace
+
+std::span<const Operator> sequence_operators() { return operators; }
+
+}  // namespace shoal::onnx

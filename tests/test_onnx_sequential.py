@@ -1,0 +1,161 @@
+"""LSTM, loops, sequences and random operators, against ONNX Runtime."""
+
+import numpy as np
+import pytest
+from onnx import TensorProto, helper
+from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node
+
+
+@pytest.fixture
+def infer(shoal, tmp_path):
+    return Infer(shoal, tmp_path)
+
+
+def lstm(direction="bidirectional", lengths=None, peepholes=False, **attributes):
+    ways = 2 if direction == "bidirectional" else 1
+    inputs = {"x": floats(6, 3, 5), "h": floats(ways, 3, 4), "c": floats(ways, 3, 4)[..., ::-1]}
+    weights = {"w": floats(ways, 16, 5), "r": floats(ways, 16, 4), "b": floats(ways, 32)}
+    if lengths:
+        inputs["lengths"] = np.array(lengths, np.int32)
+    if peepholes:
+        weights["p"] = floats(ways, 12)
+    given = [name if name in inputs | weights else "" for name in "x w r b lengths h c p".split()]
+    outputs = ["y", "last_h", "last_c"]
+    layer = node("LSTM", given, outputs, direction=direction, hidden_size=4, **attributes)
+    return model_of(graph([layer], inputs, outputs, weights)), inputs
+
+
+@pytest.mark.parametrize("direction", ["forward", "reverse", "bidirectional"])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"lengths": [6, 6, 6]}, {"lengths": [2, 6, 0]}, {"peepholes": True}, {"clip": 0.7}],
+)
+def test_lstm(infer, direction, options):
+    infer.check(*lstm(direction, **options))
+
+
+def test_a_bidirectional_lstm_is_one_matmul_and_one_recurrence(infer, device):
+    model, inputs = lstm(activations=["Sigmoid", "Tanh", "Tanh"] * 2)
+    infer.check(model, inputs, device)
+    work = [name for name in infer.kernels(model, inputs) if name not in ("copy", "concatenate")]
+    assert work == ["matmul+add", "lstm"]
+
+
+def test_lstm_refusals(infer):
+    assert "activations" in infer.refusal(*lstm("forward", activations=["Relu"] * 3), status=3)
+    assert "'sequence_lens' cannot be 7" in infer.refusal(*lstm(lengths=[7, 1, 1]))
+
+
+def body(nodes, inputs, outputs):
+    """`inputs` map names to element types, or to None for a sequence of i64."""
+    made = graph(nodes, outputs=outputs)
+    for name, code in inputs.items():
+        made.input.append(
+            helper.make_tensor_sequence_value_info(name, TensorProto.INT64, None)
+            if code is None
+            else helper.make_tensor_value_info(name, code, [] if name in COUNTER else None)
+        )
+    return made
+
+
+COUNTER = {"round": TensorProto.INT64, "going": TensorProto.BOOL}
+
+
+def test_length_regulation_by_a_loop_waits_for_the_durations_once(infer, device):
+    """This is how PyTorch exports `repeat_interleave`."""
+    repeat = body(
+        [
+            node("SequenceAt", ["counts", "round"], ["count"]),
+            node("SequenceAt", ["places", "round"], ["place"]),
+            node("Mul", ["count", "one"], ["shape"]),
+            node("Expand", ["place", "shape"], ["run"]),
+            node("SequenceInsert", ["runs", "run"], ["more"]),
+            node("Identity", ["going"], ["still"]),
+        ],
+        COUNTER | {"runs": None},
+        ["still", "more"],
+    )
+    nodes = [
+        node("Round", ["seconds"], ["rounded"]),
+        node("Cast", ["rounded"], ["durations"], to=TensorProto.INT64),
+        node("SplitToSequence", ["durations"], ["counts"]),
+        node("SequenceLength", ["counts"], ["tokens"]),
+        node("Range", ["zero", "tokens", "one"], ["order"]),
+        node("SplitToSequence", ["order", "one"], ["places"]),
+        node("SequenceEmpty", [], ["none"], dtype=TensorProto.INT64),
+        node("Loop", ["tokens", "true", "none"], ["all"], body=repeat),
+        node("ConcatFromSequence", ["all"], ["frames"], axis=0),
+        node("Gather", ["x", "frames"], ["y"]),
+    ]
+    inputs = {"x": floats(20, 4), "seconds": abs(floats(20)) * 3}
+    weights = {"zero": i64(0), "one": i64(1), "true": np.array(True)}
+    infer.check(model_of(graph(nodes, inputs, weights=weights)), inputs, device)
+    assert infer.report["readbacks"] == (2 if device == "gpu" else 0)
+
+
+def doubling(count, condition):
+    double = body(
+        [
+            node("Add", ["value", "value"], ["doubled"]),
+            node("ReduceMax", ["doubled"], ["peak"], keepdims=0),
+            node("Less", ["peak", "limit"], ["still"]),
+            node("Neg", ["value"], ["kept"]),
+        ],
+        COUNTER | {"value": TensorProto.FLOAT},
+        ["still", "doubled", "kept"],
+    )
+    inputs = {"x": f32([1, -3]), "limit": f32(100)}
+    loop = node("Loop", [count, condition, "x"], ["y", "stack"], body=double)
+    weights = {"three": i64(3), "many": i64(2**62), "true": np.array(True)}
+    return model_of(graph([loop], inputs, ["y", "stack"], weights)), inputs
+
+
+@pytest.mark.parametrize(
+    "control", [("three", ""), ("three", "true"), ("many", "true"), ("", "true")]
+)
+def test_a_loop_ends_by_count_or_condition(infer, control):
+    infer.check(*doubling(*control))
+
+
+def test_an_endless_loop_is_refused(infer):
+    assert "at most 100000 rounds" in infer.refusal(*doubling("", ""), status=3)
+
+
+def test_sequences(infer):
+    nodes = [
+        node("SplitToSequence", ["x", "two"], ["pieces"], axis=-1),
+        node("SequenceErase", ["pieces"], ["whole"]),
+        node("SequenceAt", ["whole", "back"], ["piece"]),
+        node("Neg", ["piece"], ["negated"]),
+        node("SequenceInsert", ["whole", "negated", "back"], ["grown"]),
+        node("ConcatFromSequence", ["grown"], ["y"], axis=-1, new_axis=1),
+        node("SplitToSequence", ["x"], ["rows"], keepdims=0),
+        node("SequenceAt", ["rows", "two"], ["row"]),
+        node("SequenceConstruct", ["row", "row"], ["pair"]),
+        node("ConcatFromSequence", ["pair"], ["z"], axis=0),
+    ]
+    inputs = {"x": floats(3, 7)}
+    weights = {"two": i64(2), "back": i64(-2)}
+    infer.check(model_of(graph(nodes, inputs, ["y", "z"], weights)), inputs)
+    outside = model_of(graph(nodes, inputs, ["y"], weights | {"back": i64(-4)}))
+    (infer.folder / "out.npz").unlink()
+    assert "position -4 is outside a sequence of 3" in infer.refusal(outside, inputs)
+
+
+def test_random_operators(infer, device):
+    nodes = [
+        node("RandomNormalLike", ["x"], ["normal"], mean=3.0, scale=0.5),
+        node("RandomUniformLike", ["x"], ["uniform"], low=-1.0, high=3.0),
+        node("RandomUniform", [], ["fixed"], shape=[5, 4], seed=1.0),
+        node("RandomNormal", [], ["free"], shape=[5, 4]),
+    ]
+    inputs = {"x": floats(100, 100)}
+    model = model_of(graph(nodes, inputs, ["normal", "uniform", "fixed", "free"]))
+    first, again, other = (infer(model, inputs, "--seed", s, device=device) for s in (1, 1, 2))
+    assert first["normal"].shape == (100, 100)
+    assert first["normal"].mean() == pytest.approx(3, abs=0.02)
+    assert first["normal"].std() == pytest.approx(0.5, abs=0.02)
+    assert np.histogram(first["uniform"], 4, (-1, 3))[0] == pytest.approx([2500] * 4, abs=170)
+    for name, values in first.items():
+        assert np.array_equal(values, again[name])
+        assert np.array_equal(values, other[name]) == (name == "fixed")
