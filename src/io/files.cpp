@@ -79,6 +79,10 @@ void OutputFile::write(std::span<const std::byte> bytes) {
   }
 }
 
+void OutputFile::seek(std::int64_t offset) {
+  if (std::fseek(file_.get(), offset, SEEK_SET) != 0) fail_with(std::strerror(errno));
+}
+
 void OutputFile::commit() {
   if (!draft_.empty() && !flush_to_disk(file_.get())) fail_with(std::strerror(errno));
   if (std::fclose(file_.release()) != 0) fail_with(std::strerror(errno));

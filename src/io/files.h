@@ -27,6 +27,11 @@ class OutputFile {
 
   void write(std::span<const std::byte> bytes);
   void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
+
+  /// Whether bytes leave as they are written, so that `seek` cannot go back to them.
+  [[nodiscard]] bool is_stream() const { return draft_.empty(); }
+  void seek(std::int64_t offset);
+
   void commit();
 
  private:
