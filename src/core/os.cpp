@@ -1,10 +1,14 @@
 #include "core/os.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
+#include <spawn.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -77,6 +81,14 @@ void clean_up_and_die(int signal) {
   std::raise(signal);
 }
 
+/// Repeats a system call that a signal interrupts.
+template <class Call>
+auto uninterrupted(const Call& call) {
+  auto result = call();
+  while (result < 0 && errno == EINTR) result = call();
+  return result;
+}
+
 }  // namespace
 
 int usable_cores() {
@@ -128,6 +140,10 @@ File open_named_descriptor(const fs::path& path) {
   return file;
 }
 
+std::int64_t read_some(std::FILE* file, std::span<char> buffer) {
+  return uninterrupted([&] { return read(fileno(file), buffer.data(), buffer.size()); });
+}
+
 bool flush_to_disk(std::FILE* file) { return std::fflush(file) == 0 && fsync(fileno(file)) == 0; }
 
 MappedFile::MappedFile(const fs::path& path) {
@@ -167,6 +183,60 @@ FileLock::FileLock(const fs::path& path, const std::string& notice_if_busy)
     if (flock(fileno(file_.get()), LOCK_EX) == 0) return;
   }
   fail("cannot lock {}: {}", path.string(), std::strerror(errno));
+}
+
+ChildProcess::ChildProcess(std::vector<std::string> words) {
+  // Unlike a pipe, a socket can be written with no risk of SIGPIPE.
+  std::array<int, 2> ends = {};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    fail("cannot run {}: {}", words.front(), std::strerror(errno));
+  }
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  // It must not hold a pipe of ours open.
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  const int error = posix_spawnp(&id_, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  socket_ = ends[0];
+  if (error == 0) return;
+  close(socket_);
+  fail("cannot run {}: {}", words.front(), std::strerror(error));
+}
+
+ChildProcess::~ChildProcess() {
+  close(socket_);
+  kill(id_, SIGKILL);
+  uninterrupted([&] { return waitpid(id_, nullptr, 0); });
+}
+
+void ChildProcess::write(std::string_view text) const {
+  while (!text.empty()) {
+    const auto sent =
+        uninterrupted([&] { return send(socket_, text.data(), text.size(), MSG_NOSIGNAL); });
+    if (sent < 0) return;
+    text.remove_prefix(sent);
+  }
+}
+
+std::optional<std::string> ChildProcess::read_line(std::chrono::milliseconds patience) {
+  while (received_.find('\n') == received_.npos) {
+    pollfd wanted = {socket_, POLLIN, 0};
+    const int ready =
+        uninterrupted([&] { return poll(&wanted, 1, static_cast<int>(patience.count())); });
+    std::array<char, 4096> block;
+    const auto count = ready > 0 ? read(socket_, block.data(), block.size()) : 0;
+    if (count <= 0) return std::nullopt;
+    received_.append(block.data(), count);
+  }
+  std::string line = received_.substr(0, received_.find('\n'));
+  received_.erase(0, line.size() + 1);
+  return line;
 }
 
 RemovedOnInterrupt::RemovedOnInterrupt(const fs::path& path) : path_(path) {

@@ -2,6 +2,7 @@
 
 // Every call that depends on the operating system.
 
+#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
@@ -9,6 +10,8 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace shoal {
 
@@ -35,6 +38,10 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 /// A stream that writes to the open descriptor that `path` names, as /dev/fd/1 does. Null for any
 /// other path.
 File open_named_descriptor(const std::filesystem::path& path);
+
+/// Waits for some bytes, not for a full buffer, and bypasses the stream's own. Returns how many
+/// came: 0 at the end, and -1 on failure, with `errno` set.
+std::int64_t read_some(std::FILE* file, std::span<char> buffer);
 
 /// Makes what was written survive a power cut. On failure, returns false and sets `errno`.
 bool flush_to_disk(std::FILE* file);
@@ -66,6 +73,28 @@ class FileLock {
 
  private:
   File file_;
+};
+
+/// A program that answers on its standard output what it gets on its standard input. It runs with
+/// no shell and no standard error, and is ended with this object.
+class ChildProcess {
+ public:
+  /// Looks for the first word on the PATH. Throws if it cannot be started.
+  explicit ChildProcess(std::vector<std::string> words);
+  ~ChildProcess();
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+
+  /// If the program has ended, the next read says so.
+  void write(std::string_view text) const;
+
+  /// A line without its end. Nothing if the program ends, or is silent for too long.
+  std::optional<std::string> read_line(std::chrono::milliseconds patience);
+
+ private:
+  int id_ = 0;
+  int socket_ = -1;
+  std::string received_;
 };
 
 /// While this lives, an interrupt deletes `path`, if the program called `handle_interrupts`.

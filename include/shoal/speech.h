@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace shoal::speech {
+
+struct Voice {
+  std::string name;
+  std::string alias;     ///< another name for it, or empty
+  std::string language;  ///< such as "en-us"
+};
+
+/// How to say a word or phrase: a respelling such as "engine ex", or IPA between slashes.
+using Lexicon = std::map<std::string, std::string>;
+
+/// Reads lines of the form `nginx = engine ex`.
+Lexicon load_lexicon(const std::filesystem::path& path);
+
+inline constexpr double min_speed = 0.25;
+inline constexpr double max_speed = 4;
+
+struct Options {
+  std::string voice;     ///< a name, or a mix such as "af_bella:2,af_sky"; empty for the default
+  std::string language;  ///< one of espeak-ng's, in place of the voice's own
+  double speed = 1;
+  std::uint64_t seed = 0;  ///< speaking reseeds the calling thread's random numbers from this
+  Lexicon lexicon;
+  bool read_emoji = false;  ///< says their names
+  bool time_words = false;
+};
+
+/// A place in the text, as it was given.
+struct Position {
+  std::int64_t byte = 0;
+  std::int64_t character = 0;  ///< in code points
+};
+
+/// A written word with its punctuation, or several that are read as one, such as "$5 million".
+struct Word {
+  std::string text;
+  Position from;
+  Position to;
+  double start = 0;  ///< in seconds from the start of the speech
+  double end = 0;
+};
+
+/// A sentence, or part of a long one, and the pause after it.
+struct Chunk {
+  std::vector<float> samples;  ///< mono, where full scale is 1
+  std::vector<Word> words;     ///< those that end in it, if `Options::time_words` is set
+  Position reached;            ///< the text before this has been spoken
+};
+
+/// Returns whether to go on.
+using Listener = std::function<bool(const Chunk&)>;
+
+/// Kitten TTS, Kokoro or a Piper voice. It runs on the current device, and needs the program
+/// espeak-ng. Copies share their network, and threads may share a model.
+class Model {
+ public:
+  /// `path` is the model's folder, as its makers publish it, or an ONNX file in that folder.
+  /// Kokoro's voices are taken from `voice_folder`, if it is given.
+  static Model load(const std::filesystem::path& path,
+                    const std::filesystem::path& voice_folder = {});
+
+  [[nodiscard]] int sample_rate() const;
+  /// The default comes first.
+  [[nodiscard]] const std::vector<Voice>& voices() const;
+
+  /// All of the speech at once.
+  [[nodiscard]] Chunk say(std::string_view text, const Options& options = {}) const;
+
+ private:
+  friend class Stream;
+  struct Loaded;
+  explicit Model(std::shared_ptr<Loaded> loaded) : loaded_(std::move(loaded)) {}
+  std::shared_ptr<Loaded> loaded_;
+};
+
+/// Speaks text of any length as it arrives, in bounded memory. The listener is called from within
+/// `write` and `finish`, which do nothing and return false once it has declined to go on.
+class Stream {
+ public:
+  Stream(const Model& model, const Options& options, Listener listener);
+  ~Stream();
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+
+  /// Speaks the sentences that `text` completes. It is UTF-8, and may be cut anywhere.
+  bool write(std::string_view text);
+
+  /// Speaks the rest. Throws if the whole text had nothing to say.
+  bool finish();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace shoal::speech

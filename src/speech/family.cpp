@@ -1,0 +1,100 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/error.h"
+#include "io/files.h"
+#include "speech/families.h"
+
+namespace shoal::speech {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Runs `open` on a JSON file, and blames the file for what is missing from it.
+template <class Open>
+std::unique_ptr<Family> with_json(const fs::path& file, const Open& open) try {
+  return open(Json::parse(read_file(file)));
+} catch (const Json::exception& error) {
+  const std::string_view cause = error.what();
+  fail("{} is damaged, or not a speech model's: {}", file.string(),
+       cause.substr(cause.find("] ") + 2));
+}
+
+fs::path network_in(const fs::path& folder) {
+  if (fs::exists(folder / "onnx/model.onnx")) return folder / "onnx/model.onnx";
+  std::vector<fs::path> found;
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    if (entry.path().extension() == ".onnx") found.push_back(entry);
+  }
+  if (found.size() == 1) return found.front();
+  if (found.empty()) fail("{} has no ONNX file", folder.string());
+  std::ranges::sort(found);
+  std::string names;
+  for (const fs::path& file : found) names += "\n  " + file.string();
+  fail("{} has several ONNX files; name one:{}", folder.string(), names);
+}
+
+std::unique_ptr<Family> recognize(const fs::path& network, const fs::path& voice_folder) {
+  const fs::path folder = fs::absolute(network).parent_path();
+  for (const fs::path& root : {folder, folder.parent_path()}) {
+    if (fs::exists(network.string() + ".json") || !fs::exists(root / "tokenizer.json")) continue;
+    return with_json(root / "tokenizer.json", [&](const Json& tokenizer) {
+      return open_kokoro(tokenizer, voice_folder.empty() ? root / "voices" : voice_folder);
+    });
+  }
+  if (!voice_folder.empty()) fail("only Kokoro takes a folder of voices");
+  if (const fs::path config = network.string() + ".json"; fs::exists(config)) {
+    return with_json(config, std::bind_front(open_piper, network));
+  }
+  if (const fs::path config = folder / "config.json"; fs::exists(config)) {
+    return with_json(config, std::bind_front(open_kitten, folder));
+  }
+  fail(
+      "{} is not a whole speech model: Piper needs {}.json beside it, Kokoro tokenizer.json, and "
+      "Kitten config.json and voices.npz",
+      network.string(), network.filename().string());
+}
+
+}  // namespace
+
+std::unique_ptr<const Family> open_family(const fs::path& path, const fs::path& voice_folder) {
+  if (!fs::exists(path)) fail("{}: no such file or folder", path.string());
+  const fs::path network = fs::is_directory(path) ? network_in(path) : path;
+  std::unique_ptr<Family> family = recognize(network, voice_folder);
+  family->network = network;
+  return family;
+}
+
+bool Family::append(Tokens& tokens, char32_t symbol) const {
+  const auto found = vocabulary.find(symbol);
+  if (found == vocabulary.end()) return false;
+  tokens.ids.insert(tokens.ids.end(), found->second.begin(), found->second.end());
+  return true;
+}
+
+StyleTable mix_styles(const std::vector<Share>& mix,
+                      const std::function<StyleTable(std::size_t voice)>& table_of) {
+  StyleTable mixed;
+  for (const auto& [voice, weight] : mix) {
+    const StyleTable table = table_of(voice);
+    mixed.resize(mixed.empty() ? table.size() : std::min(mixed.size(), table.size()));
+    for (std::size_t i = 0; i < mixed.size(); ++i) mixed[i] += weight * table[i];
+  }
+  return mixed;
+}
+
+std::map<std::string, Array> style_inputs(const Tokens& tokens, const StyleTable& styles,
+                                          std::size_t row, float speed) {
+  row = std::min(row, styles.size() / style_width - 1);
+  const float* first = &styles[row * style_width];
+  return {{"input_ids", Array(tokens.ids, {1, std::ssize(tokens.ids)})},
+          {"style", Array(std::vector(first, first + style_width), {1, style_width})},
+          {"speed", Array(std::vector{speed}, {1})}};
+}
+
+void make_default(std::vector<Voice>& voices, std::string_view name) {
+  std::ranges::stable_partition(
+      voices, [&](const Voice& voice) { return voice.name == name || voice.alias == name; });
+}
+
+}  // namespace shoal::speech

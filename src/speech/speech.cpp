@@ -1,0 +1,210 @@
+#include <shoal/random.h>
+#include <shoal/speech.h>
+
+#include <algorithm>
+#include <future>
+#include <utility>
+
+#include "core/error.h"
+#include "speech/network.h"
+#include "speech/phonemizer.h"
+#include "speech/silence.h"
+#include "speech/voice_choice.h"
+
+namespace shoal::speech {
+namespace {
+
+/// Text is read this much at a time, so that a long one starts as soon as a short one.
+constexpr std::size_t slice_bytes = 256;
+
+/// Silence in seconds, on top of the margins that trimming leaves.
+constexpr double paragraph_pause = 0.35;
+constexpr double sentence_pause = 0.25;
+constexpr double clause_pause = 0.08;
+
+/// The networks start a sound during the token before its own. That token may be a long silence.
+constexpr double max_head_start = 0.12;
+
+double pause_after(char32_t mark) {
+  if (mark == 0) return 0;
+  return pause_marks.find(mark) >= pause_marks.find('.') ? sentence_pause : clause_pause;
+}
+
+struct Planned {
+  Script script;
+  std::vector<Utterance> utterances;
+};
+
+const Options& checked(const Options& options) {
+  if (options.speed >= min_speed && options.speed <= max_speed) return options;
+  fail("the speed must be from {} to {}, not {}", min_speed, max_speed, options.speed);
+}
+
+}  // namespace
+
+struct Model::Loaded {
+  explicit Loaded(std::unique_ptr<const Family> opened)
+      : family(std::move(opened)), network(*family) {}
+
+  std::unique_ptr<const Family> family;
+  Network network;
+  EspeakPool espeak;
+};
+
+class Stream::State {
+ public:
+  State(const Model& model, const Options& options, Listener listener)
+      : model_(model.loaded_),
+        family_(*model_->family),
+        voice_(family_, checked(options)),
+        speaker_(family_.speaker(voice_.mix)),
+        phonemizer_(family_, model_->espeak.borrow(voice_.phoneme_language), options),
+        normalizer_(voice_.text_language, options),
+        listener_(std::move(listener)),
+        speed_(options.speed),
+        seed_(options.seed),
+        time_words_(options.time_words) {
+    if (time_words_ && !model_->network.has_durations()) {
+      unsupported("{} does not show how long its phonemes last, so words cannot be timed",
+                  family_.network.string());
+    }
+  }
+
+  /// Each sentence goes through espeak-ng while the network says the one before it.
+  bool write(std::string_view text) {
+    if (stopped_) return false;
+    stopped_ = true;  // stays so after an exception
+    const auto plan_next = [&] { return plan(text); };
+    for (std::optional<Planned> next = plan_next(); next;) {
+      auto coming = std::async(std::launch::async, plan_next);
+      if (!speak(*next)) return false;
+      next = coming.get();
+    }
+    stopped_ = false;
+    return true;
+  }
+
+  bool finish() {
+    if (stopped_) return false;
+    normalizer_.finish();
+    if (!write("")) return false;
+    if (samples_made_ == 0) refuse_unspeakable_text();
+    return true;
+  }
+
+ private:
+  /// Takes as much of `text` as the next sentence needs.
+  std::optional<Planned> plan(std::string_view& text) {
+    std::optional<Script> script = normalizer_.take();
+    while (!script && !text.empty()) {
+      normalizer_.write(text.substr(0, slice_bytes));
+      text.remove_prefix(std::min(slice_bytes, text.size()));
+      script = normalizer_.take();
+    }
+    if (!script) return std::nullopt;
+    std::vector<Utterance> utterances = phonemizer_.phonemize(*script);
+    return Planned{std::move(*script), std::move(utterances)};
+  }
+
+  bool speak(Planned& sentence) {
+    std::vector<Word>& written = sentence.script.written;
+    std::size_t timed = 0;
+    std::size_t done = 0;
+    double lead = sentence.script.starts_paragraph && samples_made_ > 0 ? paragraph_pause : 0;
+    for (const Utterance& utterance : sentence.utterances) {
+      Chunk chunk;
+      add_silence(chunk, std::exchange(lead, 0));
+      const std::vector<double> times = add_sound(chunk, utterance);
+      for (const Utterance::Span& word : utterance.words) {
+        if (word.written >= timed) written[word.written].start = times[word.from];
+        written[word.written].end = times[word.to];
+        timed = word.written + 1;
+      }
+      if (time_words_) {
+        chunk.words.assign(written.begin() + done, written.begin() + utterance.written_done);
+      }
+      done = utterance.written_done;
+      chunk.reached = done < written.size() ? written[done].from : written.back().to;
+      samples_made_ += chunk.samples.size();
+      if (!listener_(chunk)) return false;
+    }
+    return true;
+  }
+
+  /// Returns when each symbol starts and the last one ends, if words are timed.
+  std::vector<double> add_sound(Chunk& chunk, const Utterance& utterance) {
+    const double rate = family_.sample_rate;
+    const auto start = static_cast<double>(samples_made_ + chunk.samples.size());
+    if (utterance.symbols.empty()) return {start / rate};
+
+    const Tokens tokens = family_.tokenize(utterance.symbols);
+    // A seed for each run makes the sound independent of what else this thread does between them.
+    random::seed(seed_ + runs_++ * 0x9E3779B97F4A7C15);
+    Sound sound = model_->network.run(
+        speaker_(tokens, utterance.characters, static_cast<float>(speed_)), time_words_);
+    const auto dropped = static_cast<double>(trim_silence(sound.samples, family_.sample_rate));
+    chunk.samples.insert(chunk.samples.end(), sound.samples.begin(), sound.samples.end());
+    add_silence(chunk, pause_after(utterance.pause));
+    if (!time_words_) return {};
+
+    if (sound.token_starts.size() != tokens.ids.size() + 1) {
+      unsupported("{} does not give a duration for each token", family_.network.string());
+    }
+    std::vector<double> times(tokens.starts.size());
+    std::ranges::transform(tokens.starts, times.begin(), [&](std::size_t token) {
+      const auto length = static_cast<double>(sound.samples.size());
+      const double onset = std::max(sound.token_starts[std::max<std::size_t>(token, 1) - 1],
+                                    sound.token_starts[token] - max_head_start * rate / speed_);
+      return (start + std::clamp(onset - dropped, 0.0, length)) / rate;
+    });
+    return times;
+  }
+
+  void add_silence(Chunk& chunk, double seconds) const {
+    const auto count = static_cast<std::size_t>(seconds / speed_ * family_.sample_rate);
+    chunk.samples.resize(chunk.samples.size() + count);
+  }
+
+  std::shared_ptr<Model::Loaded> model_;
+  const Family& family_;
+  VoiceChoice voice_;
+  Speaker speaker_;
+  Phonemizer phonemizer_;  // before the normaliser, so that espeak-ng starts while that is made
+  Normalizer normalizer_;
+  Listener listener_;
+  double speed_;
+  std::uint64_t seed_;
+  bool time_words_;
+  std::uint64_t runs_ = 0;
+  std::size_t samples_made_ = 0;
+  bool stopped_ = false;
+};
+
+Stream::Stream(const Model& model, const Options& options, Listener listener)
+    : state_(std::make_unique<State>(model, options, std::move(listener))) {}
+Stream::~Stream() = default;
+
+bool Stream::write(std::string_view text) { return state_->write(text); }
+bool Stream::finish() { return state_->finish(); }
+
+Model Model::load(const std::filesystem::path& path, const std::filesystem::path& voice_folder) {
+  return Model(std::make_shared<Loaded>(open_family(path, voice_folder)));
+}
+
+int Model::sample_rate() const { return loaded_->family->sample_rate; }
+const std::vector<Voice>& Model::voices() const { return loaded_->family->voices; }
+
+Chunk Model::say(std::string_view text, const Options& options) const {
+  Chunk all;
+  Stream stream(*this, options, [&](const Chunk& chunk) {
+    all.samples.insert(all.samples.end(), chunk.samples.begin(), chunk.samples.end());
+    all.words.insert(all.words.end(), chunk.words.begin(), chunk.words.end());
+    all.reached = chunk.reached;
+    return true;
+  });
+  stream.write(text);
+  stream.finish();
+  return all;
+}
+
+}  // namespace shoal::speech

@@ -1,0 +1,74 @@
+#include "speech/voice_choice.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "core/error.h"
+#include "speech/unicode.h"
+
+namespace shoal::speech {
+namespace {
+
+std::optional<std::size_t> find_voice(const std::vector<Voice>& voices, std::string_view name) {
+  const std::string wanted = fold_case(name);
+  for (const auto field : {&Voice::name, &Voice::alias}) {
+    const auto found = std::ranges::find(
+        voices, wanted, [&](const Voice& voice) { return fold_case(voice.*field); });
+    if (found != voices.end() && !name.empty()) return found - voices.begin();
+  }
+  return std::nullopt;
+}
+
+[[noreturn]] void refuse_voice(const std::vector<Voice>& voices, std::string_view name) {
+  constexpr std::size_t shown = 60;
+  std::string names;
+  for (std::size_t i = 0; i < std::min(shown, voices.size()); ++i) {
+    names += (i == 0 ? "" : ", ") + voices[i].name;
+    if (!voices[i].alias.empty()) names += fmt::format(" ({})", voices[i].alias);
+  }
+  if (voices.size() > shown) names += fmt::format(", and {} more", voices.size() - shown);
+  fail("unknown voice \"{}\"; this model has: {}", name, names);
+}
+
+float weight_of(std::string_view text) {
+  float weight = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), weight);
+  if (end != text.data() + text.size() || !std::isnormal(weight) || weight < 0) {
+    fail("a voice's weight must be a number above 0, not \"{}\"", text);
+  }
+  return weight;
+}
+
+std::vector<Share> parse_mix(const std::vector<Voice>& voices, std::string_view text) {
+  if (text.empty()) return {{0, 1}};
+  if (const auto voice = find_voice(voices, text)) return {{*voice, 1}};
+  static const Regex part(R"( *([^,+:]*?) *(: *([^,+]*?) *)?(?:[,+]|\z))");
+  std::vector<Share> mix;
+  double total = 0;
+  while (!text.empty()) {
+    const Match match = *part.match_at(text);
+    const auto voice = find_voice(voices, match[1]);
+    if (!voice) refuse_voice(voices, match[1]);
+    mix.push_back({*voice, match[2].empty() ? 1 : weight_of(match[3])});
+    total += mix.back().weight;
+    text.remove_prefix(match[0].size());
+  }
+  for (Share& share : mix) share.weight = static_cast<float>(share.weight / total);
+  return mix;
+}
+
+}  // namespace
+
+VoiceChoice::VoiceChoice(const Family& family, const Options& options)
+    : mix(parse_mix(family.voices, options.voice)),
+      text_language(fold_case(options.language)),
+      phoneme_language(text_language) {
+  if (!options.language.empty()) return;
+  const Voice& first = family.voices[mix.front().voice];
+  text_language = first.language;
+  phoneme_language = family.phoneme_language(first);
+}
+
+}  // namespace shoal::speech
