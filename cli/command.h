@@ -38,6 +38,8 @@ struct Argument {
   Argument& shown_as(std::string name) { return set(value_name, std::move(name)); }
   Argument& one_of(std::vector<std::string> words) { return set(choices, std::move(words)); }
   Argument& between(double low, double high) { return set(range, {low, high}); }
+  /// Sets `flag` if the argument is given, even as an empty word.
+  Argument& noting(bool& flag) { return set(given, &flag); }
 
   std::string names;
   Target target;
@@ -46,6 +48,7 @@ struct Argument {
   std::string value_name = {};
   std::vector<std::string> choices = {};
   std::vector<double> range = {};
+  bool* given = nullptr;
 
  private:
   template <class T>

@@ -42,6 +42,7 @@ void add_argument(CLI::App& app, const Argument& argument) {
   CLI::Option* option =
       std::visit([&](auto* target) { return add_option(app, argument, target); }, argument.target);
   option->required(argument.is_required);
+  if (bool* given = argument.given) option->each([given](const std::string&) { *given = true; });
   if (!argument.choices.empty()) option->check(CLI::IsMember(argument.choices));
   if (!argument.value_name.empty() || !option->nonpositional() || !argument.choices.empty()) {
     option->type_name(argument.value_name);

@@ -2,58 +2,52 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
 #include <memory>
-
-#include "core/os.h"
 
 namespace shoal::cli {
 namespace {
 
 class DownloadDisplay {
  public:
-  DownloadDisplay() = default;
-  DownloadDisplay(const DownloadDisplay&) = delete;
-  DownloadDisplay& operator=(const DownloadDisplay&) = delete;
-  ~DownloadDisplay() { erase_bar(); }
-
   void update(std::string_view file, std::int64_t done, std::int64_t total) {
     if (file != file_) {
       file_ = file;
-      erase_bar();
+      bar_.erase();
       fmt::print(stderr, "{} {} ({})\n", done > 0 ? "Resuming" : "Downloading", file,
                  format_bytes(total));
     }
     if (done >= total) {
-      erase_bar();
-    } else if (on_terminal_ && Clock::now() >= next_frame_) {
-      draw_bar(done, total);
+      bar_.erase();
+    } else {
+      bar_.show(done, total, format_bytes(done));
     }
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  void draw_bar(std::int64_t done, std::int64_t total) {
-    constexpr int width = 30;
-    fmt::print(stderr, "\r[{:<{}}] {:3}%  {}\x1b[K", std::string(done * width / total, '='), width,
-               done * 100 / total, format_bytes(done));
-    bar_shown_ = true;
-    next_frame_ = Clock::now() + std::chrono::milliseconds(100);
-  }
-
-  void erase_bar() {
-    if (bar_shown_) std::fputs("\r\x1b[K", stderr);
-    bar_shown_ = false;
-  }
-
-  bool on_terminal_ = is_terminal(stderr);
-  bool bar_shown_ = false;
+  ProgressBar bar_;
   std::string file_;
-  Clock::time_point next_frame_;
 };
 
 }  // namespace
+
+void ProgressBar::show(std::int64_t done, std::int64_t total, std::string_view label) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!on_terminal_ || now < next_frame_) return;
+  constexpr int width = 30;
+  std::string bar;
+  if (total > 0) {
+    bar = fmt::format("[{:<{}}] {:3}%  ", std::string(done * width / total, '='), width,
+                      done * 100 / total);
+  }
+  fmt::print(stderr, "\r{}{}\x1b[K", bar, label);
+  shown_ = true;
+  next_frame_ = now + std::chrono::milliseconds(100);
+}
+
+void ProgressBar::erase() {
+  if (shown_) std::fputs("\r\x1b[K", stderr);
+  shown_ = false;
+}
 
 std::string format_bytes(std::int64_t bytes) {
   const auto size = static_cast<double>(bytes);

@@ -1,11 +1,31 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 
+#include "core/os.h"
 #include "io/hub.h"
 
 namespace shoal::cli {
+
+/// A line on standard error, if that is a terminal.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ~ProgressBar() { erase(); }
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+
+  /// A `total` of 0 is unknown, and shows the label alone.
+  void show(std::int64_t done, std::int64_t total, std::string_view label);
+  void erase();
+
+ private:
+  bool on_terminal_ = is_terminal(stderr);
+  bool shown_ = false;
+  std::chrono::steady_clock::time_point next_frame_;
+};
 
 /// "90.4 MB"
 std::string format_bytes(std::int64_t bytes);
