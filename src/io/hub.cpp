@@ -206,7 +206,10 @@ fs::path model_file(const std::string& model, const Progress& progress) {
   std::vector<fs::path> files;
   if (is_local(model)) {
     if (!fs::is_directory(model)) return model;
-    for (const auto& entry : fs::recursive_directory_iterator(model)) files.push_back(entry);
+    // A folder that was copied from the cache has manifests that are named after its network.
+    for (const fs::path& file : fs::recursive_directory_iterator(model)) {
+      if (file.parent_path().filename() != ".shoal") files.push_back(file);
+    }
   } else {
     const CachedModel cached(model);
     cached.ensure(progress);

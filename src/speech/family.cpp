@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "io/files.h"
+#include "io/hub.h"
 #include "speech/families.h"
 
 namespace shoal::speech {
@@ -22,16 +23,7 @@ std::unique_ptr<Family> with_json(const fs::path& file, const Open& open) try {
 
 fs::path network_in(const fs::path& folder) {
   if (fs::exists(folder / "onnx/model.onnx")) return folder / "onnx/model.onnx";
-  std::vector<fs::path> found;
-  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.path().extension() == ".onnx") found.push_back(entry);
-  }
-  if (found.size() == 1) return found.front();
-  if (found.empty()) fail("{} has no ONNX file", folder.string());
-  std::ranges::sort(found);
-  std::string names;
-  for (const fs::path& file : found) names += "\n  " + file.string();
-  fail("{} has several ONNX files; name one:{}", folder.string(), names);
+  return hub::model_file(folder, nullptr);
 }
 
 std::unique_ptr<Family> recognize(const fs::path& network, const fs::path& voice_folder) {
