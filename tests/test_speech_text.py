@@ -17,6 +17,8 @@ READINGS = {
     "$5.3 billion": "five point three billion dollars.",
     "$1, $0.99, £2.01, 5 €": "one dollar, ninety-nine cents, two pounds and one penny, five euros.",
     "$5-10 million, $2.5M": "five to ten million dollars, two point five million dollars.",
+    "a $5 bill for 10 000 or 2M": "a five dollar bill for ten thousand or two million.",
+    "ASK DR. LEE": "ASK Doctor LEE.",
     "$20/month": "twenty dollars per month.",
     "1984, 1905, 2005, 2024": "nineteen eighty-four, nineteen oh-five, two thousand five, "
     "twenty twenty-four.",
@@ -52,14 +54,15 @@ READINGS = {
     "Done 🎉👍🏽 at last 🇫🇷": "Done at last.",
     "ﬁne 𝐛𝐨𝐥𝐝 cafe\u0301™ so\u00adft": "fine bold café soft.",
     "A **bold**, _slanted_ `word` (or two)": "A bold, slanted word, or two.",
+    "\x1b[1;32mAll\x1b[0m good, \x1b[31m$5\x1b[m": "All good, five dollars.",
     "**$5** million": "five million dollars.",
     "[a link](https://a.com/b_(c)) and ![a cat](cat.png)": "a link and a cat.",
-    "# Title\nText\n\n- one\n- two\n\n> quoted\n> twice": "Title.\nText.\none.\ntwo.\nquoted twice.",
+    "# Title\nText\n\n- one\n- two\n\n> said\n> twice": "Title.\nText.\none.\ntwo.\nsaid twice.",
     "Steps:\n1. Mix\n2. Bake": "Steps:\none, Mix.\ntwo, Bake.",
     "| a | b |\n|---|---|\n| 1 | 2 |": "a, b.\none, two.",
     "```python\nprint\n```": "print.",
-    "Ask Dr.\nLee for $5\nmillion, a well-\nknown sum of\n42. Go": "Ask Doctor Lee for five million "
-    "dollars, a well-known sum of forty-two.\nGo.",
+    "Ask Dr.\nLee for $5\nmillion, a well-\nknown sum of\n42. Go": "Ask Doctor Lee for five "
+    "million dollars, a well-known sum of forty-two.\nGo.",
 }
 
 
@@ -180,7 +183,13 @@ def test_kokoros_phonemes_are_misakis(read, kokoro_mock, misaki, voice, language
 
 
 def test_lexicon_respells(read, tmp_path):
-    lines = ["\ufeff# names", "", "Nginx = engine ex", "US\tyou ess\t", "new  york=the city"]
+    lines = [
+        "\ufeff# names",
+        "",
+        "Nginx = engine ex",
+        '"US"\t"you\u00a0ess"\t',
+        "new  york=the city",
+    ]
     lines += ["C# = see sharp", "❤️ = love"]
     (tmp_path / "lexicon").write_bytes("\r\n".join(lines).encode())
     text = "NGINX's anti-nginx nginxes, US and us, New\nYork, I ❤️ C#"
@@ -200,6 +209,7 @@ def test_lexicon_gives_phonemes(phonemes, read, kokoro_mock, tmp_path):
     ("contents", "message"),
     [
         (b"a = b\r\n\r\nnginx, engine ex", "line 3 is not of the form"),
+        (b"1\tnginx\tengine ex", "line 1 is not of the form"),
         (b"nginx =", "line 1 is not of the form"),
         (b"a = /b", "line 1 needs IPA between two slashes"),
         (b"caf\xe9 = cafe", "not UTF-8"),

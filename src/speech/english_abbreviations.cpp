@@ -21,7 +21,8 @@ const Table titles = {
     {"St", "Saint"}, {"Mt", "Mount"}, {"Ft", "Fort"}, {"Rev", "Reverend"}, {"Fr", "Father"},
     {"Gen", "General"}, {"Col", "Colonel"}, {"Maj", "Major"}, {"Capt", "Captain"},
     {"Lt", "Lieutenant"}, {"Sgt", "Sergeant"}, {"Gov", "Governor"}, {"Sen", "Senator"},
-    {"Rep", "Representative"}, {"Pres", "President"}, {"Hon", "Honorable"}};
+    {"Rep", "Representative"}, {"Pres", "President"}, {"Hon", "Honorable"},
+    {"MR", "Mister"}, {"MRS", "Missus"}, {"DR", "Doctor"}};
 
 /// Before a number.
 const Table labels = {

@@ -181,6 +181,11 @@ Rules quantity_rules() {
          return fmt::format("{}{} to {}{}", decimal(m[2]), scale_word(m[3]),
                             money(m[1], m[4], m[5]), per(m[6]));
        }},
+      {R"((?<=\b[Aa]n? ))" + currency + number + scale + R"((?= \p{L}))",
+       [](const Match& m) {
+         return fmt::format("{}{} {}", decimal(m[2]), scale_word(m[3]),
+                            currencies().at(m[1]).whole.one);
+       }},
       {currency + " ?" + number + scale + rate,
        [](const Match& m) { return money(m[1], m[2], m[3]) + per(m[4]); }},
       {number + scale + " ?" + currency + R"((?! ?[0-9]|\p{L}))" + rate,
@@ -194,7 +199,7 @@ Rules quantity_rules() {
 
       {R"(([0-9]{1,3}(?:,[0-9]{3}){1,4}|[0-9]{1,12})(?i:st|nd|rd|th)\b)",
        [](const Match& m) { return ordinal(value_of(m[1])); }},
-      {R"((?:([0-9]{1,3})[ -])?(?=1/2|[12]/3|[13]/4|[1-4]/5|[15]/6|[1357]/8|1/1[06]))"
+      {R"((?<!/)(?:([0-9]{1,3})[ -])?(?=1/2|[12]/3|[13]/4|[1-4]/5|[15]/6|[1357]/8|1/1[06]))"
        R"(([0-9])/([2-8]|1[06])(?![0-9/]))",
        [](const Match& m) { return fraction(m[1], m[2], m[3]); }},
       {"(?:([0-9]+) ?)?([½⅓⅔¼¾⅕⅛⅜⅝⅞])", fraction_sign},
@@ -208,6 +213,8 @@ Rules quantity_rules() {
          return fmt::format("{} times ten to the power of {}{}", decimal(m[1]),
                             m[2] == "-" ? "minus " : "", cardinal(value_of(m[3])));
        }},
+      {R"([1-9][0-9]{0,2}(?: [0-9]{3}){0,3} 000\b)",
+       [](const Match& m) { return cardinal(value_of(m[0])); }},
       // Early years look like counts, so they need a word before them.
       {R"((?:1[5-9]|20|(?<=(?i:\b(?:in|since|until|year|AD)) )1[0-4])[0-9]{2})" + whole,
        [](const Match& m) { return year(value_of(m[0])); }},
@@ -223,6 +230,7 @@ Rules quantity_rules() {
       {R"((?<=[0-9])/(?=[0-9]))", ""},
       {R"((?<=[0-9])'?s\b)", ""},
       {R"((?<=[0-9]) ?bn\b)", "billion"},
+      {R"((?<=[0-9])M\b)", "million"},
       {R"((?<=[0-9])k\b)", "thousand"},
       {R"(#(?=[0-9]))", "number"},
       {"~" + amount_follows, "about"},

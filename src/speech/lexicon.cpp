@@ -17,8 +17,8 @@ constexpr std::size_t max_entry_bytes = 1000;
 
 void add_line(Lexicon& lexicon, std::string_view line, std::size_t number) {
   static const Regex ignored(R"([\s\uFEFF]*(?:#.*)?)");
-  // A spreadsheet leaves tabs after the last cell.
-  static const Regex entry(R"([\s\uFEFF]*+(.+?)\s*[\t=]\s*+([^\t]+?)\s*$)");
+  // A spreadsheet may quote its cells, and leave tabs after the last.
+  static const Regex entry(R"re([\s\uFEFF]*+"?([^\t]+?)"?\s*[\t=]\s*+"?([^\t]+?)"?\s*$)re");
   if (line.size() > max_entry_bytes) fail("line {} is over {} bytes long", number, max_entry_bytes);
   if (ignored.matches(line)) return;
   const std::optional<Match> match = entry.match_at(line);
@@ -78,8 +78,8 @@ LexiconIndex::LexiconIndex(const Lexicon& lexicon) {
   for (const auto& [written, pronunciation] : lexicon) {
     const std::string word = strip_markup(spaces.replace(written, " "));
     if (word.empty()) fail("the lexicon's \"{}\" is not a word", written);
-    if (lower_case.is_in(word)) any_case_[fold_case(word)] = pronunciation;
-    exact_[word] = pronunciation;
+    exact_[word] = spaces.replace(pronunciation, " ");
+    if (lower_case.is_in(word)) any_case_[fold_case(word)] = exact_[word];
     longest_ = std::max(longest_, word.size());
   }
 }

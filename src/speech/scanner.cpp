@@ -9,6 +9,7 @@
 namespace shoal::speech {
 namespace {
 
+constexpr char32_t escape = 0x1B;
 constexpr std::size_t max_character_bytes = 4;
 constexpr std::size_t max_token_bytes = 1000;
 
@@ -55,6 +56,12 @@ void Scanner::finish() {
 
 void Scanner::add(char32_t character, std::string_view bytes) {
   const char32_t previous = std::exchange(previous_, character);
+  // A terminal's colour code runs from an escape and a bracket to a letter.
+  if (character == escape) return;
+  if (in_colour_code_ || (previous == escape && character == '[')) {
+    in_colour_code_ = previous == escape || is_one_of(character, U"0123456789;?");
+    if (!is_space(character)) return;
+  }
   if (character == U'\uFEFF' || (character == '\n' && previous == '\r')) return;
   if (is_space(character)) {
     end_token();

@@ -55,6 +55,7 @@ class Scanner {
   Decoder decoder_;
   Token token_;
   char32_t previous_ = 0;
+  bool in_colour_code_ = false;
 };
 
 }  // namespace shoal::speech
