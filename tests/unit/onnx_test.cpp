@@ -5,26 +5,14 @@
 #include <shoal/shoal.h>
 
 #include <future>
-#include <protozero/pbf_writer.hpp>
 #include <random>
 
 #include "graph/model.h"
 #include "io/files.h"
+#include "onnx_bytes.h"
 
 namespace shoal {
 namespace {
-
-std::string text(int field, const std::string& value) {
-  std::string bytes;
-  protozero::pbf_writer(bytes).add_string(field, value);
-  return bytes;
-}
-
-std::string number(int field, std::int64_t value) {
-  std::string bytes;
-  protozero::pbf_writer(bytes).add_int64(field, value);
-  return bytes;
-}
 
 /// difference = a - b, where each is f32 [rows, 2].
 onnx::Model subtraction() {
