@@ -226,7 +226,7 @@ def test_adain_and_snake_are_one_pass_between_convolutions(infer, device, writte
     assert names[statistics + 2] == "conv"
 
 
-def test_an_exported_atan2_is_zero_at_the_origin(infer):
+def test_an_exported_atan2_is_right_on_the_real_axis(infer):
     nodes = [
         node("Div", ["rise", "run"], ["slope"]),
         node("Atan", ["slope"], ["angle"]),
@@ -237,7 +237,7 @@ def test_an_exported_atan2_is_zero_at_the_origin(infer):
         node("Less", ["run", "zero"], ["left"]),
         node("Where", ["left", "turned", "angle"], ["y"]),
     ]
-    inputs = {"rise": f32([0, 0, 1, 2, -2, -1]), "run": f32([0, 3, 0, -1, -1, 4])}
+    inputs = {"rise": f32([0, 0, 0, 1, 2, -2, -1]), "run": f32([0, 3, -3, 0, -1, -1, 4])}
     model = model_of(graph(nodes, inputs, weights={"zero": f32(0), "pi": f32(np.pi)}))
     np.testing.assert_allclose(infer(model, inputs)["y"], np.arctan2(*inputs.values()), rtol=1e-6)
 
@@ -254,3 +254,11 @@ def test_selection_by_a_mask_and_back(infer, device, threshold):
     ]
     model = model_of(graph(nodes, X, ["y", "found"], {"threshold": f32(threshold)}))
     infer.check(model, X, device)
+
+
+@pytest.mark.parametrize("mapping", ["half_pixel", "asymmetric"])
+@pytest.mark.parametrize("mode", ["nearest", "linear"])
+def test_resizing_by_a_large_whole_factor(infer, mode, mapping):
+    options = {"mode": mode, "coordinate_transformation_mode": mapping, "nearest_mode": "floor"}
+    nodes = [node("Resize", ["x", "", "scales"], ["y"], **options)]
+    infer.check(model_of(graph(nodes, X, weights={"scales": f32([1, 16, 300])})), X)

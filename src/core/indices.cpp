@@ -17,8 +17,9 @@ std::vector<std::int64_t> checked_indices(Storage& storage, const Layout& layout
                                           ? widened<std::int32_t>(storage, layout)
                                           : widened<std::int64_t>(storage, layout);
   for (std::int64_t& index : indices) {
+    if (index >= 0 && index < length) continue;
     check_index(index, length);
-    if (index < 0) index += length;
+    index += length;
   }
   return indices;
 }

@@ -28,7 +28,8 @@ class Planner {
   const Value& value_of(const Node& node) {
     auto found = values_.find(&node);
     if (found == values_.end()) {
-      const Value captured{plan_.capture(node.tensor.storage), node.tensor.layout, node.constant};
+      const Value captured{plan_.capture(node.tensor.storage), node.tensor.layout,
+                           node.constant && !node.resized};
       found = values_.emplace(&node, captured).first;
     }
     return found->second;

@@ -16,6 +16,8 @@ std::unique_lock<std::recursive_mutex> evaluation_lock();
 /// be replayed with other storages in place of those of `parameters`.
 Plan evaluate(std::span<const Array> roots, std::span<const Array> parameters = {});
 
+bool is_tracing();
+
 /// Tells the trace in progress, if any, that `node` was computed or read before the trace ended.
 void note_read(const Node& node);
 

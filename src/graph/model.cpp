@@ -35,8 +35,10 @@ struct Signature {
 
 }  // namespace
 
+bool is_tracing() { return current_trace() != nullptr; }
+
 void forbid_replay() {
-  if (current_trace() != nullptr) current_trace()->replayable = false;
+  if (is_tracing()) current_trace()->replayable = false;
 }
 
 void note_read(const Node& node) {
@@ -94,7 +96,7 @@ CompiledFunction::CompiledFunction(Function function)
 CompiledFunction::~CompiledFunction() = default;
 
 std::vector<Array> CompiledFunction::operator()(const std::vector<Array>& inputs) const {
-  if (current_trace() != nullptr) return function_(inputs);
+  if (is_tracing()) return function_(inputs);
 
   const auto lock = evaluation_lock();
   eval(inputs);

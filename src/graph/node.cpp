@@ -5,6 +5,7 @@
 
 #include "core/convert.h"
 #include "core/error.h"
+#include "graph/evaluate.h"
 #include "graph/fold.h"
 
 namespace shoal {
@@ -49,12 +50,14 @@ Array Node::make(Primitive primitive, DType dtype, Shape shape, std::vector<Arra
   node->uniform = !is_complex(dtype) &&
                   is_any_of<primitive::Elementwise, primitive::Reshape, primitive::Broadcast,
                             primitive::Transpose, primitive::Slice>(node->primitive);
+  node->resized = is_any_of<primitive::Concatenate>(node->primitive) && is_tracing();
   std::int64_t input_size = 0;
   for (const Array& input : inputs) {
     const Node& source = of(input);
     node->constant &= source.constant;
     node->uniform &= source.uniform;
     node->traced |= source.traced;
+    node->resized |= source.resized;
     input_size += source.uniform ? 1 : source.size;
   }
   node->constant &= node->uniform || node->size <= std::max(small_constant, 2 * input_size);

@@ -122,6 +122,8 @@ struct detail::Node {
   std::optional<Number> number;
   /// Depends on an input of a compiled function that is being traced.
   bool traced = false;
+  /// A constant that was joined or padded during a trace, and so may have another size in the next.
+  bool resized = false;
 
   // Guarded by the evaluation lock.
   std::vector<Array> inputs;

@@ -67,7 +67,9 @@ class Resize {
     std::ranges::sort(all, std::greater(), &Stretch::axis);
     for (const Stretch& stretch : all) {
       if (stretch.scale == 1 && stretch.from == stretch.to && mapping_ != Mapping::crop) continue;
-      x = filter_ == Filter::nearest ? nearest(x, stretch) : interpolate(x, stretch);
+      x = repeats(stretch)             ? by_phases(x, stretch)
+          : filter_ == Filter::nearest ? nearest(x, stretch)
+                                       : interpolate(x, stretch);
     }
     for (const Stretch& stretch : all) {
       if (mapping_ == Mapping::crop) x = fill_outside(x, stretch);
@@ -235,6 +237,36 @@ class Resize {
     Array result = term(0);
     for (std::size_t tap = 1; tap < taps; ++tap) result = result + term(tap);
     return result;
+  }
+
+  /// Whether every input position is stretched alike, and by so much that a table for the whole
+  /// output would cost more than the work. A vocoder goes from frames to samples this way.
+  [[nodiscard]] bool repeats(const Stretch& stretch) const {
+    constexpr double least_factor = 16;
+    const bool even = mapping_ == Mapping::half_pixel || mapping_ == Mapping::asymmetric;
+    const bool held = mapping_ == Mapping::asymmetric && rounding_ == Rounding::down;
+    return even && (filter_ == Filter::linear || (filter_ == Filter::nearest && held)) &&
+           stretch.scale >= least_factor && stretch.scale == std::floor(stretch.scale) &&
+           stretch.to > 0 && stretch.to == stretch.from * static_cast<std::int64_t>(stretch.scale);
+  }
+
+  /// Each input position becomes a row of phases, which leans towards one neighbour or the other.
+  [[nodiscard]] Array by_phases(const Array& x, const Stretch& stretch) const {
+    const Array lines = reshape(x, {span_size(x, 0, stretch.axis), stretch.from, 1,
+                                    span_size(x, stretch.axis + 1, x.ndim())});
+    Shape phased = lines.shape();
+    phased[2] = stretch.to / stretch.from;
+    Shape shape = x.shape();
+    shape[stretch.axis] = stretch.to;
+    if (filter_ == Filter::nearest) return reshape(broadcast_to(lines, phased), shape);
+
+    std::vector<double> offsets(phased[2]);
+    for (std::int64_t phase = 0; phase < phased[2]; ++phase)
+      offsets[phase] = source_of(phase, stretch);
+    const Array offset = astype(constant(Array(offsets, {phased[2], 1})), at_least_f32(x).dtype());
+    const Array edged = pad(lines, {0, 1, 0, 0}, {0, 1, 0, 0}, PadMode::edge);
+    const Array neighbour = where(less(offset, 0), slice(edged, 1, 0, -2), slice(edged, 1, 2, {}));
+    return reshape(lines * (1 - abs(offset)) + neighbour * abs(offset), shape);
   }
 
   [[nodiscard]] Array fill_outside(const Array& x, const Stretch& stretch) const {

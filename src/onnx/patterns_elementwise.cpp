@@ -48,20 +48,34 @@ bool fuse_gelu(const Matcher& match, Step& step) {
   return false;
 }
 
-/// PyTorch exports `atan2(y, x)` as `Where(x < 0, ..., Atan(y / x))`, which is NaN at the origin.
-/// An FFT that leaves rounding noise in an empty bin hides that; one that gives exact zeros does
-/// not.
+/// PyTorch exports `atan2(y, x)` in a form that differs from it where `y` is exactly 0: it gives
+/// NaN at the origin, and -π to the left of it. An FFT that leaves rounding noise hides that, but
+/// one that gives a real signal's spectrum its exact zeros does not.
+///
+///   Where(x < 0, Where(y > 0, angle + π, angle - π), angle), where angle = Atan(y / x)
 bool fuse_angle(const Matcher& match, Step& step) {
-  const auto on_left = match.binary(step.inputs[0], "Less");
-  const auto slope = match.unary(step.inputs[2], "Atan", Matcher::any_readers);
+  const Slot angle = step.inputs[2];
+  const auto slope = match.unary(angle, "Atan", 3);
   const auto parts = slope ? match.binary(*slope, "Div") : std::nullopt;
-  if (!on_left || !parts || on_left->left != parts->right || !match.equals(on_left->right, 0)) {
+  const Step* turned = match.producer(step.inputs[1], "Where");
+  if (!parts || turned == nullptr) return false;
+  const auto is = [&](Slot slot, std::string_view type, Slot left, double right) {
+    const auto operands = match.binary(slot, type);
+    return operands && operands->left == left && match.equals(operands->right, right) &&
+           match.constant(operands->right)->ndim() == 0;
+  };
+  constexpr double pi = std::numbers::pi;
+  if (!is(step.inputs[0], "Less", parts->right, 0) ||
+      !is(turned->inputs[0], "Greater", parts->left, 0) ||
+      !is(turned->inputs[1], "Add", angle, pi) || !is(turned->inputs[2], "Sub", angle, pi)) {
     return false;
   }
-  step.inputs.insert(step.inputs.end(), {parts->left, parts->right});
+  step.inputs = {parts->left, parts->right};
   step.kernel = [](const Inputs& in) -> Outputs {
-    const Array at_origin = equal(abs(in[3]) + abs(in[4]), 0);
-    return {where(in[0], in[1], where(at_origin, 0, in[2]))};
+    const Array& y = in[0];
+    const Array& x = in[1];
+    const Array within = where(equal(abs(x) + abs(y), 0), 0, arctan(y / x));
+    return {where(less(x, 0), where(less(y, 0), within - pi, within + pi), within)};
   };
   return true;
 }

@@ -6,7 +6,7 @@ namespace {
 /// One thread sums a line, so a long one is cut into blocks. Each then gains the total of those
 /// before it. Rounding grows with the length of a block only.
 Array running_sum(const Array& x, int axis) {
-  constexpr std::int64_t block = 1024;
+  constexpr std::int64_t block = 4096;
   const std::int64_t length = x.shape(axis);
   if (length <= block) return Node::make(primitive::Scan{axis}, x.dtype(), x.shape(), {x});
 

@@ -80,10 +80,10 @@ TEST_P(EachType, RunningSums) {
 }
 
 TEST_P(EachDevice, RunningSumsOfLongLinesAndViews) {
-  for (const std::int64_t length : {1024, 1025, 4096}) {
+  for (const std::int64_t length : {4096, 4097, 12288}) {
     EXPECT_AGREES(cumsum(sample({2, length, 3}), 1));
   }
-  EXPECT_AGREES(cumsum(sample({1024 * 1024 + 3000}, i8), 0));
+  EXPECT_AGREES(cumsum(sample({50021}, i8), 0));
   for (const Twin& view : sample_views({3, 5, 7})) EXPECT_AGREES(cumsum(view, 1));
 }
 

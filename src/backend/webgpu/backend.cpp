@@ -1,6 +1,7 @@
 #include "backend/webgpu/backend.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "backend/webgpu/gpu.h"
@@ -55,7 +56,7 @@ class WebGpuBackend final : public Gpu {
       notice(fmt::format("{} runs on the CPU instead of {}", reason, info().name));
       return nullptr;
     }
-    if (launch.sizes_vary && !std::exchange(copies_requested_, true)) request_copies(*this);
+    if (launch.sizes_vary && is_new("copies")) request_copies(*this);
     return std::visit([&](const auto& work) { return kernel_for(work, launch); }, launch.work);
   }
 
@@ -110,6 +111,8 @@ class WebGpuBackend final : public Gpu {
   const Pipeline& request(const Shader& shader, const Parameters& parameters) override {
     return pipelines_.request(shader, parameters);
   }
+
+  bool is_new(std::string name) override { return names_.insert(std::move(name)).second; }
 
   void run(const Dispatch& dispatch, const std::vector<Memory>& arrays) override {
     std::vector<WGPUBuffer> buffers(arrays.size());
@@ -166,7 +169,7 @@ class WebGpuBackend final : public Gpu {
   Pool pool_;
   Memory index_flag_;
   bool index_flag_pending_ = false;
-  bool copies_requested_ = false;
+  std::unordered_set<std::string> names_;
 };
 
 }  // namespace

@@ -23,6 +23,8 @@ class Gpu : public Backend {
   virtual Memory allocate(std::size_t bytes) = 0;
 
   virtual const Pipeline& request(const Shader& shader, const Parameters& parameters) = 0;
+  /// True the first time that it is asked about `name`.
+  virtual bool is_new(std::string name) = 0;
   virtual void run(const Dispatch& dispatch, const std::vector<Memory>& arrays) = 0;
 
   /// A word that `take` sets for an index out of range. If `checked`, the next wait reports it.

@@ -105,8 +105,10 @@ class Planner {
   /// Requests every pipeline that `plan` could choose for other numbers of rows, so that a warm
   /// model compiles nothing. Without constant weights, the columns may change as well.
   void request_alternatives() {
+    const Shader largest = shader(large_);
+    if (!gpu_.is_new(largest.key({}) + (columns_vary_ ? "any columns" : ""))) return;
     const Parameters tiled = tiled_parameters(work_.passes.front(), small_tile, 1);
-    gpu_.request(shader(large_), tiled);
+    gpu_.request(largest, tiled);
     for (const bool aligned : {true, false}) {
       if (!columns_vary_ && aligned != whole_quads(columns_)) continue;
       gpu_.request(shader({small_tile, aligned}), tiled);
