@@ -1,7 +1,8 @@
 """Times Shoal and a peer in one run: f32, warm, medians, each result checked before it is timed.
 
-The kernel cases need PyTorch with CUDA. The model cases need onnxruntime, and detect_gpu also
-onnxruntime-ep-webgpu. fft_gpu needs PyTorch with CUDA and fft_cpu needs SciPy; each stands for all
+The kernel cases need PyTorch with CUDA. The model cases need onnxruntime, and on a GPU also
+onnxruntime-ep-webgpu. The speech cases need onnx too, and run each model of --speech.
+fft_gpu needs PyTorch with CUDA and fft_cpu needs SciPy; each stands for all
 its shapes, and fft_gpu:1009 for one. A speed above 1 means that Shoal is the faster.
 """
 
@@ -30,6 +31,8 @@ CASES = {
     "detect_gpu": "model_cases",
     "detect_cpu": "model_cases",
     "minilm_cpu": "model_cases",
+    "speech_gpu": "speech_cases",
+    "speech_cpu": "speech_cases",
     "fft_gpu": "fft_cases",
     "fft_cpu": "fft_cases",
 }
@@ -46,6 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--build", type=Path, default=Path(__file__).resolve().parent.parent / "build")
     add("--detector", type=Path, help="PP-OCRv4's detection model")
     add("--minilm", type=Path, help="the ONNX file of all-MiniLM-L6-v2")
+    add("--speech", type=Path, nargs="+", default=[], help="ONNX files of Kokoro or Piper voices")
     add("--gpu", default="gpu", help="Shoal's name for the GPU, such as gpu:1")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for both sides")
     add("--rounds", type=int, default=30, help="timings for each median")
@@ -97,7 +101,11 @@ def main() -> int:
     arguments = parse_arguments()
     machine = describe_machine(arguments.build)
     print(*machine.values(), sep="\n", flush=True)
-    names = [name for case in arguments.cases or CASES for name in VARIANTS.get(case, [case])]
+    variants = VARIANTS | {
+        case: [f"{case}:{index}" for index in range(len(arguments.speech))]
+        for case in ("speech_gpu", "speech_cpu")
+    }
+    names = [name for case in arguments.cases or CASES for name in variants.get(case, [case])]
     results: dict[str, Any] = {}
     with tempfile.TemporaryDirectory() as scratch:
         given: dict[str, Any] = vars(arguments) | {"scratch": Path(scratch)}

@@ -32,6 +32,7 @@ class Settings:
     shrink: int
     detector: Path | None
     minilm: Path | None
+    speech: list[Path]
 
 
 @dataclass

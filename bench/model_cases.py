@@ -1,6 +1,7 @@
 """Whole models, from host arrays to host arrays, against ONNX Runtime."""
 
 import json
+import statistics
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,26 +12,29 @@ from harness import Array, CaseError, Job, Result, Settings, checked_error, outp
 MODEL_LIMIT = 1e-3
 
 
-def run_peer(job: Job, provider: str, repeat: int) -> dict[str, Any]:
+def run_peer(
+    settings: Settings, provider: str, model: object, inputs: list[Path]
+) -> dict[str, Any]:
     script = Path(__file__).with_name("ort_peer.py")
-    files = [job.work, job.inputs, job.result]
+    result = settings.scratch / "result.npy"
     return json.loads(
-        output_of(sys.executable, script, provider, *files, job.settings.threads, repeat)
+        output_of(sys.executable, script, provider, model, result, settings.threads, *inputs)
     )
 
 
 def compare(job: Job, work: str, device: str, provider: str) -> Result:
-    run_peer(job, "cpu", 0)
+    run_peer(job.settings, "cpu", job.work, [job.inputs])
     expected = np.load(job.result)
     job.infer(device, "-o", job.result)
     error = checked_error("Shoal", np.load(job.result), expected, MODEL_LIMIT)
     if provider != "cpu":
-        run_peer(job, provider, 0)
+        run_peer(job.settings, provider, job.work, [job.inputs])
         checked_error("the peer", np.load(job.result), expected, MODEL_LIMIT)
 
     ours = job.infer(device, "--repeat", job.settings.rounds)
-    theirs = run_peer(job, provider, job.settings.rounds)
-    notes = {"shoal_first_ms": ours["first_ms"], "peer_first_ms": theirs["first_ms"]}
+    theirs = run_peer(job.settings, provider, job.work, [job.inputs] * (1 + job.settings.rounds))
+    first_ms, *warm_ms = theirs["each_ms"]
+    notes = {"shoal_first_ms": ours["first_ms"], "peer_first_ms": first_ms}
     if provider == "cpu":
         notes["threads"] = job.settings.threads
         notes["shoal_peak_mb"] = ours["peak_memory_bytes"] / 1e6
@@ -39,7 +43,7 @@ def compare(job: Job, work: str, device: str, provider: str) -> Result:
         notes["shoal_on_device_ms"] = job.time_on_gpu()
     peer = f"ONNX Runtime, {provider}"
     notes |= theirs["versions"]
-    return Result(work, peer, ours["median_ms"], theirs["median_ms"], error, notes)
+    return Result(work, peer, ours["median_ms"], statistics.median(warm_ms), error, notes)
 
 
 def random_page(side: int) -> Array:

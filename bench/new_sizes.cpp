@@ -1,9 +1,9 @@
 // Shows what a new input size costs a warm model.
 //
-//   shoal_new_sizes MODEL.onnx DEVICE INPUTS.npz...
+//   shoal_new_sizes MODEL.onnx DEVICE THREADS INPUTS.npz...
 //
-// It runs each set of inputs twice, stores the outputs as INPUTS.out.npz, and prints a line of JSON
-// with both times and the counts that the two runs added.
+// It runs each set of inputs once, stores the outputs as INPUTS.out.npz, and prints a line of JSON
+// with the time and the counts that the run added.
 
 #include <fmt/format.h>
 #include <shoal/npy.h>
@@ -26,15 +26,16 @@ double timed_run(const onnx::Model& model, std::filesystem::path path) {
 }
 
 void run(std::span<char*> words) {
-  if (words.size() < 4) throw Error("usage: shoal_new_sizes MODEL.onnx DEVICE INPUTS.npz...");
+  if (words.size() < 5)
+    throw Error("usage: shoal_new_sizes MODEL.onnx DEVICE THREADS INPUTS.npz...");
+  set_thread_count(std::stoi(words[3]));
   const DeviceScope scope(Device::open(words[2]));
   const onnx::Model model = onnx::Model::load(words[1]);
-  for (const char* path : words.subspan(3)) {
+  for (const char* path : words.subspan(4)) {
     const Counters before = counters();
-    const double first = timed_run(model, path);
-    const double second = timed_run(model, path);
-    fmt::print("{{\"first_ms\": {}, \"second_ms\": {}, \"compiles\": {}, \"cpu_fallbacks\": {}}}\n",
-               first, second, counters().compiles - before.compiles,
+    const double time = timed_run(model, path);
+    fmt::print("{{\"ms\": {}, \"compiles\": {}, \"cpu_fallbacks\": {}}}\n", time,
+               counters().compiles - before.compiles,
                counters().cpu_fallbacks - before.cpu_fallbacks);
   }
 }

@@ -1,12 +1,13 @@
 """Runs ONNX Runtime in a process of its own, so that its peak memory can be measured.
 
-ort_peer.py cpu|webgpu MODEL INPUTS.npz RESULT.npy THREADS REPEAT
+ort_peer.py cpu|webgpu MODEL RESULT.npy THREADS INPUTS.npz...
+
+It times one run on each set of inputs, and stores the first output of the last.
 """
 
 import json
 import os
 import re
-import statistics
 import sys
 import time
 from importlib.metadata import version
@@ -49,20 +50,19 @@ def open_session(provider: str, model: str, threads: int) -> tuple[Any, dict[str
     return session, versions | {"webgpu_plugin": version("onnxruntime-ep-webgpu")}
 
 
-def main(provider: str, model: str, inputs: str, result: str, threads: str, repeat: str) -> None:
+def main(provider: str, model: str, result: str, threads: str, *inputs: str) -> None:
     # Python and NumPy are not the peer's doing. Its library and the arrays count, as Shoal's do.
     baseline = resident_bytes("VmRSS")
-    arrays = dict(np.load(inputs))
+    arrays = {file: dict(np.load(file)) for file in set(inputs)}
     session, versions = open_session(provider, model, int(threads))
     times = []
-    for _ in range(1 + int(repeat)):
+    for file in inputs:
         outputs = None
         start = time.perf_counter()
-        outputs = session.run(None, arrays)
+        outputs = session.run(None, arrays[file])
         times.append((time.perf_counter() - start) * 1e3)
     report = {
-        "first_ms": times[0],
-        "median_ms": statistics.median(times[1:] or times),
+        "each_ms": times,
         "peak_memory_bytes": resident_bytes("VmHWM") - baseline,
         "versions": versions,
     }

@@ -50,7 +50,7 @@ def check_sizes(shoal, folder, device, model, all_inputs):
     for file, inputs in zip(files, all_inputs, strict=True):
         np.savez(file, **inputs)
     driver = shoal.path.with_name("shoal_new_sizes")
-    lines = subprocess.check_output([driver, model, device, *files]).splitlines()
+    lines = subprocess.check_output([driver, model, device, "2", *files]).splitlines()
     for file, inputs in zip(files, all_inputs, strict=True):
         assert_matches(np.load(file.with_suffix(".out.npz")), model, inputs)
 
