@@ -35,9 +35,9 @@ struct Planned {
   std::vector<Utterance> utterances;
 };
 
-const Options& checked(const Options& options) {
-  if (options.speed >= min_speed && options.speed <= max_speed) return options;
-  fail("the speed must be from {} to {}, not {}", min_speed, max_speed, options.speed);
+double checked_speed(double speed) {
+  if (speed >= min_speed && speed <= max_speed) return speed;
+  fail("the speed must be from {} to {}, not {}", min_speed, max_speed, speed);
 }
 
 }  // namespace
@@ -56,12 +56,12 @@ class Stream::State {
   State(const Model& model, const Options& options, Listener listener)
       : model_(model.loaded_),
         family_(*model_->family),
-        voice_(family_, checked(options)),
+        speed_(checked_speed(options.speed)),
+        voice_(family_, options),
         speaker_(family_.speaker(voice_.mix)),
         phonemizer_(family_, model_->espeak.borrow(voice_.phoneme_language), options),
         normalizer_(voice_.text_language, options),
         listener_(std::move(listener)),
-        speed_(options.speed),
         seed_(options.seed),
         time_words_(options.time_words) {
     if (time_words_ && !model_->network.has_durations()) {
@@ -167,12 +167,12 @@ class Stream::State {
 
   std::shared_ptr<Model::Loaded> model_;
   const Family& family_;
+  double speed_;
   VoiceChoice voice_;
   Speaker speaker_;
   Phonemizer phonemizer_;  // before the normaliser, so that espeak-ng starts while that is made
   Normalizer normalizer_;
   Listener listener_;
-  double speed_;
   std::uint64_t seed_;
   bool time_words_;
   std::uint64_t runs_ = 0;

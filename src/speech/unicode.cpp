@@ -55,7 +55,7 @@ std::string to_utf8(std::u32string_view text) { return from_icu(to_icu(text)); }
 std::optional<char32_t> next_character(std::string_view text, std::size_t& at) {
   UChar32 character = 0;
   const char* bytes = text.data();
-  U8_NEXT(bytes, at, text.size(), character);
+  U8_NEXT(bytes, at, text.size(), character);  // NOLINT(bugprone-inc-dec-in-conditions): a macro
   if (character < 0) return std::nullopt;
   return character;
 }
@@ -91,7 +91,7 @@ class Regex::Search {
       : matcher_(
             checked([&](UErrorCode& status) { return regex.compiled_->pattern->matcher(status); })),
         text_(checked([&](UErrorCode& status) {
-          return utext_openUTF8(nullptr, text.data(), std::ssize(text), &status);
+          return utext_openUTF8(nullptr, text.data(), text.size(), &status);
         })) {
     matcher_->reset(text_.getAlias());
   }
