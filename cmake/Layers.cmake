@@ -19,3 +19,18 @@ function(shoal_layer name)
   target_link_libraries(shoal_${name} PUBLIC ${layer_USES} PRIVATE ${layer_LINKS})
   target_compile_options(shoal_${name} PRIVATE -Wall -Wextra)
 endfunction()
+
+# shoal_kernels(NAME)
+#
+# Embeds this folder's kernels/*.wgsl in the layer NAME, as "embedded_kernels.inc".
+function(shoal_kernels name)
+  file(GLOB kernels CONFIGURE_DEPENDS kernels/*.wgsl)
+  set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.inc)
+  add_custom_command(
+    OUTPUT ${embedded}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/kernels -DOUTPUT=${embedded}
+            -P ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
+    DEPENDS ${kernels} ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake)
+  target_sources(shoal_${name} PRIVATE ${embedded})
+  target_include_directories(shoal_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

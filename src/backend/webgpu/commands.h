@@ -5,18 +5,10 @@
 #include <span>
 #include <vector>
 
+#include "backend/webgpu/dispatch.h"
 #include "backend/webgpu/pipelines.h"
 
 namespace shoal::webgpu {
-
-/// A pipeline with its parameters and its number of workgroups, which may be any.
-struct Dispatch {
-  const Pipeline* pipeline;
-  std::vector<std::uint32_t> words;
-  std::int64_t groups;
-  /// Roughly, in arithmetic operations.
-  double cost;
-};
 
 /// Records dispatches and copies in order, and submits them in batches.
 class Commands {

@@ -7,7 +7,8 @@
 #include <functional>
 #include <span>
 
-#include "backend/webgpu/commands.h"
+#include "backend/webgpu/dispatch.h"
+#include "backend/webgpu/shader.h"
 #include "core/backend.h"
 
 namespace shoal::webgpu {

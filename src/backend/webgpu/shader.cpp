@@ -79,7 +79,7 @@ std::string Shader::source(const Parameters& parameters) const {
     if (binding.dtype == DType::f16) includes += "#include math_f16\n";
   }
   for (const std::string& library : libraries) includes += "#include " + library + '\n';
-  return text + expand(includes + "#include " + kernel, variables);
+  return text + expand(includes + "#include " + kernel, variables, own_files);
 }
 
 std::string_view computed_type(DType dtype) {

@@ -65,6 +65,8 @@ struct Shader {
   std::vector<Binding> bindings = {};
   /// The kernel file of each set of functions that `variables` call.
   std::vector<std::string> libraries = {};
+  /// The kernel files of another layer.
+  const KernelFiles* own_files = nullptr;
 
   Shader& set(std::string name, std::int64_t value);
 

@@ -11,8 +11,9 @@
 namespace shoal::webgpu {
 namespace {
 
-std::string_view kernel_file(const std::string& name) {
-  static const std::map<std::string_view, std::string_view> files{
+std::string_view kernel_file(const std::string& name, const KernelFiles* own_files) {
+  if (own_files != nullptr && own_files->contains(name)) return own_files->at(name);
+  static const KernelFiles files{
 #include "embedded_kernels.inc"
   };
   return files.at(name);
@@ -52,7 +53,8 @@ std::size_t block_end(std::span<const Line> lines) {
 
 class Expander {
  public:
-  explicit Expander(Variables variables) : variables_(std::move(variables)) {}
+  Expander(Variables variables, const KernelFiles* own_files)
+      : variables_(std::move(variables)), own_files_(own_files) {}
 
   std::string take() { return std::move(output_); }
 
@@ -77,7 +79,7 @@ class Expander {
         }
       } else if (line.directive == "#include") {
         const std::string name = substitute(line.first);
-        if (included_.insert(name).second) expand(parse(kernel_file(name)));
+        if (included_.insert(name).second) expand(parse(kernel_file(name, own_files_)));
       } else {
         output_.append(substitute(line.text)).push_back('\n');
       }
@@ -107,14 +109,15 @@ class Expander {
   }
 
   Variables variables_;
+  const KernelFiles* own_files_;
   std::set<std::string> included_;
   std::string output_;
 };
 
 }  // namespace
 
-std::string expand(std::string_view text, Variables variables) {
-  Expander expander(std::move(variables));
+std::string expand(std::string_view text, Variables variables, const KernelFiles* own_files) {
+  Expander expander(std::move(variables), own_files);
   expander.expand(parse(text));
   return expander.take();
 }

@@ -17,7 +17,11 @@ namespace shoal::webgpu {
 
 using Variables = std::map<std::string, std::string, std::less<>>;
 
-/// Expands `text`, in which #include names files of the kernels folder.
-std::string expand(std::string_view text, Variables variables);
+/// The text of each kernel file, by name.
+using KernelFiles = std::map<std::string_view, std::string_view>;
+
+/// Expands `text`, in which #include names files of `own_files` or of the kernels folder.
+std::string expand(std::string_view text, Variables variables,
+                   const KernelFiles* own_files = nullptr);
 
 }  // namespace shoal::webgpu
