@@ -191,17 +191,29 @@ Array array_of(const std::shared_ptr<std::string>& file, std::span<char> data,
   return Array::wrap({file, data.data()}, shape, type.dtype);
 }
 
-}  // namespace
-
-Array parse_npy(std::string contents) {
-  const auto file = std::make_shared<std::string>(std::move(contents));
-  std::string_view rest = *file;
-  const Header header(take_header(rest));
+/// The size of the data, which `rest` must hold.
+std::size_t data_bytes(const Header& header, std::string_view rest) {
   const std::size_t needed = element_count(*header.shape) * header.type->size();
   if (rest.size() < needed) {
     fail("the file is cut off: the shape {} needs {} bytes, and there are {}",
          to_string(*header.shape), needed, rest.size());
   }
+  return needed;
+}
+
+}  // namespace
+
+NpyView view_npy(std::string_view contents) {
+  const Header header(take_header(contents));
+  return {header.type->dtype, *header.shape, *header.fortran_order, header.big_endian,
+          contents.substr(0, data_bytes(header, contents))};
+}
+
+Array parse_npy(std::string contents) {
+  const auto file = std::make_shared<std::string>(std::move(contents));
+  std::string_view rest = *file;
+  const Header header(take_header(rest));
+  const std::size_t needed = data_bytes(header, rest);
 
   const std::span<char> data = std::span(*file).last(rest.size()).first(needed);
   const std::size_t width = header.type->part_size();
@@ -213,11 +225,11 @@ Array parse_npy(std::string contents) {
       array_of(file, data, *header.type, Shape(header.shape->rbegin(), header.shape->rend())));
 }
 
-std::string npy_header(const Array& array) {
-  const NumpyType& type = *std::ranges::find(numpy_types, array.dtype(), &NumpyType::dtype);
+std::string npy_header(DType dtype, const Shape& shape) {
+  const NumpyType& type = *std::ranges::find(numpy_types, dtype, &NumpyType::dtype);
   std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
                                  type.size() == 1 ? '|' : '<', type.code,
-                                 fmt::join(array.shape(), ", "), array.ndim() == 1 ? "," : "");
+                                 fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   // Version 1.0 and a 16-bit length come first, and the data starts at a multiple of 64 bytes.
   const std::int64_t before = std::ssize(magic) + 4;
   text.resize(round_up(before + std::ssize(text) + 1, 64) - before, ' ');

@@ -13,8 +13,24 @@ namespace shoal {
 /// The array uses the memory of `contents` where it can.
 Array parse_npy(std::string contents);
 
-/// What precedes `array.bytes()` in its file.
-std::string npy_header(const Array& array);
+/// An array as it lies in a file.
+struct NpyView {
+  /// What `parse_npy` gives, which for some integers is wider than the file's.
+  DType dtype;
+  Shape shape;
+  bool fortran_order;
+  bool big_endian;
+  std::string_view data;
+};
+
+/// Reads only the header, so `contents` may be a mapped file of any size.
+NpyView view_npy(std::string_view contents);
+
+/// What precedes the row-major values in a file.
+std::string npy_header(DType dtype, const Shape& shape);
+inline std::string npy_header(const Array& array) {
+  return npy_header(array.dtype(), array.shape());
+}
 
 /// Neither of these commits the file.
 void write_npy(OutputFile& file, const Array& array);
