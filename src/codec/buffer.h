@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/storage.h"
+
+namespace shoal::codec {
+
+/// Vector loops may read and write this many elements past the end of a row or a buffer.
+inline constexpr std::int64_t slack = 32;
+
+/// Pooled memory that starts with no particular values.
+template <class T>
+class Buffer {
+ public:
+  Buffer() = default;
+  explicit Buffer(std::int64_t count) : memory_(allocate_pooled((count + slack) * sizeof(T))) {}
+
+  [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
+  T& operator[](std::int64_t index) const { return data()[index]; }
+  explicit operator bool() const { return memory_ != nullptr; }
+
+ private:
+  Memory memory_;
+};
+
+}  // namespace shoal::codec

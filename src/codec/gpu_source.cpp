@@ -1,0 +1,111 @@
+#include "codec/gpu_source.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "core/parallel.h"
+#include "graph/evaluate.h"
+
+namespace shoal::codec {
+namespace {
+
+/// Floats in their order, with both zeros as 0.
+std::int32_t ordinal_of(float value) {
+  return std::bit_cast<std::int32_t>(std::abs(value)) * (value < 0 ? -1 : 1);
+}
+float float_at(std::int32_t ordinal) {
+  return std::bit_cast<float>(std::abs(ordinal)) * (ordinal < 0 ? -1.0F : 1.0F);
+}
+
+class GpuSource final : public Source {
+ public:
+  GpuSource(Gpu& gpu, DeviceArray cells)
+      : Source(DType::f32), gpu_(gpu), cells_(std::move(cells)) {}
+
+  [[nodiscard]] const DeviceArray* on_gpu() const override { return &cells_; }
+
+  std::vector<Survey> survey(double fill) override {
+    const auto lock = evaluation_lock();
+    std::vector<std::int64_t> all(bricks.count());
+    std::iota(all.begin(), all.end(), 0);
+    GpuBatch batch = batch_of(all);
+    const std::int64_t segments = ceil_div(batch.arena_cells(), segment_cells);
+    const Memory found = gpu_.allocate(all.size() * segments * sizeof(Quad));
+    batch.add({"survey"}, Parameters().add("fill", ordinal_of(static_cast<float>(fill))),
+              {{"input", "u32", cells_.memory}, {"surveys", "vec4i", found, true}}, segments,
+              webgpu::moving_cost(batch.arena_cells()));
+    batch.run();
+
+    const auto parts = download<std::array<std::int32_t, 4>>(gpu_, found, all.size() * segments);
+    std::vector<Survey> surveys(all.size());
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      Survey& survey = surveys[part / segments];
+      survey.low = std::min<double>(survey.low, float_at(parts[part][0]));
+      survey.high = std::max<double>(survey.high, float_at(parts[part][1]));
+      survey.has_specials |= parts[part][2] != 0;
+    }
+    return surveys;
+  }
+
+  std::vector<Cells> read(std::span<const std::int64_t> indices) override {
+    const auto lock = evaluation_lock();
+    const std::size_t brick_bytes = cells_of(bricks.brick) * sizeof(float);
+    const std::size_t most = gpu_.info().max_array_bytes / brick_bytes;
+    std::vector<Cells> all(indices.size());
+    for (std::size_t first = 0; first < indices.size(); first += most) {
+      GpuBatch batch = batch_of(indices.subspan(first, std::min(most, indices.size() - first)));
+      const std::size_t bytes = batch.count() * brick_bytes;
+      const Memory arena = gpu_.allocate(bytes);
+      batch.add_for_cells(Shader{"from_cells"}.set("copies", 1), {},
+                          {{"input", "u32", cells_.memory}, {"arena", "i32", arena, true}},
+                          batch.arena_cells());
+      batch.run();
+      const Buffer<std::byte> host(static_cast<std::int64_t>(bytes));
+      gpu_.download(arena, {host.data(), bytes});
+      parallel_for(batch.count(), [&](std::int64_t at) {
+        const Cells& cells = all[first + at] = Cells(dtype, bricks.box(indices[first + at]).extent);
+        std::memcpy(cells.buffer.data(), host.data() + at * brick_bytes, cells.bytes().size());
+      });
+    }
+    return all;
+  }
+
+ private:
+  GpuBatch batch_of(std::span<const std::int64_t> indices) {
+    std::vector<GpuBrick> listed;
+    for (const std::int64_t index : indices) {
+      listed.push_back(in_array(GpuBrick(bricks.box(index).extent), cells_, bricks, index));
+    }
+    return {gpu_, bricks.brick, listed};
+  }
+
+  Gpu& gpu_;
+  DeviceArray cells_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> source_on_gpu(const Array& array) {
+  Gpu* const gpu = current_gpu();
+  if (gpu == nullptr || array.dtype() != DType::f32 || array.size() == 0) return nullptr;
+  const auto lock = evaluation_lock();
+  const Node& given = Node::of(array);
+  if (!given.pending() && !given.tensor.storage->needs_download()) return nullptr;
+  const Array dense = !given.pending() && given.tensor.layout.is_dense()
+                          ? array
+                          : Node::make(primitive::Contiguous{}, DType::f32, array.shape(), {array});
+  eval({dense});
+  const auto& [layout, storage] = Node::of(dense).tensor;
+  if (!storage->needs_download()) return nullptr;
+  return std::make_unique<GpuSource>(*gpu, DeviceArray{storage->on(*gpu), layout.offset});
+}
+
+GpuBrick in_array(GpuBrick brick, const DeviceArray& array, const Bricks& bricks,
+                  std::int64_t index) {
+  const Extent strides = strides_of(bricks.array);
+  brick.strides = quad_of(strides);
+  brick.first_word = array.first + offset_of(bricks.box(index).origin, strides);
+  return brick;
+}
+
+}  // namespace shoal::codec

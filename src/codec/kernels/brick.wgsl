@@ -1,0 +1,73 @@
+// What the codec's kernels know of a brick, and of a node of its wavelet tree. An arena has
+// `p.arena_cells` for each brick of the batch, and a node lies row-major at its offset within them.
+// Coordinates are a vec4u whose w runs along a row.
+
+// As GpuBrick in gpu_batch.h.
+struct Brick {
+  extent: vec4u,
+  origin: vec4u,
+  strides: vec4u,
+  empty_bands: array<u32, 4>,
+  first_word: u32,
+  exponent: i32,
+  low: i32,
+  high: i32,
+  step: i32,
+  avoided: i32,
+  centre: i32,
+  least_guess: i32,
+  most_guess: i32,
+  specials: u32,
+}
+
+struct Node {
+  splits: vec4u,
+  phase: vec4u,
+  offset: u32,
+  // Its number among the bands, or `no_band`.
+  band: u32,
+}
+
+const no_band = 0xffffffffu;
+const absent = -2147483647i - 1i;
+const most_lanes = 32u;
+const segment_cells = 16384u;
+
+fn extent_of(node: Node, brick_extent: vec4u) -> vec4u {
+  return (brick_extent + (vec4(1u) << node.splits) - 1u - node.phase) >> node.splits;
+}
+
+fn rows_of(extent: vec4u) -> u32 {
+  return extent.x * extent.y * extent.z;
+}
+
+fn cells_of(extent: vec4u) -> u32 {
+  return rows_of(extent) * extent.w;
+}
+
+fn row_of(at: vec4u, extent: vec4u) -> u32 {
+  return (at.x * extent.y + at.y) * extent.z + at.z;
+}
+
+fn coordinates_of(position: u32, extent: vec4u) -> vec4u {
+  let row = position / extent.w;
+  let sheet = row / extent.z;
+  let first = sheet / extent.y;
+  return vec4(first, sheet - first * extent.y, row - sheet * extent.z, position - row * extent.w);
+}
+
+// Signed `clamp`, spelt out because its bounds are not constants.
+fn within(value: i32, low: i32, high: i32) -> i32 {
+  return min(max(value, low), high);
+}
+
+// A band's step, from its 4096ths of the brick's.
+fn step_of(band_step: u32, brick_step: i32) -> i32 {
+  return max((i32(band_step) * brick_step + 2048) >> 12u, 1);
+}
+
+// For kernels with `p.brick_groups` workgroups of 256 to a brick: the brick, and the thread in it.
+fn task_of(group: u32, thread: u32) -> vec2u {
+  let index = p.first_group + group;
+  return vec2(index / p.brick_groups, index % p.brick_groups * 256u + thread);
+}

@@ -1,0 +1,120 @@
+// Between floating-point cells and integers. Every product is by a power of two, and so is exact.
+
+#include <cmath>
+
+#include "backend/cpu/simd_targets.h"
+#include "codec/cells.h"
+#include "codec/simd.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "codec/simd_cells.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace shoal::codec::simd::HWY_NAMESPACE {
+namespace {
+
+/// Compares ordinals rather than floats, whose minimum the compiler may not reorder.
+template <class T>
+Survey survey_of(const std::byte* cells, std::int64_t count, T fill) {
+  using Ordinal = std::make_signed_t<BitsOf<T>>;
+  constexpr Ordinal most = std::numeric_limits<Ordinal>::max();
+  const auto* const values = reinterpret_cast<const T*>(cells);
+  Ordinal low = most;
+  Ordinal high = -most;
+  Ordinal specials = 0;
+  for (std::int64_t at = 0; at < count; ++at) {
+    const auto bits = std::bit_cast<Ordinal>(values[at]);
+    const Ordinal ordinal = bits < 0 ? -(bits & most) : bits;
+    const Ordinal special =
+        -(Ordinal{(bits & most) > std::bit_cast<Ordinal>(std::numeric_limits<T>::max())} |
+          Ordinal{values[at] == fill});
+    const Ordinal kept = ordinal & ~special;
+    low = std::min(low, kept | (most & special));
+    high = std::max(high, kept | (-most & special));
+    specials |= special;
+  }
+  if (low > high) return {.has_specials = true};
+  const auto value = [](Ordinal ordinal) {
+    return ordinal < 0 ? -std::bit_cast<T>(-ordinal) : std::bit_cast<T>(ordinal);
+  };
+  return {value(low), value(high), specials != 0};
+}
+
+Survey survey(DType dtype, const std::byte* cells, std::int64_t count, double fill) {
+  return dtype == DType::f32 ? survey_of(cells, count, static_cast<float>(fill))
+                             : survey_of(cells, count, fill);
+}
+
+template <class T>
+void integers_of(const T* cells, std::int64_t count, const Grid& grid, std::int32_t* integers) {
+  // One factor could overflow.
+  const double first = std::ldexp(1.0, -grid.exponent / 2);
+  const double second = std::ldexp(1.0, -grid.exponent - -grid.exponent / 2);
+  const auto base = static_cast<double>(grid.base);
+  const double low = grid.low;
+  const double high = grid.high;
+  for (std::int64_t at = 0; at < count; ++at) {
+    const double integer = std::nearbyint(cells[at] * first * second) - base;
+    const double above = integer > low ? integer : low;
+    integers[at] = static_cast<std::int32_t>(above < high ? above : high);
+  }
+}
+
+void to_integers(DType dtype, const std::byte* cells, std::int64_t count, const Grid& grid,
+                 std::int32_t* integers) {
+  if (dtype == DType::f32) {
+    integers_of(reinterpret_cast<const float*>(cells), count, grid, integers);
+  } else {
+    integers_of(reinterpret_cast<const double*>(cells), count, grid, integers);
+  }
+}
+
+template <class T>
+void cells_from(const std::int32_t* integers, std::int64_t count, const Grid grid, T* cells) {
+  const double unit = std::ldexp(1.0, grid.exponent);
+  const auto base = static_cast<double>(grid.base);
+  for (std::int64_t at = 0; at < count; ++at) {
+    const std::int32_t integer = std::min(std::max(integers[at], grid.low), grid.high);
+    cells[at] = static_cast<T>((base + (integer + (integer == grid.avoided ? 1 : 0))) * unit);
+  }
+}
+
+void from_integers(DType dtype, const std::int32_t* integers, std::int64_t count, const Grid& grid,
+                   std::byte* cells) {
+  if (dtype == DType::f32) {
+    cells_from(integers, count, grid, reinterpret_cast<float*>(cells));
+  } else {
+    cells_from(integers, count, grid, reinterpret_cast<double*>(cells));
+  }
+}
+
+}  // namespace
+}  // namespace shoal::codec::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace shoal::codec::simd {
+
+HWY_EXPORT(survey);
+HWY_EXPORT(to_integers);
+HWY_EXPORT(from_integers);
+
+Survey survey(DType dtype, const std::byte* cells, std::int64_t count, double fill) {
+  return HWY_DYNAMIC_DISPATCH(survey)(dtype, cells, count, fill);
+}
+
+void to_integers(DType dtype, const std::byte* cells, std::int64_t count, const Grid& grid,
+                 std::int32_t* integers) {
+  HWY_DYNAMIC_DISPATCH(to_integers)(dtype, cells, count, grid, integers);
+}
+
+void from_integers(DType dtype, const std::int32_t* integers, std::int64_t count, const Grid& grid,
+                   std::byte* cells) {
+  HWY_DYNAMIC_DISPATCH(from_integers)(dtype, integers, count, grid, cells);
+}
+
+}  // namespace shoal::codec::simd
+#endif
