@@ -4,3 +4,7 @@ foreach(program shoal_bench shoal_new_sizes)
   target_link_libraries(${program} PRIVATE shoal_io shoal_onnx)
   target_compile_options(${program} PRIVATE -Wall -Wextra)
 endforeach()
+
+add_executable(shoal_codec_bench codec_driver.cpp)
+target_link_libraries(shoal_codec_bench PRIVATE shoal_codec shoal_io shoal_webgpu)
+target_compile_options(shoal_codec_bench PRIVATE -Wall -Wextra)
