@@ -21,10 +21,9 @@
 namespace shoal {
 namespace {
 
-using Arrays = std::vector<Array>;
 using Work = std::function<Arrays()>;
 
-Work compiled(const Arrays& inputs, CompiledFunction::Function function) {
+Work compiled(const Arrays& inputs, ArrayFunction function) {
   return [inputs, plan = std::make_shared<CompiledFunction>(std::move(function))] {
     return (*plan)(inputs);
   };

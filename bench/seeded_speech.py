@@ -3,8 +3,8 @@
   seeded_speech.py strip MODEL.onnx SMALL.onnx   keeps each large weight's mean and deviation only
   seeded_speech.py fill SMALL.onnx MODEL.onnx    draws weights that have those
 
-The durations are still computed and waited for, but those that the real weights gave the benchmark's
-passage take their place, so that the work is the same.
+The durations are still computed and waited for, but those that the real weights gave the
+benchmark's passage take their place, so that the work is the same.
 """
 
 import sys

@@ -34,8 +34,8 @@ def run_shoal(
 
 
 def checked(settings: Settings, family: Piper | Kokoro, device: str, file: Path) -> float:
-    """The error before the vocoder. ONNX Runtime also rounds a quantised file's activations, and
-    its durations may differ for that, so there the reference is Shoal's CPU, which the tests check."""
+    """The error before the vocoder. ONNX Runtime also rounds a quantised file's activations, so
+    there the reference is Shoal's CPU, which the tests compare with the f32 twin."""
     model = onnx.load(family.model)
     model.graph.output.insert(0, onnx.ValueInfoProto(name=family.before_vocoder))
     exposed = settings.scratch / "exposed.onnx"

@@ -7,7 +7,7 @@ find_package(GTest REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(shoal_tests ${sources})
-target_link_libraries(shoal_tests PRIVATE shoal_io shoal_speech shoal_codec GTest::gtest_main
+target_link_libraries(shoal_tests PRIVATE shoal_io shoal_nn shoal_speech shoal_codec GTest::gtest_main
   $<TARGET_NAME_IF_EXISTS:shoal_onnx> $<TARGET_NAME_IF_EXISTS:shoal_image>
   $<TARGET_NAME_IF_EXISTS:shoal_ocr>)
 target_compile_options(shoal_tests PRIVATE -Wall -Wextra -O1)

@@ -41,6 +41,8 @@ Array concatenate(const std::vector<Array>& arrays, int axis = 0);
 /// A negative index counts from the end. One out of range throws when the result is computed or
 /// read.
 Array take(const Array& x, const Array& indices, int axis);
+/// `x` with `updates` added where `take` would pick them, as by `numpy.add.at`. For floats.
+Array add_at(const Array& x, const Array& indices, const Array& updates, int axis);
 
 enum class PadMode : std::uint8_t { constant, edge, reflect, wrap };
 /// `before` and `after` have a length for each axis.

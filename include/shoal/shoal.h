@@ -8,3 +8,4 @@
 #include <shoal/ops.h>
 #include <shoal/profile.h>
 #include <shoal/random.h>
+#include <shoal/transforms.h>

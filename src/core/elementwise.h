@@ -28,6 +28,7 @@
   ROW(erf, 1, floats, same, std::erf(a), "erf_f32(a)")                                   \
   ROW(sigmoid, 1, floats, same, 1 / (1 + std::exp(-a)), "sigmoid_f32(a)")                \
   ROW(gelu, 1, floats, same, std::erfc(-a / std::numbers::sqrt2) * a / 2, "gelu_f32(a)") \
+  ROW(gelu_tanh, 1, floats, same, gelu_by_tanh(a), "gelu_tanh_f32(a)")                   \
   ROW(isnan, 1, floats, boolean, std::isnan(a), "is_nan_$T(a)")                          \
   ROW(isinf, 1, floats, boolean, std::isinf(a), "is_inf_$T(a)")                          \
   ROW(add, 2, any, same, a + b, "a + b")                                                 \

@@ -89,6 +89,14 @@ struct Softmax {};
 /// Along the last axis. Inputs, all dense: x, weight, bias.
 struct LayerNorm {
   double epsilon = 0;
+  /// If not, the mean is left in, which makes it an RMS norm.
+  bool centred = true;
+};
+
+/// Inputs, all dense: x, the weight, and the result's gradient. Output: the gradient of x, and then
+/// the terms whose sum over the rows is that of the weight.
+struct LayerNormGradient {
+  LayerNorm forward;
 };
 
 /// The scale and the shift that give each line along the axis zero mean and unit variance, and then
@@ -104,22 +112,60 @@ struct Scan {
   AroundAxis input;
 };
 
-/// f32 values between 0 and 1. Each four are Philox 4x32-10 of their position and `draw`, with
-/// `seed` as the key: a word's top 24 bits, made odd, over 2^24.
+/// f32 values between 0 and 1. The input is four u32: a seed and a draw, each low word first. Each
+/// four values are Philox 4x32-10 of their position and the draw plus `skipped`, with the seed as
+/// the key: a word's top 24 bits, made odd, over 2^24.
 struct Random {
-  std::uint64_t seed = 0;
-  std::uint64_t draw = 0;
+  std::uint32_t skipped = 0;
 };
 
-/// Inputs, all f32: the query, key and value, in rows of whole, aligned quads; then perhaps a mask,
-/// whose features are the keys. Output: [batch, position, head, feature].
+/// Inputs, all f32: the query, key and value, in rows of whole, aligned quads. Then perhaps a mask,
+/// whose features are the keys; or with dropout, one random feature for each query.
+/// Output: [batch, position, head, feature].
 struct Attention {
   enum Axis : std::uint8_t { batch, head, position, feature };
   /// A GPU thread holds a query and its sums in registers, and loops over the keys.
-  static constexpr std::int64_t most_features = 96;
-  static constexpr std::int64_t most_keys = 1 << 18;
+  static constexpr std::int64_t most_features = 256;
+  static constexpr std::int64_t most_positions = 1 << 17;
 
   double scale = 1;
+  bool causal = false;
+  double dropout = 0;
+
+  /// Dropout keeps a weight whose `scrambled` bits are at least this.
+  [[nodiscard]] std::uint32_t threshold() const {
+    return static_cast<std::uint32_t>(dropout * 0x1p32);
+  }
+
+  /// `seed` is the bits of the query's random feature.
+  static constexpr std::uint32_t scrambled(std::uint32_t seed, std::uint32_t key) {
+    std::uint32_t bits = seed + key * 0x9e3779b9U;
+    bits = (bits ^ bits >> 16U) * 0x7feb352dU;
+    bits = (bits ^ bits >> 15U) * 0x846ca68bU;
+    return bits ^ bits >> 16U;
+  }
+};
+
+/// Inputs as for the attention, but with its result and that one's gradient after the value.
+/// Output: the gradients of the query, key and value, one after another and each in the order of
+/// the attention's output.
+struct AttentionGradient {
+  Attention forward;
+};
+
+/// Inputs, all dense f32: rows of logits, and each row's target. Output: each row's loss, and then
+/// the logarithm of each row's sum of exponentials.
+struct CrossEntropy {
+  double smoothing = 0;
+};
+
+/// Inputs, all dense f32: a weight, its gradient and its two moments; the learning rate and the two
+/// moments' corrections; a factor for the gradient. Output: the new weight, then its new moments.
+struct AdamStep {
+  double beta1;
+  double beta2;
+  double epsilon;
+  double decay;
 };
 
 /// Inputs, all dense f32, as `lstm` in ops/layers.h takes them. Output: [step + 1, batch,
@@ -137,6 +183,12 @@ struct Lstm {
 /// Inputs, both dense: the source, and i32 or i64 indices into its axis.
 struct Take {
   AroundAxis source;
+};
+
+/// The reverse of `Take`. Inputs, both dense: f32 or f64 updates, and their indices. They are added
+/// to zeros, on a GPU in no fixed order.
+struct Scatter {
+  AroundAxis target;
 };
 
 /// Joins dense inputs, each seen as `rows` rows, side by side.
@@ -189,7 +241,8 @@ struct Launch {
   using Work =
       std::variant<work::Map, work::Product, work::Pool, work::Reduce, work::Softmax,
                    work::LayerNorm, work::NormFactors, work::Scan, work::Random, work::Attention,
-                   work::Lstm, work::Take, work::Concatenate, work::Fourier>;
+                   work::Lstm, work::LayerNormGradient, work::AttentionGradient, work::CrossEntropy,
+                   work::AdamStep, work::Scatter, work::Take, work::Concatenate, work::Fourier>;
 
   Work work;
   /// The work's own inputs, then the expression's, which have the output's shape.

@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "graph/evaluate.h"
-#include "graph/node.h"
+#include "graph/trace.h"
 
 namespace shoal {
 namespace {

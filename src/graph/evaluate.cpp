@@ -6,6 +6,7 @@
 #include "backend/cpu/backend.h"
 #include "graph/lower.h"
 #include "graph/schedule.h"
+#include "graph/trace.h"
 
 namespace shoal {
 namespace {
@@ -135,11 +136,9 @@ class Planner {
 };
 
 Plan evaluate_on(Backend& (*backend)(), std::span<const Array> roots,
-                 std::span<const Array> parameters) {
+                 std::span<const Array> parameters, bool sizes_vary) {
   Plan plan(backend);
-  if (std::ranges::any_of(roots, [](const Array& root) { return Node::of(root).traced; })) {
-    plan.expect_other_sizes();
-  }
+  if (sizes_vary) plan.expect_other_sizes();
   const Schedule schedule = make_schedule(roots);
   Planner planner(plan, schedule, parameters);
 
@@ -166,11 +165,12 @@ std::unique_lock<std::recursive_mutex> evaluation_lock() {
   return std::unique_lock(mutex);
 }
 
-Plan evaluate(std::span<const Array> roots, std::span<const Array> parameters) {
+Plan evaluate(std::span<const Array> roots, std::span<const Array> parameters, bool sizes_vary) {
   if (const std::vector<Array> constants = pending_constants(roots); !constants.empty()) {
-    evaluate_on(cpu::backend, constants, {});
+    evaluate_on(cpu::backend, constants, {}, false);
   }
-  return evaluate_on([]() -> Backend& { return Backend::of(current_device()); }, roots, parameters);
+  return evaluate_on([]() -> Backend& { return Backend::of(current_device()); }, roots, parameters,
+                     sizes_vary);
 }
 
 void eval(const std::vector<Array>& arrays) {
@@ -178,7 +178,7 @@ void eval(const std::vector<Array>& arrays) {
   for (const Array& array : arrays) {
     if (Node::of(array).pending()) note_read(Node::of(array));
   }
-  evaluate(arrays);
+  evaluate(arrays, {}, Trace::current() != nullptr && Trace::current()->sizes_vary);
 }
 
 }  // namespace shoal

@@ -14,11 +14,7 @@ std::unique_lock<std::recursive_mutex> evaluation_lock();
 
 /// Evaluates `roots` and returns the plan that did it. Its first outputs are the roots, and it can
 /// be replayed with other storages in place of those of `parameters`.
-Plan evaluate(std::span<const Array> roots, std::span<const Array> parameters = {});
-
-bool is_tracing();
-
-/// Tells the trace in progress, if any, that `node` was computed or read before the trace ended.
-void note_read(const Node& node);
+Plan evaluate(std::span<const Array> roots, std::span<const Array> parameters = {},
+              bool sizes_vary = false);
 
 }  // namespace shoal

@@ -17,6 +17,13 @@ work::AroundAxis around(const Shape& shape, int first, int last) {
   return result;
 }
 
+/// The order of several arrays that lie in `order`, along a new first axis.
+AxisOrder stacked(const AxisOrder& order) {
+  AxisOrder result{0};
+  for (const int axis : order) result.push_back(axis + 1);
+  return result;
+}
+
 /// A dense copy of `view`.
 Value copy(Plan& plan, const Value& view) {
   const Layout parts = is_complex(view.layout.dtype) ? view.layout.as_pairs() : view.layout;
@@ -118,38 +125,60 @@ struct Lowering {
 
   Value operator()(const primitive::NormFactors& norm) {
     const auto [source, order, shape] = gather_axes(norm.axes);
-    AxisOrder stacked{0};
-    for (const int axis : order) stacked.push_back(axis + 1);
     return launch(
         "norm_factors", work::NormFactors{shape, norm.epsilon},
         {source, dense_in_order(plan, inputs[1], order), dense_in_order(plan, inputs[2], order)},
-        stacked);
+        stacked(order));
   }
 
-  Value operator()(const primitive::Random& random) {
-    return launch("random", random, {}, row_major_order(static_cast<int>(node.shape.size())));
-  }
-
-  Value operator()(const primitive::Attention& attention) {
-    std::vector<Value> operands = inputs;
-    for (Value& operand : std::span(operands).first(3)) {
-      if (!operand.layout.lies_in_quads()) operand = copy(plan, operand);
-    }
-    if (operands.size() > 3) {
-      Shape scores = node.shape;
-      scores.back() = inputs[1].layout.shape[work::Attention::position];
-      operands[3].layout = operands[3].layout.broadcast(scores);
-    }
-    // The heads are joined next, which in this order is only a view.
-    return launch("attention", attention, operands, {0, 2, 1, 3});
-  }
-
-  Value operator()(const primitive::Lstm&) {
+  std::vector<Value> dense_inputs() {
     std::vector<Value> operands;
     operands.reserve(inputs.size());
     for (const Value& input : inputs) {
       operands.push_back(dense_in_order(plan, input, row_major_order(input.layout.rank())));
     }
+    return operands;
+  }
+
+  /// For work whose inputs and result are all row-major.
+  Value plain(std::string name, Launch::Work work) {
+    return launch(std::move(name), std::move(work), dense_inputs(),
+                  row_major_order(static_cast<int>(node.shape.size())));
+  }
+
+  Value operator()(const primitive::Random& random) { return plain("random", random); }
+  Value operator()(const primitive::CrossEntropy& loss) { return plain("cross_entropy", loss); }
+  Value operator()(const primitive::AdamStep& step) { return plain("adamw", step); }
+
+  Value operator()(const primitive::Scatter& scatter) {
+    return plain("scatter", work::Scatter{around(node.shape, scatter.axis, scatter.axis)});
+  }
+
+  /// `count` arrays in rows of quads, and then perhaps a mask or dropout's random features.
+  std::vector<Value> attention_inputs(const work::Attention& attention, std::size_t count) {
+    std::vector<Value> operands = inputs;
+    for (Value& operand : std::span(operands).first(count)) {
+      if (!operand.layout.lies_in_quads()) operand = copy(plan, operand);
+    }
+    if (operands.size() > count && attention.dropout == 0) {
+      Shape scores = x().layout.shape;
+      scores.back() = inputs[1].layout.shape[work::Attention::position];
+      operands.back().layout = operands.back().layout.broadcast(scores);
+    }
+    return operands;
+  }
+
+  Value operator()(const primitive::Attention& attention) {
+    // The heads are joined next, which in this order is only a view.
+    return launch("attention", attention, attention_inputs(attention, 3), {0, 2, 1, 3});
+  }
+
+  Value operator()(const primitive::AttentionGradient& gradient) {
+    return launch("attention_gradient", gradient, attention_inputs(gradient.forward, 5), {0});
+  }
+
+  Value operator()(const primitive::Lstm&) {
+    std::vector<Value> operands = dense_inputs();
     if (!operands[1].layout.lies_in_quads()) operands[1] = copy(plan, operands[1]);
     const Shape& shape = node.shape;
     return launch("lstm", work::Lstm{shape[0] - 1, shape[1], shape[2], shape[3]}, operands,
@@ -170,10 +199,18 @@ struct Lowering {
 
   Value operator()(const primitive::LayerNorm& norm) {
     const AxisOrder order = order_ending_in(x().layout.rank() - 1);
-    return launch("layer_norm", work::LayerNorm{norm.epsilon},
+    return launch(norm.centred ? "layer_norm" : "rms_norm", norm,
                   {dense_in_order(plan, x(), order), dense_in_order(plan, inputs[1], {0}),
                    dense_in_order(plan, inputs[2], {0})},
                   order);
+  }
+
+  Value operator()(const primitive::LayerNormGradient& gradient) {
+    const AxisOrder order = order_ending_in(x().layout.rank() - 1);
+    return launch("norm_gradient", gradient,
+                  {dense_in_order(plan, x(), order), dense_in_order(plan, inputs[1], {0}),
+                   dense_in_order(plan, inputs[2], order)},
+                  stacked(order));
   }
 
   Value operator()(const primitive::Take& take) {
@@ -238,6 +275,7 @@ Pass window_pass(const Window& window, const Shape& kernel, const Shape& output)
 std::optional<Layout> view_of(const Node& node, const Layout& x) {
   const Primitive& kind = node.primitive;
   if (std::holds_alternative<primitive::Reshape>(kind)) return x.reshaped(node.shape);
+  if (std::holds_alternative<primitive::StopGradient>(kind)) return x;
   if (std::holds_alternative<primitive::Broadcast>(kind)) return x.broadcast(node.shape);
   if (std::holds_alternative<primitive::AsPairs>(kind)) return x.as_pairs();
   if (const auto* transpose = std::get_if<primitive::Transpose>(&kind)) {

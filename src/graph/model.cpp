@@ -5,26 +5,11 @@
 
 #include "graph/evaluate.h"
 #include "graph/fold.h"
+#include "graph/tape.h"
+#include "graph/trace.h"
 
 namespace shoal {
 namespace {
-
-struct Trace {
-  bool replayable = true;
-};
-
-Trace*& current_trace() {
-  thread_local Trace* trace = nullptr;
-  return trace;
-}
-
-class TraceScope {
- public:
-  explicit TraceScope(Trace& trace) { current_trace() = &trace; }
-  ~TraceScope() { current_trace() = nullptr; }
-  TraceScope(const TraceScope&) = delete;
-  TraceScope& operator=(const TraceScope&) = delete;
-};
 
 struct Signature {
   const Backend* backend;
@@ -34,16 +19,6 @@ struct Signature {
 };
 
 }  // namespace
-
-bool is_tracing() { return current_trace() != nullptr; }
-
-void forbid_replay() {
-  if (is_tracing()) current_trace()->replayable = false;
-}
-
-void note_read(const Node& node) {
-  if (node.traced) forbid_replay();
-}
 
 Array constant(const Array& x) {
   if (is_constant(x)) return x;
@@ -87,16 +62,21 @@ std::optional<Pieces> pieces_of(const Array& x) {
 /// The most recently used first.
 struct CompiledFunction::Plans {
   static constexpr std::size_t most = 64;
-  std::list<std::pair<Signature, Plan>> entries;
+  struct Entry {
+    Signature signature;
+    Plan plan;
+    std::uint32_t draws;
+  };
+  std::list<Entry> entries;
 };
 
-CompiledFunction::CompiledFunction(Function function)
-    : function_(std::move(function)), plans_(std::make_unique<Plans>()) {}
+CompiledFunction::CompiledFunction(ArrayFunction function, bool sizes_vary)
+    : function_(std::move(function)), sizes_vary_(sizes_vary), plans_(std::make_unique<Plans>()) {}
 
 CompiledFunction::~CompiledFunction() = default;
 
 std::vector<Array> CompiledFunction::operator()(const std::vector<Array>& inputs) const {
-  if (is_tracing()) return function_(inputs);
+  if (Trace::current() != nullptr || Tape::current() != nullptr) return function_(inputs);
 
   const auto lock = evaluation_lock();
   eval(inputs);
@@ -105,11 +85,14 @@ std::vector<Array> CompiledFunction::operator()(const std::vector<Array>& inputs
 
   std::vector<Array> results;
   auto& entries = plans_->entries;
-  const auto known = std::ranges::find(entries, signature, &std::pair<Signature, Plan>::first);
+  const auto known = std::ranges::find(entries, signature, &Plans::Entry::signature);
   if (known != entries.end()) {
     entries.splice(entries.begin(), entries, known);
-    for (Tensor& tensor : known->second.run(inputs))
+    std::vector<Array> parameters = inputs;
+    if (known->draws > 0) parameters.push_back(reserve_draws(known->draws));
+    for (Tensor& tensor : known->plan.run(parameters)) {
       results.push_back(Node::leaf(std::move(tensor)));
+    }
     return results;
   }
 
@@ -117,24 +100,26 @@ std::vector<Array> CompiledFunction::operator()(const std::vector<Array>& inputs
   for (const Array& input : inputs) {
     Node::of(parameters.emplace_back(Node::leaf(Node::of(input).tensor))).traced = true;
   }
-  Trace trace;
-  std::vector<Array> outputs;
-  {
-    const TraceScope scope(trace);
-    outputs = function_(parameters);
-  }
+  const Trace trace(sizes_vary_);
+  std::vector<Array> outputs = function_(parameters);
+  if (trace.random_key) parameters.push_back(*trace.random_key);
   // Outputs are usually read next, and their last copy is better planned here than on each read.
   for (Array& output : outputs) {
     output = Node::make(primitive::Contiguous{}, output.dtype(), output.shape(), {output});
   }
-  Plan plan = evaluate(outputs, parameters);
+  Plan plan = evaluate(outputs, parameters, sizes_vary_);
   if (trace.replayable) {
     plan.keep_outputs(outputs.size());
-    entries.emplace_front(std::move(signature), std::move(plan));
+    entries.push_front({std::move(signature), std::move(plan), trace.draws});
     if (entries.size() > Plans::most) entries.pop_back();
   }
   for (const Array& output : outputs) results.push_back(Node::leaf(Node::of(output).tensor));
   return results;
+}
+
+ArrayFunction compile(ArrayFunction function) {
+  return [compiled = std::make_shared<CompiledFunction>(std::move(function), false)](
+             const Arrays& inputs) { return (*compiled)(inputs); };
 }
 
 }  // namespace shoal

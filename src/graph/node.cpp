@@ -1,12 +1,14 @@
 #include "graph/node.h"
 
 #include <algorithm>
+#include <atomic>
 #include <iterator>
 
 #include "core/convert.h"
 #include "core/error.h"
-#include "graph/evaluate.h"
 #include "graph/fold.h"
+#include "graph/tape.h"
+#include "graph/trace.h"
 
 namespace shoal {
 namespace {
@@ -16,7 +18,15 @@ bool is_any_of(const Primitive& primitive) {
   return (std::holds_alternative<Kinds>(primitive) || ...);
 }
 
+int& gradients_being_recorded() {
+  thread_local int count = 0;
+  return count;
+}
+
 }  // namespace
+
+Node::RecordingGradient::RecordingGradient() { ++gradients_being_recorded(); }
+Node::RecordingGradient::~RecordingGradient() { --gradients_being_recorded(); }
 
 Node::~Node() {
   // A long chain would overflow the stack if each node destroyed the next.
@@ -38,7 +48,10 @@ Array Node::make(Primitive primitive, DType dtype, Shape shape, std::vector<Arra
   // work.
   constexpr std::int64_t small_constant = 1 << 16;
 
+  static std::atomic<std::uint64_t> made = 0;
   auto node = std::make_shared<Node>();
+  node->serial = made.fetch_add(1, std::memory_order_relaxed);
+  node->in_gradient = gradients_being_recorded() > 0;
   node->dtype = dtype;
   node->size = element_count(shape);
   if (is_complex(dtype) && shape.size() == max_rank) {
@@ -46,11 +59,12 @@ Array Node::make(Primitive primitive, DType dtype, Shape shape, std::vector<Arra
   }
   node->shape = std::move(shape);
   node->primitive = std::move(primitive);
-  node->constant = !inputs.empty();
+  node->constant = true;
   node->uniform = !is_complex(dtype) &&
                   is_any_of<primitive::Elementwise, primitive::Reshape, primitive::Broadcast,
                             primitive::Transpose, primitive::Slice>(node->primitive);
-  node->resized = is_any_of<primitive::Concatenate>(node->primitive) && is_tracing();
+  node->resized = is_any_of<primitive::Concatenate>(node->primitive) &&
+                  Trace::current() != nullptr && Trace::current()->sizes_vary;
   std::int64_t input_size = 0;
   for (const Array& input : inputs) {
     const Node& source = of(input);
@@ -64,7 +78,9 @@ Array Node::make(Primitive primitive, DType dtype, Shape shape, std::vector<Arra
   node->inputs = std::move(inputs);
   if (node->constant) fold_if_small(*node);
   node->uniform = node->constant && !node->pending() && (node->uniform || node->size == 1);
-  return Array(std::move(node));
+  Array result(std::move(node));
+  Tape::note(result);
+  return result;
 }
 
 Array Node::leaf(Tensor tensor) {

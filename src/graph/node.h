@@ -21,6 +21,7 @@ struct Elementwise {
 };
 
 struct Reshape {};
+struct StopGradient {};
 struct Broadcast {};
 struct Transpose {
   AxisOrder axes;
@@ -63,9 +64,8 @@ struct Reduce {
 struct Softmax {
   int axis;
 };
-struct LayerNorm {
-  double epsilon;
-};
+using LayerNorm = work::LayerNorm;
+using LayerNormGradient = work::LayerNormGradient;
 /// Inputs: x, then a weight and a bias shaped like a reduction of x. The result is two of those.
 struct NormFactors {
   Axes axes;
@@ -76,7 +76,13 @@ struct Scan {
 };
 using Random = work::Random;
 using Attention = work::Attention;
+using AttentionGradient = work::AttentionGradient;
+using CrossEntropy = work::CrossEntropy;
+using AdamStep = work::AdamStep;
 struct Lstm {};
+struct Scatter {
+  int axis;
+};
 struct Take {
   int axis;
 };
@@ -99,7 +105,9 @@ using Primitive =
                  primitive::LayerNorm, primitive::Take, primitive::Concatenate, primitive::AsPairs,
                  primitive::FromPairs, primitive::Fourier, primitive::Frames,
                  primitive::NormFactors, primitive::Scan, primitive::Random, primitive::Attention,
-                 primitive::Lstm>;
+                 primitive::Lstm, primitive::StopGradient, primitive::LayerNormGradient,
+                 primitive::AttentionGradient, primitive::CrossEntropy, primitive::AdamStep,
+                 primitive::Scatter>;
 
 using Number = std::variant<bool, std::int64_t, double>;
 
@@ -124,6 +132,9 @@ struct detail::Node {
   bool traced = false;
   /// A constant that was joined or padded during a trace, and so may have another size in the next.
   bool resized = false;
+  /// Rises with each node that is made.
+  std::uint64_t serial = 0;
+  bool in_gradient = false;
 
   // Guarded by the evaluation lock.
   std::vector<Array> inputs;
@@ -135,6 +146,15 @@ struct detail::Node {
   ~Node();
 
   [[nodiscard]] bool pending() const { return !tensor.storage; }
+
+  /// While it lives, the nodes that this thread makes are `in_gradient`.
+  class RecordingGradient {
+   public:
+    RecordingGradient();
+    ~RecordingGradient();
+    RecordingGradient(const RecordingGradient&) = delete;
+    RecordingGradient& operator=(const RecordingGradient&) = delete;
+  };
 
   static Node& of(const Array& array) { return *array.node_; }
   static long owners(const Array& array) { return array.node_.use_count(); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 namespace shoal {
 namespace {
@@ -36,6 +37,19 @@ void sort_pending(std::span<const Array> roots, Schedule& schedule, std::vector<
       owners.push_back(Node::owners(array));
       stack.pop_back();
     }
+  }
+}
+
+/// Depth first, the first weight's gradient would pull in the whole backward pass, and every
+/// layer's arrays would wait for its own weights' turn. In the order of recording, each is soon
+/// free.
+void sort_as_recorded(Schedule& schedule, std::vector<long>& owners) {
+  std::vector<Schedule::Entry>& entries = schedule.entries;
+  const std::vector<long> unsorted = owners;
+  std::ranges::sort(entries, {}, [](const Schedule::Entry& entry) { return entry.node->serial; });
+  for (int position = 0; position < std::ssize(entries); ++position) {
+    owners[position] = unsorted[std::exchange(entries[position].launch, position)];
+    schedule.positions[entries[position].node] = position;
   }
 }
 
@@ -154,6 +168,9 @@ Schedule make_schedule(std::span<const Array> roots) {
   Schedule schedule;
   std::vector<long> owners;
   sort_pending(roots, schedule, owners);
+  if (std::ranges::any_of(schedule.entries, &Node::in_gradient, &Schedule::Entry::node)) {
+    sort_as_recorded(schedule, owners);
+  }
 
   std::vector<Schedule::Entry>& entries = schedule.entries;
   for (int position = 0; position < std::ssize(entries); ++position) {

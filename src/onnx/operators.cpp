@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/shape.h"
+#include "graph/tape.h"
 #include "onnx/element_type.h"
 
 namespace shoal::onnx {
@@ -28,7 +29,7 @@ const Operator* find_operator(std::string_view name) {
 
 Array on_host_if_small(const Array& x) {
   constexpr std::int64_t small = 1 << 16;
-  return x.size() <= small ? constant(x) : x;
+  return x.size() <= small && !Tape::watches(x) ? constant(x) : x;
 }
 
 int axis_of(const Array& x, std::int64_t axis) { return normalize_axis("axis", axis, x.ndim()); }

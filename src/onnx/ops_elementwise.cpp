@@ -1,11 +1,10 @@
 // Arithmetic, comparisons, activations and casts.
 
-#include <numbers>
-
 #include "core/dtype.h"
 #include "core/error.h"
 #include "onnx/element_type.h"
 #include "onnx/operators.h"
+#include "ops/layers.h"
 
 namespace shoal::onnx {
 namespace {
@@ -46,11 +45,6 @@ Array softsign(const Array& x) { return x / (abs(x) + 1.0); }
 Array mish(const Array& x) { return x * tanh(softplus(x)); }
 Array hard_swish(const Array& x) { return x * clip(x * (1.0 / 6) + 0.5, 0.0, 1.0); }
 Array leaky(const Array& x, const Array& slope) { return where(less(x, 0), x * slope, x); }
-
-Array gelu_by_tanh(const Array& x) {
-  const double factor = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-  return x * 0.5 * (tanh((x + x * square(x) * 0.044715) * factor) + 1.0);
-}
 
 /// Integers are rounded towards zero.
 Array quotient(const Array& a, const Array& b) {
@@ -166,12 +160,12 @@ Kernel build_shrink(Node& node) {
 
 Kernel build_gelu(Node& node) {
   const bool by_tanh = node.choice<bool>("approximate", {"none", "tanh"});
-  return by_tanh ? kernel_of(gelu_by_tanh) : kernel_of(gelu);
+  return by_tanh ? kernel_of(gelu_tanh) : kernel_of(gelu);
 }
 
 Kernel build_fast_gelu(Node& /*node*/) {
   return [](const Inputs& in) -> Outputs {
-    return {gelu_by_tanh(in.find(1) != nullptr ? in[0] + in[1] : in[0])};
+    return {gelu_tanh(in.find(1) != nullptr ? in[0] + in[1] : in[0])};
   };
 }
 

@@ -11,18 +11,18 @@ namespace shoal::onnx {
 namespace {
 
 /// `draw` times `scale` plus `shift`, shaped by the node's attribute or like its input.
-Kernel random_kernel(Node& node, Array (*draw)(const Shape&, random::Key), double scale,
-                     double shift) {
+Kernel random_kernel(Node& node, Array (*draw)(const Shape&, std::optional<std::uint64_t>),
+                     double scale, double shift) {
   std::optional<DType> dtype;
   if (node.has("dtype") || !node.has_input(0)) {
     dtype = element_type(node.integer("dtype", f32_code)).dtype;
   }
-  std::optional<random::Key> key;
-  if (node.has("seed")) key = {std::bit_cast<std::uint64_t>(node.real("seed"))};
+  std::optional<std::uint64_t> seed;
+  if (node.has("seed")) seed = std::bit_cast<std::uint64_t>(node.real("seed"));
   const Shape shape = node.has_input(0) ? Shape() : node.integers("shape").value_or(Shape());
   return [=](const Inputs& in) -> Outputs {
     const Array* like = in.find(0);
-    const Array values = draw(like ? like->shape() : shape, key ? *key : random::next_key());
+    const Array values = draw(like ? like->shape() : shape, seed);
     return {astype(values * scale + shift, dtype ? *dtype : like->dtype())};
   };
 }

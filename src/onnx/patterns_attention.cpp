@@ -53,7 +53,7 @@ struct Attention {
     const bool matrices =
         q.ndim() > 1 && k.ndim() == q.ndim() && (added == nullptr || added->ndim() <= q.ndim());
     if (matrices && axis_of(q, axis) == q.ndim() - 1 && absorb(scores_factor, scores_divide, q)) {
-      return {attention(q, swapaxes(k, -1, -2), in[value], scale,
+      return {attention(q, swapaxes(k, -1, -2), in[value], {scale},
                         added != nullptr ? std::optional(*added) : std::nullopt)};
     }
     Array scores = apply(scores_factor, scores_divide, matmul(q, k));

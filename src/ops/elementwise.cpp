@@ -1,6 +1,7 @@
 #include "core/convert.h"
 #include "ops/common.h"
 #include "ops/complex.h"
+#include "ops/layers.h"
 
 namespace shoal {
 namespace {
@@ -76,6 +77,7 @@ Array erf(const Array& x) { return apply(Op::erf, {x}); }
 Array sigmoid(const Array& x) { return apply(Op::sigmoid, {x}); }
 Array relu(const Array& x) { return maximum(x, false); }
 Array gelu(const Array& x) { return apply(Op::gelu, {x}); }
+Array gelu_tanh(const Array& x) { return apply(Op::gelu_tanh, {x}); }
 Array isnan(const Array& x) { return apply(Op::isnan, {x}); }
 Array isinf(const Array& x) { return apply(Op::isinf, {x}); }
 Array logical_not(const Array& x) { return equal(truth(x), false); }

@@ -7,7 +7,20 @@
 
 #include <optional>
 
+#include "core/launch.h"
+
 namespace shoal {
+
+/// Longer rows would make one workgroup slow, or reach the loop limit of some drivers.
+inline constexpr std::int64_t longest_fused_row = 1 << 18;
+
+// <shoal/nn.h> describes these.
+Array gelu_tanh(const Array& x);
+Array rms_norm(const Array& x, const Array& weight, double epsilon);
+Array dropout(const Array& x, double rate);
+
+/// The cross-entropy of each row.
+Array row_losses(const Array& logits, const Array& targets, double smoothing);
 
 /// Zero mean and unit variance over `axes`, then `scale` and `shift`, which do not vary along them.
 /// It reads `x` once for the statistics, and the rest fuses with the functions that follow.
@@ -16,7 +29,7 @@ Array instance_norm(const Array& x, const Axes& axes, const Array& scale, const 
 
 /// `softmax(scale * query @ key^T + mask) @ value`, without storing the scores. The arrays are
 /// [batch..., position, feature].
-Array attention(const Array& query, const Array& key, const Array& value, double scale,
+Array attention(const Array& query, const Array& key, const Array& value, work::Attention settings,
                 const std::optional<Array>& mask = {});
 
 struct LstmResult {

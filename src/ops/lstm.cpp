@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "graph/tape.h"
 #include "ops/common.h"
 #include "ops/layers.h"
 
@@ -66,7 +67,9 @@ LstmResult lstm(const Array& gates, const Array& weights, const Array& hidden, c
   const std::int64_t steps = gates.shape(0);
   const DType dtype = float_type(common_type({gates, weights, hidden, cell}));
   if (gates.size() == 0) return {zeros({steps, state[0], state[1], state[2]}, dtype), cell};
-  if (dtype == DType::f64 || options.peepholes || options.clip ||
+  // The kernel keeps nothing that a gradient could use.
+  const bool watched = std::ranges::any_of(std::array{gates, weights, hidden, cell}, Tape::watches);
+  if (dtype == DType::f64 || watched || options.peepholes || options.clip ||
       state[2] > work::Lstm::most_units) {
     return composed_lstm(gates, weights, hidden, cell, options);
   }

@@ -1,6 +1,6 @@
-// Fused kernels serve f32 and f16. Their composed forms serve f64, and rows so long that one
-// workgroup would be slow, or would reach the loop limit of some drivers.
+// Fused kernels serve f32 and f16. Their composed forms serve f64, and very long rows.
 
+#include "graph/tape.h"
 #include "ops/common.h"
 #include "ops/layers.h"
 
@@ -8,8 +8,7 @@ namespace shoal {
 namespace {
 
 bool has_fused_kernel(const Array& x, int axis) {
-  constexpr std::int64_t longest_row = 1 << 18;
-  return x.dtype() == DType::f32 && x.shape(axis) <= longest_row;
+  return x.dtype() == DType::f32 && x.shape(axis) <= longest_fused_row;
 }
 
 Array composed_softmax(const Array& x, int axis) {
@@ -17,9 +16,24 @@ Array composed_softmax(const Array& x, int axis) {
   return weights / sum(weights, Axes{axis}, true);
 }
 
-Array composed_layer_norm(const Array& x, const Array& weight, const Array& bias, double epsilon) {
-  const Array centred = x - mean(x, Axes{-1}, true);
-  return centred / sqrt(mean(square(centred), Axes{-1}, true) + epsilon) * weight + bias;
+Array normalize_rows(std::string_view function, const Array& x, const Array& weight,
+                     const Array& bias, primitive::LayerNorm norm) {
+  const Shape row{x.shape()[normalize_axis(function, -1, x.ndim())]};
+  const DType dtype = float_type(common_type({x, weight, bias}));
+  std::vector<Array> inputs{astype(x, real_type(dtype))};
+  for (const Array& parameter : {weight, bias}) {
+    if (parameter.ndim() > 0 && parameter.shape() != row && parameter.shape() != Shape{1}) {
+      fail("{}: weight and bias must match the last axis: {} and {}", function,
+           to_string(x.shape()), to_string(parameter.shape()));
+    }
+    inputs.push_back(full(row, parameter, real_type(dtype)));
+  }
+  if (has_fused_kernel(inputs[0], -1)) {
+    return astype(Node::make(norm, DType::f32, x.shape(), std::move(inputs)), dtype);
+  }
+  const Array centred = norm.centred ? inputs[0] - mean(inputs[0], Axes{-1}, true) : inputs[0];
+  const Array spread = sqrt(mean(square(centred), Axes{-1}, true) + norm.epsilon);
+  return astype(centred / spread * inputs[1] + inputs[2], dtype);
 }
 
 }  // namespace
@@ -36,20 +50,11 @@ Array softmax(const Array& x, int axis) {
 }
 
 Array layer_norm(const Array& x, const Array& weight, const Array& bias, double epsilon) {
-  const Shape row{x.shape()[normalize_axis("layer_norm", -1, x.ndim())]};
-  const DType dtype = float_type(common_type({x, weight, bias}));
-  std::vector<Array> inputs{astype(x, real_type(dtype))};
-  for (const Array& parameter : {weight, bias}) {
-    if (parameter.ndim() > 0 && parameter.shape() != row && parameter.shape() != Shape{1}) {
-      fail("layer_norm: weight and bias must match the last axis: {} and {}", to_string(x.shape()),
-           to_string(parameter.shape()));
-    }
-    inputs.push_back(full(row, parameter, real_type(dtype)));
-  }
-  return astype(has_fused_kernel(inputs[0], -1)
-                    ? Node::make(primitive::LayerNorm{epsilon}, DType::f32, x.shape(), inputs)
-                    : composed_layer_norm(inputs[0], inputs[1], inputs[2], epsilon),
-                dtype);
+  return normalize_rows("layer_norm", x, weight, bias, {epsilon});
+}
+
+Array rms_norm(const Array& x, const Array& weight, double epsilon) {
+  return normalize_rows("rms_norm", x, weight, 0, {epsilon, false});
 }
 
 Array instance_norm(const Array& x, const Axes& axes, const Array& scale, const Array& shift,
@@ -57,7 +62,9 @@ Array instance_norm(const Array& x, const Axes& axes, const Array& scale, const 
   const Axes reduced = normalize_axes("instance_norm", axes, x.ndim());
   const DType dtype = float_type(common_type({x, scale, shift}));
   const Array wide = astype(x, real_type(dtype));
-  if (wide.dtype() != DType::f32 || x.size() == 0 || reduced.empty() || x.ndim() == max_rank) {
+  const bool watched = Tape::watches(x) || Tape::watches(scale) || Tape::watches(shift);
+  if (wide.dtype() != DType::f32 || watched || x.size() == 0 || reduced.empty() ||
+      x.ndim() == max_rank) {
     const Array centred = wide - mean(wide, reduced, true);
     const Array variance = mean(square(centred), reduced, true);
     return astype(centred * (scale / sqrt(variance + epsilon)) + shift, dtype);

@@ -2,38 +2,26 @@
 
 #include <numbers>
 
-#include "graph/model.h"
+#include "graph/trace.h"
 #include "ops/common.h"
 
 namespace shoal::random {
-namespace {
 
-Key& stream() {
-  thread_local Key key;
-  return key;
-}
+void seed(std::uint64_t value) { seed_stream(value); }
 
-}  // namespace
-
-void seed(std::uint64_t value) { stream() = {value, 0}; }
-
-Key next_key() {
-  forbid_replay();
-  return {stream().seed, stream().draw++};
-}
-
-Array uniform(const Shape& shape, Key key) {
-  return Node::make(primitive::Random{key.seed, key.draw}, DType::f32, shape, {});
+Array uniform(const Shape& shape, std::optional<std::uint64_t> seed) {
+  const Draw draw = seed ? fixed_draw(*seed) : next_draw();
+  return Node::make(primitive::Random{draw.skipped}, DType::f32, shape, {draw.key});
 }
 
 /// Box and Muller's transform.
-Array normal(const Shape& shape, Key key) {
-  const Array pairs = uniform({2, element_count(shape)}, key);
+Array normal(const Shape& shape, std::optional<std::uint64_t> seed) {
+  const Array pairs = uniform({2, element_count(shape)}, seed);
   const auto half = [&](int index) { return reshape(slice(pairs, 0, index, index + 1), shape); };
   return sqrt(log(half(0)) * -2.0) * cos(half(1) * (2 * std::numbers::pi));
 }
 
-Array uniform(const Shape& shape) { return uniform(shape, next_key()); }
-Array normal(const Shape& shape) { return normal(shape, next_key()); }
+Array uniform(const Shape& shape) { return uniform(shape, std::nullopt); }
+Array normal(const Shape& shape) { return normal(shape, std::nullopt); }
 
 }  // namespace shoal::random

@@ -2,18 +2,12 @@
 
 #include <shoal/random.h>
 
+#include <optional>
+
 namespace shoal::random {
 
-/// Names one draw: the same key always gives the same values.
-struct Key {
-  std::uint64_t seed = 0;
-  std::uint64_t draw = 0;
-};
-
-/// Advances the calling thread's stream.
-Key next_key();
-
-Array uniform(const Shape& shape, Key key);
-Array normal(const Shape& shape, Key key);
+/// With a seed, the first draw of that seed's stream, leaving the thread's own stream as it is.
+Array uniform(const Shape& shape, std::optional<std::uint64_t> seed);
+Array normal(const Shape& shape, std::optional<std::uint64_t> seed);
 
 }  // namespace shoal::random

@@ -53,7 +53,7 @@ Twin attention(const Twin& query, const Twin& key, const Twin& value,
   Axes turned = last == 3 ? Axes{0, 1, 3, 2} : Axes{1, 0};
   Twin scores = matmul(query, transpose(key, turned)) * number(0.75);
   if (mask) scores = scores + *mask;
-  return standing_for(shoal::attention(query.array, key.array, value.array, 0.75,
+  return standing_for(shoal::attention(query.array, key.array, value.array, {0.75},
                                        mask ? std::optional(mask->array) : std::nullopt),
                       matmul(softmax(scores, last), value));
 }

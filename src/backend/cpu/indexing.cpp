@@ -1,8 +1,10 @@
-// Take and concatenate, which only move bytes.
+// Take, scatter and concatenate.
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
+#include "backend/cpu/functions.h"
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/strided.h"
 #include "core/indices.h"
@@ -34,6 +36,36 @@ Routine prepare(const work::Take& work, const Launch& launch) {
       }
     };
     parallel_ranges(shape.outer * count, ceil_div(task_elements, shape.inner), copy_pieces);
+  };
+}
+
+/// A task owns some columns of some planes, so the sums are always in the same order.
+Routine prepare(const work::Scatter& work, const Launch& launch) {
+  const DType dtype = launch.output.dtype;
+  return [shape = work.target, operands = launch.inputs, size = size_of(dtype),
+          bytes = launch.output.bytes(),
+          add = find_function(Op::add, dtype, dtype)](Inputs inputs, std::byte* output) {
+    constexpr std::int64_t most_columns = 128;
+    const std::vector<std::int64_t> indices =
+        checked_indices(*inputs[1], operands[1].layout, shape.length);
+    const std::byte* const updates = first_element(inputs[0], operands[0].layout);
+    std::memset(output, 0, bytes);
+    const std::int64_t strips = ceil_div(shape.inner, most_columns);
+    const auto add_strips = [&](std::int64_t from, std::int64_t to) {
+      for (std::int64_t strip = from; strip < to; ++strip) {
+        const std::int64_t column = strip % strips * most_columns;
+        std::int64_t piece = strip / strips * std::ssize(indices);
+        for (const std::int64_t index : indices) {
+          std::byte* const sums =
+              output + ((strip / strips * shape.length + index) * shape.inner + column) * size;
+          const std::array terms{Argument{sums},
+                                 Argument{updates + (piece++ * shape.inner + column) * size}};
+          add(sums, terms.data(), std::min(most_columns, shape.inner - column));
+        }
+      }
+    };
+    parallel_ranges(shape.outer * strips, ceil_div(task_elements / 16, std::ssize(indices)),
+                    add_strips);
   };
 }
 

@@ -29,7 +29,8 @@ void Panels::pack(const Matrix& b, float* packed) const {
   }
 }
 
-void Panels::multiply(const Matrix& a, const float* packed, float* sums) const {
+void Panels::multiply(const Matrix& a, const float* packed, float* sums, std::int64_t columns,
+                      bool accumulate) const {
   constexpr std::int64_t depth_step = 256;  // a panel's share stays in the first-level cache
   constexpr std::int64_t only_tap = 0;
   const std::int64_t room = round_up(a.rows, row_unit);
@@ -42,11 +43,11 @@ void Panels::multiply(const Matrix& a, const float* packed, float* sums) const {
   given.b_taps = &only_tap;
   given.taps = 1;
   given.sums_stride = width_;
-  for (std::int64_t k = 0; k < depth_; k += depth_step) {
+  for (std::int64_t k = 0; k < a.columns; k += depth_step) {
     given.a_offset = k * a.column_stride;
-    given.depth = std::min(depth_step, depth_ - k);
-    given.accumulate = k > 0;
-    for (std::int64_t column = 0; column < width_; column += tile_->columns) {
+    given.depth = std::min(depth_step, a.columns - k);
+    given.accumulate = accumulate || k > 0;
+    for (std::int64_t column = 0; column < std::min(width_, columns); column += tile_->columns) {
       given.b = packed + column * depth_ + k * tile_->columns;
       tile_->run(given, rows, a.rows, sums + column);
     }

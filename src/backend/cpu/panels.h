@@ -17,6 +17,10 @@ struct Matrix {
     return {data, columns, rows, column_stride, row_stride};
   }
 
+  [[nodiscard]] Matrix rows_from(std::int64_t first, std::int64_t count) const {
+    return {data + first * row_stride, count, columns, row_stride, column_stride};
+  }
+
   void copy_to(float* target, std::int64_t target_row_stride) const;
 };
 
@@ -33,8 +37,10 @@ class Panels {
   [[nodiscard]] std::int64_t size() const { return depth_ * width_; }
 
   void pack(const Matrix& b, float* packed) const;
-  /// Rows of `sums` are `width` apart, with room for a multiple of `row_unit`.
-  void multiply(const Matrix& a, const float* packed, float* sums) const;
+  /// Rows of `sums` are `width` apart, with room for a multiple of `row_unit`. `a` may have fewer
+  /// columns than the depth, and only the first `columns` of the sums need be computed.
+  void multiply(const Matrix& a, const float* packed, float* sums,
+                std::int64_t columns = max_elements, bool accumulate = false) const;
 
  private:
   const TileKernel<float>* tile_;

@@ -1,4 +1,4 @@
-// Reductions, softmax and layer norm.
+// Reductions, and the work along rows: softmax, cross-entropy and norms.
 
 #include <algorithm>
 #include <array>
@@ -114,15 +114,47 @@ Routine prepare(const work::Softmax& /*work*/, const Launch& launch) {
 }
 
 Routine prepare(const work::LayerNorm& work, const Launch& launch) {
-  return [operands = launch.inputs, epsilon = static_cast<float>(work.epsilon),
-          kernel = row_kernels().layer_norm](Inputs inputs, std::byte* output) {
+  return [operands = launch.inputs, work, kernel = row_kernels().layer_norm](Inputs inputs,
+                                                                             std::byte* output) {
     const Layout& input = operands[0].layout;
     const auto* x = first_element<float>(inputs[0], input);
     const auto* weight = first_element<float>(inputs[1], operands[1].layout);
     const auto* bias = first_element<float>(inputs[2], operands[2].layout);
     for_rows(input, [&](std::int64_t at) {
-      kernel(x + at, weight, bias, epsilon, input.shape.back(),
-             reinterpret_cast<float*>(output) + at);
+      kernel(work, x + at, weight, bias, input.shape.back(), reinterpret_cast<float*>(output) + at);
+    });
+  };
+}
+
+Routine prepare(const work::LayerNormGradient& work, const Launch& launch) {
+  return [operands = launch.inputs, work, kernel = row_kernels().norm_gradient](Inputs inputs,
+                                                                                std::byte* output) {
+    const Layout& input = operands[0].layout;
+    const auto* x = first_element<float>(inputs[0], input);
+    const auto* weight = first_element<float>(inputs[1], operands[1].layout);
+    const auto* given = first_element<float>(inputs[2], operands[2].layout);
+    auto* const of_input = reinterpret_cast<float*>(output);
+    float* const of_weight = of_input + input.size();
+    for_rows(input, [&](std::int64_t at) {
+      kernel(work.forward, x + at, weight, given + at, input.shape.back(), of_input + at,
+             of_weight + at);
+    });
+  };
+}
+
+Routine prepare(const work::CrossEntropy& work, const Launch& launch) {
+  return [operands = launch.inputs, work, kernel = row_kernels().cross_entropy](Inputs inputs,
+                                                                                std::byte* output) {
+    const Layout& input = operands[0].layout;
+    const auto* logits = first_element<float>(inputs[0], input);
+    const auto* targets = first_element<float>(inputs[1], operands[1].layout);
+    auto* const losses = reinterpret_cast<float*>(output);
+    float* const logarithms = losses + operands[1].layout.size();
+    for_rows(input, [&](std::int64_t at) {
+      const std::int64_t row = at / input.shape.back();
+      std::tie(losses[row], logarithms[row]) =
+          kernel(logits + at, input.shape.back(), static_cast<std::int64_t>(targets[row]),
+                 static_cast<float>(work.smoothing));
     });
   };
 }

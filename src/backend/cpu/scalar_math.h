@@ -19,6 +19,13 @@ T signum(T a) {
   return a > T{0} ? T{1} : a < T{0} ? static_cast<T>(-1) : a;
 }
 
+/// `a (1 + tanh(u)) / 2` is `a sigmoid(2 u)`.
+template <class T>
+T gelu_by_tanh(T a) {
+  const T factor = 2 * std::numbers::sqrt2_v<T> * std::numbers::inv_sqrtpi_v<T>;
+  return a / (1 + std::exp(-factor * a * (1 + static_cast<T>(0.044715) * a * a)));
+}
+
 template <class T>
 T larger(T a, T b) {
   return a > b || a != a ? a : b;  // NOLINT(misc-redundant-expression): NaN

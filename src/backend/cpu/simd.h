@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
-#include "core/elementwise.h"
-#include "core/shape.h"
+#include "core/launch.h"
 
 namespace shoal::cpu {
 
@@ -117,10 +117,31 @@ const ProductKernels<float>& product_kernels();
 template <>
 const ProductKernels<double>& product_kernels();
 
+/// The arrays of work::AdamStep.
+struct AdamArguments {
+  work::AdamStep work;
+  const float* weight;
+  const float* gradient;
+  const float* mean;
+  const float* square;
+  const float* rates;
+  float scale;
+  float* output;
+  std::int64_t count;
+};
+
 struct RowKernels {
   void (*softmax)(const float* input, std::int64_t count, float* output);
-  void (*layer_norm)(const float* input, const float* weight, const float* bias, float epsilon,
-                     std::int64_t count, float* output);
+  void (*layer_norm)(work::LayerNorm norm, const float* input, const float* weight,
+                     const float* bias, std::int64_t count, float* output);
+  void (*norm_gradient)(work::LayerNorm norm, const float* input, const float* weight,
+                        const float* given, std::int64_t count, float* of_input, float* of_weight);
+  /// Returns the loss, and the logarithm of the sum of exponentials.
+  std::pair<float, float> (*cross_entropy)(const float* logits, std::int64_t count,
+                                           std::int64_t target, float smoothing);
+  /// In place: from the gradient of a softmax's `weights` to that of its scores, times `scale`.
+  void (*softmax_gradient)(const float* weights, float scale, std::int64_t count, float* slopes);
+  void (*adam)(const AdamArguments& given, std::int64_t from, std::int64_t to);
   /// In place: the softmax of `scores * scale + mask`.
   void (*masked_softmax)(float* scores, float scale, const float* mask, std::int64_t count);
   /// For each column of dense rows, the mean and the sum of squares about it.

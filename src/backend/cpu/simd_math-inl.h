@@ -191,6 +191,12 @@ HWY_INLINE hn::Vec<D> gelu(D d, hn::Vec<D> x) {
   return hn::Mul(x, hn::IfThenElse(hn::Lt(x, hn::Zero(d)), tail, hn::Sub(hn::Set(d, 1.0F), tail)));
 }
 
+template <class D>
+HWY_INLINE hn::Vec<D> gelu_tanh(D d, hn::Vec<D> x) {
+  return hn::Mul(x,
+                 sigmoid(d, hn::Mul(x, polynomial(d, hn::Mul(x, x), 0.0713548163F, 1.59576912F))));
+}
+
 }  // namespace shoal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

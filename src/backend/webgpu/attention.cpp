@@ -1,10 +1,34 @@
+// Attention is one pass of its kernel, and its gradient three.
+
+#include <array>
+
 #include "backend/webgpu/gpu.h"
 
 namespace shoal::webgpu {
+namespace {
 
-Routine prepare(Gpu& gpu, const work::Attention& work, const Launch& launch) {
-  using Axis = work::Attention::Axis;
-  constexpr std::array names{"query", "key", "value", "mask"};
+using Axis = work::Attention::Axis;
+
+/// A row of the table in kernels/attention.wgsl.
+enum class Gives : std::uint8_t { result, query_gradient, key_gradient, value_gradient };
+
+/// Gives `shader` the roles of a pass.
+void assign_roles(Shader& shader, Gives gives) {
+  constexpr std::array summed{"value", "key", "query", "cotangent"};
+  const bool by_key = gives >= Gives::key_gradient;
+  shader.set("by_key", by_key)
+      .set("slopes", gives == Gives::query_gradient || gives == Gives::key_gradient);
+  shader.variables.insert({{"own", by_key ? "key" : "query"},
+                           {"other", by_key ? "query" : "key"},
+                           {"own_second", by_key ? "value" : "cotangent"},
+                           {"other_second", by_key ? "cotangent" : "value"},
+                           {"summed", summed.at(static_cast<std::size_t>(gives))}});
+}
+
+Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, Gives gives,
+                   std::int64_t output_offset) {
+  std::vector names{"query", "key", "value", "extra"};
+  if (gives != Gives::result) names.insert(names.begin() + 3, {"result", "cotangent"});
   Shader shader{"attention"};
   Parameters parameters;
   for (std::size_t index = 0; index < launch.inputs.size(); ++index) {
@@ -18,27 +42,65 @@ Routine prepare(Gpu& gpu, const work::Attention& work, const Launch& launch) {
     parameters.add_block(names.at(index), "vec4u", words);
   }
   shader.bindings.push_back({"output", DType::f32, Access::write_quads});
+  const bool by_key = gives >= Gives::key_gradient;
+  if (gives != Gives::result) {
+    shader.bindings.push_back({"notes", DType::f32, by_key ? Access::read : Access::write_quads});
+  }
 
   const Shape& shape = launch.inputs[0].layout.shape;
   const Shape& values = launch.inputs[2].layout.shape;
+  const bool sums_values = gives == Gives::result || gives == Gives::value_gradient;
+  assign_roles(shader, gives);
   shader.set("key_quads", shape[Axis::feature] / 4)
       .set("value_quads", values[Axis::feature] / 4)
-      .set("masked", launch.inputs.size() == names.size());
+      .set("sum_quads", (sums_values ? values : shape)[Axis::feature] / 4)
+      .set("drops", work.dropout > 0)
+      .set("masked", work.dropout == 0 && launch.inputs.size() == names.size());
 
-  // With few queries, more threads share each one's keys.
+  // With few rows, more threads share each.
   const std::int64_t heads = shape[Axis::batch] * shape[Axis::head];
   const std::int64_t queries = shape[Axis::position];
-  const std::int64_t row_lanes =
-      lanes_for(queries, heads * queries >= 32 * filling_groups ? 32 : 8);
-  parameters.add("heads", shape[Axis::head])
-      .add("queries", queries)
-      .add("keys", values[Axis::position])
+  const std::int64_t keys = values[Axis::position];
+  const std::int64_t rows = by_key ? keys : queries;
+  const std::int64_t plenty = heads * rows / filling_groups;
+  const std::int64_t row_lanes = lanes_for(rows, plenty >= 512 ? 128 : plenty >= 32 ? 32 : 8);
+  parameters.add("batches", shape[Axis::batch])
+      .add("heads", shape[Axis::head])
+      .add("rows", rows)
+      .add("others", by_key ? queries : keys)
+      .add("lead", work.causal ? keys - queries : keys)
       .add("row_lanes", row_lanes)
       .add("mask_key_stride", launch.inputs.back().layout.strides[Axis::feature])
+      .add("output_offset", output_offset)
+      .add("zero", 0)
+      .add("threshold", work.threshold())
+      .add_float("kept", 1 / (1 - work.dropout))
       .add_float("scale", work.scale);
-  const double cost = 4 * static_cast<double>(heads * queries * values[Axis::position]) *
+  const double cost = 6 * static_cast<double>(heads * queries * keys) *
                       static_cast<double>(shape[Axis::feature] + values[Axis::feature]);
-  return single(gpu, gpu.plan(shader, parameters, heads * ceil_div(queries, row_lanes), cost));
+  return gpu.plan(shader, parameters, heads * ceil_div(rows, row_lanes), cost);
+}
+
+}  // namespace
+
+Routine prepare(Gpu& gpu, const work::Attention& work, const Launch& launch) {
+  return single(gpu, plan_pass(gpu, work, launch, Gives::result, 0));
+}
+
+Routine prepare(Gpu& gpu, const work::AttentionGradient& work, const Launch& launch) {
+  std::vector<Dispatch> passes;
+  std::int64_t offset = 0;
+  for (const Gives gives : {Gives::query_gradient, Gives::key_gradient, Gives::value_gradient}) {
+    passes.push_back(plan_pass(gpu, work.forward, launch, gives, offset));
+    offset += launch.inputs[passes.size() - 1].layout.size();
+  }
+  const Layout& query = launch.inputs[0].layout;
+  return [&gpu, passes = std::move(passes), notes = query.bytes() / query.shape.back() * 4](
+             Inputs inputs, const Memory& output) {
+    std::vector<Memory> arrays = gpu.arrays(inputs, output);
+    arrays.push_back(gpu.allocate(notes));
+    for (const Dispatch& pass : passes) gpu.run(pass, arrays);
+  };
 }
 
 }  // namespace shoal::webgpu

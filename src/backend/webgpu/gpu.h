@@ -62,6 +62,11 @@ Routine prepare(Gpu& gpu, const work::Scan& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Random& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Attention& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Lstm& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::LayerNormGradient& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::AttentionGradient& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::CrossEntropy& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::AdamStep& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Scatter& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Take& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch);
 

@@ -1,4 +1,4 @@
-// Take and concatenate, which only move elements.
+// Take, scatter and concatenate.
 
 #include <fmt/format.h>
 
@@ -15,36 +15,63 @@ Dispatch plan_move(Gpu& gpu, Shader shader, Parameters parameters, const Layout&
                   moving_cost(output.size()));
 }
 
+/// What kernels/indices.wgsl needs, for a launch on a source and its indices.
+struct Indexed {
+  Indexed(std::string kernel, const Launch& launch, work::AroundAxis whole, Binding output)
+      : indices(launch.inputs[1].layout),
+        length(whole.length),
+        shader{std::move(kernel),
+               {},
+               {{"source", output.dtype},
+                {"indices", indices.dtype},
+                std::move(output),
+                {"bad_index", DType::u32, Access::flag}}} {
+    shader.set("long_indices", indices.dtype == DType::i64);
+    parameters.add("source_offset", launch.inputs[0].layout.offset)
+        .add("index_offset", indices.offset)
+        .add("index_count", indices.size())
+        .add("length", length)
+        .add("inner", whole.inner);
+  }
+
+  Routine run(Gpu& gpu, std::vector<Dispatch> dispatches) const {
+    return [&gpu, dispatches = std::move(dispatches), indices = indices, length = length](
+               Inputs inputs, const Memory& output) {
+      // Checked on the host, a bad index is reported at once and by value.
+      const bool only_on_device = inputs[1]->needs_download();
+      if (!only_on_device) checked_indices(*inputs[1], indices, length);
+      std::vector<Memory> arrays = gpu.arrays(inputs, output);
+      arrays.push_back(gpu.index_flag(only_on_device));
+      for (const Dispatch& dispatch : dispatches) gpu.run(dispatch, arrays);
+    };
+  }
+
+  Layout indices;
+  std::int64_t length;
+  Shader shader;
+  Parameters parameters;
+};
+
 }  // namespace
 
 Routine prepare(Gpu& gpu, const work::Take& work, const Launch& launch) {
-  const DType dtype = same_size_type(launch.output.dtype);
-  const Layout& source = launch.inputs[0].layout;
-  const Layout& indices = launch.inputs[1].layout;
-  Shader shader{"take",
-                {},
-                {{"source", dtype},
-                 {"indices", indices.dtype},
-                 {"output", dtype, Access::write_quads},
-                 {"bad_index", DType::u32, Access::flag}}};
-  shader.set("long_indices", indices.dtype == DType::i64);
-  Parameters parameters;
-  parameters.add("source_offset", source.offset)
-      .add("index_offset", indices.offset)
-      .add("index_count", indices.size())
-      .add("length", work.source.length)
-      .add("inner", work.source.inner)
-      .add("in_quads", work.source.inner % 4 == 0 && source.offset % 4 == 0);
+  Indexed take("take", launch, work.source,
+               {"output", same_size_type(launch.output.dtype), Access::write_quads});
+  take.parameters.add(
+      "in_quads", whole_quads(work.source.inner) && whole_quads(launch.inputs[0].layout.offset));
+  return take.run(gpu, {plan_move(gpu, take.shader, take.parameters, launch.output)});
+}
 
-  return [&gpu, dispatch = plan_move(gpu, shader, parameters, launch.output), indices,
-          length = work.source.length](Inputs inputs, const Memory& output) {
-    // Checked on the host, a bad index is reported at once and by value.
-    const bool only_on_device = inputs[1]->needs_download();
-    if (!only_on_device) checked_indices(*inputs[1], indices, length);
-    std::vector<Memory> arrays = gpu.arrays(inputs, output);
-    arrays.push_back(gpu.index_flag(only_on_device));
-    gpu.run(dispatch, arrays);
+Routine prepare(Gpu& gpu, const work::Scatter& work, const Launch& launch) {
+  const Indexed scatter("scatter", launch, work.target,
+                        {"output", DType::f32, Access::write_plain, "atomic<u32>"});
+  const auto plan = [&](bool clears, std::int64_t count) {
+    Parameters parameters = scatter.parameters;
+    parameters.add("clears", clears).add("count", count);
+    return gpu.plan(scatter.shader, parameters, ceil_div(count, group_threads), moving_cost(count));
   };
+  return scatter.run(
+      gpu, {plan(true, launch.output.size()), plan(false, launch.inputs[0].layout.size())});
 }
 
 Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch) {

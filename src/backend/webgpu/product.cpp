@@ -50,6 +50,8 @@ struct Variant {
   bool aligned;
   /// Whether it can also read an A that is not made of quads.
   bool gathers = true;
+  /// Whether A's quads lie along its rows instead, as in the gradient of a weight.
+  bool turned = false;
 };
 
 /// Keeps loops far below the 65,535 rounds at which some drivers stop them.
@@ -78,6 +80,10 @@ class Planner {
                              : Variant{large_tile(gpu, columns_, depth_), whole_quads(columns_),
                                        !whole_quads(depth_) || a_.strides.back() != 1}) {
     add_expression(base_, launch, 2);
+    if (!launch.sizes_vary && !work.windowed && a_.permuted({0, 1, 2, 3, 5, 4}).lies_in_quads()) {
+      large_.turned = true;
+      large_.gathers = false;
+    }
   }
 
   /// The dispatches of every pass, and how many parts they leave each sum in.
@@ -86,8 +92,13 @@ class Planner {
     const bool aligned = whole_quads(columns_);
     if (is_skinny(work_, columns_)) return {plan_skinny(parts)};
 
-    const bool suits = groups_of(first, *large_.tile) >= filling_groups &&
-                       large_.aligned == aligned && (large_.gathers || a_in_quads_);
+    // A deep product fills the GPU by splitting its depth.
+    constexpr std::int64_t long_part = 32;
+    const std::int64_t splits =
+        std::max<std::int64_t>(steps_of(first, *large_.tile) / long_part, 1);
+    const bool suits = groups_of(first, *large_.tile) * splits >= filling_groups &&
+                       large_.aligned == aligned &&
+                       (large_.gathers || large_.turned || a_in_quads_);
     const Variant variant = suits ? large_ : Variant{small_tile, aligned};
     const Tile& tile = *variant.tile;
     std::int64_t steps = 1;
@@ -164,6 +175,7 @@ class Planner {
         {"output", DType::f32, variant.aligned ? Access::write_quads : Access::write_elements});
     result.set("aligned", variant.aligned)
         .set("gathers", variant.gathers)
+        .set("turned", variant.turned)
         .set("windowed", work_.windowed);
     if (!variant.tile) return result;
 

@@ -13,13 +13,34 @@ struct Stage {
 Dispatch plan_rows(Gpu& gpu, const Shader& shader, Parameters parameters, const Layout& input) {
   const std::int64_t length = input.shape.back();
   const std::int64_t rows = input.size() / length;
-  const std::int64_t lanes = lanes_for(ceil_div(length, 4), group_threads);
+  // Where rows are plenty, longer shares save rounds of combining.
+  const std::int64_t share = input.size() >= 8 * filling_groups * group_threads * 16 ? 16 : 4;
+  const std::int64_t lanes = lanes_for(ceil_div(length, share), group_threads);
   parameters.add("offset", input.offset)
       .add("rows", rows)
       .add("length", length)
       .add("lanes", lanes);
   return gpu.plan(shader, parameters, ceil_div(rows, group_threads / lanes),
                   moving_cost(input.size()));
+}
+
+/// For f32 work on a source and `more` inputs.
+Shader row_shader(std::string kernel, std::initializer_list<const char*> more) {
+  Shader shader{std::move(kernel), {}, {{"source", DType::f32}}};
+  for (const char* name : more) shader.bindings.push_back({name, DType::f32});
+  shader.bindings.push_back({"output", DType::f32, Access::write_elements});
+  return shader;
+}
+
+/// The other input is the bias, or the result's gradient.
+Routine prepare_norm(Gpu& gpu, const work::LayerNorm& work, const Launch& launch, bool gradient) {
+  Shader shader = row_shader("layer_norm", {"weight", "other"});
+  shader.set("centred", work.centred).set("gradient", gradient);
+  Parameters parameters;
+  parameters.add("weight_offset", launch.inputs[1].layout.offset)
+      .add("other_offset", launch.inputs[2].layout.offset)
+      .add_float("epsilon", work.epsilon);
+  return single(gpu, plan_rows(gpu, shader, parameters, launch.inputs[0].layout));
 }
 
 /// Shares [outer, length, inner] among workgroups, which each fold one chunk of the length.
@@ -92,12 +113,7 @@ Routine prepare(Gpu& gpu, const work::Reduce& work, const Launch& launch) {
 }
 
 Routine prepare(Gpu& gpu, const work::NormFactors& work, const Launch& launch) {
-  const Shader shader{"norm_factors",
-                      {},
-                      {{"source", DType::f32},
-                       {"weight", DType::f32},
-                       {"bias", DType::f32},
-                       {"output", DType::f32, Access::write_elements}}};
+  const Shader shader = row_shader("norm_factors", {"weight", "bias"});
   std::vector<Stage> stages;
   for (work::AroundAxis shape = work.input; stages.empty() || shape.length > 1;) {
     Spread spread(shape, stages.empty() ? launch.inputs[0].layout.offset : 0);
@@ -124,23 +140,25 @@ Routine prepare(Gpu& gpu, const work::Scan& work, const Launch& launch) {
 }
 
 Routine prepare(Gpu& gpu, const work::Softmax& /*work*/, const Launch& launch) {
-  const Shader shader{
-      "softmax", {}, {{"source", DType::f32}, {"output", DType::f32, Access::write_elements}}};
-  return single(gpu, plan_rows(gpu, shader, {}, launch.inputs[0].layout));
+  Shader shader = row_shader("softmax", {});
+  return single(gpu, plan_rows(gpu, shader.set("loss", false), {}, launch.inputs[0].layout));
+}
+
+Routine prepare(Gpu& gpu, const work::CrossEntropy& work, const Launch& launch) {
+  Shader shader = row_shader("softmax", {"targets"});
+  shader.libraries.emplace_back("math_f32");
+  Parameters parameters;
+  parameters.add("target_offset", launch.inputs[1].layout.offset)
+      .add_float("smoothing", work.smoothing);
+  return single(gpu, plan_rows(gpu, shader.set("loss", true), parameters, launch.inputs[0].layout));
 }
 
 Routine prepare(Gpu& gpu, const work::LayerNorm& work, const Launch& launch) {
-  const Shader shader{"layer_norm",
-                      {},
-                      {{"source", DType::f32},
-                       {"weight", DType::f32},
-                       {"bias", DType::f32},
-                       {"output", DType::f32, Access::write_elements}}};
-  Parameters parameters;
-  parameters.add("weight_offset", launch.inputs[1].layout.offset)
-      .add("bias_offset", launch.inputs[2].layout.offset)
-      .add_float("epsilon", work.epsilon);
-  return single(gpu, plan_rows(gpu, shader, parameters, launch.inputs[0].layout));
+  return prepare_norm(gpu, work, launch, false);
+}
+
+Routine prepare(Gpu& gpu, const work::LayerNormGradient& work, const Launch& launch) {
+  return prepare_norm(gpu, work.forward, launch, true);
 }
 
 }  // namespace shoal::webgpu

@@ -1,7 +1,16 @@
-// Attention; see work::Attention in core/launch.h. A thread holds one query and its weighted sum in
-// registers, and goes through a share of the keys four at a time, rescaling the sum as the largest
-// score rises. Neighbouring threads have different queries and read the same key, so nothing is
-// staged. The threads of one query merge their sums at the end.
+// Attention and its gradients; see work::Attention in core/launch.h. A thread holds its own row, and
+// a weighted sum, in registers, and goes through a share of the other side's rows four at a time.
+// Neighbouring threads have different rows and read the same other one, so nothing is staged. The
+// threads of one row merge their sums at the end.
+//
+//   gives                   own row   weight                  sums
+//   the result              query     softmax                 values
+//   the query's gradient    query     the score's gradient    keys
+//   the key's gradient      key       the score's gradient    queries
+//   the value's gradient    key       softmax                 the result's gradients
+//
+// A query rescales its sum as the largest score rises. Its gradient's pass leaves what the keys'
+// passes need to know about it in `notes`.
 
 const THREADS = 128u;
 // Stands for minus infinity, which a shader may assume away.
@@ -10,97 +19,185 @@ const LOWEST = -3.4028234e38;
 var<workgroup> lane_peaks: array<vec2f, THREADS>;
 var<workgroup> lane_sums: array<vec4f, 512>;
 
-fn exp_below(x: vec4f, peak: f32) -> vec4f {
-  return exp(max(x - vec4(peak), vec4(-200.0)));
+fn exp_below(x: vec4f, peak: vec4f) -> vec4f {
+  return exp(max(x - peak, vec4(-200.0)));
+}
+
+// What dropout multiplies each weight by.
+fn kept_share(seeds: vec4f, keys: vec4u) -> vec4f {
+#if drops
+  var bits = bitcast<vec4u>(seeds) + keys * 0x9e3779b9u;
+  bits = (bits ^ (bits >> vec4(16u))) * 0x7feb352du;
+  bits = (bits ^ (bits >> vec4(15u))) * 0x846ca68bu;
+  return select(vec4f(), vec4(p.kept), (bits ^ (bits >> vec4(16u))) >= vec4(p.threshold));
+#else
+  return vec4(1.0);
+#end
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-  let row_groups = groups_for(p.queries, p.row_lanes);
-  var rest = p.first_group + group.x;
-  let first_row = rest % row_groups * p.row_lanes;
-  rest /= row_groups;
-  let head = rest % p.heads;
-  let batch = rest / p.heads;
-  let row_lane = thread % p.row_lanes;
-  let row = min(first_row + row_lane, p.queries - 1u);
-  let key_lanes = THREADS / p.row_lanes;
-
-  // Each array's offset, and its strides along batch, head and position.
-  let place = vec4(1u, batch, head, 0u);
-  let query_at = (dot(p.query, place) + row * p.query.w) / 4u;
-  let keys_at = dot(p.key, place) / 4u;
-  let values_at = dot(p.value, place) / 4u;
-#for q key_quads
-  let query${q} = query[query_at + ${q}u] * p.scale;
+  // The rows with the most work start first.
+  let heads = p.batches * p.heads;
+  let index = p.first_group + group.x;
+#if by_key
+  let first_row = index / heads * p.row_lanes;
+#else
+  let first_row = (groups_for(p.rows, p.row_lanes) - 1u - index / heads) * p.row_lanes;
 #end
-#for q value_quads
+  let batch = index % heads / p.heads;
+  let head = index % p.heads;
+  let row_lane = thread % p.row_lanes;
+  let row = min(first_row + row_lane, p.rows - 1u);
+  let lanes = min(THREADS, groups_for(p.others, 4u) * p.row_lanes);
+
+  // With an array's offset and its strides along batch, head and position, these locate a row.
+  let own_place = vec4(1u, batch, head, row);
+  let place = vec4(1u, batch, head, 0u);
+#for q key_quads
+  let own${q} = ${own}[dot(p.${own}, own_place) / 4u + ${q}u] * p.scale;
+#end
+#if slopes
+  var expected = 0.0;
+  #for q value_quads
+  let second${q} = ${own_second}[dot(p.${own_second}, own_place) / 4u + ${q}u];
+    #if !by_key
+  expected += dot(second${q}, result[dot(p.result, own_place) / 4u + ${q}u]);
+    #end
+  #end
+#end
+#for q sum_quads
   var sum${q} = vec4f();
 #end
+
+#if by_key
+  // Whole warps start at the same query, so that they read the same rows.
+  let start = (max(row / 32u * 32u, p.lead) - p.lead) / 4u * 4u;
+  let end = p.others;
+#else
+  let start = 0u;
+  let end = min(p.others, row + p.lead + 1u);
   var peak = LOWEST;
   var total = 0.0;
+  var seeds = vec4f();
+  #if drops
+  seeds = vec4(load_extra(dot(p.extra, own_place)));
+  #end
+#end
 
-  for (var first = thread / p.row_lanes * 4u; first < p.keys; first += key_lanes * 4u) {
+  for (var first = start + thread / p.row_lanes * 4u; first < end; first += THREADS / p.row_lanes * 4u) {
     let wanted = first + vec4(0u, 1u, 2u, 3u);
-    let chosen = min(wanted, vec4(p.keys - 1u));
+    let chosen = min(wanted, vec4(p.others - 1u));
+#if by_key
+    let queries = chosen;
+    let keys = vec4(row);
+#else
+    let queries = vec4(row);
+    let keys = chosen;
+#end
+    let seen = (wanted == chosen) & (keys <= queries + p.lead);
     var scores = vec4f();
+    var slopes = vec4f();
 #for i 4
     {
-      let at = keys_at + chosen[${i}] * (p.key.w / 4u);
+      let at = (dot(p.${other}, place) + chosen[${i}] * p.${other}.w) / 4u;
       var products = vec4f();
   #for q key_quads
-      products = fma(query${q}, key[at + ${q}u], products);
+      products = fma(own${q}, ${other}[at + ${q}u], products);
   #end
       scores[${i}] = products.x + products.y + products.z + products.w;
   #if masked
-      scores[${i}] += load_mask(dot(p.mask, place) + row * p.mask.w + chosen[${i}] * p.mask_key_stride);
+      scores[${i}] += load_extra(dot(p.extra, place) + queries[${i}] * p.extra.w + keys[${i}] * p.mask_key_stride);
   #end
     }
+  #if slopes
+    {
+      let at = (dot(p.${other_second}, place) + chosen[${i}] * p.${other_second}.w) / 4u;
+      var products = vec4f();
+    #for q value_quads
+      products = fma(second${q}, ${other_second}[at + ${q}u], products);
+    #end
+      slopes[${i}] = products.x + products.y + products.z + products.w;
+    }
+  #end
 #end
+    scores = select(vec4(LOWEST), scores, seen);
+
+#if by_key
+    let noted = index % heads * p.others + chosen;
+    let facts = transpose(mat4x4f(notes[noted.x], notes[noted.y], notes[noted.z], notes[noted.w]));
+    let seeds = facts[3];
+    let expected_slopes = facts[2];
+    var weights = select(vec4f(), exp_below(scores, facts[0]) * facts[1], seen);
+#else
     let raised = max(peak, max(max(scores.x, scores.y), max(scores.z, scores.w)));
-    let kept = exp_below(vec4(peak), raised).x;
+    let kept = exp_below(vec4(peak), vec4(raised)).x;
     // The floor in `exp_below` would hide a NaN.
     let is_nan = (bitcast<vec4u>(scores) & vec4(0x7fffffffu)) > vec4(0x7f800000u);
-    let weights = select(vec4f(), select(exp_below(scores, raised), scores, is_nan), wanted == chosen);
+    var weights = select(vec4f(), select(exp_below(scores, vec4(raised)), scores, is_nan), seen);
     peak = raised;
     total = total * kept + weights.x + weights.y + weights.z + weights.w;
-    let rows = values_at + chosen * (p.value.w / 4u);
-#for q value_quads
+  #if slopes
+    let expected_slopes = vec4(expected);
+  #end
+#end
+#if slopes
+    weights *= (slopes * kept_share(seeds, keys) - expected_slopes) * p.scale;
+#else
+    weights *= kept_share(seeds, keys);
+#end
+
+    // The zero keeps the compiler from holding rows that it read for the scores.
+    let rows = (dot(p.${summed}, place) + chosen * p.${summed}.w) / 4u + p.zero;
+#for q sum_quads
+  #if !by_key
     sum${q} *= kept;
+  #end
   #for i 4
-    sum${q} = fma(vec4(weights[${i}]), value[rows[${i}] + ${q}u], sum${q});
+    sum${q} = fma(vec4(weights[${i}]), ${summed}[rows[${i}] + ${q}u], sum${q});
   #end
 #end
   }
 
+#if by_key
+  let share = 1.0;
+#else
   lane_peaks[thread] = vec2(peak, total);
   workgroupBarrier();
   var highest = LOWEST;
-  for (var lane = row_lane; lane < THREADS; lane += p.row_lanes) {
+  for (var lane = row_lane; lane < lanes; lane += p.row_lanes) {
     highest = max(highest, lane_peaks[lane].x);
   }
   total = 0.0;
-  for (var lane = row_lane; lane < THREADS; lane += p.row_lanes) {
-    total += lane_peaks[lane].y * exp_below(vec4(lane_peaks[lane].x), highest).x;
+  for (var lane = row_lane; lane < lanes; lane += p.row_lanes) {
+    total += lane_peaks[lane].y * exp_below(vec4(lane_peaks[lane].x), vec4(highest)).x;
   }
-  let share = exp_below(vec4(peak), highest).x / total;
+  let share = exp_below(vec4(peak), vec4(highest)).x / total;
+  #if slopes
+  if first_row + thread < p.rows && thread < p.row_lanes {
+    notes[index % heads * p.rows + row] = vec4(highest, 1.0 / total, expected, seeds.x);
+  }
+  #end
+#end
 
-  // Four quads at a time: every thread offers its part, and then each adds up one quad of a row.
-  let result_row = first_row + thread / 4u;
-  for (var done = 0u; done < ${value_quads}u; done += 4u) {
-#for q value_quads
+  // Four quads at a time: every thread offers its part, and then each adds up quads of a row.
+  for (var done = 0u; done < ${sum_quads}u; done += 4u) {
+#for q sum_quads
     if done == ${q}u / 4u * 4u {
       lane_sums[${q}u % 4u * THREADS + thread] = sum${q} * share;
     }
 #end
     workgroupBarrier();
     let quad = done + thread % 4u;
-    if thread / 4u < p.row_lanes && result_row < p.queries && quad < ${value_quads}u {
-      var result = vec4f();
-      for (var lane = thread / 4u; lane < THREADS; lane += p.row_lanes) {
-        result += lane_sums[thread % 4u * THREADS + lane];
+    for (var at = thread / 4u; at < min(p.row_lanes, p.rows - first_row); at += THREADS / 4u) {
+      var merged = vec4f();
+      for (var lane = at; lane < lanes; lane += p.row_lanes) {
+        merged += lane_sums[thread % 4u * THREADS + lane];
       }
-      output[((batch * p.queries + result_row) * p.heads + head) * ${value_quads}u + quad] = result;
+      if quad < ${sum_quads}u {
+        let line = (batch * p.rows + first_row + at) * p.heads + head;
+        output[p.output_offset / 4u + line * ${sum_quads}u + quad] = merged;
+      }
     }
     workgroupBarrier();
   }

@@ -62,6 +62,10 @@ fn gelu_f32(a: f32) -> f32 {
   return a * select(1.0 - tail, tail, a < 0.0);
 }
 
+fn gelu_tanh_f32(a: f32) -> f32 {
+  return a * sigmoid_f32(a * (1.59576912 + 0.0713548163 * a * a));
+}
+
 // Word `index` of the bits of 1 / 2π, after two words of zeros.
 fn turn_word(index: u32) -> u32 {
   switch index {

@@ -51,7 +51,11 @@ fn aim(thread: u32, batch: u32, first_row: u32, first_quad: u32, first_step: u32
   b_column = b_batch(batch) + min(first_quad + thread % QUADS, (p.columns - 1u) / 4u) * 4u;
 #for i a_loads
   {
+  #if turned
+    let row = min(first_row + thread % (ROWS / 4u) * 4u, p.rows - 4u);
+  #else
     let row = min(first_row + (thread + ${i}u * THREADS) / DEPTH_QUADS, p.rows - 1u);
+  #end
   #if windowed
     let pixel = pixel_at(row);
     let y = p.y.input_first + pixel.y * p.y.input_step;
@@ -86,13 +90,22 @@ fn fetch(thread: u32) {
   let a_k = next_k + thread % DEPTH_QUADS * 4u;
 #for i a_loads
   a_fetched${i} = vec4f();
-  #if windowed
-  if a_k < p.depth && all(a_corner${i} + shift < vec2(p.height, p.width)) {
+  #if turned
+  {
+    let k = next_k + (thread + ${i}u * THREADS) / (ROWS / 4u);
+    if k < p.depth {
+      a_fetched${i} = a[(a_row${i} + k * p.a_depth_stride) >> 2u];
+    }
+  }
   #else
+    #if windowed
+  if a_k < p.depth && all(a_corner${i} + shift < vec2(p.height, p.width)) {
+    #else
   if a_k < p.depth {
-  #end
+    #end
     a_fetched${i} = a_quad(a_row${i} + a_tap, a_k);
   }
+  #end
 #end
 #for i b_loads
   {
@@ -118,13 +131,14 @@ fn fetch(thread: u32) {
 
 fn stash(thread: u32) {
 #for i a_loads
-  {
-    let row = thread / DEPTH_QUADS + ${i}u * (THREADS / DEPTH_QUADS);
-    if ${next_i}u * THREADS <= ROWS * DEPTH_QUADS || row < ROWS {
+  if ${next_i}u * THREADS <= ROWS * DEPTH_QUADS || thread + ${i}u * THREADS < ROWS * DEPTH_QUADS {
   #for j 4
-      a_slab[(thread % DEPTH_QUADS * 4u + ${j}u) * A_STRIDE + row] = a_fetched${i}[${j}];
+    #if turned
+    a_slab[(thread + ${i}u * THREADS) / (ROWS / 4u) * A_STRIDE + thread % (ROWS / 4u) * 4u + ${j}u] = a_fetched${i}[${j}];
+    #else
+    a_slab[(thread % DEPTH_QUADS * 4u + ${j}u) * A_STRIDE + thread / DEPTH_QUADS + ${i}u * (THREADS / DEPTH_QUADS)] = a_fetched${i}[${j}];
+    #end
   #end
-    }
   }
 #end
 #for i b_loads

@@ -14,8 +14,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   if quad >= p.quads {
     return;
   }
-  var words = vec4(quad, 0u, p.draw_low, p.draw_high);
-  var key = vec2(p.seed_low, p.seed_high);
+  let draw = load_stream(p.key_offset + 2u) + p.skipped;
+  var words = vec4(quad, 0u, draw, load_stream(p.key_offset + 3u) + u32(draw < p.skipped));
+  var key = vec2(load_stream(p.key_offset), load_stream(p.key_offset + 1u));
   for (var done = 0u; done < 10u; done++) {
     let first = wide_product(0xd2511f53u, words.x);
     let second = wide_product(0xcd9e8d57u, words.z);

@@ -1,4 +1,5 @@
-// Softmax along dense rows, in three passes, of which the later two hit the cache.
+// Softmax along dense rows, in three passes, of which the later two hit the cache; or each row's
+// cross-entropy, which takes the first two.
 
 #include rows
 
@@ -12,12 +13,28 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   largest = across_row(thread, largest, true);
 
   var total = 0.0;
+  var plain = 0.0;
   for (var column = share.first; column < share.end; column += p.lanes) {
     total += exp(element(share, column) - largest);
+    plain += element(share, column) - largest;
   }
-  let scale = 1.0 / across_row(thread, total, false);
+  total = across_row(thread, total, false);
 
+#if loss
+  plain = across_row(thread, plain, false);
+  if share.first == 0u && share.end > 0u {
+    let row = share.row / p.length;
+    var aimed = element(share, u32(load_targets(p.target_offset + row))) - largest;
+    if p.smoothing > 0.0 {
+      aimed = mix(aimed, plain / f32(p.length), p.smoothing);
+    }
+    output[row] = log_f32(total) - aimed;
+    output[p.rows + row] = log_f32(total) + largest;
+  }
+#else
+  let scale = 1.0 / total;
   for (var column = share.first; column < share.end; column += p.lanes) {
     output[share.row + column] = exp(element(share, column) - largest) * scale;
   }
+#end
 }

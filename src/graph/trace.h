@@ -1,0 +1,46 @@
+#pragma once
+
+// What a compiled function learns about itself while it is traced, and the random stream, which it
+// must advance alike when it is replayed.
+
+#include <optional>
+
+#include "graph/node.h"
+
+namespace shoal {
+
+/// While it lives, it is this thread's trace.
+struct Trace {
+  explicit Trace(bool sizes_vary);
+  ~Trace();
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+
+  /// Null outside a trace.
+  static Trace* current();
+
+  bool sizes_vary;
+  bool replayable = true;
+  /// The stream's place at the first draw, which becomes one more parameter of the plan.
+  std::optional<Array> random_key;
+  std::uint32_t draws = 0;
+};
+
+/// Tells the trace in progress, if any, that `node` was computed or read before the trace ended.
+void note_read(const Node& node);
+
+/// Names some random values: the same draw always gives the same.
+struct Draw {
+  Array key;  ///< as work::Random takes it
+  std::uint32_t skipped = 0;
+};
+
+/// Restarts the calling thread's stream.
+void seed_stream(std::uint64_t seed);
+Draw next_draw();
+/// The key of the next `draws` draws, which the stream then passes over.
+Array reserve_draws(std::uint32_t draws);
+/// The first draw of a stream.
+Draw fixed_draw(std::uint64_t seed);
+
+}  // namespace shoal

@@ -1,0 +1,1 @@
+shoal_layer(nn USES ops)

@@ -1,0 +1,103 @@
+#include <shoal/nn.h>
+#include <shoal/random.h>
+
+#include <cmath>
+
+#include "ops/common.h"
+#include "ops/layers.h"
+#include "ops/tabulate.h"
+
+namespace shoal::nn {
+namespace {
+
+void check_rate(std::string_view function, double rate) {
+  if (!(rate >= 0 && rate < 1))
+    fail("{}: the dropout rate must be from 0 to under 1, not {}", function, rate);
+}
+
+}  // namespace
+
+Array linear(const Array& x, const Array& weight, const std::optional<Array>& bias) {
+  return bias ? matmul(x, weight) + *bias : matmul(x, weight);
+}
+
+Array convolution(const Array& x, const Array& weight, const std::optional<Array>& bias,
+                  const Window& window, std::int64_t groups) {
+  const Array y = conv(x, weight, window, groups);
+  if (!bias) return y;
+  if (bias->shape() != Shape{y.shape(1)}) {
+    fail("convolution: the bias {} does not match the weight {}", to_string(bias->shape()),
+         to_string(weight.shape()));
+  }
+  return y + expand_dims(*bias, y.ndim() == 3 ? Axes{1} : Axes{1, 2});
+}
+
+Array embedding(const Array& ids, const Array& table) { return take(table, ids, 0); }
+
+Array rms_norm(const Array& x, const Array& weight, double epsilon) {
+  return shoal::rms_norm(x, weight, epsilon);
+}
+
+Array gelu_tanh(const Array& x) { return shoal::gelu_tanh(x); }
+
+Array dropout(const Array& x, double rate) {
+  check_rate("dropout", rate);
+  return shoal::dropout(x, rate);
+}
+
+Array attention(const Array& query, const Array& key, const Array& value,
+                const AttentionOptions& options) {
+  check_rate("attention", options.dropout);
+  if (query.ndim() < 2 || key.ndim() < 2 || value.ndim() < 2 || query.shape(-1) != key.shape(-1) ||
+      key.shape(-2) != value.shape(-2) || (options.causal && query.shape(-2) > key.shape(-2))) {
+    fail("attention: the query {}, key {} and value {} do not match", to_string(query.shape()),
+         to_string(key.shape()), to_string(value.shape()));
+  }
+  const double scale = options.scale.value_or(1 / std::sqrt(static_cast<double>(query.shape(-1))));
+  return shoal::attention(query, key, value, {scale, options.causal, options.dropout},
+                          options.mask);
+}
+
+Array rope(const Array& x, const Array& positions, double base) {
+  if (x.ndim() < 2 || x.shape(-1) % 2 != 0 || positions.shape() != Shape{x.shape(-2)}) {
+    fail("rope: {} needs an even number of features, and a position for each row, not {}",
+         to_string(x.shape()), to_string(positions.shape()));
+  }
+  const std::int64_t half = x.shape(-1) / 2;
+  const DType dtype = real_type(float_type(x.dtype()));
+  // Negative for the first half, which turns the sign of its sines and leaves the cosines.
+  const Array rates = tabulate("rope", 2 * half, dtype, [=](std::int64_t at) {
+    return (at < half ? -1 : 1) *
+           std::pow(base, -static_cast<double>(at % half) / static_cast<double>(half));
+  });
+  const Array angles = expand_dims(astype(positions, dtype), {1, 2}) * reshape(rates, {2, half});
+  Shape paired = x.shape();
+  paired.back() = half;
+  paired.insert(paired.end() - 1, 2);
+  const Array pairs = reshape(x, std::move(paired));
+  const Array turned = pairs * cos(angles) + slice(pairs, -2, {}, {}, -1) * sin(angles);
+  return reshape(astype(turned, float_type(x.dtype())), x.shape());
+}
+
+Array cross_entropy(const Array& logits, const Array& targets, const CrossEntropyOptions& options) {
+  if (logits.ndim() == 0 || !is_integer(targets.dtype()) ||
+      targets.shape() != Shape(logits.shape().begin(), logits.shape().end() - 1) ||
+      (options.mask && options.mask->shape() != targets.shape())) {
+    fail(
+        "cross_entropy: the logits {} need an integer target, and any mask a value, for each row, "
+        "not {} {}",
+        to_string(logits.shape()), name_of(targets.dtype()),
+        to_string((options.mask ? *options.mask : targets).shape()));
+  }
+  if (!(options.label_smoothing >= 0 && options.label_smoothing <= 1)) {
+    fail("cross_entropy: label smoothing must be from 0 to 1, not {}", options.label_smoothing);
+  }
+  if (!options.mask) return mean(row_losses(logits, targets, options.label_smoothing));
+  const Array losses =
+      row_losses(logits, where(*options.mask, targets, 0), options.label_smoothing);
+  const Array weights = astype(*options.mask, losses.dtype());
+  const Array total = sum(weights);
+  return sum(where(weights, losses * weights, 0)) / where(total, total, 1);
+}
+
+}  // namespace shoal::nn
