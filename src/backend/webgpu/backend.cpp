@@ -143,8 +143,12 @@ class WebGpuBackend final : public Gpu {
   }
 
   Memory create_array(std::size_t bytes) {
-    return device_.create_buffer(
+    BufferHandle buffer = device_.create_buffer(
         bytes, WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst);
+    return {buffer.release(), [this](WGPUBuffer array) {
+              commands_.forget_bind_groups();
+              wgpuBufferRelease(array);
+            }};
   }
 
   void check_fits(std::size_t bytes, std::string_view what) const {

@@ -1,6 +1,7 @@
 #include "backend/webgpu/commands.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -76,20 +77,33 @@ void Commands::record(const Dispatch& dispatch, std::span<const WGPUBuffer> buff
   parameter_words_[start] = static_cast<std::uint32_t>(first);
   parameter_words_.resize(round_up(std::ssize(parameter_words_), parameter_alignment / 4));
 
+  wgpuComputePassEncoderSetPipeline(pass(), dispatch.pipeline->handle.get());
+  wgpuComputePassEncoderSetBindGroup(pass(), 0, bind_group(*dispatch.pipeline, start, buffers), 0, nullptr);
+  wgpuComputePassEncoderDispatchWorkgroups(pass(), static_cast<std::uint32_t>(count), 1, 1);
+}
+
+/// For the parameters from `first_word` to the end of those recorded.
+WGPUBindGroup Commands::bind_group(const Pipeline& pipeline, std::size_t first_word,
+                                   std::span<const WGPUBuffer> buffers) {
+  constexpr std::size_t most_bind_groups = 4096;
+  if (bind_groups_.size() == most_bind_groups) forget_bind_groups();
+  const std::array head{reinterpret_cast<std::uintptr_t>(&pipeline), first_word};
+  std::string key(reinterpret_cast<const char*>(head.data()), sizeof head);
+  key.append(reinterpret_cast<const char*>(buffers.data()), buffers.size_bytes());
+  BindGroupHandle& group = bind_groups_[key];
+  if (group) return group.get();
+
   std::vector<WGPUBindGroupEntry> entries;
   const auto bind = [&](WGPUBuffer buffer, std::uint64_t offset, std::uint64_t size) {
     const auto binding = static_cast<std::uint32_t>(entries.size());
     entries.push_back({nullptr, binding, buffer, offset, size, nullptr, nullptr});
   };
-  bind(parameter_buffer_.get(), start * 4, (parameter_words_.size() - start) * 4);
+  bind(parameter_buffer_.get(), first_word * 4, (parameter_words_.size() - first_word) * 4);
   for (WGPUBuffer buffer : buffers) bind(buffer, 0, WGPU_WHOLE_SIZE);
   const WGPUBindGroupDescriptor descriptor{
-      nullptr, {}, dispatch.pipeline->layout.get(), entries.size(), entries.data()};
-  const BindGroupHandle group(wgpuDeviceCreateBindGroup(device_.get(), &descriptor));
-
-  wgpuComputePassEncoderSetPipeline(pass(), dispatch.pipeline->handle.get());
-  wgpuComputePassEncoderSetBindGroup(pass(), 0, group.get(), 0, nullptr);
-  wgpuComputePassEncoderDispatchWorkgroups(pass(), static_cast<std::uint32_t>(count), 1, 1);
+      nullptr, {}, pipeline.layout.get(), entries.size(), entries.data()};
+  group.reset(wgpuDeviceCreateBindGroup(device_.get(), &descriptor));
+  return group.get();
 }
 
 void Commands::submit() {

@@ -3,6 +3,8 @@
 #include <functional>
 #include <list>
 #include <span>
+#include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "backend/webgpu/dispatch.h"
@@ -23,6 +25,9 @@ class Commands {
   /// Each submission idles a GPU for about 30 µs, so while it has work queued, more is gathered.
   void submit_unless_busy();
 
+  /// Comes before a buffer that was bound is destroyed, since another may get its address.
+  void forget_bind_groups() { bind_groups_.clear(); }
+
   /// For commands outside a compute pass.
   WGPUCommandEncoder encoder();
 
@@ -40,12 +45,16 @@ class Commands {
   WGPUComputePassEncoder pass();
   void record(const Dispatch& dispatch, std::span<const WGPUBuffer> buffers, std::int64_t first,
               std::int64_t count);
+  WGPUBindGroup bind_group(const Pipeline& pipeline, std::size_t first_word, std::span<const WGPUBuffer> buffers);
   Staging& open_staging();
 
   LogicalDevice& device_;
   CommandEncoderHandle encoder_;
   ComputePassEncoderHandle pass_;
   std::function<WGPUPassTimestampWrites()> timestamps_;
+
+  /// A replayed plan mostly gets the same buffers again, and making these is half of its cost.
+  std::unordered_map<std::string, BindGroupHandle> bind_groups_;
 
   BufferHandle parameter_buffer_;
   std::vector<std::uint32_t> parameter_words_;
