@@ -8,3 +8,7 @@ endforeach()
 add_executable(shoal_codec_bench codec_driver.cpp)
 target_link_libraries(shoal_codec_bench PRIVATE shoal_codec shoal_io shoal_webgpu)
 target_compile_options(shoal_codec_bench PRIVATE -Wall -Wextra)
+
+add_executable(shoal_first_audio first_audio.cpp)
+target_link_libraries(shoal_first_audio PRIVATE shoal_speech)
+target_compile_options(shoal_first_audio PRIVATE -Wall -Wextra)

@@ -1,9 +1,10 @@
 """Times Shoal and a peer in one run: f32, warm, medians, each result checked before it is timed.
 
 The kernel cases need PyTorch with CUDA. The model cases need onnxruntime, and on a GPU also
-onnxruntime-ep-webgpu. The speech cases need onnx too, and run each model of --speech.
-fft_gpu needs PyTorch with CUDA and fft_cpu needs SciPy; each stands for all
-its shapes, and fft_gpu:1009 for one. A speed above 1 means that Shoal is the faster.
+onnxruntime-ep-webgpu. The speech cases need onnx and espeak-ng too, and run each model of --speech.
+The training cases need PyTorch, and generate_gpu transformers. fft_gpu needs PyTorch with CUDA and
+fft_cpu needs SciPy; each stands for all its shapes, and fft_gpu:1009 for one. A speed above 1 means
+that Shoal is the faster.
 """
 
 import argparse
@@ -33,6 +34,9 @@ CASES = {
     "minilm_cpu": "model_cases",
     "speech_gpu": "speech_cases",
     "speech_cpu": "speech_cases",
+    "train_gpu": "gpt_cases",
+    "train_cpu": "gpt_cases",
+    "generate_gpu": "gpt_cases",
     "fft_gpu": "fft_cases",
     "fft_cpu": "fft_cases",
 }
@@ -50,6 +54,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--detector", type=Path, help="PP-OCRv4's detection model")
     add("--minilm", type=Path, help="the ONNX file of all-MiniLM-L6-v2")
     add("--speech", type=Path, nargs="+", default=[], help="ONNX files of Kokoro or Piper voices")
+    add("--text", type=Path, help="a text of about a megabyte to train on")
+    add("--gpt2", type=Path, help="the folder of GPT-2")
     add("--gpu", default="gpu", help="Shoal's name for the GPU, such as gpu:1")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for both sides")
     add("--rounds", type=int, default=30, help="timings for each median")

@@ -33,6 +33,8 @@ class Settings:
     detector: Path | None
     minilm: Path | None
     speech: list[Path]
+    text: Path | None
+    gpt2: Path | None
 
 
 @dataclass
@@ -45,9 +47,9 @@ class Result:
     notes: dict[str, float | str] = field(default_factory=dict)
 
 
-def output_of(*command: object) -> str:
+def output_of(*command: object, given: str = "") -> str:
     words = [str(word) for word in command]
-    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    done = subprocess.run(words, input=given, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise CaseError(f"{' '.join(words)} ended with status {done.returncode}\n{done.stderr}")
     return done.stdout

@@ -83,7 +83,14 @@ def compare(settings: Settings, model: Path, device: str, provider: str) -> Resu
 
 
 def speech_gpu(settings: Settings, index: str) -> Result:
-    return compare(settings, settings.speech[int(index)], settings.gpu, "webgpu")
+    model = settings.speech[int(index)]
+    result = compare(settings, model, settings.gpu, "webgpu")
+    sentences = Path(__file__).with_name("speech_sentences.txt").read_text()
+    driver = settings.build / "bin" / "shoal_first_audio"
+    waits = list(map(float, output_of(driver, model, settings.gpu, given=sentences).split()))
+    result.notes["first_audio_ms"] = float(np.median(waits[len(WARMING) :]))
+    result.notes["first_audio_most_ms"] = max(waits[len(WARMING) :])
+    return result
 
 
 def speech_cpu(settings: Settings, index: str) -> Result:

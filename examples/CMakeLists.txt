@@ -1,0 +1,3 @@
+add_executable(shoal_example_classifier classifier.cpp)
+target_link_libraries(shoal_example_classifier PRIVATE shoal_nn)
+target_compile_options(shoal_example_classifier PRIVATE -Wall -Wextra)
