@@ -7,12 +7,14 @@
 
 #include "audio/spectrogram.h"
 #include "image/canvas.h"
+#include "image/ticks.h"
 
 namespace shoal::audio {
 namespace {
 
 using image::Canvas;
 using image::Colour;
+using image::ticks;
 using Align = Canvas::Align;
 
 constexpr int plot_height = 512;
@@ -36,26 +38,6 @@ Colour colour_of(double share) {
     colour[i] = std::lround(std::lerp(stops[stop][i], stops[stop + 1][i], place - stop));
   }
   return colour;
-}
-
-struct Tick {
-  int offset;  ///< in pixels from the low end
-  std::string label;
-};
-
-/// At multiples of 1, 2 or 5 times a power of ten.
-std::vector<Tick> ticks(double low, double high, int pixels) {
-  const double least_step = (high - low) / 12;
-  const double decade = std::pow(10, std::floor(std::log10(least_step)));
-  const double ratio = least_step / decade;
-  const double step = decade * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
-  std::vector<Tick> result;
-  // The slack keeps a tick that rounding puts just past an end.
-  for (auto i = std::lround(std::ceil(low / step - 1e-9)); i <= high / step + 1e-9; ++i) {
-    const auto offset = std::lround((i * step - low) / (high - low) * (pixels - 1));
-    result.push_back({static_cast<int>(offset), fmt::format("{:g}", i * step)});
-  }
-  return result;
 }
 
 /// The mean of the columns under pixel `x`.

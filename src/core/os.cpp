@@ -19,6 +19,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <exception>
 #include <fstream>
 #include <thread>
 
@@ -43,8 +44,17 @@ std::int64_t quota_in_cores(const fs::path& group) {
   return quota > 0 && period > 0 ? ceil_div(quota, period) : 0;
 }
 
-/// Lowers `cores` to the tightest quota of the process's groups and their ancestors.
-std::int64_t within_quotas(std::int64_t cores) {
+/// One control group's limit on memory, or 0 if it has none.
+std::int64_t memory_limit(const fs::path& group) {
+  std::int64_t bytes = 0;
+  std::ifstream(group / "memory.max") >> bytes;
+  std::ifstream(group / "memory.limit_in_bytes") >> bytes;
+  return bytes;
+}
+
+/// Lowers `amount` to the tightest limit of the process's groups and their ancestors.
+std::int64_t within_limits(std::int64_t amount, const std::string& controller,
+                           std::int64_t (*limit_of)(const fs::path&)) {
   std::ifstream groups("/proc/self/cgroup");
   std::string id;
   std::string controllers;
@@ -52,15 +62,15 @@ std::int64_t within_quotas(std::int64_t cores) {
   while (std::getline(groups, id, ':') && std::getline(groups, controllers, ':') &&
          std::getline(groups, name)) {
     const bool unified = controllers.empty();
-    if (!unified && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
-    const fs::path mount = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu";
+    if (!unified && ("," + controllers + ",").find("," + controller + ",") == name.npos) continue;
+    const fs::path mount = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/" + controller;
     for (fs::path group = name;; group = group.parent_path()) {
-      const std::int64_t quota = quota_in_cores(mount / group.relative_path());
-      if (quota > 0) cores = std::min(cores, quota);
+      const std::int64_t limit = limit_of(mount / group.relative_path());
+      if (limit > 0) amount = std::min(amount, limit);
       if (!group.has_relative_path()) break;
     }
   }
-  return cores;
+  return amount;
 }
 
 // A signal handler may take no lock, so the paths live in a fixed table.
@@ -81,6 +91,27 @@ void clean_up_and_die(int signal) {
   std::raise(signal);
 }
 
+std::atomic<int> deferred_signal;
+std::atomic<std::chrono::steady_clock::time_point> deferred_at;
+
+void defer(int signal) {
+  const auto now = std::chrono::steady_clock::now();
+  if (deferred_signal == 0) {
+    deferred_at = now;
+    deferred_signal = signal;
+  } else if (signal != SIGPIPE && now - deferred_at.load() > std::chrono::seconds(1)) {
+    // One request may arrive twice, as when it goes to a process and to its group.
+    clean_up_and_die(signal);
+  }
+}
+
+void handle(std::initializer_list<int> signals, void (*handler)(int)) {
+  for (const int signal : signals) {
+    // A signal that the caller ignores, as nohup does, stays ignored.
+    if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
 /// Repeats a system call that a signal interrupts.
 template <class Call>
 auto uninterrupted(const Call& call) {
@@ -96,7 +127,11 @@ int usable_cores() {
   const std::int64_t cores = sched_getaffinity(0, sizeof mask, &mask) == 0
                                  ? CPU_COUNT(&mask)
                                  : std::max(1U, std::thread::hardware_concurrency());
-  return static_cast<int>(within_quotas(cores));
+  return static_cast<int>(within_limits(cores, "cpu", quota_in_cores));
+}
+
+std::int64_t usable_memory_bytes() {
+  return within_limits(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), "memory", memory_limit);
 }
 
 std::int64_t peak_resident_bytes() {
@@ -250,11 +285,18 @@ void silence_headless_drivers() {
 }
 
 void handle_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    // A signal that the caller ignores, as nohup does, stays ignored.
-    if (std::signal(signal, clean_up_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
+  handle({SIGINT, SIGTERM, SIGHUP, SIGPIPE}, clean_up_and_die);
   std::signal(SIGXFSZ, SIG_IGN);  // a size limit then fails the write, as a full disk does
 }
+
+// SIGPIPE too, since Ctrl-C also ends a program such as tee that reads our messages.
+DeferredInterrupts::DeferredInterrupts() { handle({SIGINT, SIGTERM, SIGHUP, SIGPIPE}, defer); }
+
+DeferredInterrupts::~DeferredInterrupts() {
+  handle_interrupts();
+  if (any() && std::uncaught_exceptions() == 0) clean_up_and_die(deferred_signal);
+}
+
+bool DeferredInterrupts::any() const { return deferred_signal != 0; }
 
 }  // namespace shoal

@@ -21,6 +21,9 @@ int usable_cores();
 /// The most memory that the process has had resident.
 std::int64_t peak_resident_bytes();
 
+/// The machine's memory, or the limit of the process's control group if that is less.
+std::int64_t usable_memory_bytes();
+
 /// Asks for `memory`, which starts on a huge page, to be backed by such pages.
 void prefer_huge_pages(std::span<std::byte> memory);
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
@@ -111,6 +114,19 @@ class RemovedOnInterrupt {
 
 /// For programs only: a library leaves signals to its host.
 void handle_interrupts();
+
+/// For programs only. While this lives, Ctrl-C and the system's requests to end are only noted, so
+/// that work can be saved first. Another, over a second after the first, ends the program at once.
+class DeferredInterrupts {
+ public:
+  DeferredInterrupts();
+  /// Ends the program by the signal that was noted, if any.
+  ~DeferredInterrupts();
+  DeferredInterrupts(const DeferredInterrupts&) = delete;
+  DeferredInterrupts& operator=(const DeferredInterrupts&) = delete;
+
+  [[nodiscard]] bool any() const;
+};
 
 /// For programs only. With no desktop session, Mesa's device-ordering layer prints errors about
 /// Wayland; Shoal orders the devices itself.
