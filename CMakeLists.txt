@@ -18,7 +18,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 foreach(folder src/core src/backend/cpu src/backend/webgpu src/graph src/ops src/nn src/codec
-        src/io src/onnx src/image src/audio src/ocr src/speech cli examples tests bench)
+        src/io src/onnx src/image src/audio src/ocr src/speech src/gpt cli examples tests bench)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

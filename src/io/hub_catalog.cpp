@@ -14,6 +14,8 @@ using Paths = std::vector<std::string>;
 /// A model may be a few networks, as OCR's three are. More than this is a collection.
 constexpr std::size_t max_networks = 4;
 
+constexpr const char* gpt_weights = "model.safetensors";
+
 ShortName ppocr(std::string name, std::string description, std::string_view generation) {
   return {std::move(name),
           std::move(description),
@@ -123,6 +125,8 @@ const std::vector<ShortName>& short_names() {
       kitten("kitten-nano-int8", "nano, quantised", "nano-0.8-int8"),
       kitten("kitten-micro", "micro", "micro-0.8"),
       kitten("kitten-mini", "mini", "mini-0.8"),
+      {"gpt2", "Text: GPT-2, 124M parameters", {"openai-community/gpt2"}, gpt_weights},
+      {"distilgpt2", "Text: DistilGPT2, 82M parameters", {"distilbert/distilgpt2"}, gpt_weights},
   };
   return names;
 }
@@ -132,7 +136,10 @@ Source find_source(const std::string& model) {
   const std::string name = model.substr(0, colon);
   const std::string file = colon == model.npos ? "" : model.substr(colon + 1);
 
-  const auto known = std::ranges::find(short_names(), name, &ShortName::name);
+  // A GPT's repository also has ONNX files, which are not what its name is taken to mean.
+  const auto known = std::ranges::find_if(short_names(), [&](const ShortName& each) {
+    return each.name == name || (each.file == gpt_weights && each.repositories.front() == model);
+  });
   if (known != short_names().end()) return source_of(*known, file);
   if (is_piper_voice(name)) return source_of(piper(name), file);
   const std::size_t slash = name.find('/');
