@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(shoal ${sources})
 target_link_libraries(shoal PRIVATE shoal_io shoal_audio CLI11::CLI11 nlohmann_json::nlohmann_json
-  shoal_speech shoal_codec
+  shoal_gpt shoal_speech shoal_codec
   $<TARGET_NAME_IF_EXISTS:shoal_onnx> $<TARGET_NAME_IF_EXISTS:shoal_image>
   $<TARGET_NAME_IF_EXISTS:shoal_ocr>)
 target_compile_options(shoal PRIVATE -Wall -Wextra)

@@ -1,0 +1,30 @@
+#include <shoal/gpt.h>
+
+#include "command.h"
+
+namespace shoal::cli {
+namespace {
+
+class Merge : public Command {
+  void declare(Arguments& arguments) override {
+    arguments.add("RUN", run_, "A folder from `shoal train`").required();
+    arguments.add("-o,--output", output_, "A new folder for the model").shown_as("DIR").required();
+    arguments.add_device_options();
+  }
+
+  [[nodiscard]] bool prefers_cpu() const override { return true; }
+
+  void run(Report& report) override {
+    gpt::Model::load(run_).save(output_);
+    report.set("output", output_);
+  }
+
+  std::string run_;
+  std::string output_;
+};
+
+const Registration<Merge> registration(
+    "merge", "Save a run's best weights alone, with any LoRA adapters merged in");
+
+}  // namespace
+}  // namespace shoal::cli
