@@ -12,3 +12,7 @@ target_compile_options(shoal_codec_bench PRIVATE -Wall -Wextra)
 add_executable(shoal_first_audio first_audio.cpp)
 target_link_libraries(shoal_first_audio PRIVATE shoal_speech)
 target_compile_options(shoal_first_audio PRIVATE -Wall -Wextra)
+
+add_executable(shoal_gpt_probe gpt_probe.cpp)
+target_link_libraries(shoal_gpt_probe PRIVATE shoal_gpt)
+target_compile_options(shoal_gpt_probe PRIVATE -Wall -Wextra)

@@ -73,6 +73,18 @@ def kokoro_int8(shoal):
 
 
 @pytest.fixture(scope="session")
+def gpt2(shoal):
+    """The folder of openai-community/gpt2."""
+    return hub_file(shoal, "gpt2", "gpt2/model.safetensors").parent
+
+
+@pytest.fixture(scope="session")
+def distilgpt2(shoal):
+    """The folder of distilbert/distilgpt2."""
+    return hub_file(shoal, "distilgpt2", "distilgpt2/model.safetensors").parent
+
+
+@pytest.fixture(scope="session")
 def kokoro_voices():
     """A folder of Kokoro's voices, from its makers' package: not every mirror of the hub has them.
     Each `NAME.bin` is raw f32 [510, 256]."""
