@@ -47,6 +47,8 @@ class Generate : public Command {
     const gpt::Model model = gpt::Model::load(language_model_folder(model_));
     const bool replies = model.is_chat() && !raw_;
     if (!replies && !system_.empty()) throw UsageError("--system needs a model trained on chats");
+    // A file's last line end is no part of a message.
+    if (replies && !prompt_file_.empty() && prompt_.ends_with('\n')) prompt_.pop_back();
     const gpt::Tokens prompt = model.encode(replies ? gpt::chat_prompt(prompt_, system_) : prompt_);
     if (std::ssize(prompt) > model.context()) {
       notice(fmt::format("the prompt has {} tokens, and the model sees only the last {}",

@@ -168,4 +168,6 @@ def story(lines=300, seed=0):
     animals = ["cat", "dog", "heron", "otter", "newt"]
     verbs = ["sees", "follows", "greets", "can't find"]
     pick = rng.choice
-    return "".join(f"The {pick(animals)} {pick(verbs)} the {pick(animals)}.\n" for _ in range(lines))
+    return "".join(
+        f"The {pick(animals)} {pick(verbs)} the {pick(animals)}.\n" for _ in range(lines)
+    )

@@ -112,10 +112,17 @@ def test_no_write_splits_a_character(shoal, tmp_path):
     ("fixture", "repository", "expected"),
     [
         ("gpt2", "openai-community/gpt2", " in the water and the fish swam in the water and"),
-        ("distilgpt2", "distilbert/distilgpt2", " in the water, and the fish were not able to swim"),
+        (
+            "distilgpt2",
+            "distilbert/distilgpt2",
+            " in the water, and the fish were not able to swim",
+        ),
     ],
+    ids=["gpt2", "distilgpt2"],
 )
-def test_the_hubs_models_write_what_transformers_does(shoal, request, fixture, repository, expected):
+def test_the_hubs_models_write_what_transformers_does(
+    shoal, request, fixture, repository, expected
+):
     cache = request.getfixturevalue(fixture).parent.parent
     options = ("--prompt", "The fish swam", "--tokens", 12, "--temperature", 0)
     env = {"HF_HUB_CACHE": str(cache), "HF_HUB_OFFLINE": "1"}
@@ -136,5 +143,7 @@ def test_what_is_not_a_model(shoal, tmp_path):
     [("--top-p", 1.5), ("--temperature", -1), ("--tokens", -1), ("--system", "Be brief.")],
 )
 def test_wrong_usage(shoal, tmp_path, options):
-    result = shoal("generate", steady_model(tmp_path, [0, 0]), "--device", "cpu", *options, status=2)
+    result = shoal(
+        "generate", steady_model(tmp_path, [0, 0]), "--device", "cpu", *options, status=2
+    )
     assert options[0] in result.stderr

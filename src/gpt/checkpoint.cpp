@@ -51,10 +51,12 @@ void flush_names(const fs::path& folder) {
 }
 
 /// The arrays of a step, or the draft of a file whose writer was killed.
-bool is_ours(const std::string& name) {
+bool is_ours(const fs::path& file) {
+  const std::string name = file.filename();
   const std::size_t dash = name.find('-');
   const std::string kind = name.substr(0, dash);
-  if (kind == ".shoal") return true;
+  // An empty draft may be waiting for the end of the run, as a profile's does.
+  if (std::error_code gone; kind == ".shoal") return !fs::is_empty(file, gone);
   const std::size_t end = name.find_first_not_of("0123456789", dash + 1);
   return (kind == "weights" || kind == "optimizer") && end != name.npos &&
          name.substr(end) == ".safetensors";
@@ -98,7 +100,7 @@ void commit_checkpoint(const fs::path& folder, const Checkpoint& checkpoint) {
   }
   for (const fs::path& file : fs::directory_iterator(folder)) {
     std::error_code stays;
-    if (is_ours(file.filename()) && !named.contains(file.filename())) fs::remove(file, stays);
+    if (is_ours(file) && !named.contains(file.filename())) fs::remove(file, stays);
   }
 }
 

@@ -26,8 +26,7 @@ Dataset::Dataset(const Corpus& corpus, const Tokenizer& tokenizer, const Recipe&
 
 void Dataset::append(const Document& document, const Tokenizer& tokenizer) try {
   for (const Passage& passage : document.passages) {
-    const Tokens tokens = tokenizer.encode(passage.text);
-    tokens_.insert(tokens_.end(), tokens.begin(), tokens.end());
+    tokenizer.encode(passage.text, tokens_);
     learnt_.resize(tokens_.size(), passage.learnt);
   }
 } catch (const Error& error) {

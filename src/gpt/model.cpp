@@ -44,7 +44,11 @@ void Model::save(const std::filesystem::path& folder) const {
                              .weights = store_arrays(folder, "model", loaded_->weights)});
 }
 
-Tokens Model::encode(std::string_view text) const { return loaded_->tokenizer.encode(text); }
+Tokens Model::encode(std::string_view text) const {
+  Tokens tokens;
+  loaded_->tokenizer.encode(text, tokens);
+  return tokens;
+}
 
 std::string Model::decode(std::span<const Token> tokens) const {
   loaded_->require_known(tokens);

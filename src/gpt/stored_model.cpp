@@ -61,7 +61,7 @@ StoredModel load_pretrained(const fs::path& folder) {
   return {architecture, std::move(tokenizer), std::move(weights)};
 }
 
-StoredModel load_trained(const fs::path& folder, const Checkpoint& checkpoint) {
+StoredModel load_trained(const fs::path& folder, const Checkpoint& checkpoint) try {
   if (!checkpoint.weights) fail("the run in {} has not saved any weights yet", folder.string());
   Weights weights = load_weights(folder, *checkpoint.weights, checkpoint.trained_shapes());
   if (checkpoint.base) {
@@ -70,6 +70,11 @@ StoredModel load_trained(const fs::path& folder, const Checkpoint& checkpoint) {
   }
   return {checkpoint.architecture, load_tokenizer(folder, checkpoint), std::move(weights),
           checkpoint.chat};
+} catch (const Error&) {
+  // A run that is still training may have replaced the files meanwhile.
+  const std::optional<Checkpoint> latest = read_checkpoint(folder);
+  if (!latest || format_checkpoint(*latest) == format_checkpoint(checkpoint)) throw;
+  return load_trained(folder, *latest);
 }
 
 }  // namespace

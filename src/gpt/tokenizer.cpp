@@ -37,7 +37,7 @@ Token Tokenizer::token_of(std::string_view piece) const {
       piece, next_character(piece, at));
 }
 
-Tokens Tokenizer::encode(std::string_view text) const {
+void Tokenizer::encode(std::string_view text, Tokens& tokens) const {
   if (const std::size_t valid = valid_length(text); valid < text.size()) {
     fail("the text is not UTF-8 at byte {}", valid + 1);
   }
@@ -45,7 +45,6 @@ Tokens Tokenizer::encode(std::string_view text) const {
   std::vector<std::size_t> next_place;
   for (const Token token : special) next_place.push_back(text.find(piece(token)));
 
-  Tokens tokens;
   KnownWords known;
   for (std::size_t at = 0; at < text.size();) {
     std::size_t place = text.size();
@@ -62,7 +61,6 @@ Tokens Tokenizer::encode(std::string_view text) const {
     if (found >= 0) tokens.push_back(found);
     at = place + piece(found).size();
   }
-  return tokens;
 }
 
 void Tokenizer::encode_plain(std::string_view text, KnownWords& known, Tokens& tokens) const {

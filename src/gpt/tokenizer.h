@@ -43,8 +43,8 @@ class Tokenizer {
  public:
   explicit Tokenizer(Vocabulary vocabulary);
 
-  /// Throws for text that is not UTF-8, or a character that has no token.
-  [[nodiscard]] Tokens encode(std::string_view text) const;
+  /// Appends to `tokens`. Throws for text that is not UTF-8, or a character that has no token.
+  void encode(std::string_view text, Tokens& tokens) const;
   /// Empty for an id past the vocabulary, as a model with a padded embedding may give.
   [[nodiscard]] std::string_view piece(Token token) const;
 

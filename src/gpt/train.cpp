@@ -67,6 +67,14 @@ class Training {
     progress_.step = trainer_.state().steps;
     progress_.best_val_loss = run_.checkpoint.training->best_val_loss;
     progress_.best_step = run_.checkpoint.training->best_step;
+    // A batch costs about a third as much without its gradient.
+    const double between = 1.0 * recipe_.eval_every * recipe_.accumulate;
+    if (const std::int64_t count = run_.data.validation_batches(); count > 3 * between + 100) {
+      notice(
+          fmt::format("validating takes {} batches, and so longer than training; hold out a "
+                      "smaller share, or validate less often",
+                      count));
+    }
   }
 
   Progress run(const std::function<bool(const Progress&)>& on_progress) {
