@@ -42,7 +42,11 @@ def resume(shoal, book, run, *options, **more):
 
 def start(shoal, *arguments):
     words = [shoal.path, "train", *map(str, arguments)]
-    return subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A background job inherits an ignored SIGINT.
+    return subprocess.Popen(
+        words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **pipes
+    )
 
 
 def saved_files(folder):
@@ -91,10 +95,13 @@ def test_ctrl_c_saves(shoal, book, tmp_path, request_to_end):
     never = ("--steps", 10**8, "--eval-every", 10**8, "--save-every", 10**8)
     process = start(shoal, book, "-o", run, *TINY, *never, "--dropout", 0.1, "--json")
     assert process.stderr.readline().startswith("Training")
-    while len((run / "metrics.csv").read_text().splitlines()) < 4:
+    while len((run / "metrics.csv").read_text().splitlines()) < 4 and process.poll() is None:
         time.sleep(0.001)
     process.send_signal(request_to_end)
-    output, errors = process.communicate()
+    try:
+        output, errors = process.communicate(timeout=300)
+    finally:
+        process.kill()
     assert process.returncode == -request_to_end
     steps = json.loads(output)["steps"]
     assert saved_step(run) == steps >= 3
@@ -161,6 +168,8 @@ def test_a_failed_resume_leaves_the_checkpoint(shoal, book, run, unbroken, optio
     ],
 )
 def test_running_out_of_room_leaves_the_checkpoint(shoal, tmp_path, limit, most, options, cause):
+    if limit == resource.RLIMIT_AS and b"__asan_init" in shoal.path.read_bytes():
+        pytest.skip("the address sanitizer cannot start in a limited address space")
     book, run = tmp_path / "book.txt", tmp_path / "run"
     book.write_text(story(50_000))
     shoal("train", book, "-o", run, *TINY, "--steps", 1, "--validation", 0.001)

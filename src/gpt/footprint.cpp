@@ -33,16 +33,16 @@ void require_room(const Checkpoint& run) {
   }
 
   // Saving brings the weights and two moments to the host. A step holds those, their successors,
-  // the gradients, and the activations that the gradients need.
+  // the gradients and the activations. Fine-tuning DistilGPT2 peaks at 9 times its weights.
   const auto trained = static_cast<double>(count_parameters(run.trained_shapes()));
   double floats = 3 * trained;
   if (recipe.lora > 0) floats += static_cast<double>(count_parameters(weight_shapes(model)));
   if (device.driver.empty() || device.software) {
-    floats += 3 * trained + tokens * (16.0 * model.layers * model.width + 2.0 * model.vocabulary);
+    floats += 5 * trained + tokens * (16.0 * model.layers * model.width + 2.0 * model.vocabulary);
   }
   if (const auto memory = static_cast<double>(usable_memory_bytes());
       floats * sizeof(float) > memory) {
-    fail_too_large(fmt::format("it needs at least {:.1f} GB of memory, and there are {:.1f} GB",
+    fail_too_large(fmt::format("it needs about {:.1f} GB of memory, and there are {:.1f} GB",
                                gigabytes(floats), memory / 1e9));
   }
 }

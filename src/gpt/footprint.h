@@ -4,7 +4,7 @@
 
 namespace shoal::gpt {
 
-/// Throws if training surely does not fit the current device. The system would kill a process that
+/// Throws if training would not fit the current device. The system would kill a process that
 /// outgrows the host's memory, with no word of why.
 void require_room(const Checkpoint& run);
 

@@ -24,6 +24,7 @@ Kind next_kind(std::string_view text, std::size_t& at) {
 int next_character(std::string_view text, std::size_t& at) {
   UChar32 character = 0;
   const char* bytes = text.data();
+  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside ICU's macro
   U8_NEXT(bytes, at, text.size(), character);
   return character;
 }
