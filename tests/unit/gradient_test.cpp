@@ -126,6 +126,11 @@ TEST_P(EachDevice, GradientsOfAttention) {
                        sample({2, 2, keys, 20}));
     }
   }
+  // Enough rows for a GPU to stage the others: a few threads to a row, and then one.
+  for (const std::int64_t batch : {70, 1000}) {
+    EXPECT_GRADIENTS(nn::attention(x[0], x[1], x[2], {.causal = true}), sample({batch, 70, 4}),
+                     sample({batch, 75, 4}), sample({batch, 75, 8}));
+  }
   const Twin heads = sample({2, 3, 9, 4});
   const Array mask = sample({2, 1, 1, 9}).array;
   EXPECT_GRADIENTS(nn::attention(x[0], x[0], x[1], {.causal = true, .mask = mask}), heads, heads);

@@ -79,6 +79,8 @@ TEST_P(EachDevice, MaskedAttention) {
   };
   EXPECT_AGREES(masked(sample({2, 1, 1, 40})));
   EXPECT_AGREES(masked(sample({3, 40, 1})));
+  EXPECT_AGREES(attention(sample({2, 3, 1, 8}), sample({2, 3, 600, 8}), sample({2, 3, 600, 12}),
+                          sample({2, 1, 1, 600})));
   std::vector<double> causal;
   for (int at = 0; at < 40 * 40; ++at) {
     causal.push_back(at % 40 > at / 40 ? -std::numeric_limits<double>::infinity() : 0);

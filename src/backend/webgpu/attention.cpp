@@ -1,7 +1,5 @@
 // Attention is one pass of its kernel, and its gradient three.
 
-#include <array>
-
 #include "backend/webgpu/gpu.h"
 
 namespace shoal::webgpu {
@@ -9,20 +7,25 @@ namespace {
 
 using Axis = work::Attention::Axis;
 
+constexpr std::int64_t threads = 128;
+
 /// A row of the table in kernels/attention.wgsl.
 enum class Gives : std::uint8_t { result, query_gradient, key_gradient, value_gradient };
 
-/// Gives `shader` the roles of a pass.
-void assign_roles(Shader& shader, Gives gives) {
-  constexpr std::array summed{"value", "key", "query", "cotangent"};
+/// Gives `shader` the roles of a pass. With a `tile`, it stages so many of the other rows.
+void assign_roles(Shader& shader, Gives gives, std::int64_t tile) {
   const bool by_key = gives >= Gives::key_gradient;
-  shader.set("by_key", by_key)
-      .set("slopes", gives == Gives::query_gradient || gives == Gives::key_gradient);
+  const bool slopes = gives == Gives::query_gradient || gives == Gives::key_gradient;
+  const char* const other = by_key ? "query" : "key";
+  const char* const other_second = by_key ? "cotangent" : "value";
+  shader.set("by_key", by_key).set("slopes", slopes).set("staged", tile > 0).set("tile", tile);
   shader.variables.insert({{"own", by_key ? "key" : "query"},
-                           {"other", by_key ? "query" : "key"},
                            {"own_second", by_key ? "value" : "cotangent"},
-                           {"other_second", by_key ? "cotangent" : "value"},
-                           {"summed", summed.at(static_cast<std::size_t>(gives))}});
+                           {"other", other},
+                           {"other_second", other_second},
+                           {"other_from", tile > 0 ? "slab" : other},
+                           {"other_second_from", tile > 0 ? "slab" : other_second},
+                           {"summed", slopes ? "other" : "other_second"}});
 }
 
 Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, Gives gives,
@@ -50,10 +53,11 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
   const Shape& shape = launch.inputs[0].layout.shape;
   const Shape& values = launch.inputs[2].layout.shape;
   const bool sums_values = gives == Gives::result || gives == Gives::value_gradient;
-  assign_roles(shader, gives);
-  shader.set("key_quads", shape[Axis::feature] / 4)
-      .set("value_quads", values[Axis::feature] / 4)
-      .set("sum_quads", (sums_values ? values : shape)[Axis::feature] / 4)
+  const std::int64_t key_quads = shape[Axis::feature] / 4;
+  const std::int64_t value_quads = values[Axis::feature] / 4;
+  shader.set("key_quads", key_quads)
+      .set("value_quads", value_quads)
+      .set("sum_quads", sums_values ? value_quads : key_quads)
       .set("drops", work.dropout > 0)
       .set("masked", work.dropout == 0 && launch.inputs.size() == names.size());
 
@@ -63,7 +67,7 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
   const std::int64_t keys = values[Axis::position];
   const std::int64_t rows = by_key ? keys : queries;
   const std::int64_t plenty = heads * rows / filling_groups;
-  const std::int64_t row_lanes = lanes_for(rows, plenty >= 512 ? 128 : plenty >= 32 ? 32 : 8);
+  const std::int64_t row_lanes = lanes_for(rows, plenty >= 512 ? threads : plenty >= 32 ? 32 : 8);
   parameters.add("batches", shape[Axis::batch])
       .add("heads", shape[Axis::head])
       .add("rows", rows)
@@ -73,12 +77,29 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
       .add("mask_key_stride", launch.inputs.back().layout.strides[Axis::feature])
       .add("output_offset", output_offset)
       .add("zero", 0)
+      .add("lanes", group_threads)
       .add("threshold", work.threshold())
       .add_float("kept", 1 / (1 - work.dropout))
       .add_float("scale", work.scale);
   const double cost = 6 * static_cast<double>(heads * queries * keys) *
                       static_cast<double>(shape[Axis::feature] + values[Axis::feature]);
-  return gpu.plan(shader, parameters, heads * ceil_div(rows, row_lanes), cost);
+  const auto variant = [&](bool staged) {
+    // A tile is a whole round of the threads of 32 rows, if the memory allows one.
+    const std::int64_t room =
+        (gpu.workgroup_bytes() - 8 * threads) / 16 / (key_quads + value_quads);
+    const std::int64_t tile = staged ? std::min<std::int64_t>(room / 16 * 16, 32) : 0;
+    Shader result = shader;
+    assign_roles(result, gives, tile);
+    return result.set("slab_quads", std::max(4 * threads, tile * (key_quads + value_quads)))
+        .set("loads", ceil_div(tile * std::max(key_quads, value_quads), threads));
+  };
+  if (launch.sizes_vary) {
+    for (const bool staged : {false, true}) gpu.request(variant(staged), parameters);
+  } else if (gives == Gives::result && queries == 1 && work.dropout == 0) {
+    shader.kernel = "attention_single";
+    return gpu.plan(shader, parameters, heads, cost);
+  }
+  return gpu.plan(variant(row_lanes >= 32), parameters, heads * ceil_div(rows, row_lanes), cost);
 }
 
 }  // namespace

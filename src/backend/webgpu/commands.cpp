@@ -63,7 +63,9 @@ void Commands::dispatch(const Dispatch& dispatch, std::span<const WGPUBuffer> bu
   for (std::int64_t first = 0; first < dispatch.groups; first += step) {
     const std::int64_t count = std::min(step, dispatch.groups - first);
     const double cost = group_cost * static_cast<double>(count);
-    if (dispatches_ == most_dispatches || cost_ + cost > most_cost) submit();
+    // An idle GPU gets something to do sooner.
+    const int batch = unfinished_submissions_ == 0 ? most_dispatches / 3 : most_dispatches;
+    if (dispatches_ >= batch || cost_ + cost > most_cost) submit();
     record(dispatch, buffers, first, count);
     ++dispatches_;
     cost_ += cost;
@@ -78,7 +80,8 @@ void Commands::record(const Dispatch& dispatch, std::span<const WGPUBuffer> buff
   parameter_words_.resize(round_up(std::ssize(parameter_words_), parameter_alignment / 4));
 
   wgpuComputePassEncoderSetPipeline(pass(), dispatch.pipeline->handle.get());
-  wgpuComputePassEncoderSetBindGroup(pass(), 0, bind_group(*dispatch.pipeline, start, buffers), 0, nullptr);
+  wgpuComputePassEncoderSetBindGroup(pass(), 0, bind_group(*dispatch.pipeline, start, buffers), 0,
+                                     nullptr);
   wgpuComputePassEncoderDispatchWorkgroups(pass(), static_cast<std::uint32_t>(count), 1, 1);
 }
 

@@ -109,7 +109,8 @@ void append_view(std::vector<std::uint32_t>& words, const Layout& layout, bool a
   const auto append = [&](std::initializer_list<std::int64_t> values) {
     for (const std::int64_t value : values) words.push_back(static_cast<std::uint32_t>(value));
   };
-  append({view.offset, view.rank() - 1, quads, quads && by_column});
+  const bool shared = aligned && view.strides.back() == 0 && whole_quads(view.shape.back());
+  append({view.offset, view.rank() - 1, quads ? 1 : shared ? 2 : 0, quads && by_column});
   for (int axis = view.rank() - 1; axis >= 0; --axis) {
     append({view.shape[axis], view.strides[axis], 0, 0});
   }

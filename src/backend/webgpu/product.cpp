@@ -254,6 +254,11 @@ class Planner {
     Lanes lanes;
     // Wide rows of B are read in long runs; a few columns leave more threads for the depth.
     lanes.columns = lanes_for(quads, quads >= 1024 ? 32 : 8);
+    // A small matrix is bound by waiting, which more workgroups on narrower strips shorten.
+    while (lanes.columns > 2 &&
+           4 * batches_ * rows_of(pass) * quads < 3 * filling_groups * lanes.columns) {
+      lanes.columns /= 2;
+    }
     lanes.depth = lanes_for(ceil_div(depth_, 8), group_threads / lanes.columns);
     const std::int64_t groups =
         batches_ * ceil_div(rows_of(pass), lanes.rows()) * ceil_div(quads, lanes.columns);

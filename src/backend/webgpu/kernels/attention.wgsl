@@ -1,7 +1,7 @@
 // Attention and its gradients; see work::Attention in core/launch.h. A thread holds its own row, and
 // a weighted sum, in registers, and goes through a share of the other side's rows four at a time.
-// Neighbouring threads have different rows and read the same other one, so nothing is staged. The
-// threads of one row merge their sums at the end.
+// Neighbouring threads have different rows and read the same other one. Where a workgroup has many
+// rows, it stages the others a tile at a time. The threads of one row merge their sums at the end.
 //
 //   gives                   own row   weight                  sums
 //   the result              query     softmax                 values
@@ -17,7 +17,14 @@ const THREADS = 128u;
 const LOWEST = -3.4028234e38;
 
 var<workgroup> lane_peaks: array<vec2f, THREADS>;
-var<workgroup> lane_sums: array<vec4f, 512>;
+// The tile's rows of both arrays; and at the end, the threads' sums.
+var<workgroup> slab: array<vec4f, ${slab_quads}>;
+#if staged
+const TILE = ${tile}u;
+const SECOND = TILE * ${key_quads}u;
+#else
+const TILE = 1u << 30u;
+#end
 
 fn exp_below(x: vec4f, peak: vec4f) -> vec4f {
   return exp(max(x - peak, vec4(-200.0)));
@@ -72,11 +79,15 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 
 #if by_key
   // Whole warps start at the same query, so that they read the same rows.
-  let start = (max(row / 32u * 32u, p.lead) - p.lead) / 4u * 4u;
+  let start = max(row / 32u * 32u, p.lead) - p.lead;
   let end = p.others;
+  let group_start = (max(first_row, p.lead) - p.lead) / 4u * 4u;
+  let group_end = p.others;
 #else
   let start = 0u;
   let end = min(p.others, row + p.lead + 1u);
+  let group_start = 0u;
+  let group_end = min(p.others, first_row + p.row_lanes + p.lead);
   var peak = LOWEST;
   var total = 0.0;
   var seeds = vec4f();
@@ -85,79 +96,107 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   #end
 #end
 
-  for (var first = start + thread / p.row_lanes * 4u; first < end; first += THREADS / p.row_lanes * 4u) {
-    let wanted = first + vec4(0u, 1u, 2u, 3u);
-    let chosen = min(wanted, vec4(p.others - 1u));
+  for (var tile = group_start; tile < group_end; tile += TILE) {
+#if staged
+    workgroupBarrier();
+  #for i loads
+    let item${i} = thread + ${i}u * THREADS;
+    let other${i} = ${other}[(dot(p.${other}, place) + min(tile + item${i} / ${key_quads}u, p.others - 1u) * p.${other}.w) / 4u + item${i} % ${key_quads}u];
+    let other_second${i} = ${other_second}[(dot(p.${other_second}, place) + min(tile + item${i} / ${value_quads}u, p.others - 1u) * p.${other_second}.w) / 4u + item${i} % ${value_quads}u];
+  #end
+  #for i loads
+    if item${i} < SECOND {
+      slab[item${i}] = other${i};
+    }
+    if item${i} < TILE * ${value_quads}u {
+      slab[SECOND + item${i}] = other_second${i};
+    }
+  #end
+    workgroupBarrier();
+#end
+    for (var first = tile + thread / p.row_lanes * 4u; first < min(end, tile + TILE); first += THREADS / p.row_lanes * 4u) {
+      if first + 4u <= start {
+        continue;
+      }
+      let wanted = first + vec4(0u, 1u, 2u, 3u);
+      let chosen = min(wanted, vec4(p.others - 1u));
 #if by_key
-    let queries = chosen;
-    let keys = vec4(row);
+      let queries = chosen;
+      let keys = vec4(row);
 #else
-    let queries = vec4(row);
-    let keys = chosen;
+      let queries = vec4(row);
+      let keys = chosen;
 #end
-    let seen = (wanted == chosen) & (keys <= queries + p.lead);
-    var scores = vec4f();
-    var slopes = vec4f();
+      let seen = (wanted == chosen) & (keys <= queries + p.lead);
+#if staged
+      let other_rows = (wanted - tile) * ${key_quads}u;
+      let other_second_rows = (wanted - tile) * ${value_quads}u + SECOND;
+#else
+      let other_rows = (dot(p.${other}, place) + chosen * p.${other}.w) / 4u;
+      let other_second_rows = (dot(p.${other_second}, place) + chosen * p.${other_second}.w) / 4u;
+#end
+      var scores = vec4f();
+      var slopes = vec4f();
 #for i 4
-    {
-      let at = (dot(p.${other}, place) + chosen[${i}] * p.${other}.w) / 4u;
-      var products = vec4f();
+      {
+        var products = vec4f();
   #for q key_quads
-      products = fma(own${q}, ${other}[at + ${q}u], products);
+        products = fma(own${q}, ${other_from}[other_rows[${i}] + ${q}u], products);
   #end
-      scores[${i}] = products.x + products.y + products.z + products.w;
+        scores[${i}] = products.x + products.y + products.z + products.w;
   #if masked
-      scores[${i}] += load_extra(dot(p.extra, place) + queries[${i}] * p.extra.w + keys[${i}] * p.mask_key_stride);
+        scores[${i}] += load_extra(dot(p.extra, place) + queries[${i}] * p.extra.w + keys[${i}] * p.mask_key_stride);
   #end
-    }
+      }
   #if slopes
-    {
-      let at = (dot(p.${other_second}, place) + chosen[${i}] * p.${other_second}.w) / 4u;
-      var products = vec4f();
+      {
+        var products = vec4f();
     #for q value_quads
-      products = fma(second${q}, ${other_second}[at + ${q}u], products);
+        products = fma(second${q}, ${other_second_from}[other_second_rows[${i}] + ${q}u], products);
     #end
-      slopes[${i}] = products.x + products.y + products.z + products.w;
-    }
+        slopes[${i}] = products.x + products.y + products.z + products.w;
+      }
   #end
 #end
-    scores = select(vec4(LOWEST), scores, seen);
+      scores = select(vec4(LOWEST), scores, seen);
 
 #if by_key
-    let noted = index % heads * p.others + chosen;
-    let facts = transpose(mat4x4f(notes[noted.x], notes[noted.y], notes[noted.z], notes[noted.w]));
-    let seeds = facts[3];
-    let expected_slopes = facts[2];
-    var weights = select(vec4f(), exp_below(scores, facts[0]) * facts[1], seen);
+      let noted = index % heads * p.others + chosen;
+      let facts = transpose(mat4x4f(notes[noted.x], notes[noted.y], notes[noted.z], notes[noted.w]));
+      let seeds = facts[3];
+      let expected_slopes = facts[2];
+      var weights = select(vec4f(), exp_below(scores, facts[0]) * facts[1], seen);
 #else
-    let raised = max(peak, max(max(scores.x, scores.y), max(scores.z, scores.w)));
-    let kept = exp_below(vec4(peak), vec4(raised)).x;
-    // The floor in `exp_below` would hide a NaN.
-    let is_nan = (bitcast<vec4u>(scores) & vec4(0x7fffffffu)) > vec4(0x7f800000u);
-    var weights = select(vec4f(), select(exp_below(scores, vec4(raised)), scores, is_nan), seen);
-    peak = raised;
-    total = total * kept + weights.x + weights.y + weights.z + weights.w;
+      let raised = max(peak, max(max(scores.x, scores.y), max(scores.z, scores.w)));
+      let kept = exp_below(vec4(peak), vec4(raised)).x;
+      // The floor in `exp_below` would hide a NaN.
+      let is_nan = (bitcast<vec4u>(scores) & vec4(0x7fffffffu)) > vec4(0x7f800000u);
+      var weights = select(vec4f(), select(exp_below(scores, vec4(raised)), scores, is_nan), seen);
+      peak = raised;
+      total = total * kept + weights.x + weights.y + weights.z + weights.w;
   #if slopes
-    let expected_slopes = vec4(expected);
+      let expected_slopes = vec4(expected);
   #end
 #end
 #if slopes
-    weights *= (slopes * kept_share(seeds, keys) - expected_slopes) * p.scale;
+      weights *= (slopes * kept_share(seeds, keys) - expected_slopes) * p.scale;
 #else
-    weights *= kept_share(seeds, keys);
+      weights *= kept_share(seeds, keys);
 #end
 
-    // The zero keeps the compiler from holding rows that it read for the scores.
-    let rows = (dot(p.${summed}, place) + chosen * p.${summed}.w) / 4u + p.zero;
+      // The zero keeps the compiler from holding rows that it read for the scores.
+      let rows = ${summed}_rows + p.zero;
 #for q sum_quads
   #if !by_key
-    sum${q} *= kept;
+      sum${q} *= kept;
   #end
   #for i 4
-    sum${q} = fma(vec4(weights[${i}]), ${summed}[rows[${i}] + ${q}u], sum${q});
+      sum${q} = fma(vec4(weights[${i}]), ${${summed}_from}[rows[${i}] + ${q}u], sum${q});
   #end
 #end
+    }
   }
+  workgroupBarrier();
 
 #if by_key
   let share = 1.0;
@@ -184,7 +223,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   for (var done = 0u; done < ${sum_quads}u; done += 4u) {
 #for q sum_quads
     if done == ${q}u / 4u * 4u {
-      lane_sums[${q}u % 4u * THREADS + thread] = sum${q} * share;
+      slab[${q}u % 4u * THREADS + thread] = sum${q} * share;
     }
 #end
     workgroupBarrier();
@@ -192,7 +231,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     for (var at = thread / 4u; at < min(p.row_lanes, p.rows - first_row); at += THREADS / 4u) {
       var merged = vec4f();
       for (var lane = at; lane < lanes; lane += p.row_lanes) {
-        merged += lane_sums[thread % 4u * THREADS + lane];
+        merged += slab[thread % 4u * THREADS + lane];
       }
       if quad < ${sum_quads}u {
         let line = (batch * p.rows + first_row + at) * p.heads + head;

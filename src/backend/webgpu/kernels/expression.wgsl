@@ -4,7 +4,7 @@
 struct View {
   offset: u32,
   outermost: u32,
-  // Whether the four elements are one aligned quad of this input too.
+  // 1 if the four elements are one aligned quad of this input too, and 2 if they are one element.
   in_quads: u32,
   // Whether that quad depends on the column alone, as a bias does.
   by_column: u32,
@@ -30,12 +30,16 @@ fn read${i}(first: u32, column: u32) -> array<${Input${i}}, 4> {
     return quad_input${i}(p.views[${i}].offset + column);
   }
   let at = locate${i}(first);
-  if p.views[${i}].in_quads != 0u {
+  if p.views[${i}].in_quads == 1u {
     return quad_input${i}(at);
+  }
+  let value = load_input${i}(at);
+  if p.views[${i}].in_quads == 2u {
+    return array(value, value, value, value);
   }
   let last = p.count - 1u;
   return array(
-    load_input${i}(at),
+    value,
     load_input${i}(locate${i}(min(first + 1u, last))),
     load_input${i}(locate${i}(min(first + 2u, last))),
     load_input${i}(locate${i}(min(first + 3u, last))),

@@ -1,7 +1,7 @@
 // For kernels that work along dense rows: p.lanes neighbouring threads share a row, and a workgroup
 // takes as many rows as that leaves room for.
 
-var<workgroup> lane_values: array<f32, 256>;
+#include across_row
 
 struct Share {
   // The row's start, in the output.
@@ -18,23 +18,4 @@ fn share_of(group: u32, thread: u32) -> Share {
 
 fn element(share: Share, column: u32) -> f32 {
   return load_source(p.offset + share.row + column);
-}
-
-// The sum or the maximum of the values of a row's threads, for each of them.
-fn across_row(thread: u32, own: f32, largest: bool) -> f32 {
-  let lane = thread % p.lanes;
-  var value = own;
-  lane_values[thread] = value;
-  workgroupBarrier();
-  for (var half = p.lanes / 2u; half > 0u; half /= 2u) {
-    if lane < half {
-      let other = lane_values[thread + half];
-      value = select(value + other, max(value, other), largest);
-      lane_values[thread] = value;
-    }
-    workgroupBarrier();
-  }
-  value = lane_values[thread - lane];
-  workgroupBarrier();
-  return value;
 }
