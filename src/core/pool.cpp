@@ -17,14 +17,15 @@ std::size_t size_class(std::size_t bytes) {
 }  // namespace
 
 Memory Pool::acquire(std::size_t bytes) {
-  constexpr std::size_t most_waste = 4;
   constexpr std::size_t slack = std::size_t{16} << 20U;
   const std::size_t capacity = std::min(size_class(bytes), largest_block_);
+  // A block far too large may be held for long, as an activation is for its gradient.
+  const std::size_t most_waste = std::min(3 * capacity, capacity / 2 + 2 * slack);
   const std::scoped_lock lock(mutex_);
 
   // Among equals the newest comes first, and is likeliest to be in a cache.
   if (const auto fit = idle_.lower_bound(capacity);
-      fit != idle_.end() && fit->first <= most_waste * capacity) {
+      fit != idle_.end() && fit->first <= capacity + most_waste) {
     auto block = idle_.extract(fit);
     idle_bytes_ -= block.key();
     return lend(std::move(block.mapped().memory), block.key());

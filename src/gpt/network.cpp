@@ -29,8 +29,9 @@ Array Network::transform(Array x, const Attend& attend) const {
     const std::string block = "h." + std::to_string(layer);
     const Array projected = project(block + ".attn.c_attn", normalize(block + ".ln_1", x));
     x = x + drop(project(block + ".attn.c_proj", from_heads(attend(layer, projected))));
-    const Array hidden = activate(project(block + ".mlp.c_fc", normalize(block + ".ln_2", x)));
-    x = x + drop(project(block + ".mlp.c_proj", hidden));
+    const Array wide = project(block + ".mlp.c_fc", normalize(block + ".ln_2", x));
+    // The activation is a quarter of a layer's memory, and cheap to compute again.
+    x = x + drop(checkpoint([&] { return project(block + ".mlp.c_proj", activate(wide)); }));
   }
   return x;
 }
