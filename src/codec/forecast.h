@@ -8,6 +8,7 @@
 namespace shoal::codec {
 
 inline constexpr std::int32_t largest_residual = (1 << 24) - 1;
+inline constexpr std::int32_t highest_level = 191;
 
 [[gnu::always_inline]] inline std::int32_t residual_of(std::int32_t value, std::int32_t guess) {
   return std::min(std::max(16 * value - guess, -largest_residual), largest_residual);
@@ -30,10 +31,12 @@ struct Forecast {
   }
 
   /// Where errors are about a step or less, it matters how near the guess is to a half.
+  [[nodiscard]] [[gnu::always_inline]] std::int32_t nearness() const {
+    return (std::abs(fraction()) * 11) >> 5;
+  }
   [[nodiscard]] [[gnu::always_inline]] std::int32_t context() const {
     const std::int32_t coarse = level >> 2;
-    const std::int32_t nearness = (std::abs(fraction()) * 11) >> 5;
-    return coarse + (coarse < 13 ? 2 * coarse + nearness : 26);
+    return coarse + (coarse < 13 ? 2 * coarse + nearness() : 26);
   }
 
   /// The side to which the guess leans has the smaller numbers.
@@ -87,7 +90,7 @@ inline std::int32_t unit_of(std::uint32_t error) {
   const auto [shift, octaves] = network.run(inputs);
   guess += (std::clamp(shift >> 5, -255, 255) * unit_of(error) + 32) >> 6;
   return {std::clamp(guess, limits.low, limits.high),
-          std::clamp(level_of(error) + (octaves >> 8), 0, 191)};
+          std::clamp(level_of(error) + (octaves >> 8), 0, highest_level)};
 }
 
 }  // namespace shoal::codec

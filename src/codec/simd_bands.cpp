@@ -207,11 +207,37 @@ void model_band(const BandTask& task, std::uint32_t* numbers, std::uint8_t* cont
   });
 }
 
-template <bool has_network>
+/// A lookup, because the branch in `Forecast::context` cannot be predicted.
+class TableFinder {
+ public:
+  explicit TableFinder(const Recipe& recipe) {
+    for (std::int32_t coarse = 0; coarse < std::ssize(tables_[0]); ++coarse) {
+      for (const std::int32_t guess : {0, 3, 6}) {
+        const Forecast forecast{guess, std::min(4 * coarse, highest_level)};
+        tables_[forecast.nearness()][coarse] = &recipe.tables[forecast.context()];
+      }
+    }
+  }
+
+  HWY_INLINE const Table& operator()(const Forecast& forecast) const {
+    return *tables_[forecast.nearness()][forecast.level >> 2];
+  }
+
+  /// The same for the level of `error`, which a bit count finds sooner than `level_of` does.
+  HWY_INLINE const Table& operator()(const Forecast& forecast, std::uint32_t error) const {
+    const std::uint32_t doubled = 2 * (error >> 4U) + 2;
+    const std::uint32_t octave = 30 - hwy::Num0BitsAboveMS1Bit_Nonzero32(doubled);
+    return *tables_[forecast.nearness()][2 * octave - 2 + (doubled >> octave)];
+  }
+
+ private:
+  std::array<std::array<const Table*, 64>, 3> tables_{};
+};
+
+template <bool has_network, bool has_mask>
 void decode_row(const BandTask& task, const Row& row, const Predictor::Near near,
-                const std::uint8_t* mask, LaneReader& shared_lane) {
+                const TableFinder& table_for, const std::uint8_t* mask, LaneReader& shared_lane) {
   LaneReader lane = shared_lane;
-  const Table* const tables = task.recipe.tables.data();
   std::int32_t* const values = row.values;
   std::int32_t* const residuals = row.residuals;
   const std::int64_t width = row.width;
@@ -221,7 +247,7 @@ void decode_row(const BandTask& task, const Row& row, const Predictor::Near near
   std::int64_t complete_from = tap_reach;
   for (std::int64_t x = 0; x < width; ++x) {
     Seen now{absent, 0};
-    if (mask == nullptr || mask[x] == 0) [[likely]] {
+    if (!has_mask || mask[x] == 0) [[likely]] {
       std::int32_t guess = 0;
       std::uint32_t error = 0;
       if (x >= complete_from) [[likely]] {
@@ -233,9 +259,16 @@ void decode_row(const BandTask& task, const Row& row, const Predictor::Near near
       }
       Forecast forecast{guess, level_of(error)};
       if constexpr (has_network) forecast = forecast_with_network(task, row, x, guess, error);
-      now.value = forecast.value(lane.get(tables[forecast.context()]));
-      residuals[x] = residual_of(now.value, guess);
-      now.size = std::abs(residuals[x]);
+      now.value =
+          forecast.value(lane.get(has_network ? table_for(forecast) : table_for(forecast, error)));
+      // The next cell waits for this, so the rare clamp is a branch.
+      std::int32_t residual = 16 * now.value - guess;
+      if (static_cast<std::uint32_t>(residual + largest_residual) > 2 * largest_residual)
+          [[unlikely]] {
+        residual = residual_of(now.value, guess);
+      }
+      residuals[x] = residual;
+      now.size = std::abs(residual);
     }
     if (now.value == absent) [[unlikely]] {
       complete_from = x + 1 + tap_reach;
@@ -252,12 +285,15 @@ void decode_band(const BandTask& task, const std::uint8_t* mask, std::span<LaneR
   const Plane& plane = task.planes[task.band];
   const Predictor predictor(task);
   Neighbours neighbours(task.recipe, task.planes, task.band);
-  const auto decode = task.recipe.network ? decode_row<true> : decode_row<false>;
+  const TableFinder table_for(task.recipe);
+  const auto decode = task.recipe.network
+                          ? (mask != nullptr ? decode_row<true, true> : decode_row<true, false>)
+                          : (mask != nullptr ? decode_row<false, true> : decode_row<false, false>);
   for_each_row(plane.extent(), [&](const Extent& at, std::int64_t number) HWY_ATTR {
     const Row& row = neighbours.row(at);
     predictor.sum_far(row);
-    decode(task, row, predictor.near(), mask == nullptr ? nullptr : mask + number * row.width,
-           lanes[number % most_lanes]);
+    decode(task, row, predictor.near(), table_for,
+           mask == nullptr ? nullptr : mask + number * row.width, lanes[number % most_lanes]);
   });
 }
 
