@@ -115,7 +115,8 @@ class Compress : public Command {
       fail("{}: not a .npy file; for raw values, give --shape and --dtype", input_);
     }
     const NpyView array = in_context(input_, [&] { return view_npy(file.text()); });
-    codec::Field field{array.data.data(), array.dtype, array.shape, {}, array.big_endian};
+    codec::Field field{
+        std::span(array.data).data(), array.dtype, array.shape, {}, array.big_endian};
     if (array.fortran_order) {
       field.strides =
           Layout::dense(array.dtype, {array.shape.rbegin(), array.shape.rend()}).strides;

@@ -1,7 +1,7 @@
 #pragma once
 
 // Compression of f32 and f64 arrays of 1 to 4 dimensions, with a guaranteed error bound. Work runs
-// on the current device, and every device writes and reads the same bytes. See docs/codec.md.
+// on the current device, and every device decodes to the same bytes. See docs/codec.md.
 
 #include <shoal/array.h>
 

@@ -85,8 +85,14 @@ Sample sample_of(Source& source, std::span<const Survey> surveys, const Toleranc
       first != busy.end() && std::ranges::none_of(chosen, masked)) {
     chosen.back() = *first;
   }
-  return {source.read(chosen),
-          count == 0 ? 1 : static_cast<double>(total) / static_cast<double>(count)};
+  Sample sample{{}, count == 0 ? 1 : static_cast<double>(total) / static_cast<double>(count)};
+  if (source.on_gpu() != nullptr) {
+    sample.bricks = source.read(chosen);
+    return sample;
+  }
+  // Read together, scattered bricks can leave all of a mapped file resident.
+  for (const std::int64_t& index : chosen) sample.bricks.push_back(source.read({&index, 1})[0]);
+  return sample;
 }
 
 Scheme scheme_for(Source& source, std::span<const Survey> surveys, const Options& options,

@@ -60,8 +60,8 @@ void set_even_gains(Recipe& recipe) {
 /// A guess at a context's counts, for bricks unlike any in the sample.
 void add_prior(Counts& counts, int context) {
   constexpr double weight = 400;
-  const double mean = context < 39                   ? std::exp2(context / 3 / 2.0) / 32
-                      : context < band_contexts      ? std::exp2((context - 26) / 2.0) / 32
+  const int coarse = context < 39 ? context / 3 : context - 26;
+  const double mean = context < band_contexts        ? std::exp2(coarse / 2.0) / 32
                       : context < correction_context ? std::exp2(context - band_contexts + 3)
                                                      : 1;
   const double decay = std::log1p(1 / mean);
@@ -180,7 +180,9 @@ class Fitter {
 
   /// Sets the predictive recipe, the wavelet's or, at the highest effort, both if they are close.
   void lossy(const Bricklist& bricks, Scheme& scheme) const {
-    const std::size_t count = thorough_ ? bricks.size() : (bricks.size() + 3) / 4;
+    const std::size_t few =
+        std::max<std::size_t>((bricks.size() + 3) / 4, bricks.size() > 2 ? 2 : 1);
+    const std::size_t count = thorough_ ? bricks.size() : few;
     const Bricklist probes(bricks.begin(), bricks.begin() + static_cast<std::int64_t>(count));
     const double share = share_ * static_cast<double>(bricks.size()) / static_cast<double>(count);
 

@@ -73,7 +73,9 @@ struct BandPlanner {
 
     // Some drivers end an invocation's loops after 65,535 rounds in all.
     const std::int64_t most_steps = recipe.network ? 2048 : 16384;
-    const double step_cost = most_lanes * (recipe.network ? 3000.0 : 500.0);
+    // A few bricks take as long as a few hundred, and submissions are cut by this cost.
+    const double idleness = std::max(256.0 / static_cast<double>(batch.count()), 1.0);
+    const double step_cost = idleness * most_lanes * (recipe.network ? 3000 : 500);
     const std::vector<Place> places = recipe.places(nominal);
     for (int band = 0; band < std::ssize(recipe.bands); ++band) {
       const int node = recipe.bands[band].node;
