@@ -69,9 +69,9 @@ class Benchmark:
             raise CaseError(f"the bound {bound} is broken")
         return self.stream.stat().st_size
 
-    def timed(self, field: Array, device: str, threads: int) -> dict[str, float]:
+    def timed(self, field: Array, device: str, threads: int, *effort: str) -> dict[str, float]:
         np.save(self.input, field)
-        words = [self.input, device, threads, self.arguments.rounds, "rel", TIMED_BOUND]
+        words = [self.input, device, threads, self.arguments.rounds, "rel", TIMED_BOUND, *effort]
         return json.loads(output_of(self.programs / "shoal_codec_bench", *words))
 
     def sizes(self) -> None:
@@ -133,7 +133,8 @@ class Benchmark:
                 continue
             padding = [(0, max(edge - length, 0)) for length in field.shape]
             cube = np.pad(field, padding, "symmetric")[:edge, :edge, :edge]
-            figures = self.timed(cube, self.arguments.gpu, self.arguments.threads)
+            effort = ["max"] * self.arguments.max
+            figures = self.timed(cube, self.arguments.gpu, self.arguments.threads, *effort)
             print(f"{name}, mirror-tiled to {edge}^3: ratio {cube.nbytes / figures['bytes']:.1f}")
             times = {key[:-3]: ms for key, ms in figures.items() if key.endswith("_ms")}
             print("  GB/s:", *(f"{key} {cube.nbytes / ms / 1e6:.1f}" for key, ms in times.items()))
@@ -150,6 +151,7 @@ def main() -> None:
     add("--threads", type=int, default=16, help="of the host, in the gpu case")
     add("--rounds", type=int, default=9, help="timings for each median")
     add("--edge", type=int, default=512, help="of the gpu case's cube")
+    add("--max", action="store_true", help="in the gpu case, time decoding at max effort instead")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(arguments, Path(scratch))

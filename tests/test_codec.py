@@ -133,8 +133,8 @@ def test_preview_of_a_wavelet(shoal, round_trip, level):
     shoal("decompress", "x.shz", "-o", "small.npy", "--level", level)
     small, expected = np.load("small.npy"), field[:: 2**level, :: 2**level, :: 2**level]
     assert small.shape == expected.shape
-    # A cell of the preview is near the mean of those that it stands for.
-    assert np.abs(small - expected).mean() < 0.05 * 2**level * np.abs(np.diff(field)).max() * 4
+    # Smoothing moves a cell by far less than the field changes from one to the next.
+    assert np.abs(small - expected).mean() < min(np.abs(np.diff(field)).mean() * 2**level / 4, 1)
 
 
 def test_preview_of_exact_cells(shoal, round_trip):
@@ -147,7 +147,7 @@ def test_preview_of_exact_cells(shoal, round_trip):
 def test_a_large_file_streams_through(shoal, folder):
     shape = (70, 1100, 1300)
     field = np.lib.format.open_memmap("in.npy", "w+", np.float32, shape)
-    field[:, ::500, 7] = noise((70, 3))
+    field[:, ::100, 7] = noise((70, 11))
     field.flush()
     for command in (
         ["compress", "in.npy", "-o", "x.shz", "--abs", 1e-3],

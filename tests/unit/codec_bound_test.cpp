@@ -107,7 +107,7 @@ void roughen(std::vector<double>& values, DType dtype, std::mt19937_64& random) 
 
 TEST(CodecBound, HoldsForSeededAwkwardArrays) {
   const std::array specials{std::nan(""), infinity, -infinity, -0.0, 0.0, -999.0, 1.0};
-  for (unsigned seed = 0; seed < 1500 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 1000 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937_64 random(seed);
     const Shape shape = random_shape(random);

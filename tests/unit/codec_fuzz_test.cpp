@@ -112,14 +112,14 @@ TEST(CodecDamage, TheCpuSurvivesRepairedChecksums) {
   EXPECT_GT(refused, rounds(200));
 }
 
-/// The taps stay as they are, since other taps would each compile a pipeline.
+/// Only a long run spoils the directory, since each new set of taps compiles a pipeline.
 TEST_P(GpuOnly, CodecReadsDamagedStreamsAsTheCpuDoes) {
   std::mt19937_64 random(2);
   int decoded = 0;
   for (const char* name : {"wavelet", "masked_wavelet", "masked_predictive", "network"}) {
     const Stream stream = golden(name);
     for (int round = 0; round < rounds(20); ++round) {
-      const Stream damaged = round == 0 ? stream : mutated(stream, random, false);
+      const Stream damaged = round == 0 ? stream : mutated(stream, random, rounds(1) > 1);
       const std::optional<Stream> expected = outcome("cpu", damaged);
       ASSERT_TRUE(outcome("gpu", damaged) == expected) << name << ", round " << round;
       decoded += expected ? 1 : 0;

@@ -60,9 +60,23 @@ TEST_P(GpuOnly, CodecPredictionAtAnyScale) {
   }
 }
 
-TEST_P(GpuOnly, CodecLinesLongerThanOneDispatch) {
-  const Shape shape{45001};
-  expect_as_on_cpu(array_of(plateaus(shape), shape, dtype), {Target::absolute, 1e-3});
+TEST_P(GpuOnly, CodecBandsLongerThanOneDispatch) {
+  for (const Shape& shape : {Shape{45001}, Shape{20001, 3}}) {
+    expect_as_on_cpu(array_of(plateaus(shape), shape, dtype), {Target::absolute, 1e-3});
+  }
+}
+
+TEST_P(GpuOnly, CodecWaveletWithANetwork) {
+  const Shape shape{30, 60, 80};
+  std::vector<double> values = waves(shape, 0);
+  for (double& value : values) value += 0.3 * std::sin(12 * value) * std::max(value, 0.0);
+  const Stream stream = compress_on_cpu(array_of(values, shape, dtype),
+                                        {Target::absolute, 0.003, {}, codec::Effort::max});
+  const auto recipe = codec::read_directory(stream).model[codec::wavelet_role];
+  ASSERT_TRUE(recipe && recipe->network);
+  const std::int64_t fallbacks = counters().cpu_fallbacks;
+  EXPECT_TRUE(decode_on("gpu", stream) == decode_on("cpu", stream));
+  EXPECT_EQ(counters().cpu_fallbacks, fallbacks);
 }
 
 TEST_P(GpuOnly, CodecFourAxes) {
