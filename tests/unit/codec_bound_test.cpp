@@ -1,9 +1,9 @@
 // The error bound and the size limit, on awkward arrays, against the decoder's real output.
 
-#include <cstring>
+#include <bit>
 #include <limits>
 
-#include "codec/bricks.h"
+#include "codec/cells.h"
 #include "codec_fields.h"
 #include "suites.h"
 
@@ -29,7 +29,9 @@ void expect_cells_within(std::span<const T> given, std::span<const T> decoded,
   double worst = 0;
   for (std::size_t at = 0; at < given.size(); ++at) {
     if (is_missing(given[at]) || options.target == Target::lossless) {
-      ASSERT_EQ(std::memcmp(&given[at], &decoded[at], sizeof(T)), 0) << "at " << at;
+      ASSERT_EQ(std::bit_cast<codec::BitsOf<T>>(given[at]),
+                std::bit_cast<codec::BitsOf<T>>(decoded[at]))
+          << "at " << at;
       continue;
     }
     ASSERT_FALSE(is_missing(decoded[at])) << "at " << at;

@@ -30,7 +30,7 @@ void spoil(std::span<std::byte> bytes, std::mt19937_64& random) {
 void distort(codec::Recipe& recipe, std::mt19937_64& random) {
   const auto any = [&] { return static_cast<std::int32_t>(random() % (1U << random() % 21)); };
   codec::Band& band = recipe.bands[random() % recipe.bands.size()];
-  band.weights[random() % recipe.term_count()] = any() - any();
+  band.weights[random() % recipe.term_count()] = any() * (random() % 2 == 0 ? 1 : -1);
   band.gains[random() % recipe.term_count()] = any();
   if (recipe.is_wavelet()) band.step = any();
   recipe.roots[random() % recipe.roots.size()].assign(random() % 129, random() % 256);
