@@ -228,8 +228,8 @@ Array parse_npy(std::string contents) {
 std::string npy_header(DType dtype, const Shape& shape) {
   const NumpyType& type = *std::ranges::find(numpy_types, dtype, &NumpyType::dtype);
   std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                 type.size() == 1 ? '|' : '<', type.code,
-                                 fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+                                 type.size() == 1 ? '|' : '<', type.code, fmt::join(shape, ", "),
+                                 shape.size() == 1 ? "," : "");
   // Version 1.0 and a 16-bit length come first, and the data starts at a multiple of 64 bytes.
   const std::int64_t before = std::ssize(magic) + 4;
   text.resize(round_up(before + std::ssize(text) + 1, 64) - before, ' ');
