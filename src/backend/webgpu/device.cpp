@@ -1,5 +1,7 @@
 #include "backend/webgpu/device.h"
 
+#include <array>
+
 #include "backend/webgpu/native.h"
 #include "core/error.h"
 #include "core/statistics.h"
@@ -40,13 +42,18 @@ BufferHandle LogicalDevice::create_buffer(std::size_t bytes, WGPUBufferUsage usa
   descriptor.size = bytes;
   descriptor.mappedAtCreation = static_cast<WGPUBool>(mapped);
 
-  wgpuDevicePushErrorScope(get(), WGPUErrorFilter_OutOfMemory);
+  // wgpu-native reports a full device as a validation error. Callers have checked the size and the
+  // usage, so nothing else can be invalid here.
+  constexpr std::array filters{WGPUErrorFilter_OutOfMemory, WGPUErrorFilter_Validation};
+  for (const WGPUErrorFilter filter : filters) wgpuDevicePushErrorScope(get(), filter);
   BufferHandle buffer(wgpuDeviceCreateBuffer(get(), &descriptor));
   bool exhausted = false;
   const auto on_scope = [](WGPUPopErrorScopeStatus, WGPUErrorType type, WGPUStringView, void* flag,
-                           void*) { *static_cast<bool*>(flag) = type != WGPUErrorType_NoError; };
-  wgpuDevicePopErrorScope(
-      get(), {nullptr, WGPUCallbackMode_AllowSpontaneous, on_scope, &exhausted, nullptr});
+                           void*) { *static_cast<bool*>(flag) |= type != WGPUErrorType_NoError; };
+  for (std::size_t open = filters.size(); open > 0; --open) {
+    wgpuDevicePopErrorScope(
+        get(), {nullptr, WGPUCallbackMode_AllowSpontaneous, on_scope, &exhausted, nullptr});
+  }
   if (exhausted) fail("{} is out of memory for an array of {} bytes", adapter_.info.name, bytes);
   check();
   return buffer;
