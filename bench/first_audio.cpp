@@ -20,7 +20,8 @@ int main(int argc, char** argv) try {
   for (std::string line; std::getline(std::cin, line);) {
     const auto start = std::chrono::steady_clock::now();
     speech::Stream stream(model, {}, [&](const speech::Chunk& /*chunk*/) {
-      const std::chrono::duration<double, std::milli> wait = std::chrono::steady_clock::now() - start;
+      const std::chrono::duration<double, std::milli> wait =
+          std::chrono::steady_clock::now() - start;
       fmt::print("{}\n", wait.count());
       return false;
     });

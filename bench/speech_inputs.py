@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from harness import Array
@@ -32,13 +33,13 @@ class Piper:
     def sample_rate(self) -> int:
         return int(self._configuration()["audio"]["sample_rate"])
 
-    def _configuration(self) -> dict[str, dict[str, list[int] | int]]:
+    def _configuration(self) -> dict[str, Any]:
         return json.loads(self.model.with_suffix(".onnx.json").read_text())
 
     def inputs(self, phonemes: str) -> dict[str, Array]:
         ids = self._configuration()["phoneme_id_map"]
         marks = "^_" + "_".join(phonemes) + "_$"
-        tokens = np.concatenate([np.atleast_1d(ids[mark]) for mark in marks])
+        tokens = np.concatenate([ids[mark] for mark in marks])
         # The noise is drawn, but scaled to nothing, so that both sides make the same audio.
         scales = np.array([0, 1, 0], np.float32)
         return {"input": tokens[None], "input_lengths": np.array([tokens.size]), "scales": scales}

@@ -262,3 +262,16 @@ def test_resizing_by_a_large_whole_factor(infer, mode, mapping):
     options = {"mode": mode, "coordinate_transformation_mode": mapping, "nearest_mode": "floor"}
     nodes = [node("Resize", ["x", "", "scales"], ["y"], **options)]
     infer.check(model_of(graph(nodes, X, weights={"scales": f32([1, 16, 300])})), X)
+
+
+def test_half_precision_attention_scales_before_its_product(infer):
+    nodes = [
+        node("Mul", ["x", "small"], ["query"]),
+        node("Transpose", ["x"], ["key"]),
+        node("MatMul", ["query", "key"], ["scores"]),
+        node("Softmax", ["scores"], ["weights"]),
+        node("MatMul", ["weights", "x"], ["y"]),
+    ]
+    inputs = {"x": np.eye(4, dtype=np.float16) * 400}
+    model = model_of(graph(nodes, inputs, weights={"small": np.array(0.01, np.float16)}))
+    np.testing.assert_array_equal(infer(model, inputs)["y"], inputs["x"])

@@ -23,7 +23,7 @@ Array linear(const Array& x, const Array& weight, const std::optional<Array>& bi
 
 Array convolution(const Array& x, const Array& weight, const std::optional<Array>& bias,
                   const Window& window, std::int64_t groups) {
-  const Array y = conv(x, weight, window, groups);
+  Array y = conv(x, weight, window, groups);
   if (!bias) return y;
   if (bias->shape() != Shape{y.shape(1)}) {
     fail("convolution: the bias {} does not match the weight {}", to_string(bias->shape()),

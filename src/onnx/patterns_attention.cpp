@@ -40,6 +40,8 @@ struct Attention {
     const auto absorb = [&](Input factor, bool divides, const Array& x) {
       const Array* given = in.find(factor);
       if (given == nullptr) return true;
+      // In f16, the model may scale early to keep its scores from overflowing.
+      if (x.dtype() != DType::f32) return false;
       if (!is_constant(*given) || given->size() != 1 || given->ndim() > x.ndim()) return false;
       scale *= divides ? 1 / given->item<double>() : given->item<double>();
       return true;
@@ -57,7 +59,7 @@ struct Attention {
                         added != nullptr ? std::optional(*added) : std::nullopt)};
     }
     Array scores = apply(scores_factor, scores_divide, matmul(q, k));
-    scores = scores * scale;
+    if (scale != 1) scores = scores * scale;
     if (added != nullptr) scores = scores + *added;
     return {matmul(call(weigh, {scores}), in[value])};
   }

@@ -29,12 +29,14 @@ void expect_slope(const Differentiable& loss, std::vector<Twin> inputs, std::siz
   constexpr double step = 1e-6;
   const std::vector<double> direction = sample(inputs[moved].shape, DType::f64).values;
   const auto loss_after = [&](double move) {
-    for (std::size_t at = 0; at < direction.size(); ++at) inputs[moved].values[at] += move * direction[at];
+    for (std::size_t at = 0; at < direction.size(); ++at)
+      inputs[moved].values[at] += move * direction[at];
     return loss(arrays_of(inputs, DType::f64)).item<double>();
   };
   const double ahead = loss_after(step);
   const double behind = loss_after(-2 * step);
-  const double size = std::sqrt(std::inner_product(gradient.begin(), gradient.end(), gradient.begin(), 0.0));
+  const double size =
+      std::sqrt(std::inner_product(gradient.begin(), gradient.end(), gradient.begin(), 0.0));
   EXPECT_NEAR(std::inner_product(gradient.begin(), gradient.end(), direction.begin(), 0.0),
               (ahead - behind) / (2 * step), 1e-6 * size + 1e-8 * (std::abs(ahead) + 1));
 }

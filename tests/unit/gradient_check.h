@@ -11,8 +11,9 @@ using Differentiable = std::function<Array(const Arrays&)>;
 /// The relative L2 distance of two arrays of one size.
 double distance(const std::vector<double>& actual, const std::vector<double>& expected);
 
-/// Checks the gradient of a random weighting of `function`'s result, which may be complex. In f64 on
-/// the CPU it must match finite differences, and in f32 on the current device it must match that.
+/// Checks the gradient of a random weighting of `function`'s result, which may be complex. In f64
+/// on the CPU it must match finite differences, and in f32 on the current device it must match
+/// that.
 void expect_gradients(const Differentiable& function, const std::vector<Twin>& inputs,
                       std::source_location place = std::source_location::current());
 

@@ -45,7 +45,8 @@ class Commands {
   WGPUComputePassEncoder pass();
   void record(const Dispatch& dispatch, std::span<const WGPUBuffer> buffers, std::int64_t first,
               std::int64_t count);
-  WGPUBindGroup bind_group(const Pipeline& pipeline, std::size_t first_word, std::span<const WGPUBuffer> buffers);
+  WGPUBindGroup bind_group(const Pipeline& pipeline, std::size_t first_word,
+                           std::span<const WGPUBuffer> buffers);
   Staging& open_staging();
 
   LogicalDevice& device_;

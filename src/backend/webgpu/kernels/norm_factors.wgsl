@@ -1,9 +1,11 @@
-// The statistics of an instance norm; see work::NormFactors in core/launch.h. A workgroup's threads
-// spread over the three axes as in reduce.wgsl. Each takes eight terms at a time, finds their spread
-// about their own mean, and merges that in, so that a large mean costs no accuracy.
+// The statistics of an instance norm; see work::NormFactors in core/launch.h. A thread takes eight
+// terms at a time, finds their squares about their own mean, and merges those in, so that a large
+// mean costs no accuracy.
 //
 // A long axis is cut into chunks, whose moments go to [outer, chunks, inner, 4]. A second dispatch
 // merges those.
+
+#include spread
 
 // A count, a mean, and the sum of squares about it.
 alias Moments = vec3f;
@@ -18,23 +20,15 @@ fn merge(a: Moments, b: Moments) -> Moments {
 
 @compute @workgroup_size(256)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-  let inner_groups = groups_for(p.inner, p.inner_lanes);
-  let plane = p.inner_lanes * p.length_lanes;
-  var rest = p.first_group + group.x;
-  let inner = rest % inner_groups * p.inner_lanes + thread % p.inner_lanes;
-  rest /= inner_groups;
-  let chunk = rest % p.chunks;
-  let outer = rest / p.chunks * (256u / plane) + thread / plane;
-  let lane = thread / p.inner_lanes % p.length_lanes;
-  let inside = outer < p.outer && inner < p.inner;
-  let terms = select(0u, min(p.chunk_length, p.length - chunk * p.chunk_length), inside);
-  let first = p.offset + (outer * p.length + chunk * p.chunk_length) * p.inner + inner;
+  let spread = spread_of(group.x, thread);
+  let lane = spread.lane;
+  let terms = select(0u, spread.terms, spread.inside);
   let step = p.length_lanes;
 
   var own = Moments();
   for (var term = lane; term < terms; term += 8u * step) {
 #for i 8
-    let at${i} = first + min(term + ${i}u * step, terms - 1u) * p.inner;
+    let at${i} = spread.first + min(term + ${i}u * step, terms - 1u) * p.inner;
     let counts${i} = term + ${i}u * step < terms;
 #end
     if p.merges != 0u {
@@ -67,10 +61,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       own = merge(own, lane_moments[thread + half * p.inner_lanes]);
     }
   }
-  if !inside || lane != 0u {
+  if !spread.inside || lane != 0u {
     return;
   }
-  let at = (outer * p.chunks + chunk) * p.inner + inner;
+  let at = result_place(spread);
   if p.chunks > 1u {
 #for i 3
     output[4u * at + ${i}u] = own[${i}];

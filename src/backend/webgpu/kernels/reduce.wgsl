@@ -1,6 +1,8 @@
-// Folds chunks of the middle axis of [outer, length, inner] into [outer, chunks, inner]. A
-// workgroup's threads spread over the three axes as the parameters say, and those along the length
-// combine their results at the end. A lane starts from its first term, so no identity is needed.
+// Folds chunks of the middle axis of [outer, length, inner] into [outer, chunks, inner]. The threads
+// of a chunk combine their results at the end. Each starts from its first term, so no identity is
+// needed.
+
+#include spread
 
 var<workgroup> lane_results: array<${T}, 256>;
 
@@ -10,20 +12,14 @@ fn combine(a: ${T}, b: ${T}) -> ${T} {
 
 @compute @workgroup_size(256)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-  let inner_groups = groups_for(p.inner, p.inner_lanes);
-  let plane = p.inner_lanes * p.length_lanes;
-  var rest = p.first_group + group.x;
-  let inner = rest % inner_groups * p.inner_lanes + thread % p.inner_lanes;
-  rest /= inner_groups;
-  let chunk = rest % p.chunks;
-  let outer = rest / p.chunks * (256u / plane) + thread / plane;
-  let lane = thread / p.inner_lanes % p.length_lanes;
-  let terms = min(p.chunk_length, p.length - chunk * p.chunk_length);
-  let inside = outer < p.outer && inner < p.inner && lane < terms;
+  let spread = spread_of(group.x, thread);
+  let lane = spread.lane;
+  let terms = spread.terms;
+  let inside = spread.inside && lane < terms;
 
   var result = ${T}();
   if inside {
-    let first = p.offset + (outer * p.length + chunk * p.chunk_length) * p.inner + inner;
+    let first = spread.first;
     let step = p.length_lanes;
     result = load_source(first + lane * p.inner);
     // Eight loads at a time are in flight together.
@@ -52,6 +48,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 #if divides
     result /= p.divisor;
 #end
-    output[(outer * p.chunks + chunk) * p.inner + inner] = result;
+    output[result_place(spread)] = result;
   }
 }
