@@ -1,6 +1,8 @@
 #include <cmath>
 
 #include "gradient_check.h"
+#include "onnx_bytes.h"
+#include "ops/layers.h"
 
 namespace shoal::test {
 namespace {
@@ -126,6 +128,10 @@ TEST_P(EachDevice, GradientsOfAttention) {
                        sample({2, 2, keys, 20}));
     }
   }
+  for (std::int64_t keys = 51; keys < 58; ++keys) {
+    EXPECT_GRADIENTS(nn::attention(x[0], x[1], x[2], {.causal = true}), sample({51, 8}),
+                     sample({keys, 8}), sample({keys, 20}));
+  }
   // Enough rows for a GPU to stage the others: a few threads to a row, and then one.
   for (const std::int64_t batch : {70, 1000}) {
     EXPECT_GRADIENTS(nn::attention(x[0], x[1], x[2], {.causal = true}), sample({batch, 70, 4}),
@@ -156,6 +162,33 @@ TEST_P(EachDevice, GradientsOfFourierTransforms) {
   }
   EXPECT_GRADIENTS(abs(fft::fft(x[0]) * exp(complex(x[1], x[0]))), parts[0], parts[1]);
   EXPECT_GRADIENTS(fft::stft(x[0], x[1], {.hop = 2}), sample({2, 20}), sample({6}));
+}
+
+TEST_P(EachDevice, GradientsOfLayersWhoseKernelsKeepNothing) {
+  EXPECT_GRADIENTS(instance_norm(x[0], {2}, x[1], x[2], 1e-5), sample({2, 3, 9}), sample({3, 1}),
+                   sample({}));
+  EXPECT_GRADIENTS(lstm(x[0], x[1], x[2], x[2]).outputs, sample({2, 1, 2, 8}), sample({2, 2, 8}),
+                   sample({1, 2, 2}));
+}
+
+/// A model that resizes `x`, of a float type, to `sizes`.
+onnx::Model resizing(const std::string& mode, DType dtype) {
+  const auto input = [](const std::string& name, int type) {
+    return text(11, text(1, name) + text(2, text(1, shoal::number(1, type))));
+  };
+  const std::string node = text(1, "x") + text(1, "") + text(1, "") + text(1, "sizes") +
+                           text(2, "y") + text(4, "Resize") +
+                           text(5, text(1, "mode") + text(4, mode) + shoal::number(20, 3));
+  const std::string graph = text(1, node) + input("x", dtype == f64 ? 11 : 1) + input("sizes", 7) +
+                            text(12, text(1, "y"));
+  return load_model(text(7, graph) + text(8, shoal::number(2, 13)));
+}
+
+TEST_P(EachDevice, GradientsOfResamplingInAModel) {
+  for (const std::string mode : {"nearest", "linear", "cubic"}) {
+    EXPECT_GRADIENTS(resizing(mode, x[0].dtype()).run({x[0], indices({2, 9, 3}, {3})})[0],
+                     sample({2, 4, 7}));
+  }
 }
 
 TEST_P(EachDevice, GradientsNest) {

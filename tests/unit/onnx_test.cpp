@@ -5,10 +5,8 @@
 #include <shoal/shoal.h>
 
 #include <future>
-#include <random>
 
 #include "graph/model.h"
-#include "io/files.h"
 #include "onnx_bytes.h"
 
 namespace shoal {
@@ -21,13 +19,8 @@ onnx::Model subtraction() {
   const std::string node = text(1, "a") + text(1, "b") + text(2, "difference") + text(4, "Sub");
   const std::string graph = text(1, node) + text(11, text(1, "a") + type) +
                             text(11, text(1, "b") + type) + text(12, text(1, "difference") + type);
-  const auto path = std::filesystem::temp_directory_path() /
-                    ("shoal-test-" + std::to_string(std::random_device()()) + ".onnx");
-  write_file(path, text(7, graph) + text(8, number(2, 13)) +
-                       text(14, text(1, "author") + text(2, "nobody")));
-  onnx::Model model = onnx::Model::load(path);
-  std::filesystem::remove(path);
-  return model;
+  return load_model(text(7, graph) + text(8, number(2, 13)) +
+                    text(14, text(1, "author") + text(2, "nobody")));
 }
 
 Array rows_of(float value, std::int64_t rows) { return {std::vector(2 * rows, value), {rows, 2}}; }

@@ -162,10 +162,12 @@ class Head {
     kernels_.masked_softmax(scores, static_cast<float>(work_.scale), mask_row_, seen_by(row));
   }
 
-  /// The softmax of some queries' scores. Returns how many keys any of them sees.
+  /// The softmax of some queries' scores. Returns how many keys cover all that they see: whole
+  /// tiles of them, since the gradient adds to each key of a tile.
   std::int64_t weigh(const Packed<Keys>& keys, std::int64_t row, std::int64_t rows,
                      float* weights) const {
-    const std::int64_t seen = seen_by(row + rows - 1);
+    const std::int64_t seen =
+        std::min(round_up(seen_by(row + rows - 1), Panels::row_unit), key_.rows);
     keys.panels.multiply(query_.rows_from(row, rows), keys.data, weights, seen);
     for (std::int64_t at = 0; at < rows; ++at) {
       float* const line = weights + at * keys.panels.width();

@@ -37,8 +37,8 @@ class Panels {
   [[nodiscard]] std::int64_t size() const { return depth_ * width_; }
 
   void pack(const Matrix& b, float* packed) const;
-  /// Rows of `sums` are `width` apart, with room for a multiple of `row_unit`. `a` may have fewer
-  /// columns than the depth, and only the first `columns` of the sums need be computed.
+  /// Rows of `sums` are `width` apart. Those up to a multiple of `row_unit` are spoilt. `a` may
+  /// have fewer columns than the depth, and only the first `columns` of the sums need be computed.
   void multiply(const Matrix& a, const float* packed, float* sums,
                 std::int64_t columns = max_elements, bool accumulate = false) const;
 
