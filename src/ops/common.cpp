@@ -21,6 +21,12 @@ DType common_type(std::initializer_list<Array> arrays) {
   return kind_of(weak) > kind_of(strong) ? weak : strong;
 }
 
+Array nth(const Array& x, int axis, std::int64_t index) {
+  return squeeze(slice(x, axis, index, index + 1), {axis});
+}
+
+Array one_where_equal(const Array& a, const Array& b) { return relu(1 - abs(a - b)); }
+
 Axes normalize_axes(std::string_view function, const Axes& axes, int rank) {
   Axes positions;
   for (const int axis : axes) {

@@ -20,6 +20,13 @@ constexpr DType float_type(DType dtype) { return is_float(dtype) ? dtype : DType
 /// The type of a sum or product of `dtype`.
 inline DType total_type(DType dtype) { return size_of(dtype) == 1 ? DType::i32 : dtype; }
 
+/// `x` at one place along an axis, without that axis.
+Array nth(const Array& x, int axis, std::int64_t index);
+
+/// For whole numbers held as floats, 1 where they are equal and 0 elsewhere. Unlike `equal`, it has
+/// a vector form on every device.
+Array one_where_equal(const Array& a, const Array& b);
+
 /// Positions for `axes`, in their order. Throws if one is out of range or named twice.
 Axes normalize_axes(std::string_view function, const Axes& axes, int rank);
 

@@ -74,10 +74,6 @@ Array exponential(const Array& x) {
   return complex(size * cos(angle), where(equal(angle, 0), angle, size * sin(angle)));
 }
 
-Array part_of(const Array& x, int index) {
-  return squeeze(slice(as_pairs(x), -1, index, index + 1), {-1});
-}
-
 }  // namespace
 
 void refuse_complex(std::string_view function) {
@@ -140,10 +136,10 @@ Array complex(const Array& real, const Array& imag) {
   return interleaved(beside_pairs(real, dtype), beside_pairs(imag, dtype), dtype);
 }
 
-Array real(const Array& x) { return is_complex(x.dtype()) ? part_of(x, 0) : x; }
+Array real(const Array& x) { return is_complex(x.dtype()) ? nth(as_pairs(x), -1, 0) : x; }
 
 Array imag(const Array& x) {
-  return is_complex(x.dtype()) ? part_of(x, 1) : zeros(x.shape(), x.dtype());
+  return is_complex(x.dtype()) ? nth(as_pairs(x), -1, 1) : zeros(x.shape(), x.dtype());
 }
 
 Array conj(const Array& x) {

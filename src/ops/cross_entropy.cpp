@@ -16,7 +16,7 @@ Array row_losses(const Array& logits, const Array& targets, double smoothing) {
     both.insert(both.begin(), 2);
     const Array rows =
         Node::make(primitive::CrossEntropy{smoothing}, DType::f32, both, {x, chosen});
-    return squeeze(slice(rows, 0, 0, 1), {0});
+    return nth(rows, 0, 0);
   }
   const Array shifted = x - stop_gradient(max(x, Axes{-1}, true));
   const Array picked = sum(where(equal(ids, expand_dims(chosen, {-1})), shifted, 0), Axes{-1});

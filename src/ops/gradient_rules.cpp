@@ -8,10 +8,6 @@
 namespace shoal {
 namespace {
 
-Array nth(const Array& stacked, std::int64_t index) {
-  return squeeze(slice(stacked, 0, index, index + 1), {0});
-}
-
 /// The other factors of each, with no division by zero.
 Array product_of_others(const Array& x, const Axes& axes) {
   const Array is_zero = equal(x, 0);
@@ -123,17 +119,16 @@ struct Rules {
     both.insert(both.begin(), 2);
     const Array parts = Node::make(primitive::LayerNormGradient{norm}, x.dtype(), std::move(both),
                                    {x, step.inputs[1], g});
-    return {nth(parts, 0), nth(parts, 1), g};
+    return {nth(parts, 0, 0), nth(parts, 0, 1), g};
   }
 
   Gradients operator()(const primitive::CrossEntropy& loss) const {
     const auto by_row = [](const Array& values) { return expand_dims(values, {-1}); };
     const std::int64_t classes = x.shape(-1);
-    const Array of_loss = by_row(nth(g, 0));
-    // 1 at the target and 0 elsewhere, from functions that every device has on vectors.
-    const Array hot = relu(1 - abs(arange(0, classes, 1, x.dtype()) - by_row(step.inputs[1])));
+    const Array of_loss = by_row(nth(g, 0, 0));
+    const Array hot = one_where_equal(arange(0, classes, 1, x.dtype()), by_row(step.inputs[1]));
     const Array aim = hot * (1 - loss.smoothing) + loss.smoothing / static_cast<double>(classes);
-    return {exp(x - by_row(nth(y, 1))) * (of_loss + by_row(nth(g, 1))) - aim * of_loss};
+    return {exp(x - by_row(nth(y, 0, 1))) * (of_loss + by_row(nth(g, 0, 1))) - aim * of_loss};
   }
 
   Gradients operator()(const primitive::Attention& attention) const {

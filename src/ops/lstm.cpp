@@ -7,10 +7,6 @@
 namespace shoal {
 namespace {
 
-Array nth(const Array& x, int axis, std::int64_t index) {
-  return squeeze(slice(x, axis, index, index + 1), {axis});
-}
-
 /// One direction, a step at a time. The arrays have lost their direction axis.
 LstmResult composed_pass(const Array& gates, const Array& weights, Array hidden, Array cell,
                          const LstmOptions& options, bool backwards) {

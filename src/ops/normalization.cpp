@@ -75,8 +75,7 @@ Array instance_norm(const Array& x, const Axes& axes, const Array& scale, const 
   both.insert(both.begin(), 2);
   const Array factors = Node::make(primitive::NormFactors{reduced, epsilon}, DType::f32,
                                    std::move(both), {wide, full(each, scale), full(each, shift)});
-  const auto factor = [&](int at) { return reshape(slice(factors, 0, at, at + 1), each); };
-  return astype(wide * factor(0) + factor(1), dtype);
+  return astype(wide * nth(factors, 0, 0) + nth(factors, 0, 1), dtype);
 }
 
 }  // namespace shoal

@@ -9,7 +9,7 @@ namespace {
 Array by_one_hot(const Array& updates, const Array& indices, std::int64_t length) {
   const Array rows = arange(0, length, 1, updates.dtype());
   const Array chosen = take(rows, reshape(indices, {-1}), 0);
-  const Array hot = relu(1 - abs(expand_dims(rows, {1}) - chosen));
+  const Array hot = one_where_equal(expand_dims(rows, {1}), chosen);
   return matmul(hot, reshape(updates, {indices.size(), -1}));
 }
 
