@@ -165,12 +165,12 @@ std::unique_lock<std::recursive_mutex> evaluation_lock() {
   return std::unique_lock(mutex);
 }
 
-Plan evaluate(std::span<const Array> roots, std::span<const Array> parameters, bool sizes_vary) {
+Plan evaluate(std::span<const Array> roots, std::span<const Array> parameters) {
   if (const std::vector<Array> constants = pending_constants(roots); !constants.empty()) {
     evaluate_on(cpu::backend, constants, {}, false);
   }
   return evaluate_on([]() -> Backend& { return Backend::of(current_device()); }, roots, parameters,
-                     sizes_vary);
+                     tracing_varied_sizes());
 }
 
 void eval(const std::vector<Array>& arrays) {
@@ -178,7 +178,7 @@ void eval(const std::vector<Array>& arrays) {
   for (const Array& array : arrays) {
     if (Node::of(array).pending()) note_read(Node::of(array));
   }
-  evaluate(arrays, {}, Trace::current() != nullptr && Trace::current()->sizes_vary);
+  evaluate(arrays);
 }
 
 }  // namespace shoal

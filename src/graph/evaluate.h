@@ -14,7 +14,6 @@ std::unique_lock<std::recursive_mutex> evaluation_lock();
 
 /// Evaluates `roots` and returns the plan that did it. Its first outputs are the roots, and it can
 /// be replayed with other storages in place of those of `parameters`.
-Plan evaluate(std::span<const Array> roots, std::span<const Array> parameters = {},
-              bool sizes_vary = false);
+Plan evaluate(std::span<const Array> roots, std::span<const Array> parameters = {});
 
 }  // namespace shoal

@@ -100,14 +100,14 @@ std::vector<Array> CompiledFunction::operator()(const std::vector<Array>& inputs
   for (const Array& input : inputs) {
     Node::of(parameters.emplace_back(Node::leaf(Node::of(input).tensor))).traced = true;
   }
-  const Trace trace(sizes_vary_);
+  Trace trace(sizes_vary_);  // the function changes it, through Trace::current()
   std::vector<Array> outputs = function_(parameters);
   if (trace.random_key) parameters.push_back(*trace.random_key);
   // Outputs are usually read next, and their last copy is better planned here than on each read.
   for (Array& output : outputs) {
     output = Node::make(primitive::Contiguous{}, output.dtype(), output.shape(), {output});
   }
-  Plan plan = evaluate(outputs, parameters, sizes_vary_);
+  Plan plan = evaluate(outputs, parameters);
   if (trace.replayable) {
     plan.keep_outputs(outputs.size());
     entries.push_front({std::move(signature), std::move(plan), trace.draws});

@@ -63,8 +63,7 @@ Array Node::make(Primitive primitive, DType dtype, Shape shape, std::vector<Arra
   node->uniform = !is_complex(dtype) &&
                   is_any_of<primitive::Elementwise, primitive::Reshape, primitive::Broadcast,
                             primitive::Transpose, primitive::Slice>(node->primitive);
-  node->resized = is_any_of<primitive::Concatenate>(node->primitive) &&
-                  Trace::current() != nullptr && Trace::current()->sizes_vary;
+  node->resized = is_any_of<primitive::Concatenate>(node->primitive) && tracing_varied_sizes();
   std::int64_t input_size = 0;
   for (const Array& input : inputs) {
     const Node& source = of(input);

@@ -1,7 +1,5 @@
 #include "graph/trace.h"
 
-#include "graph/model.h"
-
 namespace shoal {
 namespace {
 
@@ -29,6 +27,8 @@ Array key_of(std::uint64_t seed, std::uint64_t draw) {
 Trace::Trace(bool sizes_vary) : sizes_vary(sizes_vary) { state().trace = this; }
 Trace::~Trace() { state().trace = nullptr; }
 Trace* Trace::current() { return state().trace; }
+
+bool tracing_varied_sizes() { return state().trace != nullptr && state().trace->sizes_vary; }
 
 void note_read(const Node& node) {
   if (node.traced && state().trace != nullptr) state().trace->replayable = false;

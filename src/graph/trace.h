@@ -26,6 +26,9 @@ struct Trace {
   std::uint32_t draws = 0;
 };
 
+/// Whether this thread is tracing a function that will come again with other sizes.
+bool tracing_varied_sizes();
+
 /// Tells the trace in progress, if any, that `node` was computed or read before the trace ended.
 void note_read(const Node& node);
 
