@@ -18,17 +18,25 @@ std::string list_boxes(const std::vector<ocr::Line>& lines) {
   return text;
 }
 
+template <class LineOrWord>
+Json describe(const LineOrWord& found) {
+  Json box = Json::array();
+  for (const auto [x, y] : found.box) box.push_back({std::lround(x), std::lround(y)});
+  return {{"text", found.text},
+          {"score", std::round(found.score * 1e4) / 1e4},
+          {"box", std::move(box)}};
+}
+
 }  // namespace
 
 Json to_json(const OcrPage& page) {
   Json lines = Json::array();
   for (const ocr::Line& line : page.lines) {
-    Json box = Json::array();
-    for (const auto [x, y] : line.box) box.push_back({std::lround(x), std::lround(y)});
-    lines.push_back({{"text", line.text},
-                     {"score", std::round(line.score * 1e4) / 1e4},
-                     {"box", std::move(box)},
-                     {"row", line.row}});
+    Json words = Json::array();
+    for (const ocr::Word& word : line.words) words.push_back(describe(word));
+    lines.push_back(describe(line));
+    lines.back()["row"] = line.row;
+    lines.back()["words"] = std::move(words);
   }
   return {{"file", page.file},
           {"page", page.number},

@@ -16,6 +16,7 @@ struct Image {
   int width = 0;
   int height = 0;
   std::vector<std::uint8_t> pixels;
+  double dpi = 0;  ///< pixels to the inch, or 0 if the file does not say
 };
 
 /// Decodes a PNG, JPEG, TIFF, WebP or BMP file, one page at a time. Pages come upright, as their

@@ -16,12 +16,20 @@ struct Point {
   float y = 0;
 };
 
+/// What stands between two spaces of a line. Its box is as high as the line's.
+struct Word {
+  std::string text;
+  float score = 0;
+  std::array<Point, 4> box;
+};
+
 /// A run of text with no wide gap in it: a line of prose, or a cell of a table.
 struct Line {
   std::string text;          ///< UTF-8
   float score = 0;           ///< from 0 to 1
   std::array<Point, 4> box;  ///< clockwise, from the text's own top left
   int row = 0;               ///< shared by lines that are read side by side, such as a table's row
+  std::vector<Word> words = {};  ///< joined by spaces, they are `text`
 };
 
 /// Finds and reads text with PP-OCR, on the current device. Copies share their networks, and
@@ -34,7 +42,7 @@ class Reader {
   /// The lines, in reading order.
   [[nodiscard]] std::vector<Line> read(const Image& image) const;
 
-  /// The same without their text, and with the detector's scores.
+  /// The same without their text and words, and with the detector's scores.
   [[nodiscard]] std::vector<Line> detect(const Image& image) const;
 
  private:

@@ -52,6 +52,16 @@ void check(const Source& source, bool succeeded, Bytes file) {
   fail_damaged("BMP", "its header is not valid");
 }
 
+/// The oldest header, of 12 bytes, has no resolution.
+double dpi_of(Bytes file) {
+  constexpr std::size_t header_size_at = 14;
+  constexpr std::size_t resolution_at = 38;
+  if (file.size() < resolution_at + 4 || file[header_size_at] == 12) return 0;
+  double per_metre = 0;
+  for (std::size_t i = 4; i-- > 0;) per_metre = per_metre * 256 + file[resolution_at + i];
+  return dpi_from_metric(per_metre);
+}
+
 }  // namespace
 
 Image decode_bmp(Bytes file) {
@@ -72,7 +82,9 @@ Image decode_bmp(Bytes file) {
   check(source, pixels != nullptr, file);
   Samples<std::uint8_t> samples(width, height, channels);
   std::copy_n(pixels.get(), samples.values.size(), samples.values.data());
-  return flatten(std::move(samples));
+  Image image = flatten(std::move(samples));
+  image.dpi = dpi_of(file);
+  return image;
 }
 
 }  // namespace shoal::image

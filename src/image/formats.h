@@ -4,6 +4,7 @@
 
 #include <shoal/image.h>
 
+#include <cmath>
 #include <csetjmp>
 #include <string_view>
 
@@ -32,6 +33,11 @@ class TiffPages {
 
 /// Refuses an empty page, and one past the pixel limit.
 void check_size(std::int64_t width, std::int64_t height);
+
+/// Rounded, since 300 to the inch is stored as 11,811 to the metre.
+inline double dpi_from_metric(double pixels_per_metre) {
+  return std::round(pixels_per_metre * 0.0254);
+}
 
 [[noreturn]] void fail_cut_off(std::string_view format);
 [[noreturn]] void fail_damaged(std::string_view format, std::string_view detail);

@@ -49,7 +49,9 @@ class JpegDecoder {
     });
     // A baseline file that lacks only its end marker is whole; a progressive one may lack scans.
     if (hit_end_ && jpeg_.progressive_mode != FALSE) fail_cut_off("JPEG");
-    return make_upright(flatten(std::move(rgb)), orientation());
+    Image image = flatten(std::move(rgb));
+    image.dpi = dpi();
+    return make_upright(std::move(image), orientation());
   }
 
  private:
@@ -61,6 +63,12 @@ class JpegDecoder {
         *rgb++ = static_cast<std::uint8_t>((cmyk[at + c] ^ flip) * (cmyk[at + 3] ^ flip) / 255);
       }
     }
+  }
+
+  /// JFIF's units are none, inches and centimetres.
+  [[nodiscard]] double dpi() const {
+    if (jpeg_.density_unit == 2) return dpi_from_metric(100.0 * jpeg_.X_density);
+    return jpeg_.density_unit == 1 ? jpeg_.X_density : 0;
   }
 
   /// XMP shares EXIF's marker, and reads as upright.

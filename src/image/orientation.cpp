@@ -45,7 +45,8 @@ Image make_upright(Image stored, int orientation) {
                                (from_bottom ? row * (stored.height - 1) : 0);
   std::ptrdiff_t x_step = from_right ? -3 : 3;
   std::ptrdiff_t y_step = from_bottom ? -row : row;
-  Image shown{stored.width, stored.height, std::vector<std::uint8_t>(stored.pixels.size())};
+  Image shown{stored.width, stored.height, std::vector<std::uint8_t>(stored.pixels.size()),
+              stored.dpi};
   if (transposed) {
     std::swap(x_step, y_step);
     std::swap(shown.width, shown.height);

@@ -45,6 +45,7 @@ class PngDecoder {
     png_bytep exif = nullptr;
     png_uint_32 exif_size = 0;
     png_get_eXIf_1(png_, info_, &exif_size, &exif);
+    image.dpi = dpi_from_metric(png_get_x_pixels_per_meter(png_, info_));
     return make_upright(std::move(image), exif_orientation({exif, exif_size}));
   }
 

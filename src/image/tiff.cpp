@@ -220,6 +220,13 @@ Image with_square_pixels(const TiffFile& file, Image image) {
   return resize(image, image.width, height);
 }
 
+double dpi_of(const TiffFile& file) {
+  const double across = file.field<float>(TIFFTAG_XRESOLUTION);
+  const auto unit = file.field<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT);
+  if (unit == RESUNIT_CENTIMETER) return dpi_from_metric(100 * across);
+  return unit == RESUNIT_INCH ? across : 0;
+}
+
 Image decode_page(TiffFile& file) {
   file.forget_errors();
   const Page page(file);
@@ -229,7 +236,9 @@ Image decode_page(TiffFile& file) {
     unsupported("TIFF compression {} is not supported; convert the file to PNG", compression);
   }
   Image image = page.plain() ? decode_plain(file, page) : decode_converted(file, page);
-  return make_upright(with_square_pixels(file, std::move(image)), page.orientation);
+  image = with_square_pixels(file, std::move(image));
+  image.dpi = dpi_of(file);
+  return make_upright(std::move(image), page.orientation);
 }
 
 }  // namespace

@@ -7,12 +7,14 @@ namespace shoal::ocr {
 namespace {
 
 constexpr int blank = 0;
+constexpr float short_text_pitch = 3;  // in steps
 
 struct Character {
   std::string_view text;
   float probability;
   int distance;  ///< in steps from the character before
   float space;   ///< the highest probability of a space between the two
+  float centre;  ///< of the steps that name it
 };
 
 std::vector<Character> characters_of(std::span<const Step> steps,
@@ -28,9 +30,12 @@ std::vector<Character> characters_of(std::span<const Step> steps,
     } else if (step.best > std::ssize(dictionary) || dictionary[step.best - 1] == " ") {
       space = 1;
     } else if (step.best != previous) {
-      characters.push_back({dictionary[step.best - 1], step.probability, distance, space});
+      const float centre = float(&step - steps.data()) + 0.5F;
+      characters.push_back({dictionary[step.best - 1], step.probability, distance, space, centre});
       distance = 0;
       space = 0;
+    } else {
+      characters.back().centre += 0.5F;
     }
     previous = step.best;
   }
@@ -51,6 +56,27 @@ bool starts_word(const Character& character, const Character& before, float usua
   const bool narrow_letter = last == 'i' || last == 'l' || last == 'I';
   const float spare = float(character.distance + (narrow_letter ? 1 : 0)) - usual_distance;
   return spare >= 0 && character.space >= (spare > 0 ? 0.01F : 0.04F);
+}
+
+/// The network marks a character only near its middle, so its edge is taken to be half a `pitch`
+/// away.
+WordSpan word_of(std::span<const Character> characters, float pitch) {
+  WordSpan word{
+      .place = {characters.front().centre - pitch / 2, characters.back().centre + pitch / 2}};
+  for (const Character& character : characters) {
+    word.text += character.text;
+    word.score += character.probability / float(characters.size());
+  }
+  return word;
+}
+
+/// Ends neighbours that overlap in the middle of what they share.
+void separate(std::span<WordSpan> words) {
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    float& end = words[i - 1].place.high;
+    float& start = words[i].place.low;
+    if (end > start) end = start = (end + start) / 2;
+  }
 }
 
 }  // namespace
@@ -81,11 +107,20 @@ Reading decode(std::span<const Step> steps, std::span<const std::string> diction
   const float usual_distance = median(std::move(distances));
 
   Reading reading{.characters = static_cast<int>(characters.size())};
+  // The first character's distance is from the edge, and says nothing of the pitch.
+  const float pitch = characters.size() > 2 ? usual_distance : short_text_pitch;
+  std::size_t first = 0;
   for (std::size_t i = 0; i < characters.size(); ++i) {
-    if (i > 0 && starts_word(characters[i], characters[i - 1], usual_distance)) reading.text += ' ';
-    reading.text += characters[i].text;
     reading.score += characters[i].probability;
+    const std::size_t next = i + 1;
+    if (next < characters.size() && !starts_word(characters[next], characters[i], usual_distance)) {
+      continue;
+    }
+    reading.words.push_back(word_of(std::span(characters).subspan(first, next - first), pitch));
+    reading.text += (first == 0 ? "" : " ") + reading.words.back().text;
+    first = next;
   }
+  separate(reading.words);
   reading.score /= float(reading.characters);
   return reading;
 }

@@ -18,6 +18,7 @@ struct Step {
 /// meet between characters, near the middle of what they share.
 void append_window(std::vector<Step>& steps, std::span<const Step> window, std::size_t shared);
 
+/// Words are placed in steps from the start.
 Reading decode(std::span<const Step> steps, std::span<const std::string> dictionary);
 
 }  // namespace shoal::ocr

@@ -50,7 +50,8 @@ std::vector<Found> best_readings(const Page& page, const Image& image,
   std::vector<Found> found;
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     boxes[i].score = readings[i].score;
-    if (is_text(readings[i], boxes[i])) found.push_back({boxes[i], std::move(readings[i].text)});
+    if (!is_text(readings[i], boxes[i])) continue;
+    found.push_back({boxes[i], std::move(readings[i].text), std::move(readings[i].words)});
   }
   return found;
 }

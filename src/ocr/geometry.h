@@ -48,6 +48,13 @@ struct Box {
   [[nodiscard]] Box facing(Point direction) const;
 };
 
+/// A word, and where it lies along its line.
+struct WordSpan {
+  std::string text = {};
+  float score = 0;
+  Interval place = {};
+};
+
 std::vector<Point> convex_hull(std::vector<Point> points);
 
 /// The smallest box around `points` that is read in the direction `along`.

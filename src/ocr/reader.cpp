@@ -17,16 +17,26 @@ void check_image(const Image& image) {
   }
 }
 
+std::array<Point, 4> corners_within(const Box& box, const Image& image) {
+  std::array<Point, 4> corners = box.corners();
+  for (Point& corner : corners) {
+    corner = {std::clamp(corner.x, 0.0F, float(image.width)),
+              std::clamp(corner.y, 0.0F, float(image.height))};
+  }
+  return corners;
+}
+
 std::vector<Line> arrange(const std::vector<Found>& found, Point along, const Image& image) {
   std::vector<Line> lines;
   int row = 0;
   for (const std::vector<std::size_t>& indices : reading_order(found, along)) {
     for (const std::size_t index : indices) {
-      const auto& [box, text] = found[index];
-      lines.push_back({text, box.score, box.corners(), row});
-      for (Point& corner : lines.back().box) {
-        corner = {std::clamp(corner.x, 0.0F, float(image.width)),
-                  std::clamp(corner.y, 0.0F, float(image.height))};
+      const auto& [box, text, words] = found[index];
+      lines.push_back({text, box.score, corners_within(box, image), row});
+      for (const WordSpan& word : words) {
+        const Box part{box.centre + box.along * word.place.middle(), box.along, word.place.length(),
+                       box.height};
+        lines.back().words.push_back({word.text, word.score, corners_within(part, image)});
       }
     }
     ++row;

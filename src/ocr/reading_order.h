@@ -7,6 +7,7 @@ namespace shoal::ocr {
 struct Found {
   Box box;
   std::string text = {};
+  std::vector<WordSpan> words = {};  ///< placed in pixels from the middle of the box
 };
 
 /// Rows in reading order, each with the indices of its lines from left to right. Columns of prose

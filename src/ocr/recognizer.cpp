@@ -83,6 +83,21 @@ std::vector<Step> joined_steps(std::span<const Window> windows) {
   return steps;
 }
 
+Reading read_line(const Box& box, std::span<const Window> windows, const RecognizerModel& model) {
+  Reading reading = decode(joined_steps(windows), model.dictionary);
+  const Window& first = windows.front();
+  const float step = first.box.length / float(first.width) * float(first.padded_width()) /
+                     float(first.steps.size());
+  const float start = dot(first.box.centre - box.centre, box.along) - first.box.length / 2;
+  const auto in_pixels = [&](float steps) {
+    return std::clamp(start + steps * step, -box.length / 2, box.length / 2);
+  };
+  for (WordSpan& word : reading.words) {
+    word.place = {in_pixels(word.place.low), in_pixels(word.place.high)};
+  }
+  return reading;
+}
+
 }  // namespace
 
 Recognizer::Recognizer(RecognizerModel model)
@@ -124,8 +139,8 @@ void Recognizer::read_group(const Image& image, std::span<const Box> boxes,
     }
   }
   for (const auto& [summary, windows] : started) take_steps(summary, windows);
-  for (const std::vector<Window>& line : lines) {
-    readings.push_back(decode(joined_steps(line), model_.dictionary));
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    readings.push_back(read_line(boxes[i], lines[i], model_));
   }
 }
 

@@ -9,7 +9,8 @@ namespace shoal::ocr {
 struct Reading {
   std::string text = {};
   int characters = 0;
-  float score = 0;  ///< the mean probability of the characters
+  float score = 0;                   ///< the mean probability of the characters
+  std::vector<WordSpan> words = {};  ///< placed in pixels from the middle of the box
 };
 
 /// Reads the text in boxes of any length. What one box gives does not depend on the others.
