@@ -1,6 +1,8 @@
 #include "core/os.h"
 
 #include <fcntl.h>
+#include <netdb.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <sched.h>
 #include <spawn.h>
@@ -120,6 +122,72 @@ auto uninterrupted(const Call& call) {
   return result;
 }
 
+/// Starts a program on three standard streams, of which -1 is none. Returns 0 or an error number.
+int spawn(std::vector<std::string>& words, std::array<int, 3> streams, int& id) {
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int number = 0; number < 3; ++number) {
+    if (streams[number] < 0) {
+      posix_spawn_file_actions_addopen(&actions, number, "/dev/null", O_RDWR, 0);
+    } else {
+      posix_spawn_file_actions_adddup2(&actions, streams[number], number);
+    }
+  }
+  // It must not hold a pipe of ours open.
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  const int error = posix_spawnp(&id, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  return error;
+}
+
+struct Pipe {
+  Pipe() {
+    std::array<int, 2> ends = {};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("cannot make a pipe: {}", std::strerror(errno));
+    reading.reset(fdopen(ends[0], "rb"));
+    writing.reset(fdopen(ends[1], "wb"));
+  }
+  File reading;
+  File writing;
+};
+
+/// Reads both pipes to their ends. Returns false if a limit came first.
+bool collect(const Pipe& output, const Pipe& errors, std::chrono::seconds time_limit,
+             std::size_t max_output, ProgramResult& result) {
+  constexpr std::size_t max_errors = 4096;
+  const auto deadline = std::chrono::steady_clock::now() + time_limit;
+  std::array<pollfd, 2> ends = {
+      {{fileno(output.reading.get()), POLLIN, 0}, {fileno(errors.reading.get()), POLLIN, 0}}};
+  std::vector<char> block(1 << 16);
+  while (ends[0].fd >= 0 || ends[1].fd >= 0) {
+    result.timed_out = std::chrono::steady_clock::now() > deadline;
+    if (result.timed_out || result.output.size() > max_output) return false;
+    if (poll(ends.data(), ends.size(), 1000) <= 0) continue;
+    for (pollfd& end : ends) {
+      if (end.revents == 0) continue;
+      const auto count = uninterrupted([&] { return read(end.fd, block.data(), block.size()); });
+      if (count <= 0) {
+        end.fd = -1;
+      } else if (&end == ends.data()) {
+        result.output.append(block.data(), count);
+      } else if (result.errors.size() < max_errors) {
+        result.errors.append(block.data(), count);
+      }
+    }
+  }
+  return true;
+}
+
+bool is_loopback(const sockaddr_storage& address) {
+  if (address.ss_family == AF_INET6) {
+    return IN6_IS_ADDR_LOOPBACK(&reinterpret_cast<const sockaddr_in6&>(address).sin6_addr);
+  }
+  return ntohl(reinterpret_cast<const sockaddr_in&>(address).sin_addr.s_addr) >> 24U ==
+         IN_LOOPBACKNET;
+}
+
 }  // namespace
 
 int usable_cores() {
@@ -226,17 +294,7 @@ ChildProcess::ChildProcess(std::vector<std::string> words) {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     fail("cannot run {}: {}", words.front(), std::strerror(errno));
   }
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  // It must not hold a pipe of ours open.
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-  const int error = posix_spawnp(&id_, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
+  const int error = spawn(words, {ends[1], ends[1], -1}, id_);
   close(ends[1]);
   socket_ = ends[0];
   if (error == 0) return;
@@ -274,6 +332,56 @@ std::optional<std::string> ChildProcess::read_line(std::chrono::milliseconds pat
   return line;
 }
 
+ProgramResult run_program(std::vector<std::string> words, std::FILE* input,
+                          std::chrono::seconds time_limit, std::size_t max_output) {
+  Pipe output;
+  Pipe errors;
+  int id = 0;
+  const int error =
+      spawn(words, {fileno(input), fileno(output.writing.get()), fileno(errors.writing.get())}, id);
+  if (error != 0) fail("cannot run {}: {}", words.front(), std::strerror(error));
+  output.writing.reset();
+  errors.writing.reset();
+
+  ProgramResult result;
+  const bool ended = collect(output, errors, time_limit, max_output, result);
+  if (!ended) kill(id, SIGKILL);
+  int status = 0;
+  uninterrupted([&] { return waitpid(id, &status, 0); });
+  result.succeeded = ended && status == 0;
+  return result;
+}
+
+ListeningSocket listen_on(const std::string& host, int port) {
+  addrinfo wanted = {};
+  wanted.ai_socktype = SOCK_STREAM;
+  addrinfo* found = nullptr;
+  if (const int error = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found)) {
+    fail("cannot listen on {}: {}", host, gai_strerror(error));
+  }
+  const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
+  const int descriptor = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  const int yes = 1;  // so that a restart need not wait for old connections to time out
+  sockaddr_storage address = {};
+  socklen_t size = sizeof address;
+  if (descriptor < 0 || setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0 ||
+      bind(descriptor, found->ai_addr, found->ai_addrlen) != 0 ||
+      listen(descriptor, SOMAXCONN) != 0 ||
+      getsockname(descriptor, reinterpret_cast<sockaddr*>(&address), &size) != 0) {
+    const int error = errno;
+    close(descriptor);
+    fail("cannot listen on {}, port {}: {}", host, port, std::strerror(error));
+  }
+  // Both kinds of address keep the port in the same place.
+  return {descriptor, ntohs(reinterpret_cast<sockaddr_in&>(address).sin_port),
+          is_loopback(address)};
+}
+
+bool peer_has_left(int socket) {
+  pollfd wanted = {socket, POLLRDHUP, 0};
+  return poll(&wanted, 1, 0) > 0;
+}
+
 RemovedOnInterrupt::RemovedOnInterrupt(const fs::path& path) : path_(path) {
   replace_unfinished_file(nullptr, path_.c_str());
 }
@@ -298,5 +406,13 @@ DeferredInterrupts::~DeferredInterrupts() {
 }
 
 bool DeferredInterrupts::any() const { return deferred_signal != 0; }
+void DeferredInterrupts::forget() { deferred_signal = 0; }
+
+void shield_from_interrupts() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
 
 }  // namespace shoal

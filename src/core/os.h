@@ -100,6 +100,30 @@ class ChildProcess {
   std::string received_;
 };
 
+struct ProgramResult {
+  bool timed_out = false;
+  bool succeeded = false;
+  std::string output = {};
+  std::string errors = {};  ///< the first few kilobytes
+};
+
+/// Runs a program to its end, with no shell, and with the file `input` as its standard input. It
+/// is killed at the time limit, or past `max_output` bytes. Throws if it cannot be started.
+ProgramResult run_program(std::vector<std::string> words, std::FILE* input,
+                          std::chrono::seconds time_limit, std::size_t max_output);
+
+struct ListeningSocket {
+  int descriptor;
+  int port;
+  bool is_loopback;
+};
+
+/// Listens for TCP connections. Port 0 is any free one. The caller closes the socket.
+ListeningSocket listen_on(const std::string& host, int port);
+
+/// Whether the other end has closed a connection. Never waits.
+bool peer_has_left(int socket);
+
 /// While this lives, an interrupt deletes `path`, if the program called `handle_interrupts`.
 class RemovedOnInterrupt {
  public:
@@ -126,7 +150,13 @@ class DeferredInterrupts {
   DeferredInterrupts& operator=(const DeferredInterrupts&) = delete;
 
   [[nodiscard]] bool any() const;
+  /// Lets the program end as usual, where being asked to is no failure.
+  void forget();
 };
+
+/// Keeps Ctrl-C and requests to end from this thread, and from the threads and programs that it
+/// starts. A terminal or a service manager sends them to every process of a job.
+void shield_from_interrupts();
 
 /// For programs only. With no desktop session, Mesa's device-ordering layer prints errors about
 /// Wayland; Shoal orders the devices itself.
