@@ -12,6 +12,7 @@
 #include "core/error.h"
 #include "core/shape.h"
 #include "infer_inputs.h"
+#include "infer_values.h"
 #include "io/npy.h"
 #include "progress.h"
 
@@ -38,7 +39,7 @@ NamedArrays run_from_host_to_host(const onnx::Model& model, const NamedArrays& i
     const auto owner = std::make_shared<Array>(array);
     fresh.emplace(name, Array::wrap({owner, owner->bytes().data()}, array.shape(), array.dtype()));
   }
-  NamedArrays outputs = model.run_named(fresh);
+  NamedArrays outputs = to_entries(model.run_values(from_entries(model.inputs(), fresh)));
   for (const auto& [name, array] : outputs) std::ignore = array.bytes();
   return outputs;
 }
@@ -70,6 +71,9 @@ class Infer : public Command {
     const bool one_array = output_.ends_with(".npy");
     if (one_array && model->outputs().size() != 1) {
       fail("the model has {} outputs, which need an .npz file", model->outputs().size());
+    }
+    if (one_array && (model->outputs()[0].is_sequence || model->outputs()[0].is_optional)) {
+      fail("the model's output is a sequence or an optional, which needs an .npz file");
     }
     inputs_.add_random(model->inputs(), inputs);
 
@@ -105,12 +109,12 @@ class Infer : public Command {
 
   void list_outputs(const onnx::Model& model, const NamedArrays& outputs, Report& report) const {
     Json list = Json::array();
-    for (const onnx::Port& port : model.outputs()) {
-      const Array& array = outputs.at(port.name);
+    for (const std::string& name : entry_names(model.outputs(), outputs)) {
+      const Array& array = outputs.at(name);
       const std::string_view type = name_of(array.dtype());
-      list.push_back({{"name", port.name}, {"dtype", type}, {"shape", array.shape()}});
+      list.push_back({{"name", name}, {"dtype", type}, {"shape", array.shape()}});
       if (output_.empty() && !report.wanted()) {
-        fmt::print("{}: {} {}\n", port.name, type, to_string(array.shape()));
+        fmt::print("{}: {} {}\n", name, type, to_string(array.shape()));
       }
     }
     report.set_json("outputs", list);

@@ -136,9 +136,10 @@ NamedArrays InferInputs::read_files() {
 }
 
 void InferInputs::add_random(const std::vector<onnx::Port>& ports, NamedArrays& arrays) const {
-  if (!random_ && files_.empty() && !ports.empty()) {
+  const auto needed = std::ranges::find(ports, false, &onnx::Port::is_optional);
+  if (!random_ && files_.empty() && needed != ports.end()) {
     throw Error(
-        fmt::format("input '{0}' is missing: give -i {0}=FILE.npy, or --random", ports[0].name));
+        fmt::format("input '{0}' is missing: give -i {0}=FILE.npy, or --random", needed->name));
   }
   if (!random_) return;
   std::vector<std::string> input_names;
@@ -165,10 +166,11 @@ void InferInputs::add_random(const std::vector<onnx::Port>& ports, NamedArrays& 
 
   std::mt19937 generator(seed_);
   for (const onnx::Port& port : ports) {
-    if (arrays.contains(port.name)) continue;
+    if (!entry_names({port}, arrays).empty()) continue;
     const Shape shape =
         shapes_.contains(port.name) ? shapes_.at(port.name) : shape_from_dims(port, dims);
-    arrays.emplace(port.name, random_array(shape, port.dtype, generator));
+    arrays.emplace(port.is_sequence ? item_name(port.name, 0) : port.name,
+                   random_array(shape, port.dtype, generator));
   }
 }
 

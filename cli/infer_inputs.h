@@ -7,10 +7,9 @@
 #include <vector>
 
 #include "command.h"
+#include "infer_values.h"
 
 namespace shoal::cli {
-
-using NamedArrays = std::map<std::string, Array>;
 
 /// The options of `infer` that give a model its inputs.
 class InferInputs {

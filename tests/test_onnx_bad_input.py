@@ -89,16 +89,16 @@ DAMAGED = {
     "'pads' needs 4 entries, not 2": one_node("Pad", i64([1, 1])),
     "do not add up to 2": one_node("Split", i64([1, 2]), outputs=["y", "z"]),
     "cannot resize an axis from 3": one_node("Upsample", f32([1, 1e30]), opset=9),
+    "'ratio' cannot be 1": one_node("Dropout", f32(1), np.array(True)),
     "out of range": one_node("Gather", i64([2])),
 }
 
 UNSUPPORTED = {
-    "opset 8": one_node("Relu", opset=8),
+    "PRelu of opset 6": one_node("PRelu", floats(3), opset=6),
     "Relu node 'only': attribute 'alpha'": one_node("Relu", alpha=0.1),
     "mode 'mirror'": one_node("Pad", i64([0] * 4), mode="mirror"),
     "output 2": one_node("MaxPool", outputs=["y", "indices"], kernel_shape=[1]),
     "input 2": one_node("Relu", f32(1)),
-    "training_mode": one_node("Dropout", f32(0.5), np.array(True)),
     "element type string": one_node("Cast", to=TensorProto.STRING),
     "element type complex64": adding(np.zeros(3, np.complex64)),
     "does not fit in i64": adding(np.array([2**63], np.uint64)),

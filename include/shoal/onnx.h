@@ -7,7 +7,9 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace shoal::onnx {
@@ -18,14 +20,22 @@ struct Dim {
   std::string name;
 };
 
-/// An input or output as the model declares it. A type that Shoal lacks appears widened.
+/// An input or output as the model declares it. For a sequence, it describes the arrays in it.
 struct Port {
   std::string name;
-  DType dtype = DType::f32;              ///< f32 for an output that declares no type
+  DType dtype = DType::f32;              ///< may be wider than `element_type`; f32 if that is empty
   std::optional<std::vector<Dim>> dims;  ///< absent when even the rank is free
+  /// ONNX's name for it, such as "float" or "int16". Empty for an output that declares no type.
+  std::string element_type;
+  bool is_sequence = false;
+  bool is_optional = false;
 };
 
-/// An ONNX model of opset 9 or later. Copies share their weights, and threads may share a model.
+using Sequence = std::vector<Array>;
+/// What a port carries: nothing, if it is an empty optional, or an array or a sequence.
+using PortValue = std::variant<std::monostate, Array, Sequence>;
+
+/// An ONNX model. Copies share their weights, and threads may share a model.
 class Model {
  public:
   /// Throws `Error` for a damaged file, and `Unsupported` with every operator that Shoal lacks.
@@ -33,6 +43,9 @@ class Model {
   /// `extra_outputs` names values inside the graph, which follow the declared outputs.
   static Model load(const std::filesystem::path& path,
                     const std::vector<std::string>& extra_outputs = {});
+  /// The same for a file's contents, which are copied. The model cannot have external data.
+  static Model from_bytes(std::span<const std::byte> bytes,
+                          const std::vector<std::string>& extra_outputs = {});
 
   /// The inputs that `run` needs. One that has an initialiser is a weight, and is not listed.
   [[nodiscard]] const std::vector<Port>& inputs() const;
@@ -43,6 +56,9 @@ class Model {
   [[nodiscard]] std::vector<Array> run(const std::vector<Array>& inputs) const;
   [[nodiscard]] std::map<std::string, Array> run_named(
       const std::map<std::string, Array>& inputs) const;
+  /// For a model with sequences or optionals. An optional input may be left out.
+  [[nodiscard]] std::map<std::string, PortValue> run_values(
+      const std::map<std::string, PortValue>& inputs) const;
 
  private:
   struct Loaded;

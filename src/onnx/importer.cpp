@@ -92,10 +92,7 @@ class Scope {
     return slot;
   }
 
-  Slot capture(const Capture& capture) {
-    const Slot slot = capture.constant != nullptr ? add(*capture.constant) : add();
-    return captured_[capture.name] = slot;
-  }
+  Slot capture(const Capture& capture) { return captured_[capture.name] = add(capture.constant); }
 
   [[nodiscard]] Slot find(std::string_view name) const {
     for (const auto* names : {&own_, &captured_}) {
@@ -144,12 +141,18 @@ bool is_plain_identity(const NodeProto& node) {
          node.outputs.size() == 1 && !node.inputs[0].empty() && !node.outputs[0].empty();
 }
 
-void add_missing_operators(const GraphProto& graph, std::set<std::string>& missing) {
+void add_missing_operators(const GraphProto& graph, std::int64_t opset,
+                           std::set<std::string>& missing) {
   for (const NodeProto& node : graph.nodes) {
     std::string name = operator_name(node);
-    if (find_operator(name) == nullptr) missing.insert(std::move(name));
+    const std::int64_t version = node.opset != 0 ? node.opset : opset;
+    if (find_operator(name) == nullptr) {
+      missing.insert(std::move(name));
+    } else if (node.domain.empty() && version < oldest_opset(name)) {
+      missing.insert(fmt::format("{} of opset {}", name, version));
+    }
     for (const AttributeProto& attribute : node.attributes) {
-      if (attribute.graph) add_missing_operators(*attribute.graph, missing);
+      if (attribute.graph) add_missing_operators(*attribute.graph, opset, missing);
     }
   }
 }
@@ -218,9 +221,9 @@ std::vector<const ValueInfoProto*> runtime_inputs(const GraphProto& graph) {
   return inputs;
 }
 
-void require_operators(const GraphProto& graph) {
+void require_operators(const GraphProto& graph, std::int64_t opset) {
   std::set<std::string> missing;
-  add_missing_operators(graph, missing);
+  add_missing_operators(graph, opset, missing);
   if (!missing.empty()) unsupported("unsupported operators: {}", fmt::join(missing, ", "));
 }
 

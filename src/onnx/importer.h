@@ -12,7 +12,7 @@ namespace shoal::onnx {
 /// A value of an enclosing graph.
 struct Capture {
   std::string_view name;
-  const Array* constant;  ///< null unless it is known at load
+  Value constant;  ///< empty unless it is known at load
 };
 
 /// A graph whose steps can still be rewritten.
@@ -44,7 +44,8 @@ class Importer {
 /// The declared inputs that have no initialiser.
 std::vector<const ValueInfoProto*> runtime_inputs(const GraphProto& graph);
 
-/// Throws `Unsupported` with every operator of `graph` and its subgraphs that is not in the table.
-void require_operators(const GraphProto& graph);
+/// Throws `Unsupported` with every operator of `graph` and its subgraphs that is not in the table,
+/// or whose opset gives it an older form than the table's.
+void require_operators(const GraphProto& graph, std::int64_t opset);
 
 }  // namespace shoal::onnx

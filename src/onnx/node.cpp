@@ -9,17 +9,21 @@
 
 namespace shoal::onnx {
 
-const Array* Inputs::find(std::size_t index) const {
+const Value* Inputs::find_value(std::size_t index) const {
   if (index >= slots_.size() || slots_[index] == omitted) return nullptr;
   const Value& value = values_[slots_[index]];
-  return value ? &value.array() : nullptr;
+  return value ? &value : nullptr;
+}
+
+const Array* Inputs::find(std::size_t index) const {
+  const Value* value = find_value(index);
+  return value != nullptr ? &value->array() : nullptr;
 }
 
 const Value& Inputs::value(std::size_t index) const {
-  if (index >= slots_.size() || slots_[index] == omitted || !values_[slots_[index]]) {
-    fail("input {} is missing", index + 1);
-  }
-  return values_[slots_[index]];
+  const Value* value = find_value(index);
+  if (value == nullptr) fail("input {} is missing", index + 1);
+  return *value;
 }
 
 const Array& Inputs::operator[](std::size_t index) const { return value(index).array(); }
@@ -54,7 +58,7 @@ Shape ListArgument::operator()(const Inputs& inputs) const {
 Node::Node(const NodeProto& proto, Inputs inputs, Importer& importer)
     : proto_(proto), inputs_(inputs), importer_(importer), read_(proto.attributes.size()) {}
 
-std::int64_t Node::opset() const { return importer_.opset(); }
+std::int64_t Node::opset() const { return proto_.opset != 0 ? proto_.opset : importer_.opset(); }
 std::size_t Node::input_count() const { return proto_.inputs.size(); }
 std::size_t Node::output_count() const { return proto_.outputs.size(); }
 
@@ -114,17 +118,25 @@ std::vector<std::string_view> Node::texts(std::string_view name) {
   return attribute != nullptr ? attribute->texts : std::vector<std::string_view>();
 }
 
-Array Node::tensor(std::string_view name) {
-  return importer_.weights().load(*require(name, AttributeType::tensor).tensor);
+Value Node::tensor(std::string_view name) {
+  const auto found = std::ranges::find(proto_.attributes, name, &AttributeProto::name);
+  const bool sparse = has(name) && found->type == AttributeType::sparse_tensor && found->tensor;
+  return importer_.weights().load(
+      *require(name, sparse ? AttributeType::sparse_tensor : AttributeType::tensor).tensor);
 }
 
 std::shared_ptr<const Program> Node::graph(std::string_view name) {
   std::vector<Capture> captures;
   for (const std::string_view captured : proto_.captures) {
-    captures.push_back({captured, inputs_.find(input_count() + captures.size())});
+    const Value* known = inputs_.find_value(input_count() + captures.size());
+    captures.push_back({captured, known != nullptr ? *known : Value()});
   }
   return std::make_shared<const Program>(
       importer_.import(*require(name, AttributeType::graph).graph, captures));
+}
+
+const std::vector<ValueInfoProto>& Node::graph_outputs(std::string_view name) {
+  return require(name, AttributeType::graph).graph->outputs;
 }
 
 ListArgument Node::list(std::string_view name, std::size_t input) {

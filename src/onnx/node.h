@@ -21,6 +21,7 @@ class Importer;
 class Program;
 struct AttributeProto;
 struct NodeProto;
+struct ValueInfoProto;
 enum class AttributeType : std::uint8_t;
 
 /// A value's place in its graph's table of values.
@@ -39,6 +40,8 @@ class Inputs {
   [[nodiscard]] std::vector<Array> from(std::size_t first) const;
   /// For the operators that take sequences too.
   [[nodiscard]] const Value& value(std::size_t index) const;
+  /// Null for an omitted input.
+  [[nodiscard]] const Value* find_value(std::size_t index) const;
   [[nodiscard]] Values values_from(std::size_t first) const;
 
  private:
@@ -92,9 +95,11 @@ class Node {
   std::vector<float> reals(std::string_view name);
   /// Empty if the attribute is missing.
   std::vector<std::string_view> texts(std::string_view name);
-  Array tensor(std::string_view name);
+  /// A dense or a sparse one.
+  Value tensor(std::string_view name);
   /// Its inputs are those that it declares, then the node's captures.
   std::shared_ptr<const Program> graph(std::string_view name);
+  const std::vector<ValueInfoProto>& graph_outputs(std::string_view name);
   ListArgument list(std::string_view name, std::size_t input);
 
   /// A text attribute as its position among `options`, of which the first is the default.

@@ -11,20 +11,63 @@
 
 namespace shoal::onnx {
 
+const std::vector<const Operator*>& all_operators() {
+  static const auto rows = [] {
+    std::vector<const Operator*> all;
+    const auto add = [&](std::span<const Operator> family) {
+      for (const Operator& row : family) all.push_back(&row);
+    };
+    add(cast_operators());
+    add(control_operators());
+    add(elementwise_operators());
+    add(fourier_operators());
+    add(index_operators());
+    add(norm_operators());
+    add(product_operators());
+    add(quantized_operators());
+    add(random_operators());
+    add(recurrent_operators());
+    add(reduce_operators());
+    add(resize_operators());
+    add(sequence_operators());
+    add(shape_operators());
+    add(source_operators());
+    return all;
+  }();
+  return rows;
+}
+
 const Operator* find_operator(std::string_view name) {
   static const auto table = [] {
     std::unordered_map<std::string_view, const Operator*> rows;
-    for (const std::span<const Operator> family :
-         {control_operators(), elementwise_operators(), fourier_operators(), index_operators(),
-          norm_operators(), product_operators(), quantized_operators(), random_operators(),
-          recurrent_operators(), reduce_operators(), resize_operators(), sequence_operators(),
-          shape_operators(), source_operators()}) {
-      for (const Operator& row : family) rows.emplace(row.name, &row);
-    }
+    for (const Operator* row : all_operators()) rows.emplace(row->name, row);
     return rows;
   }();
   const auto found = table.find(name);
   return found == table.end() ? nullptr : found->second;
+}
+
+std::int64_t oldest_opset(std::string_view name) {
+  // Other old forms differ only in attributes, and the importer refuses those that are not read.
+  static const std::unordered_map<std::string_view, std::int64_t> changed = {
+      {"BatchNormalization", 7},
+      {"Cast", 6},
+      {"Concat", 4},
+      {"Dropout", 7},
+      {"GRU", 7},
+      {"GlobalLpPool", 2},
+      {"LSTM", 7},
+      {"LpPool", 2},
+      {"PRelu", 7},
+      {"Pad", 2},
+      {"RNN", 7},
+      {"Reshape", 5},
+      {"Selu", 6},
+      {"Split", 2},
+      {"Tile", 6},
+      {"Upsample", 9}};
+  const auto found = changed.find(name);
+  return found == changed.end() ? 1 : found->second;
 }
 
 Array on_host_if_small(const Array& x) {
@@ -67,6 +110,11 @@ std::int64_t bounded(std::string_view name, std::int64_t value, std::int64_t lea
   constexpr std::int64_t limit = std::numeric_limits<std::int32_t>::max();
   if (value < least || value > limit) fail("'{}' cannot be {}", name, value);
   return value;
+}
+
+const ElementType* find_type(Node& node, std::string_view name) {
+  const std::int64_t code = node.integer(name, 0);
+  return code != 0 ? &element_type(code) : nullptr;
 }
 
 void require_f32_stash(Node& node) {

@@ -26,6 +26,12 @@ struct Operator {
 /// Null for an operator that Shoal lacks.
 const Operator* find_operator(std::string_view name);
 
+/// Every row, in no order.
+const std::vector<const Operator*>& all_operators();
+/// The first opset in which one of ONNX's own operators has a form that Shoal handles.
+std::int64_t oldest_opset(std::string_view name);
+
+std::span<const Operator> cast_operators();
 std::span<const Operator> control_operators();
 std::span<const Operator> elementwise_operators();
 std::span<const Operator> fourier_operators();
@@ -55,6 +61,13 @@ Array constant_scalar(T value) {
   return constant(Array(std::vector{value}, {}));
 }
 
+inline const Array* address_of(const std::optional<Array>& array) {
+  return array ? &*array : nullptr;
+}
+inline std::optional<Array> copy_of(const Array* array) {
+  return array ? std::optional(*array) : std::nullopt;
+}
+
 /// A small `x` as a constant, which waits for it. What follows from it is computed on the host.
 Array on_host_if_small(const Array& x);
 
@@ -73,6 +86,8 @@ void require_count(std::string_view name, std::size_t actual, std::size_t count)
 /// Checks a length, step or offset, so that sums and products of a few of them cannot overflow.
 std::int64_t bounded(std::string_view name, std::int64_t value,
                      std::int64_t least = std::numeric_limits<std::int32_t>::min());
+/// The type that an attribute names. Null if it is missing or 0.
+const ElementType* find_type(Node& node, std::string_view name);
 /// Statistics are computed in f32 or wider, so another `stash_type` is refused.
 void require_f32_stash(Node& node);
 

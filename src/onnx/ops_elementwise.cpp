@@ -1,8 +1,7 @@
-// Arithmetic, comparisons, activations and casts.
+// Arithmetic, comparisons and activations.
 
 #include "core/dtype.h"
 #include "core/error.h"
-#include "onnx/element_type.h"
 #include "onnx/operators.h"
 #include "ops/layers.h"
 
@@ -169,51 +168,17 @@ Kernel build_fast_gelu(Node& /*node*/) {
   };
 }
 
-/// These only concern the 8-bit floats, which are refused.
-void allow_float8_options(Node& node) {
-  node.allow("saturate");
-  node.allow("round_mode");
-}
-
-Kernel build_cast(Node& node) {
-  allow_float8_options(node);
-  const std::int64_t code = node.integer("to");
-  return [code, dtype = element_type(code).dtype](const Inputs& in) -> Outputs {
-    if (code != i16_code && code != u16_code) return {astype(in[0], dtype)};
-    // The wider type that holds a 16-bit integer would not wrap by itself.
-    const int lowest = code == i16_code ? -32768 : 0;
-    return {astype(remainder(astype(in[0], DType::i32) - lowest, 65536) + lowest, dtype)};
-  };
-}
-
-Kernel build_cast_like(Node& node) {
-  allow_float8_options(node);
-  return kernel_of([](const Array& x, const Array& like) { return astype(x, like.dtype()); });
-}
-
-Kernel build_dropout(Node& node) {
-  node.allow("ratio");
-  node.allow("seed");
-  return [](const Inputs& in) -> Outputs {
-    if (in.find(2) != nullptr && in[2].item<bool>()) unsupported("training_mode is not supported");
-    return {in[0], ones(in[0].shape(), DType::boolean)};
-  };
-}
-
 constexpr Operator operators[] = {
     {"Abs", unary<abs>},
     {"Add", binary<add>, 2},
     {"And", binary<logical_and>, 2},
     {"Atan", unary<arctan>},
-    {"Cast", build_cast},
-    {"CastLike", build_cast_like, 2},
     {"Ceil", unary<ceil>},
     {"Celu", build_celu},
     {"Clip", build_clip, 1, 3},
     {"Cos", unary<cos>},
     {"Cosh", unary<hyperbolic_cosine>},
     {"Div", binary<quotient>, 2},
-    {"Dropout", build_dropout, 1, 3, 2},
     {"Elu", build_elu},
     {"Equal", binary<equal>, 2},
     {"Erf", unary<erf>},

@@ -8,7 +8,7 @@
 
 #include "core/error.h"
 #include "core/shape.h"
-#include "onnx/element_type.h"
+#include "onnx/conversion.h"
 #include "onnx/operators.h"
 #include "ops/complex.h"
 #include "ops/tabulate.h"
@@ -67,16 +67,16 @@ Kernel build_stft(Node& node) {
 /// a - b cos(t) + c cos(2t). These differ from `fft::hann` and its kin in Hamming's coefficients,
 /// and in a periodic window of length 1.
 Kernel cosine_window(Node& node, double a, double b, double c) {
-  const DType dtype = element_type(node.integer("output_datatype", f32_code)).dtype;
-  return [=, periodic = node.flag("periodic", true)](const Inputs& in) -> Outputs {
+  const ElementType& type = element_type(node.integer("output_datatype", f32_code));
+  return [=, &type, periodic = node.flag("periodic", true)](const Inputs& in) -> Outputs {
     const std::int64_t size = bounded("size", in[0].item<std::int64_t>(), 0);
-    if (size == 0) return {zeros({0}, dtype)};
+    if (size == 0) return {{zeros({0}, type.dtype), type}};
     const double step = 2 * std::numbers::pi / static_cast<double>(periodic ? size : size - 1);
     const auto value_at = [=](std::int64_t i) {
       const double angle = step * static_cast<double>(i);
       return a - b * std::cos(angle) + c * std::cos(2 * angle);
     };
-    return {astype(tabulate("window", size, DType::f64, value_at), dtype)};
+    return {convert_to(tabulate("window", size, DType::f64, value_at), type)};
   };
 }
 

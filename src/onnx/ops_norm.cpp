@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/shape.h"
+#include "onnx/conversion.h"
 #include "onnx/operators.h"
 #include "ops/layers.h"
 
@@ -94,8 +95,8 @@ Kernel build_layer_norm(Node& node) {
     const Array y = normalize(in[0], axes, &in[1], in.find(2), epsilon);
     if (!with_statistics) return {y};
     const Moments moments(in[0], axes);
-    return {y, astype(moments.centre, DType::f32),
-            astype(moments.inverse_deviation(epsilon), DType::f32)};
+    return {y, convert_to(moments.centre, element_type(f32_code)),
+            convert_to(moments.inverse_deviation(epsilon), element_type(f32_code))};
   };
 }
 

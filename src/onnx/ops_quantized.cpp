@@ -1,5 +1,5 @@
-// The 8-bit operators, exactly as ONNX defines them. patterns_quantized.cpp finds the usual chains
-// of them, and runs those as one f32 product instead.
+// The quantised operators, exactly as ONNX defines them. patterns_quantized.cpp finds the usual
+// chains of them, and runs those as one f32 product instead.
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 #include "core/error.h"
 #include "core/shape.h"
 #include "graph/model.h"
-#include "onnx/element_type.h"
+#include "onnx/conversion.h"
 #include "onnx/operators.h"
 #include "onnx/quantization.h"
 
@@ -17,62 +17,40 @@ namespace {
 /// So many products of two centred bytes add up exactly in f32.
 constexpr std::int64_t exact_terms = (1 << 24) / (255 * 255);
 
-Array centred(const Array& x, const Array* zero) {
-  // i32 biases have more bits than f32, but their zero is always 0.
-  const Array wide = astype(x, DType::f32);
-  return zero != nullptr ? wide - astype(*zero, DType::f32) : wide;
-}
-
-Array quantize(const Array& scaled, const Array* zero, DType dtype) {
-  if (size_of(dtype) != 1) unsupported("only 8-bit results are supported");
-  const Array nearest = round(at_least_f32(scaled));
-  return astype(zero != nullptr ? nearest + astype(*zero, DType::f32) : nearest, dtype);
-}
-
-/// Lines a scale or a zero point up with the array that it applies to.
-class Granularity {
- public:
-  explicit Granularity(Node& node)
-      : axis_(node.integer("axis", 1)),
-        block_(bounded("block_size", node.integer("block_size", 0), 0)) {}
-
-  Array operator()(const Array& figures, const Array& x) const {
-    if (figures.size() == 1 && block_ == 0) return reshape(figures, {});
-    const int along = axis_of(x, axis_);
-    if (block_ == 0) return along_axis(figures, along, x.ndim());
-    return take(figures, floor_divide(arange(0, x.shape(along)), block_), along);
-  }
-
-  [[nodiscard]] std::optional<Array> zero(const Inputs& in) const {
-    if (in.find(2) == nullptr) return std::nullopt;
-    return (*this)(in[2], in[0]);
-  }
-
- private:
-  std::int64_t axis_;
-  std::int64_t block_;
-};
-
-const Array* address_of(const std::optional<Array>& array) { return array ? &*array : nullptr; }
-
-std::optional<DType> output_type(Node& node) {
-  const std::int64_t code = node.integer("output_dtype", 0);
-  return code != 0 ? std::optional(element_type(code).dtype) : std::nullopt;
+auto granularity_of(Node& node) {
+  return [axis = node.integer("axis", 1),
+          block = bounded("block_size", node.integer("block_size", 0), 0)](const Array& x) {
+    return Granularity(x.shape(), axis, block);
+  };
 }
 
 Kernel build_quantize(Node& node) {
-  node.allow("saturate");  // it concerns the 8-bit floats
-  return [lined_up = Granularity(node), dtype = output_type(node)](const Inputs& in) -> Outputs {
-    const std::optional<Array> zero = lined_up.zero(in);
-    return {quantize(in[0] / lined_up(in[1], in[0]), address_of(zero),
-                     zero ? zero->dtype() : dtype.value_or(DType::u8))};
+  const ElementType* chosen = find_type(node, "output_dtype");
+  const ElementType* precision = find_type(node, "precision");
+  return [=, granularity = granularity_of(node),
+          saturate = node.flag("saturate", true)](const Inputs& in) -> Outputs {
+    const Granularity parts = granularity(in[0]);
+    const auto rounded = [&](const Array& x) {
+      return precision != nullptr ? convert_to(x, *precision).array() : x;
+    };
+    const Array scaled = rounded(rounded(parts.split(in[0])) / rounded(parts.figures(in[1])));
+    std::optional<Array> zero;
+    if (in.find(2) != nullptr) zero = parts.figures(in[2]);
+    const ElementType& type = chosen ? *chosen : zero ? in.value(2).type() : element_type(u8_code);
+    return {{parts.join(quantize(scaled, address_of(zero), type, saturate).array()), type}};
   };
 }
 
 Kernel build_dequantize(Node& node) {
-  return [lined_up = Granularity(node), dtype = output_type(node)](const Inputs& in) -> Outputs {
-    const Array scale = astype(lined_up(in[1], in[0]), dtype.value_or(in[1].dtype()));
-    return {dequantized_weights(in[0], scale, address_of(lined_up.zero(in)))};
+  return [granularity = granularity_of(node),
+          chosen = find_type(node, "output_dtype")](const Inputs& in) -> Outputs {
+    const ElementType& type = chosen != nullptr ? *chosen : in.value(1).type();
+    if (type.bits < 16) fail("scales of {} need an 'output_dtype'", type.name);
+    const auto expand = [&type, parts = granularity(in[0]), x = in[0], scale = at_least_f32(in[1]),
+                         zero = copy_of(in.find(2))] {
+      return astype(parts.dequantize(x, scale, zero), type.dtype);
+    };
+    return {{transient_constant(expand), type}};
   };
 }
 
@@ -82,8 +60,8 @@ Kernel build_dynamic_quantize(Node& /*node*/) {
     const Array low = x.size() > 0 ? minimum(min(x), 0) : zeros({});
     const Array range = (x.size() > 0 ? maximum(max(x), 0) : zeros({})) - low;
     const Array scale = where(equal(range, 0), 1.0, range / 255.0);
-    const Array zero = quantize(-low / scale, nullptr, DType::u8);
-    return {quantize(x / scale, &zero, DType::u8), scale, zero};
+    const Value zero = quantize(-low / scale, nullptr, element_type(u8_code));
+    return {quantize(x / scale, &zero.array(), zero.type()), scale, zero};
   };
 }
 
@@ -100,17 +78,6 @@ Array in_exact_pieces(std::int64_t depth, std::int64_t step, const Product& prod
     total = total + astype(product(first, first + step), DType::i32);
   }
   return total;
-}
-
-Array integer_matmul(const Array& a, const Array* a_zero, const Array& b, const Array* b_zero) {
-  const std::optional<Array> row_zero = a_zero ? std::optional(by_row(*a_zero)) : std::nullopt;
-  const Array left = centred(a, address_of(row_zero));
-  const Array right = centred(b, b_zero);
-  const int depth_axis = b.ndim() == 1 ? 0 : -2;
-  require_count("the depth of B", b.shape(depth_axis), a.shape(-1));
-  return in_exact_pieces(a.shape(-1), exact_terms, [&](std::int64_t first, std::int64_t end) {
-    return matmul(slice(left, -1, first, end), slice(right, depth_axis, first, end));
-  });
 }
 
 Array integer_conv(const Convolution& convolve, const Array& x, const Array* x_zero,
@@ -145,15 +112,20 @@ Kernel build_conv_integer(Node& node) {
 }
 
 /// From the sums of a QLinear operator, whose inputs are three of array, scale and zero.
-Array requantize(const Array& sums, const Array& first_scale, const Array& second_scale,
+Value requantize(const Array& sums, const Array& first_scale, const Array& second_scale,
                  const Inputs& in) {
   const Array factor = at_least_f32(first_scale) * at_least_f32(second_scale) / at_least_f32(in[6]);
-  return quantize(astype(sums, DType::f32) * factor, &in[7], in[7].dtype());
+  return quantize(astype(sums, DType::f32) * factor, &in[7], in.value(7).type());
 }
 
 Kernel build_linear_matmul(Node& /*node*/) {
   return [](const Inputs& in) -> Outputs {
-    return {requantize(integer_matmul(in[0], &in[2], in[3], &in[5]), by_row(in[1]), in[4], in)};
+    // The elements may be 8-bit floats too.
+    const Array zero = by_row(in[2]);
+    const Array sums = is_float(in[0].dtype()) || is_float(in[3].dtype())
+                           ? matmul(centred(in[0], &zero), centred(in[3], &in[5]))
+                           : integer_matmul(in[0], &in[2], in[3], &in[5]);
+    return {requantize(sums, by_row(in[1]), in[4], in)};
   };
 }
 
@@ -192,13 +164,14 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-Array dequantize(const Array& x, const Array& scale, const Array* zero) {
-  return astype(centred(x, zero) * scale, scale.dtype());
-}
-
-Array dequantized_weights(const Array& weights, const Array& scale, const Array* zero) {
-  return transient_constant([=, zero = zero ? std::optional(*zero) : std::nullopt] {
-    return dequantize(weights, scale, address_of(zero));
+Array integer_matmul(const Array& a, const Array* a_zero, const Array& b, const Array* b_zero) {
+  const std::optional<Array> row_zero = a_zero ? std::optional(by_row(*a_zero)) : std::nullopt;
+  const Array left = centred(a, address_of(row_zero));
+  const Array right = centred(b, b_zero);
+  const int depth_axis = b.ndim() == 1 ? 0 : -2;
+  require_count("the depth of B", b.shape(depth_axis), a.shape(-1));
+  return in_exact_pieces(a.shape(-1), exact_terms, [&](std::int64_t first, std::int64_t end) {
+    return matmul(slice(left, -1, first, end), slice(right, depth_axis, first, end));
   });
 }
 

@@ -1,4 +1,5 @@
-// Sequences of arrays. They exist only while a graph is traced, and cost no kernel of their own.
+// Sequences of arrays, and optionals. They exist only while a graph is traced, and cost no kernel
+// of their own.
 
 #include <algorithm>
 
@@ -9,8 +10,6 @@
 
 namespace shoal::onnx {
 namespace {
-
-using Sequence = Value::Sequence;
 
 /// Input `index` as a place in `items`. `end` is 1 if the place after the last will do.
 std::int64_t place_in(const Sequence& items, const Inputs& in, std::size_t index, int end) {
@@ -23,12 +22,15 @@ std::int64_t place_in(const Sequence& items, const Inputs& in, std::size_t index
 }
 
 Kernel build_empty(Node& node) {
-  node.allow("dtype");
-  return [](const Inputs&) -> Outputs { return {Value::of_sequence({})}; };
+  return [&type = element_type(node.integer("dtype", f32_code))](const Inputs&) -> Outputs {
+    return {Value::of_sequence({}, &type)};
+  };
 }
 
 Kernel build_construct(Node& /*node*/) {
-  return [](const Inputs& in) -> Outputs { return {Value::of_sequence(in.from(0))}; };
+  return [](const Inputs& in) -> Outputs {
+    return {Value::of_sequence(in.from(0), in.value(0).stated_type())};
+  };
 }
 
 Kernel build_length(Node& /*node*/) {
@@ -48,7 +50,7 @@ Kernel build_insert(Node& /*node*/) {
   return [](const Inputs& in) -> Outputs {
     Sequence items = in.value(0).sequence();
     items.insert(items.begin() + place_in(items, in, 2, 1), in[1]);
-    return {Value::of_sequence(std::move(items))};
+    return {Value::of_sequence(std::move(items), in.value(1).stated_type())};
   };
 }
 
@@ -56,7 +58,7 @@ Kernel build_erase(Node& /*node*/) {
   return [](const Inputs& in) -> Outputs {
     Sequence items = in.value(0).sequence();
     items.erase(items.begin() + place_in(items, in, 1, 0));
-    return {Value::of_sequence(std::move(items))};
+    return {Value::of_sequence(std::move(items), in.value(0).stated_type())};
   };
 }
 
@@ -79,7 +81,7 @@ Kernel build_split_to_sequence(Node& node) {
     for (Array& piece : pieces) {
       if (!keepdims && in.find(1) == nullptr) piece = squeeze(piece, {along});
     }
-    return {Value::of_sequence(std::move(pieces))};
+    return {Value::of_sequence(std::move(pieces), in.value(0).stated_type())};
   };
 }
 
@@ -96,8 +98,32 @@ Kernel build_concat_from_sequence(Node& node) {
       };
 }
 
+Kernel build_optional(Node& node) {
+  node.allow("type");
+  return [](const Inputs& in) -> Outputs {
+    return {in.find_value(0) != nullptr ? in.value(0) : Value::empty_optional()};
+  };
+}
+
+Kernel build_has_element(Node& /*node*/) {
+  return [](const Inputs& in) -> Outputs {
+    const bool has = in.find_value(0) != nullptr && !in.value(0).is_empty_optional();
+    return {astype(constant_scalar<std::uint8_t>(has ? 1 : 0), DType::boolean)};
+  };
+}
+
+Kernel build_get_element(Node& /*node*/) {
+  return [](const Inputs& in) -> Outputs {
+    if (in.value(0).is_empty_optional()) fail("the optional is empty");
+    return {in.value(0)};
+  };
+}
+
 constexpr Operator operators[] = {
     {"ConcatFromSequence", build_concat_from_sequence},
+    {"Optional", build_optional, 0, 1},
+    {"OptionalGetElement", build_get_element},
+    {"OptionalHasElement", build_has_element, 0, 1},
     {"SequenceAt", build_at, 2},
     {"SequenceConstruct", build_construct, 1, any_number},
     {"SequenceEmpty", build_empty, 0},

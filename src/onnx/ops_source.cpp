@@ -12,11 +12,12 @@
 namespace shoal::onnx {
 namespace {
 
-Array constant_value(Node& node) {
+Value constant_value(Node& node) {
   if (node.has("value_int")) return constant_scalar(node.integer("value_int"));
   if (node.has("value_float")) return constant_scalar(static_cast<float>(node.real("value_float")));
   if (node.has("value_floats")) return constant_vector(node.reals("value_floats"));
   if (const auto values = node.integers("value_ints")) return constant_vector(*values);
+  if (node.has("sparse_value")) return node.tensor("sparse_value");
   if (!node.has("value")) node.refuse_unread_attributes();
   return node.tensor("value");
 }
@@ -26,9 +27,9 @@ Kernel build_constant(Node& node) {
 }
 
 Kernel build_constant_of_shape(Node& node) {
-  const Array value = node.has("value") ? reshape(node.tensor("value"), {}) : constant_scalar(0.0F);
-  return [value](const Inputs& in) -> Outputs {
-    return {broadcast_to(value, in[0].to_vector<std::int64_t>())};
+  const Value given = node.has("value") ? node.tensor("value") : constant_scalar(0.0F);
+  return [value = reshape(given.array(), {}), &type = given.type()](const Inputs& in) -> Outputs {
+    return {{broadcast_to(value, in[0].to_vector<std::int64_t>()), type}};
   };
 }
 
@@ -67,12 +68,11 @@ Kernel build_range(Node& node) {
 
 Kernel build_eye_like(Node& node) {
   const std::int64_t offset = bounded("k", node.integer("k", 0));
-  std::optional<DType> dtype;
-  if (node.has("dtype")) dtype = element_type(node.integer("dtype")).dtype;
-  return [=](const Inputs& in) -> Outputs {
+  return [offset, chosen = find_type(node, "dtype")](const Inputs& in) -> Outputs {
     const Array& x = in[0];
     if (x.ndim() != 2) fail("needs a matrix, not {}", to_string(x.shape()));
-    return {astype(equal(positions(x, 0) + offset, positions(x, 1)), dtype.value_or(x.dtype()))};
+    const ElementType& type = chosen != nullptr ? *chosen : in.value(0).type();
+    return {{astype(equal(positions(x, 0) + offset, positions(x, 1)), type.dtype), type}};
   };
 }
 

@@ -4,16 +4,39 @@
 
 #include "core/context.h"
 #include "core/error.h"
+#include "onnx/conversion.h"
 
 namespace shoal::onnx {
+namespace {
+
+/// Gives a result that states no type that of the first input which is held in the same way. That
+/// is ONNX's rule for all but the operators that change types, and those state theirs.
+Value with_type(Value result, const Inputs& inputs) {
+  const Array* array = result.find_array();
+  if (array == nullptr || result.stated_type() != nullptr) return result;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Value* input = inputs.find_value(i);
+    const ElementType* type = input != nullptr ? input->stated_type() : nullptr;
+    if (type == nullptr || type->dtype != array->dtype()) continue;
+    // Positions and lengths are i64 too, even those of uint64 values.
+    if (type->dtype == DType::i64) break;
+    // Of the narrow integers, only these have arithmetic, which has to wrap.
+    const bool wraps = type->bits == 16 && !type->is_narrow_float();
+    return wraps ? convert_to(*array, *type) : Value(*array, *type);
+  }
+  return {*array, result.type()};
+}
+
+}  // namespace
 
 void Step::run(Values& values) const {
   in_context(label, [&] {
-    Outputs results = kernel(Inputs(values, inputs));
+    const Inputs given(values, inputs);
+    Outputs results = kernel(given);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       if (outputs[i] == omitted) continue;
       if (i >= results.size()) fail("it has no output {}", i + 1);
-      values[outputs[i]] = std::move(results[i]);
+      values[outputs[i]] = with_type(std::move(results[i]), given);
     }
   });
 }

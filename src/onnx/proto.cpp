@@ -113,6 +113,22 @@ TensorProto parse_tensor(pbf_reader reader) {
   return tensor;
 }
 
+TensorProto parse_sparse_tensor(pbf_reader reader) {
+  TensorProto tensor;
+  tensor.sparse_parts.resize(2);
+  while (reader.next()) {
+    if (const auto field = reader.tag_and_type(); field == sized(1) || field == sized(2)) {
+      tensor.sparse_parts[field == sized(1) ? 0 : 1] = parse_tensor(reader.get_message());
+    } else if (field == varint(3) || field == sized(3)) {
+      append_integers(reader, tensor.dims);
+    } else {
+      reader.skip();
+    }
+  }
+  tensor.name = tensor.sparse_parts[0].name;
+  return tensor;
+}
+
 Dim parse_dim(pbf_reader reader) {
   Dim dim;
   while (reader.next()) {
@@ -145,6 +161,16 @@ void parse_tensor_type(pbf_reader reader, ValueInfoProto& info) {
   }
 }
 
+/// If `type` is a container in this field, replaces it by the type of its elements.
+bool unwrap_type(pbf_reader& type, int field) {
+  pbf_reader search = type;
+  if (!search.next(field, pbf_wire_type::length_delimited)) return false;
+  pbf_reader container = search.get_message();
+  type =
+      container.next(1, pbf_wire_type::length_delimited) ? container.get_message() : pbf_reader();
+  return true;
+}
+
 ValueInfoProto parse_value_info(pbf_reader reader) {
   ValueInfoProto info;
   while (reader.next()) {
@@ -153,6 +179,8 @@ ValueInfoProto parse_value_info(pbf_reader reader) {
     } else if (reader.tag_and_type() == sized(2)) {
       pbf_reader type = reader.get_message();
       info.has_type = type.length() > 0;
+      info.is_optional = unwrap_type(type, 9);
+      info.is_sequence = unwrap_type(type, 4);
       if (type.next(1, pbf_wire_type::length_delimited)) {
         parse_tensor_type(type.get_message(), info);
       }
@@ -182,11 +210,11 @@ AttributeProto parse_attribute(pbf_reader reader, int depth) {
         attribute.text = read_bytes(reader);
         break;
       case sized(5):
-        attribute.tensor = std::make_unique<TensorProto>(parse_tensor(reader.get_message()));
+        attribute.tensor = std::make_shared<TensorProto>(parse_tensor(reader.get_message()));
         break;
       case sized(6):
         attribute.graph =
-            std::make_unique<GraphProto>(parse_graph(reader.get_message(), depth + 1));
+            std::make_shared<GraphProto>(parse_graph(reader.get_message(), depth + 1));
         break;
       case fixed32(7):
       case sized(7):
@@ -201,9 +229,15 @@ AttributeProto parse_attribute(pbf_reader reader, int depth) {
         break;
       case varint(20):
         if (const std::uint64_t type = reader.get_uint64();
-            type <= static_cast<std::uint64_t>(AttributeType::texts)) {
+            type <= static_cast<std::uint64_t>(AttributeType::sparse_tensor)) {
           attribute.type = static_cast<AttributeType>(type);
         }
+        break;
+      case sized(21):
+        attribute.reference = read_bytes(reader);
+        break;
+      case sized(22):
+        attribute.tensor = std::make_shared<TensorProto>(parse_sparse_tensor(reader.get_message()));
         break;
       default:
         reader.skip();
@@ -257,17 +291,15 @@ NodeProto parse_node(pbf_reader reader, int depth) {
       case sized(7):
         node.domain = read_domain(reader);
         break;
+      case sized(8):
+        node.overload = read_bytes(reader);
+        break;
       default:
         reader.skip();
     }
   }
   if (node.op_type.empty()) fail("a node names no operator");
-
-  std::set<std::string_view> captures;
-  for (const AttributeProto& attribute : node.attributes) {
-    if (attribute.graph) add_captures(*attribute.graph, captures);
-  }
-  node.captures.assign(captures.begin(), captures.end());
+  find_captures(node);
   return node;
 }
 
@@ -289,7 +321,8 @@ GraphProto parse_graph(pbf_reader reader, int depth) {
         graph.outputs.push_back(parse_value_info(reader.get_message()));
         break;
       case sized(15):
-        unsupported("sparse initialisers are not supported");
+        graph.initializers.push_back(parse_sparse_tensor(reader.get_message()));
+        break;
       default:
         reader.skip();
     }
@@ -297,7 +330,7 @@ GraphProto parse_graph(pbf_reader reader, int depth) {
   return graph;
 }
 
-void parse_opset(pbf_reader reader, ModelProto& model) {
+void parse_opset(pbf_reader reader, std::int64_t& opset) {
   std::string_view domain;
   std::int64_t version = 0;
   while (reader.next()) {
@@ -309,10 +342,53 @@ void parse_opset(pbf_reader reader, ModelProto& model) {
       reader.skip();
     }
   }
-  if (domain.empty()) model.opset = version;
+  if (domain.empty()) opset = version;
+}
+
+FunctionProto parse_function(pbf_reader reader) {
+  FunctionProto function;
+  while (reader.next()) {
+    switch (reader.tag_and_type()) {
+      case sized(1):
+        function.name = read_bytes(reader);
+        break;
+      case sized(4):
+        function.inputs.push_back(read_bytes(reader));
+        break;
+      case sized(5):
+        function.outputs.push_back(read_bytes(reader));
+        break;
+      case sized(7):
+        function.nodes.push_back(parse_node(reader.get_message(), 0));
+        break;
+      case sized(9):
+        parse_opset(reader.get_message(), function.opset);
+        break;
+      case sized(10):
+        function.domain = read_domain(reader);
+        break;
+      case sized(11):
+        function.defaults.push_back(parse_attribute(reader.get_message(), 0));
+        break;
+      case sized(13):
+        function.overload = read_bytes(reader);
+        break;
+      default:
+        reader.skip();
+    }
+  }
+  return function;
 }
 
 }  // namespace
+
+void find_captures(NodeProto& node) {
+  std::set<std::string_view> captures;
+  for (const AttributeProto& attribute : node.attributes) {
+    if (attribute.graph) add_captures(*attribute.graph, captures);
+  }
+  node.captures.assign(captures.begin(), captures.end());
+}
 
 ModelProto parse_model(std::string_view bytes) try {
   ModelProto model;
@@ -325,8 +401,11 @@ ModelProto parse_model(std::string_view bytes) try {
         has_graph = true;
         break;
       case sized(8):
-        parse_opset(reader.get_message(), model);
+        parse_opset(reader.get_message(), model.opset);
         has_opsets = true;
+        break;
+      case sized(25):
+        model.functions.push_back(parse_function(reader.get_message()));
         break;
       case sized(14):
         model.metadata.emplace(parse_entry(reader.get_message()));

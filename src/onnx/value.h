@@ -1,30 +1,44 @@
 #pragma once
 
-#include <shoal/array.h>
+#include <shoal/onnx.h>
 
 #include <memory>
 #include <variant>
-#include <vector>
+
+#include "onnx/element_type.h"
 
 namespace shoal::onnx {
 
-/// What flows along a graph's edge: an array, a sequence of arrays, or nothing yet.
+/// What flows along a graph's edge: an array, a sequence of arrays, an empty optional, or nothing
+/// yet. An optional that has an element is just that element.
 class Value {
  public:
-  using Sequence = std::vector<Array>;
-
   Value() = default;
   Value(Array array) : held_(std::move(array)) {}  // NOLINT(google-explicit-constructor)
-  static Value of_sequence(Sequence items);
+  Value(Array array, const ElementType& type) : held_(std::move(array)), type_(&type) {}
+  static Value of_sequence(Sequence items, const ElementType* type = nullptr);
+  static Value empty_optional();
 
   explicit operator bool() const { return held_.index() != 0; }
+  [[nodiscard]] bool is_empty_optional() const { return std::holds_alternative<Empty>(held_); }
+  [[nodiscard]] bool is_sequence() const { return std::holds_alternative<Items>(held_); }
   /// Null unless it is an array.
   [[nodiscard]] const Array* find_array() const { return std::get_if<Array>(&held_); }
   [[nodiscard]] const Array& array() const;
   [[nodiscard]] const Sequence& sequence() const;
 
+  /// The elements' type in the model, which may be narrower than the arrays'. Null if the kernel
+  /// that made the value left that to `Step::run`.
+  [[nodiscard]] const ElementType* stated_type() const { return type_; }
+  /// The stated type, or else the array's own.
+  [[nodiscard]] const ElementType& type() const;
+
  private:
-  std::variant<std::monostate, Array, std::shared_ptr<const Sequence>> held_;
+  struct Empty {};
+  using Items = std::shared_ptr<const Sequence>;
+
+  std::variant<std::monostate, Array, Items, Empty> held_;
+  const ElementType* type_ = nullptr;
 };
 
 }  // namespace shoal::onnx

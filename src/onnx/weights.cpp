@@ -8,11 +8,30 @@
 
 #include "core/context.h"
 #include "core/error.h"
+#include "core/os.h"
 #include "core/shape.h"
 #include "graph/model.h"
 #include "onnx/element_type.h"
 
 namespace shoal::onnx {
+
+/// A mapped file, or a copy of one.
+class StoredBytes {
+ public:
+  explicit StoredBytes(const std::filesystem::path& path) : file_(std::in_place, path) {}
+  explicit StoredBytes(std::span<const std::byte> bytes) : copy_(bytes.begin(), bytes.end()) {}
+
+  [[nodiscard]] std::span<const std::byte> bytes() const { return file_ ? file_->bytes() : copy_; }
+  void drop_pages() const { drop_pages(bytes()); }
+  void drop_pages(std::span<const std::byte> part) const {
+    if (file_) file_->drop_pages(part);
+  }
+
+ private:
+  std::optional<MappedFile> file_;
+  std::vector<std::byte> copy_;
+};
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -23,19 +42,24 @@ constexpr std::size_t largest_eager_bytes = 1024;
 /// Pages are dropped after each piece, so that a weight is never resident twice.
 constexpr std::size_t piece_bytes = std::size_t{1} << 20;
 
-std::string_view text_of(const MappedFile& file) {
+std::string_view text_of(const StoredBytes& file) {
   return {reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size()};
 }
 
 /// A tensor's elements as a file holds them.
 struct Stored {
-  std::shared_ptr<const MappedFile> file;
+  std::shared_ptr<const StoredBytes> file;
   std::vector<std::string_view> runs;
   bool varints;
-  std::int64_t code;
+  const ElementType* type;
+  std::int64_t elements;
 
-  [[nodiscard]] std::int64_t count() const {
-    const std::size_t width = element_type(code).stored_size;
+  /// Elements of fewer than 8 bits share a byte, the first in its lowest bits.
+  [[nodiscard]] int unit_bits() const { return std::max(type->bits, 8); }
+  [[nodiscard]] int per_unit() const { return unit_bits() / type->bits; }
+
+  [[nodiscard]] std::int64_t units() const {
+    const std::size_t width = unit_bits() / 8;
     std::int64_t total = 0;
     for (const std::string_view run : runs) {
       if (varints) {
@@ -51,10 +75,11 @@ struct Stored {
 
   void copy_to(void* destination, bool drop_pages) const {
     auto* out = static_cast<std::byte*>(destination);
+    const std::byte* const last = out + elements * size_of(type->dtype);
     for (std::string_view run : runs) {
       while (!run.empty()) {
         const std::string_view piece = varints ? run : run.substr(0, piece_bytes);
-        out = copy_piece(piece, out);
+        out = copy_piece(piece, out, last);
         if (drop_pages) file->drop_pages(std::as_bytes(std::span(piece)));
         run.remove_prefix(piece.size());
       }
@@ -71,43 +96,27 @@ struct Stored {
     fail("its data is damaged");
   }
 
-  /// An element's bits as those of the type that holds it.
-  [[nodiscard]] std::uint64_t widen(std::uint64_t bits) const {
-    switch (code) {
-      case bool_code:
-        return bits != 0 ? 1 : 0;
-      case u16_code:
-        return static_cast<std::uint16_t>(bits);
-      case i16_code:
-        return static_cast<std::uint64_t>(std::int64_t{static_cast<std::int16_t>(bits)});
-      case bf16_code:
-        return bits << 16;
-      case u64_code:
-        if (bits >> 63 != 0) unsupported("the uint64 value {} does not fit in i64", bits);
-        return bits;
-      default:
-        return bits;
-    }
-  }
-
-  std::byte* copy_piece(std::string_view piece, std::byte* out) const {
-    const ElementType& type = element_type(code);
-    const std::size_t width = size_of(type.dtype);
-    if (!varints && width == type.stored_size && code != bool_code && code != u64_code) {
+  std::byte* copy_piece(std::string_view piece, std::byte* out, const std::byte* last) const {
+    if (!varints && type->encoding == Encoding::native && type->dtype != DType::boolean) {
       std::memcpy(out, piece.data(), piece.size());
       return out + piece.size();
     }
+    const std::size_t width = size_of(type->dtype);
+    const bool is_u64 = type == &element_type(u64_code);
     const char* end = piece.data() + piece.size();
-    for (const char* next = piece.data(); next != end; out += width) {
-      std::uint64_t bits = 0;
+    for (const char* next = piece.data(); next != end;) {
+      std::uint64_t unit = 0;
       if (varints) {
-        bits = protozero::decode_varint(&next, end);
+        unit = protozero::decode_varint(&next, end);
       } else {
-        std::memcpy(&bits, next, type.stored_size);
-        next += type.stored_size;
+        std::memcpy(&unit, next, unit_bits() / 8);
+        next += unit_bits() / 8;
       }
-      bits = widen(bits);
-      std::memcpy(out, &bits, width);
+      if (is_u64 && unit >> 63 != 0) unsupported("the uint64 value {} does not fit in i64", unit);
+      for (int shift = 0; shift < unit_bits() && out != last; shift += type->bits, out += width) {
+        const std::uint64_t bits = type->widen(unit >> shift);
+        std::memcpy(out, &bits, width);
+      }
     }
     return out;
   }
@@ -144,7 +153,10 @@ bool is_inside(const fs::path& file, const fs::path& folder) {
 }  // namespace
 
 Weights::Weights(const fs::path& model)
-    : path_(fs::absolute(model)), model_(std::make_shared<const MappedFile>(model)) {}
+    : path_(fs::absolute(model)), model_(std::make_shared<const StoredBytes>(model)) {}
+
+Weights::Weights(std::span<const std::byte> model)
+    : model_(std::make_shared<const StoredBytes>(model)) {}
 
 std::string_view Weights::model_bytes() const { return text_of(*model_); }
 
@@ -153,7 +165,8 @@ void Weights::release_pages() const {
   for (const auto& [path, file] : external_) file->drop_pages();
 }
 
-std::shared_ptr<const MappedFile> Weights::external_file(std::string_view location) {
+std::shared_ptr<const StoredBytes> Weights::external_file(std::string_view location) {
+  if (path_.empty()) fail("external data '{}' needs a model that is loaded from a file", location);
   const fs::path relative(location);
   const fs::path folder = fs::canonical(path_.parent_path());
   if (relative.has_root_path() || !is_inside((folder / relative).lexically_normal(), folder)) {
@@ -166,36 +179,70 @@ std::shared_ptr<const MappedFile> Weights::external_file(std::string_view locati
   if (!is_inside(real, folder) && real.parent_path() != fs::canonical(path_).parent_path()) {
     fail("external data '{}' is a link to a file outside the model's folder", location);
   }
-  if (!external_.contains(real)) external_.emplace(real, std::make_shared<const MappedFile>(real));
+  if (!external_.contains(real)) external_.emplace(real, std::make_shared<const StoredBytes>(real));
   return external_.at(real);
 }
 
-Array Weights::load(const TensorProto& tensor) {
+Value Weights::load(const TensorProto& tensor) {
   return in_context(tensor.name.empty() ? "tensor" : fmt::format("tensor '{}'", tensor.name), [&] {
-    const ElementType& type = element_type(tensor.data_type);
-    const std::int64_t count = element_count(tensor.dims);
-    Stored stored{model_, tensor.runs, tensor.varints, tensor.data_type};
-    if (tensor.external) {
-      if (!tensor.external_data.contains("location")) fail("its external data has no location");
-      stored.file = external_file(tensor.external_data.at("location"));
-      stored.runs = {external_run(tensor, text_of(*stored.file), count * type.stored_size)};
-      stored.varints = false;
-    }
-    if (const std::int64_t actual = stored.count(); actual != count) {
-      fail("its shape {} needs {} elements, but it has {}", to_string(tensor.dims), count, actual);
-    }
-
-    // A u64 that does not fit should be refused at load.
-    const std::size_t bytes = count * size_of(type.dtype);
-    if (bytes <= largest_eager_bytes || stored.code == u64_code) {
-      std::vector<std::byte> values(bytes);
-      stored.copy_to(values.data(), false);
-      return constant(Array::from_bytes(values, tensor.dims, type.dtype));
-    }
-    return deferred_constant(tensor.dims, type.dtype, [stored = std::move(stored)](void* out) {
-      stored.copy_to(out, true);
-    });
+    return tensor.sparse_parts.empty() ? load_dense(tensor) : load_sparse(tensor);
   });
+}
+
+Value Weights::load_dense(const TensorProto& tensor) {
+  const ElementType& type = element_type(tensor.data_type);
+  const std::int64_t count = element_count(tensor.dims);
+  Stored stored{model_, tensor.runs, tensor.varints, &type, count};
+  const std::int64_t units = ceil_div(count, stored.per_unit());
+  if (tensor.external) {
+    if (!tensor.external_data.contains("location")) fail("its external data has no location");
+    stored.file = external_file(tensor.external_data.at("location"));
+    stored.runs = {external_run(tensor, text_of(*stored.file), units * stored.unit_bits() / 8)};
+    stored.varints = false;
+  }
+  if (const std::int64_t actual = stored.units(); actual != units) {
+    fail("its shape {} needs {} elements, but it has {}", to_string(tensor.dims), count,
+         actual * stored.per_unit());
+  }
+
+  // A u64 that does not fit should be refused at load.
+  const std::size_t bytes = count * size_of(type.dtype);
+  if (bytes <= largest_eager_bytes || tensor.data_type == u64_code) {
+    std::vector<std::byte> values(bytes);
+    stored.copy_to(values.data(), false);
+    return {constant(Array::from_bytes(values, tensor.dims, type.dtype)), type};
+  }
+  auto read = [stored = std::move(stored)](void* out) { stored.copy_to(out, true); };
+  return {deferred_constant(tensor.dims, type.dtype, std::move(read)), type};
+}
+
+Value Weights::load_sparse(const TensorProto& tensor) {
+  const Value values = load_dense(tensor.sparse_parts[0]);
+  const Array indices = load_dense(tensor.sparse_parts[1]).array();
+  const std::int64_t count = values.array().size();
+  const std::int64_t size = element_count(tensor.dims);
+  // An index is a place in the flattened tensor, or has an entry for each axis.
+  const Shape lengths = indices.ndim() == 1 ? Shape{size} : tensor.dims;
+  if (indices.size() != count * std::ssize(lengths)) {
+    fail("indices {} do not fit {} values", to_string(indices.shape()), count);
+  }
+  Shape places(count);
+  const Shape given = indices.to_vector<std::int64_t>();
+  for (std::size_t at = 0; at < given.size(); ++at) {
+    const std::int64_t length = lengths[at % lengths.size()];
+    if (given[at] < 0 || given[at] >= length) fail("index {} is out of range", given[at]);
+    std::int64_t& place = places[at / lengths.size()];
+    place = place * length + given[at];
+  }
+  auto scatter = [size, places = std::move(places), source = values.array()](void* out) {
+    const std::size_t width = size_of(source.dtype());
+    const std::span<const std::byte> bytes = source.bytes();
+    std::memset(out, 0, size * width);
+    for (std::size_t at = 0; at < places.size(); ++at) {
+      std::memcpy(static_cast<std::byte*>(out) + places[at] * width, &bytes[at * width], width);
+    }
+  };
+  return {deferred_constant(tensor.dims, values.type().dtype, std::move(scatter)), values.type()};
 }
 
 }  // namespace shoal::onnx

@@ -6,10 +6,7 @@
 #include <cstdint>
 #include <protozero/pbf_writer.hpp>
 
-#include <random>
 #include <string>
-
-#include "io/files.h"
 
 namespace shoal {
 
@@ -26,12 +23,7 @@ inline std::string number(int field, std::int64_t value) {
 }
 
 inline onnx::Model load_model(const std::string& bytes) {
-  const auto path = std::filesystem::temp_directory_path() /
-                    ("shoal-test-" + std::to_string(std::random_device()()) + ".onnx");
-  write_file(path, bytes);
-  onnx::Model model = onnx::Model::load(path);
-  std::filesystem::remove(path);
-  return model;
+  return onnx::Model::from_bytes(std::as_bytes(std::span(bytes)));
 }
 
 }  // namespace shoal

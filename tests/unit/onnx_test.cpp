@@ -31,6 +31,7 @@ TEST(OnnxModel, DescribesItself) {
   const onnx::Port& second = model.inputs()[1];
   EXPECT_EQ(second.name, "b");
   EXPECT_EQ(second.dtype, DType::f32);
+  EXPECT_EQ(second.element_type, "float");
   EXPECT_EQ(second.dims.value().at(0).name, "rows");
   EXPECT_EQ(second.dims.value().at(0).length, std::nullopt);
   EXPECT_EQ(second.dims.value().at(1).length, 2);
@@ -46,6 +47,29 @@ TEST(OnnxModel, RunsByPositionAndByName) {
   EXPECT_EQ(model.run_named({{"b", five}, {"a", two}}).at("difference").to_vector<float>(),
             std::vector(2, -3.0F));
   EXPECT_THROW(std::ignore = model.run({five}), Error);
+}
+
+TEST(OnnxModel, KeepsAPlanForEachFormOfAnOptionalSequence) {
+  const std::string sequence = text(4, text(1, text(1, number(1, 5))));
+  const std::string type = text(2, text(9, text(1, sequence)));
+  const std::string node = text(1, "x") + text(2, "y") + text(4, "Identity");
+  const onnx::Model model = load_model(
+      text(7, text(1, node) + text(11, text(1, "x") + type) + text(12, text(1, "y") + type)) +
+      text(8, number(2, 18)));
+  const onnx::Port& port = model.outputs().at(0);
+  EXPECT_TRUE(port.is_sequence && port.is_optional);
+  EXPECT_EQ(port.element_type, "int16");
+  EXPECT_EQ(port.dtype, DType::i32);
+
+  for (const int count : {2, 0, 1, 2, 0}) {
+    const onnx::Sequence given(count, full({3}, count, DType::i32));
+    const auto items = std::get<onnx::Sequence>(model.run_values({{"x", given}}).at("y"));
+    ASSERT_EQ(items.size(), count);
+    for (const Array& item : items) EXPECT_EQ(item.to_vector<int>(), std::vector(3, count));
+    EXPECT_TRUE(std::holds_alternative<std::monostate>(model.run_values({}).at("y")));
+  }
+  EXPECT_THROW(std::ignore = model.run_named({}), Error);
+  EXPECT_THROW(std::ignore = model.run({zeros({3}, DType::i32)}), Error);
 }
 
 TEST(OnnxModel, RunsInsideACompiledFunction) {
