@@ -2,7 +2,8 @@
 
 #include <string_view>
 
-#include "core/error.h"
+#include "core/error_kinds.h"
+#include "core/fork.h"
 
 namespace shoal {
 
@@ -13,6 +14,14 @@ auto in_context(std::string_view context, const Work& work) {
     return work();
   } catch (const Unsupported& error) {
     unsupported("{}: {}", context, error.what());
+  } catch (const BadIndex& error) {
+    fail_as<BadIndex>("{}: {}", context, error.what());
+  } catch (const OutOfMemory& error) {
+    fail_as<OutOfMemory>("{}: {}", context, error.what());
+  } catch (const SystemError& error) {
+    throw SystemError(error.number(), fmt::format("{}: {}", context, error.what()));
+  } catch (const Forked&) {
+    throw;
   } catch (const Error& error) {
     fail("{}: {}", context, error.what());
   }

@@ -4,10 +4,12 @@
 #include <set>
 #include <string>
 
+#include "core/fork.h"
+
 namespace shoal {
 
 void notice(std::string_view message) {
-  static std::mutex mutex;
+  static ForkAware<std::mutex> mutex;
   static std::set<std::string> given;
   const std::scoped_lock lock(mutex);
   if (given.emplace(message).second) fmt::print(stderr, "shoal: {}\n", message);

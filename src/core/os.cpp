@@ -1,9 +1,11 @@
 #include "core/os.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sched.h>
 #include <spawn.h>
 #include <sys/file.h>
@@ -25,7 +27,7 @@
 #include <fstream>
 #include <thread>
 
-#include "core/error.h"
+#include "core/error_kinds.h"
 #include "core/shape.h"
 
 namespace shoal {
@@ -223,6 +225,21 @@ std::optional<std::string> environment(const char* name) {
   return value;
 }
 
+bool call_in_forked_children(void (*handler)()) {
+  return pthread_atfork(nullptr, nullptr, handler) == 0;
+}
+
+void* symbol_beside(const void* address, const char* name) {
+  Dl_info place = {};
+  if (dladdr(address, &place) == 0) return nullptr;
+  // The program itself cannot be opened by name, but its symbols are found by default.
+  void* const library = dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  if (library == nullptr) return dlsym(RTLD_DEFAULT, name);
+  void* const symbol = dlsym(library, name);
+  dlclose(library);
+  return symbol;
+}
+
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) == 1; }
 
 void CloseFile::operator()(std::FILE* file) const { std::fclose(file); }
@@ -255,16 +272,18 @@ MappedFile::MappedFile(const fs::path& path) {
   const File file(descriptor < 0 ? nullptr : fdopen(descriptor, "rb"));
   struct stat status = {};
   if (!file || fstat(descriptor, &status) != 0) {
-    fail("cannot read {}: {}", path.string(), std::strerror(errno));
+    cannot("read", path.string(), errno);
   }
   if (!S_ISREG(status.st_mode)) {
-    fail("cannot read {}: it is {}", path.string(),
-         S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
+    const bool folder = S_ISDIR(status.st_mode);
+    throw SystemError(folder ? EISDIR : EINVAL,
+                      fmt::format("cannot read {}: it is {}", path.string(),
+                                  folder ? "a folder" : "not a regular file"));
   }
   const auto size = static_cast<std::size_t>(status.st_size);
   if (size == 0) return;
   const void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (data == MAP_FAILED) fail("cannot map {}: {}", path.string(), std::strerror(errno));
+  if (data == MAP_FAILED) cannot("map", path.string(), errno);
   bytes_ = {static_cast<const std::byte*>(data), size};
 }
 
@@ -285,30 +304,38 @@ FileLock::FileLock(const fs::path& path, const std::string& notice_if_busy)
     if (errno == EWOULDBLOCK) notice(notice_if_busy);
     if (flock(fileno(file_.get()), LOCK_EX) == 0) return;
   }
-  fail("cannot lock {}: {}", path.string(), std::strerror(errno));
+  cannot("lock", path.string(), errno);
 }
 
 ChildProcess::ChildProcess(std::vector<std::string> words) {
   // Unlike a pipe, a socket can be written with no risk of SIGPIPE.
   std::array<int, 2> ends = {};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    fail("cannot run {}: {}", words.front(), std::strerror(errno));
+    cannot("run", words.front(), errno);
   }
   const int error = spawn(words, {ends[1], ends[1], -1}, id_);
   close(ends[1]);
   socket_ = ends[0];
   if (error == 0) return;
   close(socket_);
-  fail("cannot run {}: {}", words.front(), std::strerror(error));
+  cannot("run", words.front(), error);
 }
+
+bool ChildProcess::is_inherited() const { return forks_at_start_ != fork_count(); }
 
 ChildProcess::~ChildProcess() {
   close(socket_);
+  if (is_inherited()) return;
   kill(id_, SIGKILL);
   uninterrupted([&] { return waitpid(id_, nullptr, 0); });
 }
 
+void ChildProcess::require_own() const {
+  if (is_inherited()) throw Forked("work that began before a fork cannot go on in the child");
+}
+
 void ChildProcess::write(std::string_view text) const {
+  require_own();
   while (!text.empty()) {
     const auto sent =
         uninterrupted([&] { return send(socket_, text.data(), text.size(), MSG_NOSIGNAL); });
@@ -318,6 +345,7 @@ void ChildProcess::write(std::string_view text) const {
 }
 
 std::optional<std::string> ChildProcess::read_line(std::chrono::milliseconds patience) {
+  require_own();
   while (received_.find('\n') == received_.npos) {
     pollfd wanted = {socket_, POLLIN, 0};
     const int ready =

@@ -13,6 +13,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/fork.h"
+
 namespace shoal {
 
 /// How many cores the process may use, by its affinity mask and its control group's quota.
@@ -30,6 +32,12 @@ inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
 
 /// An environment variable, unless it is unset or empty.
 std::optional<std::string> environment(const char* name);
+
+/// Has every later `fork` call `handler` in the child. Returns whether it will.
+bool call_in_forked_children(void (*handler)());
+
+/// A symbol of the loaded library whose code includes `address`; null if it has none of that name.
+void* symbol_beside(const void* address, const char* name);
 
 bool is_terminal(std::FILE* stream);
 
@@ -94,7 +102,13 @@ class ChildProcess {
   /// A line without its end. Nothing if the program ends, or is silent for too long.
   std::optional<std::string> read_line(std::chrono::milliseconds patience);
 
+  /// Whether an ancestor of this process started it. It can then only be destroyed, and lives on.
+  [[nodiscard]] bool is_inherited() const;
+
  private:
+  void require_own() const;
+
+  int forks_at_start_ = fork_count();
   int id_ = 0;
   int socket_ = -1;
   std::string received_;

@@ -9,6 +9,7 @@
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -50,6 +51,8 @@ class Workers {
   }
 
   [[nodiscard]] int count() const { return static_cast<int>(threads_.size()); }
+  /// Whether the threads stayed behind in a parent process.
+  [[nodiscard]] bool are_inherited() const { return forks_at_start_ != fork_count(); }
 
   void run(std::int64_t count, const std::function<void(std::int64_t)>& task) {
     task_ = &task;
@@ -99,6 +102,7 @@ class Workers {
     }
   }
 
+  int forks_at_start_ = fork_count();
   const std::function<void(std::int64_t)>* task_ = nullptr;
   std::int64_t count_ = 0;
   std::atomic<std::int64_t> unclaimed_ = 0;
@@ -138,6 +142,8 @@ void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& t
   }
   const std::unique_ptr<std::atomic_flag, void (*)(std::atomic_flag*)> release(
       &busy, [](std::atomic_flag* flag) { flag->clear(); });
+  // Destroying them would wait for those threads.
+  if (*workers && (*workers)->are_inherited()) std::ignore = workers->release();
   if (!*workers || (*workers)->count() != helpers) *workers = std::make_unique<Workers>(helpers);
   (*workers)->run(count, task);
 }

@@ -47,6 +47,7 @@ Memory Pool::lend(Memory memory, std::size_t capacity) {
   peak_lent_bytes_ = std::max(peak_lent_bytes_, lent_bytes_);
   void* const block = memory.get();
   return {block, [this, capacity, memory = std::move(memory)](void*) mutable {
+            if (forked_amid_work()) return;
             const std::scoped_lock lock(mutex_);
             lent_bytes_ -= capacity;
             idle_bytes_ += capacity;

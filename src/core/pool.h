@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 
+#include "core/fork.h"
 #include "core/storage.h"
 
 namespace shoal {
@@ -34,7 +35,7 @@ class Pool {
 
   Allocator allocator_;
   std::size_t largest_block_;
-  std::mutex mutex_;
+  ForkAware<std::mutex> mutex_;
   std::multimap<std::size_t, Idle> idle_;
   std::uint64_t clock_ = 0;
   std::size_t idle_bytes_ = 0;

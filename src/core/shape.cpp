@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/error.h"
+#include "core/error_kinds.h"
 
 namespace shoal {
 
@@ -33,14 +33,14 @@ std::int64_t element_count(const Shape& shape) {
 
 int normalize_axis(std::string_view function, std::int64_t axis, int rank) {
   if (axis < -rank || axis >= rank) {
-    fail("{}: axis {} is out of range for {} dimensions", function, axis, rank);
+    fail_as<BadAxis>("{}: axis {} is out of range for {} dimensions", function, axis, rank);
   }
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
 void check_index(std::int64_t index, std::int64_t length) {
   if (index < -length || index >= length) {
-    fail("take: index {} is out of range for an axis of length {}", index, length);
+    fail_as<BadIndex>("take: index {} is out of range for an axis of length {}", index, length);
   }
 }
 

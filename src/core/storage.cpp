@@ -3,7 +3,7 @@
 #include <new>
 
 #include "core/backend.h"
-#include "core/error.h"
+#include "core/error_kinds.h"
 #include "core/os.h"
 #include "core/pool.h"
 
@@ -14,7 +14,7 @@ Memory allocate_exact(std::size_t bytes) {
   const bool huge = bytes >= huge_page_bytes;
   const std::align_val_t alignment{huge ? huge_page_bytes : 64};
   void* data = ::operator new(bytes, alignment, std::nothrow);
-  if (data == nullptr) fail("out of memory for an array of {} bytes", bytes);
+  if (data == nullptr) fail_as<OutOfMemory>("out of memory for an array of {} bytes", bytes);
   if (huge) prefer_huge_pages({static_cast<std::byte*>(data), bytes});
   return {data, [alignment](void* block) { ::operator delete(block, alignment); }};
 }

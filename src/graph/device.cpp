@@ -7,6 +7,7 @@
 
 #include "backend/cpu/backend.h"
 #include "backend/webgpu/adapters.h"
+#include "backend/webgpu/drivers.h"
 #include "core/error.h"
 #include "core/statistics.h"
 #include "graph/evaluate.h"
@@ -26,6 +27,7 @@ std::map<std::string, Backend*>& open_gpus() {
 }
 
 Backend& open_gpu(const std::vector<DeviceInfo>& gpus, std::size_t index) {
+  webgpu::claim_drivers();
   const auto found = open_gpus().find(gpus[index].id);
   if (found != open_gpus().end()) return *found->second;
   return *open_gpus().emplace(gpus[index].id, webgpu::open_adapter(index).release()).first->second;
@@ -72,7 +74,9 @@ void Device::synchronize() const {
 }
 
 Device current_device() {
-  return scoped_backend() != nullptr ? scoped_backend()->device() : Device::open("auto");
+  if (scoped_backend() == nullptr) return Device::open("auto");
+  if (scoped_backend() != &cpu::backend()) webgpu::claim_drivers();
+  return scoped_backend()->device();
 }
 
 DeviceScope::DeviceScope(Device device)

@@ -160,8 +160,8 @@ Plan evaluate_on(Backend& (*backend)(), std::span<const Array> roots,
 
 }  // namespace
 
-std::unique_lock<std::recursive_mutex> evaluation_lock() {
-  static std::recursive_mutex mutex;
+std::unique_lock<ForkAware<std::recursive_mutex>> evaluation_lock() {
+  static ForkAware<std::recursive_mutex> mutex;
   return std::unique_lock(mutex);
 }
 

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <span>
 
+#include "core/fork.h"
 #include "graph/node.h"
 #include "graph/plan.h"
 
@@ -10,7 +11,7 @@ namespace shoal {
 
 /// One thread at a time plans, runs kernels or touches a storage. Kernels fill the machine on their
 /// own, so little is lost.
-std::unique_lock<std::recursive_mutex> evaluation_lock();
+std::unique_lock<ForkAware<std::recursive_mutex>> evaluation_lock();
 
 /// Evaluates `roots` and returns the plan that did it. Its first outputs are the roots, and it can
 /// be replayed with other storages in place of those of `parameters`.

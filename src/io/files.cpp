@@ -5,7 +5,7 @@
 #include <cstring>
 #include <random>
 
-#include "core/error.h"
+#include "core/error_kinds.h"
 
 namespace shoal {
 
@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 std::string read_file(const fs::path& path) {
   const File file(std::fopen(path.c_str(), "rb"));
-  if (!file) fail("cannot read {}: {}", path.string(), std::strerror(errno));
+  if (!file) cannot("read", path.string(), errno);
   std::string contents;
   std::error_code no_size;
   if (const auto size = fs::file_size(path, no_size); !no_size) contents.reserve(size);
@@ -21,7 +21,7 @@ std::string read_file(const fs::path& path) {
   while (std::feof(file.get()) == 0) {
     const std::size_t count = std::fread(block.data(), 1, block.size(), file.get());
     if (std::ferror(file.get()) != 0) {
-      fail("cannot read {}: {}", path.string(), std::strerror(errno));
+      cannot("read", path.string(), errno);
     }
     contents.append(block.data(), count);
   }
@@ -33,7 +33,7 @@ OutputFile::OutputFile(fs::path path)
   if (path_.empty()) fail("the output file's name is empty");
   std::error_code error;
   const fs::file_status status = fs::status(target_, error);
-  if (error && status.type() != fs::file_type::not_found) fail_with(error.message());
+  if (error && status.type() != fs::file_type::not_found) fail_with(error.value());
 
   // One link at a time, since the last may dangle, and any may name a descriptor.
   while (true) {
@@ -45,12 +45,12 @@ OutputFile::OutputFile(fs::path path)
 
   if (fs::exists(status) && !fs::is_regular_file(status)) {
     file_.reset(std::fopen(target_.c_str(), "wb"));
-    if (!file_) fail_with(std::strerror(errno));
+    if (!file_) fail_with(errno);
     return;
   }
   // Renaming would replace a file that the user has protected.
   if (fs::exists(status) && !File(std::fopen(target_.c_str(), "ab"))) {
-    fail_with(std::strerror(errno));
+    fail_with(errno);
   }
   open_draft();
   if (fs::exists(status)) fs::permissions(draft_, status.permissions(), error);
@@ -61,7 +61,7 @@ void OutputFile::open_draft() {
   draft_ = target_.parent_path() / fmt::format(".shoal-{:08x}{:08x}", random(), random());
   draft_guard_.emplace(draft_);
   file_.reset(std::fopen(draft_.c_str(), "wbx"));
-  if (!file_) fail_with(std::strerror(errno));
+  if (!file_) fail_with(errno);
 }
 
 OutputFile::~OutputFile() {
@@ -75,27 +75,27 @@ void OutputFile::write(std::span<const std::byte> bytes) {
   const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size();
   // Whoever reads a pipe should not wait for a full buffer.
   if (!written || (draft_.empty() && std::fflush(file_.get()) != 0)) {
-    fail_with(std::strerror(errno));
+    fail_with(errno);
   }
 }
 
 void OutputFile::seek(std::int64_t offset) {
-  if (std::fseek(file_.get(), offset, SEEK_SET) != 0) fail_with(std::strerror(errno));
+  if (std::fseek(file_.get(), offset, SEEK_SET) != 0) fail_with(errno);
 }
 
 void OutputFile::commit() {
-  if (!draft_.empty() && !flush_to_disk(file_.get())) fail_with(std::strerror(errno));
-  if (std::fclose(file_.release()) != 0) fail_with(std::strerror(errno));
+  if (!draft_.empty() && !flush_to_disk(file_.get())) fail_with(errno);
+  if (std::fclose(file_.release()) != 0) fail_with(errno);
   if (draft_.empty()) return;
   std::error_code error;
   fs::rename(draft_, target_, error);
-  if (error) fail_with(error.message());
+  if (error) fail_with(error.value());
   draft_.clear();
   draft_guard_.reset();
 }
 
-void OutputFile::fail_with(std::string_view cause) const {
-  fail("cannot write {}: {}", path_ == "-" ? "standard output" : path_.string(), cause);
+void OutputFile::fail_with(int number) const {
+  cannot("write", path_ == "-" ? "standard output" : path_.string(), number);
 }
 
 void write_file(const fs::path& path, std::string_view contents) {

@@ -36,7 +36,7 @@ class OutputFile {
 
  private:
   void open_draft();
-  [[noreturn]] void fail_with(std::string_view cause) const;
+  [[noreturn]] void fail_with(int number) const;
 
   std::filesystem::path path_;    // as the user named it
   std::filesystem::path target_;  // with links followed

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/error.h"
+#include "core/error_kinds.h"
 
 namespace shoal::hub {
 namespace {
@@ -147,7 +147,9 @@ Source find_source(const std::string& model) {
       is_hub_word(name.substr(slash + 1)) && !is_onnx(name)) {
     return {name, {name}, file};
   }
-  if (slash != name.npos || is_onnx(name)) fail("{}: no such file, folder or repository", model);
+  if (slash != name.npos || is_onnx(name)) {
+    throw SystemError(ENOENT, model + ": no such file, folder or repository");
+  }
   fail("\"{}\" is not a folder, a repository (owner/name) or a name in `shoal models list`", model);
 }
 

@@ -11,7 +11,7 @@
 #include <sstream>
 #include <thread>
 
-#include "core/error.h"
+#include "core/error_kinds.h"
 #include "core/os.h"
 
 namespace shoal::hub {
@@ -215,9 +215,7 @@ std::vector<RemoteFile> Remote::list(const std::string& repository) try {
 
 HttpClient::Response Remote::continue_download(const RemoteFile& file, const fs::path& partial,
                                                const Progress& progress) {
-  const auto fail_to_write = [&] {
-    fail("cannot write {}: {}", partial.string(), std::strerror(errno));
-  };
+  const auto fail_to_write = [&] { cannot("write", partial.string(), errno); };
   const File stream(std::fopen(partial.c_str(), "ab"));
   if (!stream) fail_to_write();
   std::int64_t held = size_or_zero(partial);

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "core/error.h"
+#include "core/fork.h"
 
 namespace shoal::speech {
 namespace {
@@ -17,7 +18,7 @@ constexpr std::ptrdiff_t max_grouped_digits = 15;
 bool is_digit(char character) { return character >= '0' && character <= '9'; }
 
 std::string spell_out(std::int64_t number, const char16_t* rule_set) {
-  static std::mutex mutex;
+  static ForkAware<std::mutex> mutex;
   const std::scoped_lock lock(mutex);
   UErrorCode status = U_ZERO_ERROR;
   static const icu::RuleBasedNumberFormat format(icu::URBNF_SPELLOUT, "en", status);

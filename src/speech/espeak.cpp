@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/error.h"
+#include "core/error_kinds.h"
 #include "speech/unicode.h"
 
 namespace shoal::speech {
@@ -23,9 +23,10 @@ Espeak::Espeak(const std::string& language) : language_(language) {
     // It makes sound even when quiet. The highest plain rate halves that work.
     process_ = std::make_unique<ChildProcess>(std::vector<std::string>{
         "espeak-ng", "-q", "--ipa", "--tie=^", "-b", "1", "-s", "449", "-v", language});
-  } catch (const Error& error) {
-    fail("{}\nSpeech needs it for phonemes. Install it, as with `apt install espeak-ng`.",
-         error.what());
+  } catch (const SystemError& error) {
+    constexpr auto remedy =
+        "Speech needs it for phonemes. Install it, as with `apt install espeak-ng`.";
+    throw SystemError(error.number(), fmt::format("{}\n{}", error.what(), remedy));
   }
   process_->write(end_of_request);
 }
@@ -58,13 +59,15 @@ std::shared_ptr<Espeak> EspeakPool::borrow(const std::string& language) {
   std::unique_ptr<Espeak> espeak;
   {
     const std::scoped_lock lock(mutex_);
+    std::erase_if(idle_, [](const auto& idle) { return !idle.second->is_usable(); });
     if (auto idle = idle_.extract(language)) espeak = std::move(idle.mapped());
   }
   if (!espeak) espeak = std::make_unique<Espeak>(language);
   return {espeak.release(), [this](Espeak* returned) {
             std::unique_ptr<Espeak> owned(returned);
+            if (forked_amid_work()) return;
             const std::scoped_lock lock(mutex_);
-            if (returned->has_failed() || idle_.size() >= max_idle_processes) return;
+            if (!returned->is_usable() || idle_.size() >= max_idle_processes) return;
             idle_.emplace(returned->language(), std::move(owned));
           }};
 }

@@ -26,7 +26,7 @@ class Espeak {
   std::u32string transcribe(std::string clause);
 
   [[nodiscard]] const std::string& language() const { return language_; }
-  [[nodiscard]] bool has_failed() const { return failed_; }
+  [[nodiscard]] bool is_usable() const { return !failed_ && !process_->is_inherited(); }
 
  private:
   std::string read_line();
@@ -44,7 +44,7 @@ class EspeakPool {
   std::shared_ptr<Espeak> borrow(const std::string& language);
 
  private:
-  std::mutex mutex_;
+  ForkAware<std::mutex> mutex_;
   std::multimap<std::string, std::unique_ptr<Espeak>> idle_;
 };
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/error.h"
+#include "core/error_kinds.h"
 #include "io/files.h"
 #include "io/hub.h"
 #include "speech/families.h"
@@ -50,7 +50,7 @@ std::unique_ptr<Family> recognize(const fs::path& network, const fs::path& voice
 }  // namespace
 
 std::unique_ptr<const Family> open_family(const fs::path& path, const fs::path& voice_folder) {
-  if (!fs::exists(path)) fail("{}: no such file or folder", path.string());
+  if (!fs::exists(path)) throw SystemError(ENOENT, path.string() + ": no such file or folder");
   const fs::path network = fs::is_directory(path) ? network_in(path) : path;
   std::unique_ptr<Family> family = recognize(network, voice_folder);
   family->network = network;

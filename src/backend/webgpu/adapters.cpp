@@ -87,6 +87,7 @@ struct Adapters {
   std::vector<DeviceInfo> infos;
 
   Adapters() {
+    claim_drivers();
     if (!instance) return;
     for (AdapterHandle& handle : native::enumerate_adapters(instance.get())) {
       found.push_back(describe(std::move(handle)));

@@ -6,7 +6,7 @@
 
 #include "backend/webgpu/gpu.h"
 #include "backend/webgpu/timer.h"
-#include "core/error.h"
+#include "core/error_kinds.h"
 #include "core/pool.h"
 #include "core/statistics.h"
 
@@ -64,6 +64,7 @@ class WebGpuBackend final : public Gpu {
   void submit() override { commands_.submit_unless_busy(); }
 
   void synchronize() override {
+    claim_drivers();
     timer_.collect();
     commands_.submit();
     device_.wait();
@@ -78,6 +79,7 @@ class WebGpuBackend final : public Gpu {
   }
 
   void download(const Memory& memory, std::span<std::byte> host) override {
+    claim_drivers();
     report_bad_index();
     commands_.download(buffer_of(memory), host);
     ++statistics().readbacks;
@@ -147,7 +149,7 @@ class WebGpuBackend final : public Gpu {
         bytes, WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst);
     return {buffer.release(), [this](WGPUBuffer array) {
               commands_.forget_bind_groups();
-              wgpuBufferRelease(array);
+              BufferHandle::deleter_type()(array);
             }};
   }
 
@@ -163,7 +165,7 @@ class WebGpuBackend final : public Gpu {
     commands_.download(buffer_of(index_flag_), std::as_writable_bytes(std::span(&flag, 1)));
     if (flag == 0) return;
     index_flag_.reset();
-    fail("take: an index that was computed on the GPU is out of range");
+    fail_as<BadIndex>("take: an index that was computed on the GPU is out of range");
   }
 
   LogicalDevice device_;

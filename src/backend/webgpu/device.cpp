@@ -3,7 +3,7 @@
 #include <array>
 
 #include "backend/webgpu/native.h"
-#include "core/error.h"
+#include "core/error_kinds.h"
 #include "core/statistics.h"
 
 namespace shoal::webgpu {
@@ -54,7 +54,9 @@ BufferHandle LogicalDevice::create_buffer(std::size_t bytes, WGPUBufferUsage usa
     wgpuDevicePopErrorScope(
         get(), {nullptr, WGPUCallbackMode_AllowSpontaneous, on_scope, &exhausted, nullptr});
   }
-  if (exhausted) fail("{} is out of memory for an array of {} bytes", adapter_.info.name, bytes);
+  if (exhausted) {
+    fail_as<OutOfMemory>("{} is out of memory for an array of {} bytes", adapter_.info.name, bytes);
+  }
   check();
   return buffer;
 }

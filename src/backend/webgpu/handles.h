@@ -6,13 +6,15 @@
 #include <string_view>
 #include <type_traits>
 
+#include "backend/webgpu/drivers.h"
+
 namespace shoal::webgpu {
 
 template <auto release>
 struct Release {
   template <class Object>
   void operator()(Object* object) const {
-    release(object);
+    if (!drivers_are_inherited()) release(object);
   }
 };
 

@@ -1,0 +1,27 @@
+#include "backend/webgpu/drivers.h"
+
+#include <atomic>
+
+#include "core/fork.h"
+
+namespace shoal::webgpu {
+namespace {
+
+constexpr int nobody = -1;
+std::atomic<int> owner = nobody;
+
+}  // namespace
+
+void claim_drivers() {
+  if (drivers_are_inherited()) {
+    throw Forked(
+        "this process was forked after its parent loaded the GPU's driver, and so cannot use a "
+        "GPU: use the device cpu, or start a new process, as multiprocessing's \"spawn\" method "
+        "does");
+  }
+  owner = fork_count();
+}
+
+bool drivers_are_inherited() { return owner != nobody && owner != fork_count(); }
+
+}  // namespace shoal::webgpu
