@@ -3,6 +3,8 @@ find_package(nlohmann_json REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(shoal ${sources})
+# The library comes first, so the layers below lend only their headers.
+target_link_libraries(shoal PRIVATE shoal_library)
 target_link_libraries(shoal PRIVATE shoal_io shoal_audio CLI11::CLI11 nlohmann_json::nlohmann_json
   shoal_gpt shoal_speech shoal_codec
   $<TARGET_NAME_IF_EXISTS:shoal_onnx> $<TARGET_NAME_IF_EXISTS:shoal_image>

@@ -18,6 +18,7 @@ function(shoal_layer name)
   target_include_directories(shoal_${name} PUBLIC ${root} ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(shoal_${name} PUBLIC ${layer_USES} PRIVATE ${layer_LINKS})
   target_compile_options(shoal_${name} PRIVATE -Wall -Wextra)
+  set_property(GLOBAL APPEND PROPERTY SHOAL_LAYERS shoal_${name})
 endfunction()
 
 # shoal_kernels(NAME)

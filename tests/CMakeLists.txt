@@ -1,8 +1,3 @@
-# The tests are optional, so that using Shoal does not need GoogleTest.
-option(SHOAL_TESTS "Build the unit tests" ON)
-if(NOT SHOAL_TESTS)
-  return()
-endif()
 find_package(GTest REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)

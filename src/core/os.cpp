@@ -367,7 +367,7 @@ ProgramResult run_program(std::vector<std::string> words, std::FILE* input,
   int id = 0;
   const int error =
       spawn(words, {fileno(input), fileno(output.writing.get()), fileno(errors.writing.get())}, id);
-  if (error != 0) fail("cannot run {}: {}", words.front(), std::strerror(error));
+  if (error != 0) cannot("run", words.front(), error);
   output.writing.reset();
   errors.writing.reset();
 

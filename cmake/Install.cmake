@@ -1,0 +1,22 @@
+# The component "runtime" is all that running needs, and "development" what compiling against Shoal
+# needs besides. Each file finds the others by relative paths, so the prefix can be moved.
+include(CMakePackageConfigHelpers)
+
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(shoal PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+install(TARGETS shoal COMPONENT runtime)
+
+set_target_properties(shoal_library PROPERTIES INSTALL_RPATH $ORIGIN/shoal)
+install(TARGETS shoal_library EXPORT shoal
+  LIBRARY COMPONENT runtime NAMELINK_COMPONENT development)
+# In a folder of its own, since wgpu-native's file name says nothing of its version.
+install(IMPORTED_RUNTIME_ARTIFACTS wgpu_native
+  LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/shoal COMPONENT runtime)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/shoal)
+install(DIRECTORY include/shoal TYPE INCLUDE COMPONENT development)
+install(EXPORT shoal FILE shoal-config.cmake NAMESPACE shoal:: DESTINATION ${package_folder}
+  COMPONENT development)
+write_basic_package_version_file(shoal-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/shoal-config-version.cmake DESTINATION ${package_folder}
+  COMPONENT development)

@@ -1,0 +1,19 @@
+# Joins the layers into libshoal, which the command, the Python package, the HDF5 filter and users'
+# programs share. What the layers link stays private, so a user needs none of those headers.
+get_property(layers GLOBAL PROPERTY SHOAL_LAYERS)
+list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+add_library(shoal_library SHARED ${objects})
+add_library(shoal::shoal ALIAS shoal_library)
+
+target_link_libraries(shoal_library PRIVATE ${layers})
+target_include_directories(shoal_library INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(shoal_library INTERFACE cxx_std_20)
+# Calls within the library go straight to their function, as they would in a program.
+target_link_options(shoal_library PRIVATE LINKER:-Bsymbolic-functions)
+set_target_properties(shoal_library PROPERTIES OUTPUT_NAME shoal EXPORT_NAME shoal)
+# A wheel cannot hold the links that go with a version.
+if(NOT SKBUILD)
+  set_target_properties(shoal_library PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+endif()
