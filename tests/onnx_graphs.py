@@ -19,6 +19,16 @@ def f32(values):
     return np.array(values, np.float32)
 
 
+def integers(dtype, *shape):
+    """Over the type's whole range, and the same on every run."""
+    limits = np.iinfo(dtype)
+    return np.random.default_rng(shape).integers(limits.min, limits.max, shape, dtype, True)
+
+
+def i32(values):
+    return np.array(values, np.int32)
+
+
 def i64(values):
     return np.array(values, np.int64)
 
@@ -41,6 +51,20 @@ def graph(nodes, inputs=None, outputs=("y",), weights=None):
 
 def model_of(body, opset=18):
     return helper.make_model(body, opset_imports=[helper.make_opsetid("", opset)], ir_version=10)
+
+
+def single(operator, given, outputs=1, constants=(), domain="com.microsoft", **attributes):
+    """A model of one node, and its inputs. None omits an input, and `constants` are the places of
+    the weights. `outputs` is a count or a list of places, and they are named y0, y1 and so on."""
+    names = ["" if value is None else f"x{at}" for at, value in enumerate(given)]
+    inputs = {name: np.array(value) for name, value in zip(names, given, strict=True) if name}
+    weights = {name: inputs.pop(name) for at, name in enumerate(names) if name and at in constants}
+    places = range(outputs) if isinstance(outputs, int) else outputs
+    results = [f"y{at}" if at in places else "" for at in range(max(places) + 1)]
+    only = node(operator, names, results, domain=domain, **attributes)
+    model = model_of(graph([only], inputs, filter(None, results), weights), 23)
+    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+    return model, inputs
 
 
 def run_onnxruntime(model, inputs):

@@ -24,15 +24,18 @@ from onnx.reference import ReferenceEvaluator
 VERDICTS = ("passed", "refused", "rounding", "random", "corrected", "fell back", "wrong")
 # These graphs spell out steps whose own rounding exceeds the suite's tolerance. They must be within
 # the epsilon of their type.
-ROUNDING_ALONE = "test_(logsoftmax_small_log_probability_.*|attention_4d_causal_fp16)_expanded"
+ROUNDING_ALONE = "test_(logsoftmax_small_log_probability_.*|attention_4d_causal_fp16)_expanded.*"
 # These expect NumPy's own rounding error, 2e-7, where the answer is 0. They are compared with a
 # double-precision result instead.
 NOISY_ANSWER = "test_dft_inverse(_opset19)?"
 # These expect the very values that NumPy drew, so only the form of the answer is checked.
 RANDOM_ANSWER = "test_bernoulli.*|test_training_dropout(_default)?(_mask)?"
 # onnx 1.21 expects answers that later versions corrected: products that wrap rather than saturate,
-# and corners that are not aligned. They are compared with the installed version's evaluator.
-CORRECTED = "test_qlinearmatmul_.D_int8_.*|test_resize_downsample_scales_.*_align_corners"
+# corners that are not aligned, and an epsilon that the node does not have. They are compared with
+# the installed version's evaluator.
+CORRECTED = (
+    "test_(qlinearmatmul_.D_int8_.*|resize_downsample_scales_.*_align_corners|adam_multiple)"
+)
 
 WIDENED = {"int16": "i4", "uint16": "u4", "uint64": "i8", "bfloat16": "f4"}
 WIDENED |= {"int4": "i1", "int2": "i1", "uint4": "u1", "uint2": "u1"}
@@ -140,8 +143,8 @@ def judge(case, actual):
             if tuple(map(int, onnx.__version__.split(".")[:2])) < (1, 24):
                 return "corrected", "NOT CHECKED: the corrected answer needs onnx 1.24"
             given = entries(case.model.graph.input, case.inputs)
-            (corrected,) = ReferenceEvaluator(case.model).run(None, given)
-            compare(actual, {first: corrected}, case.rtol, case.atol)
+            corrected = ReferenceEvaluator(case.model).run(None, given)
+            compare(actual, entries(case.model.graph.output, corrected), case.rtol, case.atol)
             return "corrected", f"it agrees with the evaluator of onnx {onnx.__version__}"
         raise
 

@@ -1,4 +1,4 @@
-"""LSTM, loops, sequences and random operators, against ONNX Runtime."""
+"""Recurrent layers, loops, sequences and random operators, against ONNX Runtime."""
 
 import numpy as np
 import pytest
@@ -11,18 +11,54 @@ def infer(shoal, tmp_path):
     return Infer(shoal, tmp_path)
 
 
-def lstm(direction="bidirectional", lengths=None, peepholes=False, **attributes):
+def recurrent(operator, direction="bidirectional", lengths=None, peepholes=False, **attributes):
     ways = 2 if direction == "bidirectional" else 1
-    inputs = {"x": floats(6, 3, 5), "h": floats(ways, 3, 4), "c": floats(ways, 3, 4)[..., ::-1]}
-    weights = {"w": floats(ways, 16, 5), "r": floats(ways, 16, 4), "b": floats(ways, 32)}
+    width = {"RNN": 4, "GRU": 12, "LSTM": 16}[operator]
+    inputs = {"x": floats(6, 3, 5), "h": floats(ways, 3, 4)}
+    weights = {
+        "w": floats(ways, width, 5),
+        "r": floats(ways, width, 4),
+        "b": floats(ways, 2 * width),
+    }
+    names, outputs = "x w r b lengths h".split(), ["y", "last_h"]
+    if operator == "LSTM":
+        inputs["c"] = floats(ways, 3, 4)[..., ::-1]
+        names, outputs = [*names, "c", "p"], [*outputs, "last_c"]
     if lengths:
         inputs["lengths"] = np.array(lengths, np.int32)
     if peepholes:
         weights["p"] = floats(ways, 12)
-    given = [name if name in inputs | weights else "" for name in "x w r b lengths h c p".split()]
-    outputs = ["y", "last_h", "last_c"]
-    layer = node("LSTM", given, outputs, direction=direction, hidden_size=4, **attributes)
+    given = [name if name in inputs | weights else "" for name in names]
+    layer = node(operator, given, outputs, direction=direction, hidden_size=4, **attributes)
     return model_of(graph([layer], inputs, outputs, weights)), inputs
+
+
+def lstm(*arguments, **options):
+    return recurrent("LSTM", *arguments, **options)
+
+
+@pytest.mark.parametrize("direction", ["forward", "reverse", "bidirectional"])
+@pytest.mark.parametrize("options", [{}, {"lengths": [2, 6, 1], "clip": 0.7}])
+@pytest.mark.parametrize("form", [{}, {"linear_before_reset": 0}, {"linear_before_reset": 1}])
+def test_rnn_and_gru(infer, direction, options, form):
+    infer.check(*recurrent("GRU" if form else "RNN", direction, **options, **form))
+
+
+@pytest.mark.parametrize(
+    ("operator", "activations", "alphas", "betas"),
+    [
+        ("RNN", "Softsign LeakyRelu", [0.3], [0.0]),
+        ("GRU", "HardSigmoid Elu Sigmoid ScaledTanh", [0.3, 0.8, 1.2], [0.4, 0.7]),
+        ("LSTM", "Sigmoid Softplus Affine sigmoid Relu ThresholdedRelu", [0.3, 0.1], [0.2]),
+    ],
+)
+def test_other_activations(infer, operator, activations, alphas, betas):
+    options = {"activation_alpha": alphas, "activation_beta": betas}
+    infer.check(*recurrent(operator, activations=activations.split(), **options))
+
+
+def test_an_lstm_whose_gates_are_coupled(infer):
+    infer.check(*lstm(input_forget=1, peepholes=True, clip=2.0))
 
 
 @pytest.mark.parametrize("direction", ["forward", "reverse", "bidirectional"])
@@ -42,7 +78,7 @@ def test_a_bidirectional_lstm_is_one_matmul_and_one_recurrence(infer, device):
 
 
 def test_lstm_refusals(infer):
-    assert "activations" in infer.refusal(*lstm("forward", activations=["Relu"] * 3), status=3)
+    assert "'Sine'" in infer.refusal(*lstm("forward", activations=["Sine"] * 3), status=3)
     assert "'sequence_lens' cannot be 7" in infer.refusal(*lstm(lengths=[7, 1, 1]))
 
 

@@ -6,8 +6,8 @@ import warnings
 from onnx.backend.test.case.node import collect_testcases
 from onnx_suite import Case, case_folders, read_case, run_cases
 
-LEAST_PASSED = 1250
-LEAST_PASSED_OF_INSTALLED = 1299
+LEAST_PASSED = 1464
+LEAST_PASSED_OF_INSTALLED = 1800
 GPU_SAMPLE = 100
 
 

@@ -70,6 +70,11 @@ bool Node::has_output(std::size_t index) const {
   return index < output_count() && !proto_.outputs[index].empty();
 }
 
+bool Node::are_constants(std::initializer_list<std::size_t> indices) const {
+  return std::ranges::all_of(
+      indices, [&](std::size_t index) { return !has_input(index) || constant_input(index); });
+}
+
 bool Node::has(std::string_view name) const {
   return std::ranges::count(proto_.attributes, name, &AttributeProto::name) > 0;
 }
@@ -111,6 +116,10 @@ std::optional<Shape> Node::integers(std::string_view name) {
 
 std::vector<float> Node::reals(std::string_view name) {
   return require(name, AttributeType::reals).reals;
+}
+
+std::string_view Node::text(std::string_view name) {
+  return require(name, AttributeType::text).text;
 }
 
 std::vector<std::string_view> Node::texts(std::string_view name) {

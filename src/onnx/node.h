@@ -85,6 +85,8 @@ class Node {
   [[nodiscard]] bool has_output(std::size_t index) const;
   /// Null unless the input is known at load.
   [[nodiscard]] const Array* constant_input(std::size_t index) const { return inputs_.find(index); }
+  /// Whether each of these is known at load, or omitted.
+  [[nodiscard]] bool are_constants(std::initializer_list<std::size_t> indices) const;
 
   [[nodiscard]] bool has(std::string_view name) const;
   /// Without a fallback, the attribute is required.
@@ -93,6 +95,7 @@ class Node {
   bool flag(std::string_view name, bool fallback = false);
   std::optional<Shape> integers(std::string_view name);
   std::vector<float> reals(std::string_view name);
+  std::string_view text(std::string_view name);
   /// Empty if the attribute is missing.
   std::vector<std::string_view> texts(std::string_view name);
   /// A dense or a sparse one.

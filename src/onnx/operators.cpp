@@ -17,21 +17,27 @@ const std::vector<const Operator*>& all_operators() {
     const auto add = [&](std::span<const Operator> family) {
       for (const Operator& row : family) all.push_back(&row);
     };
+    add(attention_operators());
     add(cast_operators());
     add(control_operators());
     add(elementwise_operators());
     add(fourier_operators());
+    add(fused_attention_operators());
+    add(fused_operators());
     add(index_operators());
     add(norm_operators());
+    add(packed_operators());
     add(product_operators());
     add(quantized_operators());
     add(random_operators());
     add(recurrent_operators());
     add(reduce_operators());
+    add(requantized_operators());
     add(resize_operators());
     add(sequence_operators());
     add(shape_operators());
     add(source_operators());
+    add(training_operators());
     return all;
   }();
   return rows;
@@ -62,6 +68,7 @@ std::int64_t oldest_opset(std::string_view name) {
       {"Pad", 2},
       {"RNN", 7},
       {"Reshape", 5},
+      {"Scan", 9},
       {"Selu", 6},
       {"Split", 2},
       {"Tile", 6},
@@ -157,6 +164,23 @@ std::vector<Array> split_along(const Array& x, int axis, const Shape& lengths) {
 
 Array positions(const Array& x, int axis) {
   return along_axis(arange(0, x.shape(axis)), axis, x.ndim());
+}
+
+Array item_of(const Array& x, int axis, std::int64_t place) {
+  return squeeze(slice(x, axis, place, place + 1), {axis});
+}
+
+Array stack_along(std::vector<Array> arrays, int axis) {
+  for (Array& array : arrays) array = expand_dims(array, {axis});
+  return concatenate(arrays, axis);
+}
+
+Array never_from_end(const Array& indices) {
+  return where(less(indices, 0), std::numeric_limits<std::int32_t>::max(), indices);
+}
+
+Array checked_below(const Array& indices, std::int64_t limit) {
+  return take(arange(0, limit, 1, DType::i32), never_from_end(indices), 0);
 }
 
 Array at_least_f32(const Array& x) { return x.dtype() == DType::f16 ? astype(x, DType::f32) : x; }

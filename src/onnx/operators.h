@@ -31,21 +31,27 @@ const std::vector<const Operator*>& all_operators();
 /// The first opset in which one of ONNX's own operators has a form that Shoal handles.
 std::int64_t oldest_opset(std::string_view name);
 
+std::span<const Operator> attention_operators();
 std::span<const Operator> cast_operators();
 std::span<const Operator> control_operators();
 std::span<const Operator> elementwise_operators();
 std::span<const Operator> fourier_operators();
+std::span<const Operator> fused_attention_operators();
+std::span<const Operator> fused_operators();
 std::span<const Operator> index_operators();
 std::span<const Operator> norm_operators();
+std::span<const Operator> packed_operators();
 std::span<const Operator> product_operators();
 std::span<const Operator> quantized_operators();
 std::span<const Operator> random_operators();
 std::span<const Operator> recurrent_operators();
 std::span<const Operator> reduce_operators();
+std::span<const Operator> requantized_operators();
 std::span<const Operator> resize_operators();
 std::span<const Operator> sequence_operators();
 std::span<const Operator> shape_operators();
 std::span<const Operator> source_operators();
+std::span<const Operator> training_operators();
 
 // What the families share.
 
@@ -101,10 +107,25 @@ Array per_channel(const Array& vector, const Array& x);
 std::vector<Array> split_along(const Array& x, int axis, const Shape& lengths);
 /// 0, 1, 2 and so on along `axis` of `x`, shaped to broadcast against it.
 Array positions(const Array& x, int axis);
+/// One place along an axis, without that axis.
+Array item_of(const Array& x, int axis, std::int64_t place);
+/// Joins along a new axis.
+Array stack_along(std::vector<Array> arrays, int axis);
+/// Indices for which `take` throws if they are negative.
+Array never_from_end(const Array& indices);
+/// The same values as i32. One outside [0, limit) throws when the result is computed or read.
+Array checked_below(const Array& indices, std::int64_t limit);
+/// `x`, plus `term` unless that is null.
+inline Array plus(const Array& x, const Array* term) { return term != nullptr ? x + *term : x; }
 /// f16 as f32, and any other type as it is.
 Array at_least_f32(const Array& x);
 /// Keeps its precision for a small `x`, which must be finite.
 Array log_of_one_plus(const Array& x);
+
+/// What another operator would make of the node's attributes.
+inline Kernel kernel_like(std::string_view name, Node& node) {
+  return find_operator(name)->build(node);
+}
 
 /// A convolution of an image with filters, placed by the node's attributes.
 using Convolution = std::function<Array(const Array&, const Array&)>;

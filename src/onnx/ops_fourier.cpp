@@ -89,12 +89,40 @@ Kernel build_hamming_window(Node& node) {
   return cosine_window(node, node.real("alpha", 0.54), node.real("beta", 0.46), 0);
 }
 
+/// Triangles whose corners are whole bins, spaced evenly in mels.
+Kernel build_mel_weights(Node& node) {
+  return [&type = element_type(node.integer("output_datatype", f32_code))](
+             const Inputs& in) -> Outputs {
+    const std::int64_t bands = bounded("num_mel_bins", in[0].item<std::int64_t>(), 0);
+    const std::int64_t length = bounded("dft_length", in[1].item<std::int64_t>(), 0);
+    const auto rate = static_cast<double>(bounded("sample_rate", in[2].item<std::int64_t>(), 1));
+    const std::int64_t bins = length / 2 + 1;
+    const auto bin_of = [=](double hertz) {
+      return std::floor(static_cast<double>(length + 1) * hertz / rate);
+    };
+    const auto low = in[3].item<double>();
+    const auto high = in[4].item<double>();
+    if (!(low >= 0 && low <= high && bin_of(high) < static_cast<double>(bins))) {
+      fail("the edges {} and {} Hz do not fit the sample rate", low, high);
+    }
+    const double first = std::log1p(low / 700);
+    const double step = (std::log1p(high / 700) - first) / static_cast<double>(bands + 2);
+    const Array corners = tabulate("mel", bands + 2, DType::f32, [=](std::int64_t at) {
+      const double hertz = at == 0 ? low : 700 * std::expm1(first + step * static_cast<double>(at));
+      return bin_of(hertz);
+    });
+    const auto corner = [&](int which) { return slice(corners, 0, which, which + bands); };
+    const Array bin = expand_dims(arange(0, bins, 1, real_type(type.dtype)), {1});
+    const Array side = where(less(bin, corner(1)), corner(0), corner(2));
+    const Array slope = where(equal(side, corner(1)), 0, relu((bin - side) / (corner(1) - side)));
+    return {convert_to(where(equal(bin, corner(1)), 1, slope), type)};
+  };
+}
+
 constexpr Operator operators[] = {
-    {"BlackmanWindow", build_blackman_window},
-    {"DFT", build_dft, 1, 3},
-    {"HammingWindow", build_hamming_window},
-    {"HannWindow", build_hann_window},
-    {"STFT", build_stft, 2, 4},
+    {"BlackmanWindow", build_blackman_window}, {"DFT", build_dft, 1, 3},
+    {"HammingWindow", build_hamming_window},   {"HannWindow", build_hann_window},
+    {"MelWeightMatrix", build_mel_weights, 5}, {"STFT", build_stft, 2, 4},
 };
 
 }  // namespace

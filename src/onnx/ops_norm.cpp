@@ -11,6 +11,8 @@
 namespace shoal::onnx {
 namespace {
 
+constexpr double microsoft_norm_epsilon = 1e-12;
+
 /// The mean of `x` over some axes, and what remains of `x` and its variance without it.
 struct Moments {
   Moments(const Array& x, const Axes& axes)
@@ -37,10 +39,34 @@ struct Affine {
   Array shift;
 };
 
+/// It uses the batch's own statistics, and moves the running ones towards them.
+Kernel training_batch_norm(double epsilon, double momentum) {
+  return [=](const Inputs& in) -> Outputs {
+    const Array x = in[0].ndim() == 1 ? expand_dims(in[0], {1}) : in[0];
+    Axes others = axes_from(x, 2);
+    others.insert(others.begin(), 0);
+    const Moments moments(x, others);
+    const Array y = moments.centred * (moments.inverse_deviation(epsilon) * per_channel(in[1], x)) +
+                    per_channel(in[2], x);
+    const auto moved = [&](std::size_t input, const Array& seen) {
+      const Array mixed = in[input] * momentum + reshape(seen, in[input].shape()) * (1 - momentum);
+      return convert_to(mixed, in.value(input).type());
+    };
+    return {astype(reshape(y, in[0].shape()), x.dtype()), moved(3, moments.centre),
+            moved(4, moments.variance)};
+  };
+}
+
 Kernel build_batch_norm(Node& node) {
-  if (node.flag("training_mode")) unsupported("training_mode is not supported");
-  node.allow("momentum");
   const double epsilon = node.real("epsilon", default_norm_epsilon);
+  const double momentum = node.real("momentum", 0.9);
+  if (!node.flag("spatial", true)) unsupported("statistics for each element are not supported");
+  // Before opset 14, the further outputs are what asks for training.
+  if (node.flag("training_mode") || node.has_output(1) || node.has_output(2)) {
+    if (node.opset() >= 14 && !node.flag("training_mode"))
+      fail("its statistics need training_mode");
+    return training_batch_norm(epsilon, momentum);
+  }
   const Array* weight = node.constant_input(1);
   const Array* bias = node.constant_input(2);
   const Array* centre = node.constant_input(3);
@@ -100,11 +126,52 @@ Kernel build_layer_norm(Node& node) {
   };
 }
 
-Kernel build_skip_layer_norm(Node& node) {
+/// Its outputs are the result, two statistics, and the sum that was normalised.
+double skip_norm_epsilon(Node& node) {
   if (node.has_output(1) || node.has_output(2)) unsupported("its statistics are not supported");
-  return [epsilon = node.real("epsilon", 1e-12)](const Inputs& in) -> Outputs {
-    const Array total = (in.find(4) != nullptr ? in[0] + in[4] : in[0]) + in[1];
+  return node.real("epsilon", microsoft_norm_epsilon);
+}
+
+Kernel build_skip_layer_norm(Node& node) {
+  return [epsilon = skip_norm_epsilon(node)](const Inputs& in) -> Outputs {
+    const Array total = plus(in[0], in.find(4)) + in[1];
     return {normalize(total, {axis_of(total, -1)}, &in[2], in.find(3), epsilon), {}, {}, total};
+  };
+}
+
+Kernel build_skip_rms_norm(Node& node) {
+  return [epsilon = skip_norm_epsilon(node)](const Inputs& in) -> Outputs {
+    const Array total = plus(in[0], in.find(3)) + in[1];
+    return {rms_norm(total, in[2], epsilon), {}, {}, total};
+  };
+}
+
+/// BERT's embeddings and their norm. It also counts each sequence's tokens.
+Kernel build_embedding_norm(Node& node) {
+  enum Input : std::uint8_t {
+    tokens,
+    segments,
+    token_table,
+    place_table,
+    segment_table,
+    scale,
+    shift,
+    mask,
+    places
+  };
+  node.allow("mask_index_type");  // it says whether the counts are used
+  return [epsilon = node.real("epsilon", microsoft_norm_epsilon)](const Inputs& in) -> Outputs {
+    const auto rows = [&](Input table, const Array& ids) {
+      return take(in[table], never_from_end(ids), 0);
+    };
+    if (in[tokens].ndim() != 2)
+      fail("'input_ids' needs 2 axes, not {}", to_string(in[tokens].shape()));
+    Array total = rows(token_table, in[tokens]) +
+                  rows(place_table, in.find(places) ? in[places] : arange(0, in[tokens].shape(1)));
+    if (in.find(segments) != nullptr) total = total + rows(segment_table, in[segments]);
+    const Array counts = in.find(mask) != nullptr ? sum(equal(in[mask], 1), Axes{1})
+                                                  : zeros({total.shape(0)}, DType::i32);
+    return {layer_norm(total, in[scale], in[shift], epsilon), counts, total};
   };
 }
 
@@ -112,9 +179,13 @@ Kernel build_rms_norm(Node& node) {
   require_f32_stash(node);
   const double epsilon = node.real("epsilon", default_norm_epsilon);
   return [epsilon, axis = node.integer("axis", -1)](const Inputs& in) -> Outputs {
+    const Axes axes = axes_from(in[0], axis_of(in[0], axis));
+    const ElementType& type = in.value(1).type();
+    if (axes.size() == 1 && in[1].shape() == Shape{in[0].shape(-1)}) {
+      return {{astype(rms_norm(in[0], in[1], epsilon), type.dtype), type}};
+    }
     const Array x = at_least_f32(in[0]);
-    const Array mean_square = mean(square(x), axes_from(x, axis_of(x, axis)), true);
-    return {astype(x / sqrt(mean_square + epsilon) * in[1], in[1].dtype())};
+    return {{astype(x / sqrt(mean(square(x), axes, true) + epsilon) * in[1], type.dtype), type}};
   };
 }
 
@@ -156,7 +227,7 @@ Kernel build_lrn(Node& node) {
 }
 
 constexpr Operator operators[] = {
-    {"BatchNormalization", build_batch_norm, 5},
+    {"BatchNormalization", build_batch_norm, 5, 5, 3},
     {"GroupNormalization", build_group_norm, 3},
     {"InstanceNormalization", build_instance_norm, 3},
     {"LRN", build_lrn},
@@ -164,7 +235,10 @@ constexpr Operator operators[] = {
     {"LpNormalization", build_lp_norm},
     {"MeanVarianceNormalization", build_mean_variance_norm},
     {"RMSNormalization", build_rms_norm, 2},
+    {"SimplifiedLayerNormalization", build_rms_norm, 2},
+    {"com.microsoft.EmbedLayerNormalization", build_embedding_norm, 1, 9, 3},
     {"com.microsoft.SkipLayerNormalization", build_skip_layer_norm, 3, 5, 4},
+    {"com.microsoft.SkipSimplifiedLayerNormalization", build_skip_rms_norm, 3, 4, 4},
 };
 
 }  // namespace

@@ -139,15 +139,14 @@ Kernel build_linear_conv(Node& node) {
 
 /// Like the chains that it stands for, it leaves its input unrounded.
 Kernel build_dynamic_matmul(Node& node) {
-  std::optional<Array> known;
-  if (node.constant_input(1) && node.constant_input(2) &&
-      (node.constant_input(3) || !node.has_input(3))) {
-    known = dequantized_weights(*node.constant_input(1), *node.constant_input(2),
-                                node.constant_input(3));
-  }
-  return [known](const Inputs& in) -> Outputs {
-    const Array y = matmul(in[0], known ? *known : dequantize(in[1], in[2], in.find(3)));
-    return {in.find(4) != nullptr ? y + in[4] : y};
+  return [weights = DequantizedInput(node, 1, 2, 3)](const Inputs& in) -> Outputs {
+    return {plus(matmul(in[0], weights(in)), in.find(4))};
+  };
+}
+
+Kernel build_matmul_to_float(Node& node) {
+  return [weights = DequantizedInput(node, 1, 3, 5)](const Inputs& in) -> Outputs {
+    return {plus(matmul(dequantize(in[0], in[2], in.find(4)), weights(in)), in.find(6))};
   };
 }
 
@@ -159,7 +158,10 @@ constexpr Operator operators[] = {
     {"QLinearConv", build_linear_conv, 8, 9},
     {"QLinearMatMul", build_linear_matmul, 8},
     {"QuantizeLinear", build_quantize, 2, 3},
+    {"com.microsoft.DequantizeLinear", build_dequantize, 2, 3},
     {"com.microsoft.DynamicQuantizeMatMul", build_dynamic_matmul, 3, 5},
+    {"com.microsoft.MatMulIntegerToFloat", build_matmul_to_float, 4, 7},
+    {"com.microsoft.QuantizeLinear", build_quantize, 2, 3},
 };
 
 }  // namespace

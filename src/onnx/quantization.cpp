@@ -38,6 +38,18 @@ Array dequantized_weights(const Array& weights, const Array& scale, const Array*
       [=, zero = copy_of(zero)] { return dequantize(weights, scale, address_of(zero)); });
 }
 
+DequantizedInput::DequantizedInput(const Node& node, std::size_t weights, std::size_t scale,
+                                   std::size_t zero)
+    : weights_(weights), scale_(scale), zero_(zero) {
+  if (!node.are_constants({weights, scale, zero})) return;
+  known_ = dequantized_weights(*node.constant_input(weights), *node.constant_input(scale),
+                               node.constant_input(zero));
+}
+
+Array DequantizedInput::operator()(const Inputs& in) const {
+  return known_ ? *known_ : dequantize(in[weights_], in[scale_], in.find(zero_));
+}
+
 Granularity::Granularity(Shape shape, std::int64_t axis, std::int64_t block)
     : shape_(std::move(shape)), axis_(axis), block_(block) {
   // A block longer than the axis would only be padding.

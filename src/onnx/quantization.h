@@ -2,7 +2,7 @@
 
 // What the quantised operators share.
 
-#include "onnx/value.h"
+#include "onnx/node.h"
 
 namespace shoal::onnx {
 
@@ -18,6 +18,19 @@ Array dequantize(const Array& x, const Array& scale, const Array* zero);
 
 /// The same for a product's weights. If they are constants, they are expanded only to be packed.
 Array dequantized_weights(const Array& weights, const Array& scale, const Array* zero);
+
+/// Weights among a node's inputs, with their scale and zero point. Constants are dequantised once.
+class DequantizedInput {
+ public:
+  DequantizedInput(const Node& node, std::size_t weights, std::size_t scale, std::size_t zero);
+  Array operator()(const Inputs& in) const;
+
+ private:
+  std::size_t weights_;
+  std::size_t scale_;
+  std::size_t zero_;
+  std::optional<Array> known_;
+};
 
 /// Lines the scales or zero points of an array up with it: there is one for the whole, one for each
 /// place along an axis, or one for each block of places.
