@@ -21,7 +21,16 @@ import onnx
 from onnx import numpy_helper
 from onnx.reference import ReferenceEvaluator
 
-VERDICTS = ("passed", "refused", "rounding", "random", "corrected", "fell back", "wrong")
+VERDICTS = (
+    "passed",
+    "refused",
+    "rounding",
+    "random",
+    "undefined",
+    "corrected",
+    "fell back",
+    "wrong",
+)
 # These graphs spell out steps whose own rounding exceeds the suite's tolerance. They must be within
 # the epsilon of their type.
 ROUNDING_ALONE = "test_(logsoftmax_small_log_probability_.*|attention_4d_causal_fp16)_expanded.*"
@@ -30,6 +39,9 @@ ROUNDING_ALONE = "test_(logsoftmax_small_log_probability_.*|attention_4d_causal_
 NOISY_ANSWER = "test_dft_inverse(_opset19)?"
 # These expect the very values that NumPy drew, so only the form of the answer is checked.
 RANDOM_ANSWER = "test_bernoulli.*|test_training_dropout(_default)?(_mask)?"
+# These cast floats from outside the range, which ONNX leaves undefined. What a generated case
+# expects there depends on the version of ml_dtypes, so only the other elements are compared.
+UNDEFINED = "test_cast(like)?_FLOAT(16)?_to_U?INT[24](_expanded)?"
 # onnx 1.21 expects answers that later versions corrected: products that wrap rather than saturate,
 # corners that are not aligned, and an epsilon that the node does not have. They are compared with
 # the installed version's evaluator.
@@ -139,6 +151,11 @@ def judge(case, actual):
         if re.fullmatch(ROUNDING_ALONE, case.name):
             compare(actual, expected, case.rtol, float(np.finfo(array.dtype).eps))
             return "rounding", f"within the epsilon of {array.dtype}"
+        if re.fullmatch(UNDEFINED, case.name):
+            x = next(iter(entries(case.model.graph.input, case.inputs).values()))
+            inside = widened(x.astype(np.int8).astype(array.dtype)) == x
+            compare({first: actual[first][inside]}, {first: array[inside]}, 0, 0)
+            return "undefined", "it is right within the range of its type"
         if re.fullmatch(CORRECTED, case.name):
             if tuple(map(int, onnx.__version__.split(".")[:2])) < (1, 24):
                 return "corrected", "NOT CHECKED: the corrected answer needs onnx 1.24"

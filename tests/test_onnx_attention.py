@@ -119,16 +119,16 @@ def test_a_padded_prompt(infer):
     np.testing.assert_allclose(found["y1"][:, :, :3], expected["y1"][:, :, :3], atol=1e-5)
 
 
-def test_decoding_is_fused_and_reads_back_only_its_outputs(infer, device):
-    model, inputs = group_query(*STEPS["token after padding"])
+def test_decoding_appends_to_the_cache_and_attends_in_one_kernel(infer, device):
+    model, inputs = group_query(*STEPS["token"])
     infer.check(model, inputs, device)
-    assert infer.report["readbacks"] == (3 if device == "gpu" else 0)
-    assert "attention" in infer.kernels(model, inputs)
+    work = [name for name in infer.kernels(model, inputs) if name != "copy"]
+    assert sorted(work) == ["attention", "concatenate", "concatenate"]
 
 
 def test_lengths_that_do_not_fit_the_cache(infer):
     assert "more than the past" in infer.refusal(*group_query(1, 3, [9]))
-    assert "out of range" in infer.refusal(*group_query(1, 3, [4, 0]))
+    assert "'seqlens_k' cannot be -1" in infer.refusal(*group_query(1, 3, [4, 0]))
 
 
 @pytest.mark.parametrize("interleaved", [0, 1])

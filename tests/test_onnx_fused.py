@@ -45,6 +45,13 @@ CASES = {
         2,
         range(2, 7),
     ),
+    "quantised embedding": single(
+        "QEmbedLayerNormalization",
+        [IDS, IDS % 2, *(integers(np.uint8, *table.shape) for table in TABLES), i32(IDS < 7)]
+        + [*f32([0.01, 0.02, 0.03, 0.04, 0.05]), *np.arange(100, 150, 10, np.uint8)],
+        2,
+        range(2, 18),
+    ),
     "conv and sum": conv("Relu", more=[floats(1, 3, 5, 5)]),
     "conv and clip": conv("Clip", -1.0, 2.0),
     "conv and leak": conv("LeakyRelu", 0.3),

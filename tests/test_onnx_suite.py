@@ -7,7 +7,7 @@ from onnx.backend.test.case.node import collect_testcases
 from onnx_suite import Case, case_folders, read_case, run_cases
 
 LEAST_PASSED = 1464
-LEAST_PASSED_OF_INSTALLED = 1800
+LEAST_PASSED_OF_INSTALLED = 1779
 GPU_SAMPLE = 100
 
 

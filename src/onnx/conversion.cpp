@@ -12,12 +12,10 @@ namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-Array wrap_integer(const Array& x, const ElementType& type, bool clamp) {
+Array wrap_integer(const Array& x, const ElementType& type) {
   if (type.bits == 64) return astype(x, type.dtype);
   // ONNX rounds a float on its way to fewer than 8 bits, and truncates it otherwise.
-  const bool rounds = is_float(x.dtype()) && type.bits < 8;
-  if (rounds && clamp) return astype(clip(round(x), type.lowest(), type.highest()), type.dtype);
-  const Array whole = astype(rounds ? round(x) : x, DType::i32);
+  const Array whole = astype(is_float(x.dtype()) && type.bits < 8 ? round(x) : x, DType::i32);
   const auto lowest = static_cast<int>(type.lowest());
   return astype(remainder(whole - lowest, 1 << type.bits) + lowest, type.dtype);
 }
@@ -85,8 +83,7 @@ Array round_to_power(const Array& x, const ElementType& type, Rounding rounding)
 
 Value convert_to(const Array& x, const ElementType& type, Rounding rounding) {
   if (type.encoding == Encoding::native) return {astype(x, type.dtype), type};
-  if (!type.is_narrow_float())
-    return {wrap_integer(x, type, rounding.clamp_to_small_integers), type};
+  if (!type.is_narrow_float()) return {wrap_integer(x, type), type};
   const Array wide = astype(x, real_type(x.dtype()));
   return {
       astype(type.encoding == Encoding::power_of_two ? round_to_power(wide, type, rounding)

@@ -7,11 +7,11 @@
 
 namespace shoal::onnx {
 
+/// For floats of 8 bits.
 struct Rounding {
   enum Direction : std::uint8_t { up, down, nearest };
-  bool saturate = true;  ///< for floats of 8 bits
+  bool saturate = true;
   Direction to_power_of_two = up;
-  bool clamp_to_small_integers = false;  ///< for floats that become fewer than 8 bits
 };
 
 /// Rounds and wraps as ONNX's Cast does.

@@ -11,11 +11,8 @@ namespace shoal::onnx {
 namespace {
 
 Rounding rounding_of(Node& node) {
-  // ONNX leaves a float outside an integer's range undefined. Its own cases expect it to wrap up to
-  // opset 25, and to be clamped after that.
   return {node.flag("saturate", true),
-          node.choice<Rounding::Direction>("round_mode", {"up", "down", "nearest"}),
-          node.opset() > 25};
+          node.choice<Rounding::Direction>("round_mode", {"up", "down", "nearest"})};
 }
 
 Value cast(const Value& value, const ElementType& type, Rounding rounding) {

@@ -131,8 +131,9 @@ Kernel build_multi_head(Node& node) {
   };
 }
 
-/// Sequences are padded at their ends, and each has its own length. Those lengths stay on the
-/// device; only the longest, which shapes the cache, is read.
+/// Sequences are padded at their ends, and each has its own length. Those lengths are read on the
+/// host: a cache that grows needs a new plan for each token anyway, and that plan is then far
+/// shorter.
 class GroupQueryAttention {
  public:
   explicit GroupQueryAttention(Node& node)
@@ -153,36 +154,31 @@ class GroupQueryAttention {
 
   Outputs operator()(const Inputs& in) const {
     std::vector<Array> parts = with_heads(in);
-    const std::int64_t batch = parts[query].shape(0);
     const std::int64_t added = parts[query].shape(2);
     const std::int64_t total =
         bounded("total_sequence_length", in[longest].item<std::int64_t>(), added);
-    require_count("seqlens_k", in[last_places].size(), batch);
-    const bool is_prompt = total == added;
-    if (!is_prompt && (in.find(past_key) == nullptr || in[past_key].shape(2) + added < total)) {
-      fail("'total_sequence_length' is {}, which is more than the past and the new keys", total);
-    }
-    const Array first = is_prompt ? zeros({batch}, DType::i32)
-                                  : checked_below(reshape(in[last_places], {batch}) - (added - 1),
-                                                  total - added + 1);
+    const Shape earlier = earlier_keys(in, added, total);
+    const Array first = constant_vector(earlier);
     if (rotary_) {
       const Array* given = in.find(position_ids);
       // For a prompt, only the very first of the positions counts.
       const Array start = given != nullptr ? slice(reshape(*given, {-1}), 0, 0, 1) : first;
-      const Array places = given != nullptr && !is_prompt
+      const Array places = given != nullptr && total > added
                                ? slice(*given, -1, 0, added)
                                : expand_dims(start, {1}) + arange(0, added, 1, DType::i32);
       for (const Input input : {query, key}) {
         parts[input] = rotate_at(parts[input], places, in[cosines], in[sines], interleaved_);
       }
     }
-    const Array keys = present(in.find(past_key), parts[key], first, total);
-    const Array values = present(in.find(past_value), parts[value], first, total);
+    const bool is_even = std::ranges::count(earlier, total - added) == std::ssize(earlier);
+    const Array* uneven = is_even ? nullptr : &first;
+    const Array keys = present(in.find(past_key), parts[key], uneven, total);
+    const Array values = present(in.find(past_value), parts[value], uneven, total);
 
     Attend attend(parts[query], slice(keys, 2, 0, total), slice(values, 2, 0, total), scale_);
-    const Array behind = distances(first, added, total);
-    is_prompt ? attend.make_causal() : attend.add_bias(bias_of(greater_equal(behind, 0)));
-    if (window_ > 0 && window_ < total) attend.add_bias(bias_of(less(behind, window_)));
+    const auto behind = [&] { return distances(first, added, total); };
+    is_even ? attend.make_causal() : attend.add_bias(bias_of(greater_equal(behind(), 0)));
+    if (window_ > 0 && window_ < total) attend.add_bias(bias_of(less(behind(), window_)));
     if (in.find(bias) != nullptr) attend.add_bias(slice(in[bias], -1, 0, total));
     attend.cap_scores(cap_);
     if (in.find(sinks) != nullptr || smooth_) {
@@ -217,8 +213,24 @@ class GroupQueryAttention {
             split_heads(in[value], key_heads_)};
   }
 
+  /// How many keys each sequence has in the past. A prompt has none.
+  static Shape earlier_keys(const Inputs& in, std::int64_t added, std::int64_t total) {
+    require_count("seqlens_k", in[last_places].size(), in[query].shape(0));
+    if (total == added) return Shape(in[last_places].size());
+    if (in[past_key].shape(2) + added < total) {
+      fail("'total_sequence_length' is {}, which is more than the past and the new keys", total);
+    }
+    Shape counts = constant(in[last_places]).to_vector<std::int64_t>();
+    for (std::int64_t& count : counts) {
+      if (count < added - 1 || count >= total) fail("'seqlens_k' cannot be {}", count);
+      count -= added - 1;
+    }
+    return counts;
+  }
+
   /// The cache, which keeps its length if it has room to spare, and has zeros after each sequence.
-  static Array present(const Array* past, const Array& added, const Array& first,
+  /// `starts` are the places of the new positions, or null if those all end at `total`.
+  static Array present(const Array* past, const Array& added, const Array* starts,
                        std::int64_t total) {
     const std::int64_t length = std::max(total, past != nullptr ? past->shape(2) : 0);
     const auto lengthened = [&](const Array& x) {
@@ -226,8 +238,11 @@ class GroupQueryAttention {
     };
     if (total == added.shape(2)) return lengthened(added);
     if (past == nullptr) fail("'past_value' is missing");
-    const Array is_earlier = swapaxes(greater(distances(first, 1, length), 0), 2, 3);
-    return write_into(where(is_earlier, lengthened(*past), 0), added, first, 2);
+    if (starts == nullptr) {
+      return lengthened(concatenate({slice(*past, 2, 0, total - added.shape(2)), added}, 2));
+    }
+    const Array is_earlier = swapaxes(greater(distances(*starts, 1, length), 0), 2, 3);
+    return write_into(where(is_earlier, lengthened(*past), 0), added, *starts, 2);
   }
 
   std::int64_t query_heads_;

@@ -6,6 +6,7 @@
 #include "core/shape.h"
 #include "onnx/conversion.h"
 #include "onnx/operators.h"
+#include "onnx/quantization.h"
 #include "ops/layers.h"
 
 namespace shoal::onnx {
@@ -147,7 +148,7 @@ Kernel build_skip_rms_norm(Node& node) {
 }
 
 /// BERT's embeddings and their norm. It also counts each sequence's tokens.
-Kernel build_embedding_norm(Node& node) {
+Kernel embedding_norm(Node& node, bool quantized) {
   enum Input : std::uint8_t {
     tokens,
     segments,
@@ -160,20 +161,31 @@ Kernel build_embedding_norm(Node& node) {
     places
   };
   node.allow("mask_index_type");  // it says whether the counts are used
-  return [epsilon = node.real("epsilon", microsoft_norm_epsilon)](const Inputs& in) -> Outputs {
+  return [quantized,
+          epsilon = node.real("epsilon", microsoft_norm_epsilon)](const Inputs& in) -> Outputs {
+    // In place of positions, the quantised form has the five weights' scales, then their zeros.
+    const auto restored = [&](const Array& x, Input weights) {
+      const std::size_t figure = places + weights - token_table;
+      return quantized ? dequantize(x, in[figure], in.find(figure + 5)) : x;
+    };
     const auto rows = [&](Input table, const Array& ids) {
-      return take(in[table], never_from_end(ids), 0);
+      return restored(take(in[table], never_from_end(ids), 0), table);
     };
     if (in[tokens].ndim() != 2)
       fail("'input_ids' needs 2 axes, not {}", to_string(in[tokens].shape()));
+    const bool has_places = !quantized && in.find(places) != nullptr;
     Array total = rows(token_table, in[tokens]) +
-                  rows(place_table, in.find(places) ? in[places] : arange(0, in[tokens].shape(1)));
+                  rows(place_table, has_places ? in[places] : arange(0, in[tokens].shape(1)));
     if (in.find(segments) != nullptr) total = total + rows(segment_table, in[segments]);
     const Array counts = in.find(mask) != nullptr ? sum(equal(in[mask], 1), Axes{1})
                                                   : zeros({total.shape(0)}, DType::i32);
-    return {layer_norm(total, in[scale], in[shift], epsilon), counts, total};
+    return {layer_norm(total, restored(in[scale], scale), restored(in[shift], shift), epsilon),
+            counts, total};
   };
 }
+
+Kernel build_embedding_norm(Node& node) { return embedding_norm(node, false); }
+Kernel build_quantized_embedding_norm(Node& node) { return embedding_norm(node, true); }
 
 Kernel build_rms_norm(Node& node) {
   require_f32_stash(node);
@@ -237,6 +249,7 @@ constexpr Operator operators[] = {
     {"RMSNormalization", build_rms_norm, 2},
     {"SimplifiedLayerNormalization", build_rms_norm, 2},
     {"com.microsoft.EmbedLayerNormalization", build_embedding_norm, 1, 9, 3},
+    {"com.microsoft.QEmbedLayerNormalization", build_quantized_embedding_norm, 1, 18, 2},
     {"com.microsoft.SkipLayerNormalization", build_skip_layer_norm, 3, 5, 4},
     {"com.microsoft.SkipSimplifiedLayerNormalization", build_skip_rms_norm, 3, 4, 4},
 };
