@@ -7,6 +7,7 @@ preset=${SHOAL_PRESET:-release}
 build_folder=$root/build
 [ "$preset" = release ] || build_folder+=-$preset
 cache=${XDG_CACHE_HOME:-${HOME:-$build_folder}/.cache}/shoal-dev
+export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root} # so that other checkouts share the compiler's cache
 
 # install_packages LIST: what is missing of scripts/packages/LIST.txt
 install_packages() {
@@ -35,7 +36,6 @@ build() (
   mkdir -p "$build_folder"
   exec 9>"$build_folder/.lock"
   flock 9
-  export CCACHE_BASEDIR=$root # so that other checkouts share the compiler's cache
   [ -f "$build_folder/build.ninja" ] || cmake --preset "$preset"
   cmake --build "$build_folder" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" |
     sed -u '/Re-checking globbed directories/d; /no work to do/d'

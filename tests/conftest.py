@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -11,6 +12,20 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "shoal-dev"
+BUILD = Path(os.environ.get("SHOAL_BUILD", ROOT / "build")).resolve()
+
+
+def pytest_configure():
+    """Makes the build's Python package look installed, here and in child processes."""
+    folder = BUILD / "python"
+    sys.path.insert(0, str(folder))
+    os.environ["PYTHONPATH"] = str(folder)
+    groups = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["entry-points"]
+    metadata = folder / "shoal-0.dist-info"
+    metadata.mkdir(parents=True, exist_ok=True)
+    (metadata / "METADATA").write_text("Name: shoal\nVersion: 0\n")
+    entries = [f"[{group}]\nshoal = {points['shoal']}\n" for group, points in groups.items()]
+    (metadata / "entry_points.txt").write_text("".join(entries))
 
 
 class Shoal:
@@ -31,7 +46,7 @@ class Shoal:
 
 @pytest.fixture(scope="session")
 def shoal():
-    return Shoal(Path(os.environ.get("SHOAL_BUILD", ROOT / "build")).resolve() / "bin" / "shoal")
+    return Shoal(BUILD / "bin" / "shoal")
 
 
 @pytest.fixture(scope="session", params=["cpu", "gpu"])

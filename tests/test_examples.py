@@ -40,7 +40,9 @@ def test_each_installed_header_compiles_on_its_own(prefix):
     def check(header):
         source = f"#include <shoal/{header.name}>\n"
         compiler = ["c++", "-std=c++20", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-xc++"]
-        subprocess.run([*compiler, "-I", prefix / "include", "-"], input=source.encode(), check=True)
+        subprocess.run(
+            [*compiler, "-I", prefix / "include", "-"], input=source.encode(), check=True
+        )
         # Anything else would be a package that the user has to install.
         includes = [line for line in header.read_text().splitlines() if line.startswith("#include")]
         assert all("<shoal/" in line or not {".", "/"} & set(line) for line in includes), header

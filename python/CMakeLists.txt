@@ -1,0 +1,40 @@
+# Builds the package in build/python/shoal, laid out as it is in a wheel.
+set(Python_FIND_UNVERSIONED_NAMES FIRST) # the python3 that the tests run on
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+if(NOT nanobind_ROOT)
+  shoal_fetch_wheel(nanobind 3.1.0 nanobind_wheel)
+  set(nanobind_ROOT ${nanobind_wheel}/nanobind/cmake)
+endif()
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
+nanobind_add_module(shoal_python NB_SUPPRESS_WARNINGS ${sources} ../cli/progress.cpp)
+# The library comes first, so the layers lend only their headers.
+target_link_libraries(shoal_python PRIVATE shoal_library shoal_audio)
+target_include_directories(shoal_python PRIVATE ../cli)
+target_include_directories(shoal_python SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+target_compile_options(shoal_python PRIVATE -Wall -Wextra)
+set_source_files_properties(native/module.cpp PROPERTIES
+  COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/shoal)
+set_target_properties(shoal_python PROPERTIES
+  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
+add_dependencies(shoal_python shoal shoal_hdf5)
+file(MAKE_DIRECTORY ${package})
+file(GLOB files CONFIGURE_DEPENDS shoal/*.py shoal/py.typed shoal/_core)
+foreach(file IN LISTS files ITEMS ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/lib)
+  cmake_path(GET file FILENAME name)
+  file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS shoal_python LIBRARY DESTINATION . COMPONENT runtime)
+  # Of the wheels that were fetched, since their code is in this one.
+  file(GLOB licences ${PROJECT_BINARY_DIR}/*/*.dist-info/licenses)
+  foreach(folder IN LISTS licences)
+    string(REGEX REPLACE ".*/([^/-]+)-[^/]+/licenses" "\\1" name ${folder})
+    install(DIRECTORY ${folder}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses/${name}
+      COMPONENT runtime)
+  endforeach()
+endif()

@@ -1,0 +1,150 @@
+// The class Array, and its exchange with NumPy as bytes.
+
+#include <fmt/format.h>
+
+#include <string>
+
+#include "casters.h"
+#include "working.h"
+
+namespace shoal::python {
+namespace {
+
+using namespace nb::literals;
+using Class = nb::class_<Array>;
+
+Array from_bytes(const Bytes& bytes, const Shape& shape, DType dtype, bool copy) {
+  if (copy) return Array::from_bytes(span_of(bytes), shape, dtype);
+  return Array::wrap({std::make_shared<Bytes>(bytes), bytes.data()}, shape, dtype);
+}
+
+/// It is writable in name only.
+nb::ndarray<nb::numpy, std::uint8_t> bytes_of(const Array& x) {
+  const std::span<const std::byte> bytes = [&] {
+    const Working work;
+    return x.bytes();
+  }();
+  const nb::capsule owner(new Array(x),
+                          [](void* held) noexcept { delete static_cast<Array*>(held); });
+  return {const_cast<std::byte*>(bytes.data()), {bytes.size()}, owner};
+}
+
+/// An operand that is no array gives Python's NotImplemented, so that the other side may try.
+void define_operator(Class& type, const std::string& name, Binary function, bool reflected) {
+  const auto apply = [function, reflected](nb::handle self, const ArrayLike& other) {
+    std::optional<std::pair<Array, Array>> sides;
+    try {
+      sides = reflected ? to_operands(other, self) : to_operands(self, other);
+    } catch (const nb::python_error& error) {
+      if (error.matches(PyExc_TypeError)) throw nb::next_overload();
+      throw;
+    }
+    const Working work;
+    return function(sides->first, sides->second);
+  };
+  const std::string method = fmt::format("__{}{}__", reflected ? "r" : "", name);
+  type.def(method.c_str(), apply, nb::is_operator());
+}
+
+void define_operators(Class& type) {
+  using Named = std::initializer_list<std::pair<const char*, Binary>>;
+  for (const auto& [name, function] : Named{{"add", add},
+                                            {"sub", subtract},
+                                            {"mul", multiply},
+                                            {"truediv", divide},
+                                            {"floordiv", floor_divide},
+                                            {"mod", remainder},
+                                            {"pow", power},
+                                            {"matmul", matmul}}) {
+    define_operator(type, name, function, false);
+    define_operator(type, name, function, true);
+  }
+  for (const auto& [name, function] : Named{{"eq", equal},
+                                            {"ne", not_equal},
+                                            {"lt", less},
+                                            {"le", less_equal},
+                                            {"gt", greater},
+                                            {"ge", greater_equal}}) {
+    define_operator(type, name, function, false);
+  }
+  type.def("__neg__", Unary(negative), working)
+      .def("__pos__", [](const Array& x) { return x; })
+      .def("__abs__", Unary(abs), working);
+  type.attr("__hash__") = nb::none();
+  // NumPy then leaves `ndarray + Array` to this class.
+  type.attr("__array_priority__") = 100;
+}
+
+/// The method is the function of the same name in _methods.py.
+void define_in_python(Class& type, const std::string& signature) {
+  const std::string name = signature.substr(0, signature.find('('));
+  const auto call = [name](nb::handle self, const nb::args& args, const nb::kwargs& kwargs) {
+    return nb::module_::import_("shoal._methods").attr(name.c_str())(self, *args, **kwargs);
+  };
+  type.def(name.c_str(), call, nb::sig(("def " + signature).c_str()));
+}
+
+void define_methods(Class& type) {
+  for (const char* signature : {
+           "__getitem__(self, key: object, /) -> Array",
+           "__len__(self) -> int",
+           "__iter__(self) -> collections.abc.Iterator[Array]",
+           "__contains__(self, value: object, /) -> bool",
+           "__bool__(self) -> bool",
+           "__int__(self) -> int",
+           "__index__(self) -> int",
+           "__float__(self) -> float",
+           "__complex__(self) -> complex",
+           "__repr__(self) -> str",
+           "__str__(self) -> str",
+           "__format__(self, format_spec: str, /) -> str",
+           "__reduce__(self) -> tuple[typing.Any, ...]",
+           "__array__(self, dtype: numpy.typing.DTypeLike | None = None, copy: bool | None = None)"
+           " -> numpy.typing.NDArray[typing.Any]",
+           "__dlpack__(self, *, stream: None = None, max_version: tuple[int, int] | None = None, "
+           "dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> typing.Any",
+           "__dlpack_device__(self) -> tuple[int, int]",
+           "item(self) -> typing.Any",
+           "tolist(self) -> typing.Any",
+           "astype(self, dtype: numpy.typing.DTypeLike) -> Array",
+           "reshape(self, *shape: int | collections.abc.Sequence[int]) -> Array",
+           "transpose(self, *axes: int | collections.abc.Sequence[int]) -> Array",
+           "squeeze(self, axis: int | collections.abc.Sequence[int] | None = None) -> Array",
+           "flatten(self) -> Array",
+           "conj(self) -> Array",
+           "argmax(self, axis: int | None = None, *, keepdims: bool = False) -> Array",
+           "argmin(self, axis: int | None = None, *, keepdims: bool = False) -> Array",
+       }) {
+    define_in_python(type, signature);
+  }
+  for (const std::string reduction : {"sum", "prod", "mean", "max", "min"}) {
+    define_in_python(type, reduction +
+                               "(self, axis: int | collections.abc.Sequence[int] | None = "
+                               "None, *, keepdims: bool = False) -> Array");
+  }
+}
+
+}  // namespace
+
+void bind_array(nb::module_& module) {
+  Class type(module, "Array",
+             "An immutable array. It is computed when its values are read, on the device that is "
+             "current then. `asarray` makes one.");
+  type.def_prop_ro("shape", [](const Array& x) { return x.shape(); })
+      .def_prop_ro("dtype", &Array::dtype)
+      .def_prop_ro("ndim", &Array::ndim)
+      .def_prop_ro("size", &Array::size)
+      .def_prop_ro(
+          "T", [](const Array& x) { return transpose(x); }, working)
+      .def_prop_ro("real", Unary(real), working)
+      .def_prop_ro("imag", Unary(imag), working);
+  define_operators(type);
+  define_methods(type);
+
+  module.def("from_bytes", from_bytes, "bytes"_a, "shape"_a, "dtype"_a, "copy"_a, working);
+  module.def("bytes_of", bytes_of);
+  module.def("eval", eval, working);
+  module.def("slice", slice, "x"_a, "axis"_a, "start"_a.none(), "stop"_a.none(), "step"_a, working);
+}
+
+}  // namespace shoal::python

@@ -1,0 +1,87 @@
+#include "casters.h"
+
+namespace shoal::python {
+namespace {
+
+/// In the order of `DType`.
+const std::vector<nb::handle>& numpy_types() {
+  // Filled under the GIL, which a static's own lock must not be held across.
+  static std::vector<nb::handle> types;
+  if (!types.empty()) return types;
+  const nb::object dtype = nb::module_::import_("numpy").attr("dtype");
+  std::vector<nb::handle> found;
+  for (const char* code : {"?", "i1", "u1", "i4", "u4", "i8", "f2", "f4", "f8", "c8", "c16"}) {
+    found.push_back(dtype(code).release());
+  }
+  return types = std::move(found);
+}
+
+nb::object asarray() { return nb::module_::import_("shoal._exchange").attr("asarray"); }
+
+/// The names without their quotes.
+std::vector<std::string_view> split_choices(std::string_view names) {
+  std::vector<std::string_view> choices;
+  for (std::size_t open = 0; (open = names.find('\'', open)) != names.npos;) {
+    const std::size_t close = names.find('\'', ++open);
+    choices.push_back(names.substr(open, close - open));
+    open = close + 1;
+  }
+  return choices;
+}
+
+}  // namespace
+
+Array to_array(nb::handle value) {
+  PyObject* const object = value.ptr();
+  if (nb::isinstance(value, nb::type<Array>())) return *nb::inst_ptr<Array>(value);
+  if (PyBool_Check(object)) return object == Py_True;
+  if (PyFloat_CheckExact(object)) return PyFloat_AsDouble(object);
+  if (PyLong_Check(object)) {
+    const std::int64_t number = PyLong_AsLongLong(object);
+    if (PyErr_Occurred() != nullptr) throw nb::python_error();
+    return number;
+  }
+  return to_array(asarray()(value));
+}
+
+std::pair<Array, Array> to_operands(nb::handle a, nb::handle b) {
+  const auto beside = [](nb::handle number, const Array& other) {
+    const bool is_double = other.dtype() == DType::f64 || other.dtype() == DType::complex128;
+    return to_array(asarray()(number, is_double ? "c16" : "c8"));
+  };
+  if (PyComplex_CheckExact(a.ptr())) {
+    const Array right = to_array(b);
+    return {beside(a, right), right};
+  }
+  const Array left = to_array(a);
+  return {left, PyComplex_CheckExact(b.ptr()) ? beside(b, left) : to_array(b)};
+}
+
+nb::object to_numpy(DType dtype) {
+  return nb::borrow(numpy_types().at(static_cast<std::size_t>(dtype)));
+}
+
+std::optional<DType> to_dtype(nb::handle value) try {
+  const nb::object wanted = nb::module_::import_("numpy").attr("dtype")(value);
+  const std::vector<nb::handle>& types = numpy_types();
+  const auto found =
+      std::ranges::find_if(types, [&](nb::handle type) { return type.equal(wanted); });
+  if (found == types.end()) return std::nullopt;
+  return static_cast<DType>(found - types.begin());
+} catch (const nb::python_error&) {
+  return std::nullopt;
+}
+
+bool find_choice(nb::handle source, std::string_view names, int& position) noexcept {
+  std::string_view given;
+  if (!nb::try_cast(source, given, false)) return false;
+  const std::vector<std::string_view> choices = split_choices(names);
+  position = static_cast<int>(std::ranges::find(choices, given) - choices.begin());
+  return position < std::ssize(choices);
+}
+
+nb::handle name_choice(std::string_view names, int position) noexcept {
+  return nb::cast(split_choices(names).at(position)).release();
+}
+
+}  // namespace shoal::python

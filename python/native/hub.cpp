@@ -1,0 +1,34 @@
+// Models by name, through the cache that the command uses.
+
+#include "io/hub.h"
+
+#include <nanobind/stl/filesystem.h>
+
+#include "module.h"
+#include "progress.h"
+#include "working.h"
+
+namespace shoal::python {
+namespace {
+
+hub::Progress interruptible_progress() {
+  return [show = cli::download_progress()](auto... progress) {
+    check_signals();
+    if (show) show(progress...);
+  };
+}
+
+}  // namespace
+
+void bind_hub(nb::module_& module) {
+  using Path = std::filesystem::path;
+  module.def(
+      "model_folder",
+      [](const Path& model) { return hub::model_folder(model, interruptible_progress()); },
+      working);
+  module.def(
+      "model_file",
+      [](const Path& model) { return hub::model_file(model, interruptible_progress()); }, working);
+}
+
+}  // namespace shoal::python

@@ -1,0 +1,25 @@
+#include "module.h"
+
+#include "core/os.h"
+
+NB_MODULE(_core, module) {
+  using namespace shoal::python;
+  shoal::silence_headless_drivers();
+  // Daemon threads and forked children end with objects alive, through no fault.
+  nb::set_leak_warnings(false);
+  module.attr("version") = SHOAL_VERSION;
+
+  bind_errors();
+  bind_devices(module);
+  bind_array(module);
+  nb::module_ ops = module.def_submodule("ops");
+  bind_ops(ops);
+  nb::module_ fft = module.def_submodule("fft");
+  bind_fft(fft);
+  bind_transforms(module);
+  bind_codec(module);
+  bind_hub(module);
+  bind_onnx(module);
+  bind_speech(module);
+  bind_ocr(module);
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+// The parts of the module `shoal._core`. The package's Python files give them their public form.
+
+#include <nanobind/nanobind.h>
+#include <shoal/device.h>
+
+#include <optional>
+
+namespace shoal::python {
+
+namespace nb = nanobind;
+
+void bind_errors();
+void bind_devices(nb::module_& module);
+void bind_array(nb::module_& module);
+void bind_ops(nb::module_& module);
+void bind_fft(nb::module_& module);
+void bind_transforms(nb::module_& module);
+void bind_codec(nb::module_& module);
+void bind_hub(nb::module_& module);
+void bind_onnx(nb::module_& module);
+void bind_speech(nb::module_& module);
+void bind_ocr(nb::module_& module);
+
+/// This thread's innermost `with shoal.device(...)`, else the default if one was set.
+std::optional<Device> chosen_device();
+
+}  // namespace shoal::python

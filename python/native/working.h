@@ -1,0 +1,44 @@
+#pragma once
+
+// How a call leaves Python for the engine.
+//
+// `compile` calls Python while it holds the engine's lock. So no thread may wait for that lock with
+// the GIL in hand, and every call that might is made inside a `Working`.
+
+#include <nanobind/nanobind.h>
+#include <shoal/device.h>
+
+#include <optional>
+
+#include "core/fork.h"
+
+namespace shoal::python {
+
+/// Lets other Python threads run while it lives, and selects the device that Python has chosen.
+class Working {
+ public:
+  Working();
+
+ private:
+  class WithoutGil {
+   public:
+    WithoutGil() = default;
+    ~WithoutGil();
+    WithoutGil(const WithoutGil&) = delete;
+    WithoutGil& operator=(const WithoutGil&) = delete;
+
+   private:
+    PyThreadState* thread_ = PyEval_SaveThread();
+  };
+
+  WithoutGil without_gil_;
+  AtWork at_work_;
+  std::optional<DeviceScope> scope_;
+};
+
+inline const nanobind::call_guard<Working> working;
+
+/// For long work: throws what a signal's handler raises, such as KeyboardInterrupt.
+void check_signals();
+
+}  // namespace shoal::python

@@ -1,0 +1,68 @@
+"""Arrays to and from NumPy and DLPack."""
+
+from typing import Any
+
+import numpy as np
+import numpy.ma  # now, since a fork amid NumPy's lazy import of it would leave the child waiting
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from shoal import _core
+from shoal._core import Array, ops
+
+_HELD = {"b1", "i1", "u1", "i4", "u4", "i8", "f2", "f4", "f8", "c8", "c16"}
+_WIDENED = {"i2": "i4", "u2": "u4", "u8": "i8"}
+_SINGLE = {"f8": "f4", "c16": "c8"}
+
+
+def _type_for(dtype: np.dtype[Any], from_python: bool) -> str:
+    code = f"{dtype.kind}{dtype.itemsize}"
+    code = _WIDENED.get(code, code)
+    if code not in _HELD:
+        raise TypeError(f"Shoal has no arrays of {dtype}")
+    return _SINGLE.get(code, code) if from_python else code
+
+
+def _is_plain_python(value: object) -> bool:
+    """Whether its first number has no precision of its own."""
+    while isinstance(value, list | tuple) and value:
+        value = value[0]
+    return type(value) in (float, int, bool, complex, list, tuple)
+
+
+def asarray(values: ArrayLike, dtype: DTypeLike | None = None, *, copy: bool = True) -> Array:
+    """An array of anything that NumPy takes. Python's floats become float32.
+
+    With `copy=False`, row-major memory of the right type is shared. It must then stay unchanged
+    for as long as the array, or anything still to be computed from it, is in use.
+    """
+    if isinstance(values, Array):
+        return values if dtype is None else ops.astype(values, dtype)
+    if np.ma.is_masked(values):
+        raise TypeError("Shoal has no masked arrays: choose a value with `filled`")
+    host = np.asarray(values, dtype)
+    held = _type_for(host.dtype, dtype is None and _is_plain_python(values))
+    if host.dtype.kind == "u" and host.itemsize == 8 and host.max(initial=0) >= 2**63:
+        raise OverflowError(f"{host.max()} does not fit in int64, Shoal's widest integer")
+    dense = np.require(host, held, ["C_CONTIGUOUS", "ALIGNED"])
+    shared = copy and np.may_share_memory(dense, host)
+    return _core.from_bytes(dense.reshape(-1).view(np.uint8), host.shape, held, copy=shared)
+
+
+def from_dlpack(source: Any, /, *, copy: bool = False) -> Array:
+    """An array of another library's tensor in host memory, shared as by `asarray(copy=False)`."""
+    return asarray(np.from_dlpack(source), copy=copy)
+
+
+def writable_view(x: Array) -> NDArray[Any]:
+    """The array's own memory. It may be changed only if nothing else will read it."""
+    return _core.bytes_of(x).view(x.dtype).reshape(x.shape)
+
+
+def view(x: Array) -> NDArray[Any]:
+    # Through a read-only buffer, so that the flag cannot be switched back.
+    return np.frombuffer(_core.bytes_of(x).data.toreadonly(), x.dtype).reshape(x.shape)
+
+
+def bytes_in(buffer: Any) -> NDArray[np.uint8]:
+    """The memory of `bytes`, a mapped file or the like."""
+    return np.frombuffer(buffer, np.uint8)

@@ -1,0 +1,110 @@
+"""The methods of `Array` that are written in Python. native/array.cpp lists them."""
+
+import operator
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from shoal._core import Array, ops
+from shoal._exchange import asarray, view
+from shoal._indexing import index
+
+__getitem__ = index
+astype, squeeze, conj = ops.astype, ops.squeeze, ops.conj
+sum, prod, mean, max, min = ops.sum, ops.prod, ops.mean, ops.max, ops.min
+argmax, argmin = ops.argmax, ops.argmin
+
+
+def _integers(given: tuple[Any, ...]) -> Any:
+    """`f(2, 3)` and `f((2, 3))` mean the same."""
+    return given[0] if len(given) == 1 else given
+
+
+def reshape(x: Array, *shape: int | Sequence[int]) -> Array:
+    return ops.reshape(x, _integers(shape))
+
+
+def transpose(x: Array, *axes: int | Sequence[int]) -> Array:
+    return ops.transpose(x, _integers(axes))
+
+
+def flatten(x: Array) -> Array:
+    return ops.reshape(x, x.size)
+
+
+def __len__(x: Array) -> int:
+    if x.ndim == 0:
+        raise TypeError("an array of no dimensions has no length")
+    return x.shape[0]
+
+
+def __iter__(x: Array) -> Iterator[Array]:
+    return (index(x, position) for position in range(len(x)))
+
+
+def __contains__(x: Array, value: object) -> bool:
+    return value in view(x)
+
+
+def item(x: Array) -> Any:
+    return view(x).item()
+
+
+def tolist(x: Array) -> Any:
+    return view(x).tolist()
+
+
+def __bool__(x: Array) -> bool:
+    return bool(view(x))
+
+
+def __int__(x: Array) -> int:
+    return int(item(x))
+
+
+def __index__(x: Array) -> int:
+    if x.ndim > 0 or x.dtype.kind not in "iu":
+        raise TypeError("only a single integer can serve as an index")
+    return operator.index(item(x))
+
+
+def __float__(x: Array) -> float:
+    return float(item(x))
+
+
+def __complex__(x: Array) -> complex:
+    return complex(item(x))
+
+
+def __repr__(x: Array) -> str:
+    return f"Array({np.array2string(view(x), separator=', ', prefix='Array(')}, dtype={x.dtype})"
+
+
+def __str__(x: Array) -> str:
+    return str(view(x))
+
+
+def __format__(x: Array, format_spec: str) -> str:
+    return format(view(x), format_spec)
+
+
+def __reduce__(x: Array) -> tuple[Any, ...]:
+    return asarray, (view(x),)
+
+
+def __array__(x: Array, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+    return np.array(view(x), dtype, copy=copy)
+
+
+def __dlpack__(x: Array, **options: Any) -> Any:
+    # Before version 1, DLPack cannot say that memory is read-only.
+    if (options.get("max_version") or (0, 0)) < (1, 0) and options.get("copy") is None:
+        options["copy"] = True
+    return view(x).__dlpack__(**options)
+
+
+def __dlpack_device__(x: Array) -> tuple[int, int]:
+    """Always the host: DLPack cannot hand over a WebGPU buffer to another library's device."""
+    return (1, 0)

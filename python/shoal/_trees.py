@@ -1,0 +1,37 @@
+"""Arrays nested in lists, tuples and dictionaries."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from shoal._core import Array
+from shoal._exchange import asarray
+
+
+def is_array(value: object) -> bool:
+    return isinstance(value, Array | np.ndarray | np.generic)
+
+
+def flatten(tree: Any, arrays: list[Array], wanted: Callable[[object], bool] = is_array) -> Any:
+    """Adds the wanted leaves to `arrays`, and returns all the rest in a form for `rebuild`."""
+    if isinstance(tree, dict):
+        return dict, tuple((key, flatten(value, arrays, wanted)) for key, value in tree.items())
+    if isinstance(tree, list | tuple):
+        return type(tree), tuple(flatten(value, arrays, wanted) for value in tree)
+    if wanted(tree):
+        arrays.append(asarray(tree))
+        return Array, None
+    # With its type, since 1, 1.0 and True are equal.
+    return type(tree), tree
+
+
+def rebuild(outline: Any, arrays: Iterator[Array]) -> Any:
+    kind, content = outline
+    if kind is Array:
+        return next(arrays)
+    if kind is dict:
+        return {key: rebuild(value, arrays) for key, value in content}
+    if issubclass(kind, list | tuple):
+        return getattr(kind, "_make", kind)([rebuild(value, arrays) for value in content])
+    return content

@@ -1,0 +1,150 @@
+"""The Python package among threads, forks and signals. Each case has a process of its own, so that
+a hang fails it rather than the whole run."""
+
+import subprocess
+import sys
+import textwrap
+
+PRELUDE = """
+import os, signal, sys, threading, traceback
+import numpy as np, pytest, shoal
+
+shoal.set_thread_count(3)
+ONES = np.ones((300, 300), np.float32)
+
+def compute():
+    assert (shoal.asarray(ONES) @ ONES).max().item() == 300
+
+def in_child(work):
+    if (child := os.fork()) == 0:
+        signal.alarm(120)
+        work()
+        sys.exit()
+    assert os.waitpid(child, 0)[1] == 0
+"""
+
+
+def run(script, *arguments):
+    command = [sys.executable, "-c", PRELUDE + textwrap.dedent(script), *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+    assert result.returncode == 0, result.stderr
+
+
+def test_the_cpu_works_after_forks():
+    run("""
+        shoal.set_default_device("cpu")
+        def work():
+            compute()
+            assert len(os.listdir("/proc/self/task")) >= 3
+            stream = shoal.codec.compress(ONES, lossless=True)
+            assert (shoal.codec.decompress(stream) == 1).all()
+        work()
+        in_child(lambda: (work(), in_child(work)))
+        work()
+    """)
+
+
+def test_a_child_speaks_with_its_own_espeak_and_leaves_its_parent_s(piper):
+    script = """
+        shoal.set_default_device("cpu")
+        model = shoal.speech.Model(sys.argv[1])
+        begun = model.stream(["One. Two.", " Three."])
+        next(begun)
+        expected = model.say("Hello.").samples
+        def speak():
+            assert np.array_equal(model.say("Hello.").samples, expected)
+        def work():
+            speak()
+            with pytest.raises(RuntimeError, match="before a fork"):
+                list(begun)
+        in_child(work)
+        speak()
+        assert len(list(begun)) == 2
+    """
+    run(script, piper)
+
+
+def test_a_gpu_serves_only_the_process_that_loaded_it():
+    run("""
+        def on_gpu():
+            with shoal.device("gpu"):
+                assert (shoal.asarray(ONES) + 1).tolist()[0][0] == 2
+        in_child(on_gpu)
+
+        shoal.set_default_device("gpu")
+        kept = [shoal.asarray(ONES) + 1]
+        shoal.eval(kept)
+        def work():
+            for use in (on_gpu, compute, shoal.synchronize, kept[0].tolist):
+                with pytest.raises(RuntimeError, match="spawn"):
+                    use()
+            kept.clear()
+            with shoal.device("cpu"):
+                compute()
+        in_child(work)
+        assert kept[0].tolist()[0][0] == 2
+    """)
+
+
+def test_a_fork_amid_work_gives_an_error():
+    run("""
+        inside, forked = threading.Event(), threading.Event()
+        wait = shoal.compile(lambda: (inside.set(), forked.wait()) and None)
+        thread = threading.Thread(target=wait)
+        kept = [shoal.asarray(ONES)]
+        thread.start()
+        inside.wait()
+        def work():
+            with pytest.raises(RuntimeError, match="forked while"):
+                compute()
+            kept.clear()
+        in_child(work)
+        forked.set()
+        thread.join()
+        in_child(compute)
+    """)
+
+
+def test_forks_at_any_moment_never_hang_and_daemons_do_not_spoil_the_exit():
+    run("""
+        shoal.set_default_device("cpu")
+        def keep_busy():
+            while True:
+                compute()
+        for _ in range(2):
+            threading.Thread(target=keep_busy, daemon=True).start()
+        def work():
+            try:
+                compute()
+            except RuntimeError as error:
+                assert "forked while" in str(error)
+            os._exit(0)
+        for _ in range(40):
+            in_child(work)
+    """)
+
+
+def test_a_thread_that_waits_for_the_engine_lets_python_run():
+    run("""
+        # The trace holds the engine, and can only go on if the other thread has let go of the GIL.
+        sys.setswitchinterval(1000)
+        other = threading.Thread(target=compute)
+        def traced():
+            other.start()
+            other.join(0.5)
+            assert other.is_alive()
+        shoal.compile(traced)()
+        other.join()
+    """)
+
+
+def test_ctrl_c_stops_a_long_speech(piper):
+    script = """
+        model = shoal.speech.Model(sys.argv[1])
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.5)
+        with pytest.raises(KeyboardInterrupt):
+            model.say("This would go on for many hours. " * 100_000)
+        assert len(model.say("Done.").samples) > 0
+    """
+    run(script, piper)
