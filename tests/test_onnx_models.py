@@ -6,6 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from onnx_graphs import Infer, run_onnxruntime
+from onnxruntime.transformers import optimizer
 from PIL import Image, ImageDraw, ImageFont
 
 # The first size warms the model; the others must then compile nothing.
@@ -70,6 +71,15 @@ def test_ppocr(shoal, tmp_path, device, request, generation, stage):
 
 def test_minilm(shoal, tmp_path, device, minilm):
     check_sizes(shoal, tmp_path, device, minilm, [tokens(*size) for size in TOKEN_SIZES])
+
+
+def test_minilm_after_onnx_runtimes_optimiser(shoal, tmp_path, minilm):
+    options = optimizer.FusionOptions("bert")
+    options.enable_shape_inference = False  # it would need SymPy
+    optimized = optimizer.optimize_model(str(minilm), "bert", 12, 384, options, opt_level=0)
+    fused = {node.op_type for node in optimized.model.graph.node}
+    assert fused >= {"Attention", "BiasGelu", "EmbedLayerNormalization", "SkipLayerNormalization"}
+    assert_matches(Infer(shoal, tmp_path)(optimized.model, tokens(3, 33)), minilm, tokens(3, 33))
 
 
 def test_a_warm_run_reads_back_only_its_output(shoal, tmp_path, device, minilm):
