@@ -122,3 +122,25 @@ class Infer:
             np.testing.assert_allclose(
                 actual[name], array, rtol=1e-4, atol=1e-5, err_msg=name, strict=True
             )
+
+
+def case(opset, operator, *inputs, outputs=1, **attributes):
+    """The first input arrives at run time, and the others are weights. None omits one."""
+    return opset, operator, inputs, outputs, attributes
+
+
+def check_cases(infer, cases, device):
+    # The cases of one opset share a model, since starting a GPU takes longer than any of them.
+    for opset in sorted({row[0] for row in cases}):
+        nodes, inputs, weights, results = [], {}, {}, []
+        for number, (version, operator, arrays, outputs, attributes) in enumerate(cases):
+            if version != opset:
+                continue
+            names = ["" if a is None else f"in{number}_{i}" for i, a in enumerate(arrays)]
+            made = [f"{operator}_case{number}_{i}" for i in range(outputs)]
+            nodes.append(node(operator, names, made, **attributes))
+            inputs[names[0]] = arrays[0]
+            weights |= {n: a for n, a in zip(names[1:], arrays[1:], strict=True) if n}
+            results += made
+        model = model_of(graph(nodes, inputs, results, weights), opset)
+        infer.check(model, inputs, device)

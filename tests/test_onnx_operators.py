@@ -5,18 +5,13 @@ import itertools
 import numpy as np
 import pytest
 from onnx import TensorProto, numpy_helper
-from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node
+from onnx_graphs import Infer, case, check_cases, f32, floats, i64
 
 IMAGE = floats(2, 4, 7, 10)
 CUBE = floats(3, 4, 5)
 WHOLE = np.array([[-7, 7, -8], [9, 0, -1]], np.int32)
 CHANNELS = [floats(4), floats(4) + 1, floats(4) - 1, np.abs(floats(4)) + 0.1]
 HUGE = 2**63 - 1
-
-
-def case(opset, operator, *inputs, outputs=1, **attributes):
-    """The first input arrives at run time, and the others are weights. None omits one."""
-    return opset, operator, inputs, outputs, attributes
 
 
 def resizes():
@@ -169,17 +164,4 @@ FAMILIES = {
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_operators_match_onnxruntime(shoal, tmp_path, device, family):
-    # The cases of one opset share a model, since starting a GPU takes longer than any of them.
-    for opset in sorted({row[0] for row in FAMILIES[family]}):
-        nodes, inputs, weights, results = [], {}, {}, []
-        for number, (version, operator, arrays, outputs, attributes) in enumerate(FAMILIES[family]):
-            if version != opset:
-                continue
-            names = ["" if a is None else f"in{number}_{i}" for i, a in enumerate(arrays)]
-            made = [f"{operator}_case{number}_{i}" for i in range(outputs)]
-            nodes.append(node(operator, names, made, **attributes))
-            inputs[names[0]] = arrays[0]
-            weights |= {n: a for n, a in zip(names[1:], arrays[1:], strict=True) if n}
-            results += made
-        model = model_of(graph(nodes, inputs, results, weights), opset)
-        Infer(shoal, tmp_path).check(model, inputs, device)
+    check_cases(Infer(shoal, tmp_path), FAMILIES[family], device)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <shoal/array.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -41,5 +43,12 @@ class ImageReader {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// The first page, as u8 [height, width, 3].
+Array load_image(const std::filesystem::path& path);
+
+/// Writes a PNG file from [height, width], or [height, width, 1 or 3]. Integers go from 0 to 255
+/// and floats from 0 to 1; what lies outside is clipped.
+void save_png(const std::filesystem::path& path, const Array& pixels);
 
 }  // namespace shoal

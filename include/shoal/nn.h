@@ -25,6 +25,21 @@ Array embedding(const Array& ids, const Array& table);
 using shoal::layer_norm;
 Array rms_norm(const Array& x, const Array& weight, double epsilon = 1e-6);
 
+/// These normalise [batch, channels, ...]. Each of the four has a value for every channel.
+Array batch_norm(const Array& x, const Array& mean, const Array& variance, const Array& weight,
+                 const Array& bias, double epsilon = 1e-5);
+/// `x / (bias + alpha * m)^beta`, where m is the mean square of `size` neighbouring channels. An
+/// even size has one more after than before.
+Array local_response_norm(const Array& x, std::int64_t size, double alpha = 1e-4,
+                          double beta = 0.75, double bias = 1);
+
+Array relu6(const Array& x);
+Array leaky_relu(const Array& x, double slope = 0.01);
+/// The same with slopes that broadcast, and can be learnt.
+Array prelu(const Array& x, const Array& slope);
+Array elu(const Array& x, double alpha = 1);
+Array selu(const Array& x);
+Array softplus(const Array& x);
 /// GELU in the approximate form that GPT-2 was trained with.
 Array gelu_tanh(const Array& x);
 

@@ -6,6 +6,8 @@
 #include <shoal/array.h>
 
 #include <optional>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace shoal {
@@ -19,6 +21,14 @@ Array zeros(const Shape& shape, DType dtype = DType::f32);
 Array ones(const Shape& shape, DType dtype = DType::f32);
 Array arange(std::int64_t start, std::int64_t stop, std::int64_t step = 1,
              DType dtype = DType::i64);
+/// `count` evenly spaced values, with both ends.
+Array linspace(double start, double stop, std::int64_t count, DType dtype = DType::f32);
+Array zeros_like(const Array& x);
+Array ones_like(const Array& x);
+/// The same values in memory of their own, so that a small view lets go of a large array.
+Array copy(const Array& x);
+/// A matrix with this vector on its diagonal, or the diagonal of a matrix.
+Array diag(const Array& x);
 
 // Views
 
@@ -34,17 +44,27 @@ Array broadcast_to(const Array& x, const Shape& shape);
 /// Python's `start:stop:step` along one axis.
 Array slice(const Array& x, int axis, std::optional<std::int64_t> start,
             std::optional<std::int64_t> stop, std::int64_t step = 1);
+/// Without `axes`, along all of them.
+Array flip(const Array& x, const std::optional<Axes>& axes = {});
+/// The elements whose two positions are equal, along a new last axis.
+Array diagonal(const Array& x, int first = 0, int second = 1);
+/// The pieces between the positions `cuts`.
+std::vector<Array> split(const Array& x, const Shape& cuts, int axis = 0);
+std::vector<Array> unstack(const Array& x, int axis = 0);
+Shape broadcast_shapes(const Shape& a, const Shape& b);
 
-// Joining and indexing
+// Joining and indexing. <shoal/indexing.h> has more.
 
 Array concatenate(const std::vector<Array>& arrays, int axis = 0);
+Array stack(const std::vector<Array>& arrays, int axis = 0);
+Array tile(const Array& x, const Shape& repeats);
 /// A negative index counts from the end. One out of range throws when the result is computed or
 /// read.
 Array take(const Array& x, const Array& indices, int axis);
-/// `x` with `updates` added where `take` would pick them, as by `numpy.add.at`. For floats.
+/// `x` with `updates` added where `take` would pick them, as by `numpy.add.at`.
 Array add_at(const Array& x, const Array& indices, const Array& updates, int axis);
 
-enum class PadMode : std::uint8_t { constant, edge, reflect, wrap };
+enum class PadMode : std::uint8_t { constant, edge, reflect, wrap, symmetric };
 /// `before` and `after` have a length for each axis.
 Array pad(const Array& x, const Shape& before, const Shape& after, PadMode mode = PadMode::constant,
           const Array& value = 0);
@@ -62,13 +82,26 @@ Array floor(const Array& x);
 Array ceil(const Array& x);
 /// Halves go to the even neighbour.
 Array round(const Array& x);
+Array reciprocal(const Array& x);
 Array sqrt(const Array& x);
+/// One over the root.
+Array rsqrt(const Array& x);
 Array exp(const Array& x);
+Array expm1(const Array& x);
 Array log(const Array& x);
+Array log1p(const Array& x);
 Array sin(const Array& x);
 Array cos(const Array& x);
+Array tan(const Array& x);
+Array arcsin(const Array& x);
+Array arccos(const Array& x);
 Array arctan(const Array& x);
+Array sinh(const Array& x);
+Array cosh(const Array& x);
 Array tanh(const Array& x);
+Array arcsinh(const Array& x);
+Array arccosh(const Array& x);
+Array arctanh(const Array& x);
 Array erf(const Array& x);
 Array sigmoid(const Array& x);
 Array relu(const Array& x);
@@ -76,7 +109,9 @@ Array relu(const Array& x);
 Array gelu(const Array& x);
 Array isnan(const Array& x);
 Array isinf(const Array& x);
+Array isfinite(const Array& x);
 Array logical_not(const Array& x);
+Array bitwise_not(const Array& x);
 
 Array add(const Array& a, const Array& b);
 Array subtract(const Array& a, const Array& b);
@@ -90,6 +125,10 @@ Array remainder(const Array& a, const Array& b);
 /// Takes the sign of `a`.
 Array fmod(const Array& a, const Array& b);
 Array power(const Array& a, const Array& b);
+Array arctan2(const Array& a, const Array& b);
+Array squared_difference(const Array& a, const Array& b);
+/// 0 where `a` is negative, `b` where it is zero, and 1 where it is positive.
+Array heaviside(const Array& a, const Array& b);
 Array maximum(const Array& a, const Array& b);
 Array minimum(const Array& a, const Array& b);
 Array equal(const Array& a, const Array& b);
@@ -101,7 +140,14 @@ Array greater_equal(const Array& a, const Array& b);
 Array logical_and(const Array& a, const Array& b);
 Array logical_or(const Array& a, const Array& b);
 Array logical_xor(const Array& a, const Array& b);
+Array bitwise_and(const Array& a, const Array& b);
+Array bitwise_or(const Array& a, const Array& b);
+Array bitwise_xor(const Array& a, const Array& b);
+Array left_shift(const Array& a, const Array& b);
+Array right_shift(const Array& a, const Array& b);
 
+/// The sum of one or more arrays.
+Array add_n(const std::vector<Array>& arrays);
 Array where(const Array& condition, const Array& a, const Array& b);
 Array clip(const Array& x, const Array& low, const Array& high);
 
@@ -127,19 +173,24 @@ Array prod(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims =
 Array mean(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = false);
 Array max(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = false);
 Array min(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = false);
+Array all(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = false);
+Array any(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = false);
 /// The first position of the extreme, as i64.
 Array argmax(const Array& x, int axis, bool keepdims = false);
 Array argmin(const Array& x, int axis, bool keepdims = false);
-/// The running sum along an axis.
+/// The running sum along an axis, or the running product.
 Array cumsum(const Array& x, int axis);
+Array cumprod(const Array& x, int axis);
 
 Array softmax(const Array& x, int axis = -1);
 /// Normalises the last axis. `weight` and `bias` have its length.
 Array layer_norm(const Array& x, const Array& weight, const Array& bias, double epsilon = 1e-5);
 
-// Products and windows. Images are [batch, channels, length] or [batch, channels, height, width].
+// Products and windows. Images are [batch, channels, spatial...], with 1 to 5 spatial axes.
 
 Array matmul(const Array& a, const Array& b);
+/// As in NumPy: "bij,bjk->bik". The operands are multiplied in pairs, the smallest result first.
+Array einsum(std::string_view equation, const std::vector<Array>& operands);
 
 /// Each list has an entry for every spatial axis, or is empty for the default.
 struct Window {
@@ -160,5 +211,8 @@ Array conv_transpose(const Array& x, const Array& weight, const Window& window =
 /// Padding is left out of the maximum, and out of the average's count.
 Array max_pool(const Array& x, const Shape& kernel, const Window& window = {});
 Array average_pool(const Array& x, const Shape& kernel, const Window& window = {});
+/// Also where each maximum first lies, as an i64 position among its channel's row-major elements.
+std::pair<Array, Array> max_pool_with_indices(const Array& x, const Shape& kernel,
+                                              const Window& window = {});
 
 }  // namespace shoal

@@ -16,5 +16,7 @@ void seed(std::uint64_t value);
 Array uniform(const Shape& shape);
 /// f32 values with mean 0 and deviation 1.
 Array normal(const Shape& shape);
+/// `count` classes for each row of `logits`, [..., class], drawn by its softmax: i64 [..., count].
+Array multinomial(const Array& logits, std::int64_t count);
 
 }  // namespace shoal::random

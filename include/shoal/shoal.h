@@ -5,7 +5,9 @@
 #include <shoal/dtype.h>
 #include <shoal/error.h>
 #include <shoal/fft.h>
+#include <shoal/indexing.h>
 #include <shoal/ops.h>
 #include <shoal/profile.h>
 #include <shoal/random.h>
 #include <shoal/transforms.h>
+#include <shoal/vision.h>

@@ -21,6 +21,8 @@
   ROW(sqrt, 1, floats, same, std::sqrt(a), "sqrt(a)")                                    \
   ROW(exp, 1, floats, same, std::exp(a), "exp(a)")                                       \
   ROW(log, 1, floats, same, std::log(a), "log_f32(a)")                                   \
+  ROW(expm1, 1, floats, same, std::expm1(a), "expm1_f32(a)")                             \
+  ROW(log1p, 1, floats, same, std::log1p(a), "log1p_f32(a)")                             \
   ROW(sin, 1, floats, same, std::sin(a), "sin_f32(a)")                                   \
   ROW(cos, 1, floats, same, std::cos(a), "cos_f32(a)")                                   \
   ROW(arctan, 1, floats, same, std::atan(a), "arctan_f32(a)")                            \
@@ -39,6 +41,12 @@
   ROW(remainder, 2, any, same, floored_remainder(a, b), "remainder_$T(a, b)")            \
   ROW(fmod, 2, any, same, truncated_remainder(a, b), "fmod_$T(a, b)")                    \
   ROW(power, 2, any, same, raised(a, b), "power_$T(a, b)")                               \
+  ROW(arctan2, 2, floats, same, std::atan2(a, b), "arctan2_f32(a, b)")                   \
+  ROW(bitwise_and, 2, integers, same, (a & b), "a & b")                                  \
+  ROW(bitwise_or, 2, integers, same, a | b, "a | b")                                     \
+  ROW(bitwise_xor, 2, integers, same, a ^ b, "a ^ b")                                    \
+  ROW(left_shift, 2, integers, same, shifted_left(a, b), "left_shift_$T(a, b)")          \
+  ROW(right_shift, 2, integers, same, shifted_right(a, b), "right_shift_$T(a, b)")       \
   ROW(maximum, 2, any, same, larger(a, b), "maximum_$T(a, b)")                           \
   ROW(minimum, 2, any, same, smaller(a, b), "minimum_$T(a, b)")                          \
   ROW(equal, 2, any, boolean, a == b, "ordered_$T(a, b) && a == b")                      \
@@ -60,7 +68,7 @@ enum class Op : std::uint8_t {
   product,
 };
 
-enum class OpDomain : std::uint8_t { any, floats };
+enum class OpDomain : std::uint8_t { any, floats, integers };
 enum class OpResult : std::uint8_t { same, boolean };
 
 struct OpInfo {
@@ -72,6 +80,9 @@ struct OpInfo {
 };
 
 const OpInfo& info_of(Op op);
+
+/// The bytes of the value that leaves any other as it is under add, multiply, maximum or minimum.
+std::uint64_t identity_bits(Op op, DType dtype);
 
 /// Fused elementwise functions. Each step uses earlier ones, and the last is the result.
 struct Expression {

@@ -107,9 +107,17 @@ struct NormFactors {
   double epsilon = 0;
 };
 
-/// Running sums along the axis, one after another. Elements have 4 or 8 bytes.
+/// Running sums or products along the axis, one after another. Elements have 4 or 8 bytes.
 struct Scan {
   AroundAxis input;
+  Op op = Op::add;
+};
+
+/// The i32 positions of each row's smallest elements, in order, or of its largest. The input is
+/// dense, with elements of 4 or 8 bytes; the output's last axis says how many to find. Equal
+/// elements keep their order, and NaN is larger than any number.
+struct Sort {
+  bool descending = false;
 };
 
 /// f32 values between 0 and 1. The input is four u32: a seed and a draw, each low word first. Each
@@ -131,6 +139,8 @@ struct Attention {
   double scale = 1;
   bool causal = false;
   double dropout = 0;
+  /// Whether a query gets zeros if its softmax is NaN, as when the mask hides every key.
+  bool zero_if_undefined = false;
 
   /// Dropout keeps a weight whose `scrambled` bits are at least this.
   [[nodiscard]] std::uint32_t threshold() const {
@@ -185,10 +195,11 @@ struct Take {
   AroundAxis source;
 };
 
-/// The reverse of `Take`. Inputs, both dense: f32 or f64 updates, and their indices. They are added
-/// to zeros, on a GPU in no fixed order.
+/// The reverse of `Take`. Inputs, both dense: updates of 4 or 8 bytes, and their indices. They are
+/// folded into the identity of add, multiply, maximum or minimum, on a GPU in no fixed order.
 struct Scatter {
   AroundAxis target;
+  Op op = Op::add;
 };
 
 /// Joins dense inputs, each seen as `rows` rows, side by side.
@@ -242,7 +253,8 @@ struct Launch {
       std::variant<work::Map, work::Product, work::Pool, work::Reduce, work::Softmax,
                    work::LayerNorm, work::NormFactors, work::Scan, work::Random, work::Attention,
                    work::Lstm, work::LayerNormGradient, work::AttentionGradient, work::CrossEntropy,
-                   work::AdamStep, work::Scatter, work::Take, work::Concatenate, work::Fourier>;
+                   work::AdamStep, work::Scatter, work::Take, work::Concatenate, work::Fourier,
+                   work::Sort>;
 
   Work work;
   /// The work's own inputs, then the expression's, which have the output's shape.

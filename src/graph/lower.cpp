@@ -120,7 +120,8 @@ struct Lowering {
 
   Value operator()(const primitive::Scan& scan) {
     const auto [source, order, shape] = gather_axes({scan.axis});
-    return launch("cumsum", work::Scan{shape}, {source}, order);
+    return launch(scan.op == Op::add ? "cumsum" : "cumprod", work::Scan{shape, scan.op}, {source},
+                  order);
   }
 
   Value operator()(const primitive::NormFactors& norm) {
@@ -148,10 +149,12 @@ struct Lowering {
 
   Value operator()(const primitive::Random& random) { return plain("random", random); }
   Value operator()(const primitive::CrossEntropy& loss) { return plain("cross_entropy", loss); }
+  Value operator()(const primitive::Sort& sort) { return plain("sort", sort); }
   Value operator()(const primitive::AdamStep& step) { return plain("adamw", step); }
 
   Value operator()(const primitive::Scatter& scatter) {
-    return plain("scatter", work::Scatter{around(node.shape, scatter.axis, scatter.axis)});
+    return plain("scatter",
+                 work::Scatter{around(node.shape, scatter.axis, scatter.axis), scatter.op});
   }
 
   /// `count` arrays in rows of quads, and then perhaps a mask or dropout's random features.

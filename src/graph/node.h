@@ -73,7 +73,9 @@ struct NormFactors {
 };
 struct Scan {
   int axis;
+  Op op;
 };
+using Sort = work::Sort;
 using Random = work::Random;
 using Attention = work::Attention;
 using AttentionGradient = work::AttentionGradient;
@@ -82,6 +84,7 @@ using AdamStep = work::AdamStep;
 struct Lstm {};
 struct Scatter {
   int axis;
+  Op op;
 };
 struct Take {
   int axis;
@@ -107,7 +110,7 @@ using Primitive =
                  primitive::NormFactors, primitive::Scan, primitive::Random, primitive::Attention,
                  primitive::Lstm, primitive::StopGradient, primitive::LayerNormGradient,
                  primitive::AttentionGradient, primitive::CrossEntropy, primitive::AdamStep,
-                 primitive::Scatter>;
+                 primitive::Scatter, primitive::Sort>;
 
 using Number = std::variant<bool, std::int64_t, double>;
 

@@ -29,7 +29,7 @@ Array convolution(const Array& x, const Array& weight, const std::optional<Array
     fail("convolution: the bias {} does not match the weight {}", to_string(bias->shape()),
          to_string(weight.shape()));
   }
-  return y + expand_dims(*bias, y.ndim() == 3 ? Axes{1} : Axes{1, 2});
+  return y + along_axis(*bias, 1, y.ndim());
 }
 
 Array embedding(const Array& ids, const Array& table) { return take(table, ids, 0); }

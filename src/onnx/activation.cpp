@@ -1,5 +1,7 @@
 #include "onnx/activation.h"
 
+#include <shoal/nn.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -30,7 +32,7 @@ Activation activation_named(std::string_view name, ActivationParameters& paramet
   if (is("Sigmoid")) return [](const Array& x) { return sigmoid(x); };
   if (is("Tanh")) return [](const Array& x) { return tanh(x); };
   if (is("Softsign")) return [](const Array& x) { return x / (1.0 + abs(x)); };
-  if (is("Softplus")) return [](const Array& x) { return log_of_one_plus(exp(-abs(x))) + relu(x); };
+  if (is("Softplus")) return nn::softplus;
   if (is("LeakyRelu")) {
     return [a = next(alphas, 0.01)](const Array& x) { return where(less(x, 0), x * a, x); };
   }

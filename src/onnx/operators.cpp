@@ -27,6 +27,7 @@ const std::vector<const Operator*>& all_operators() {
     add(index_operators());
     add(norm_operators());
     add(packed_operators());
+    add(pool_operators());
     add(product_operators());
     add(quantized_operators());
     add(random_operators());
@@ -38,6 +39,7 @@ const std::vector<const Operator*>& all_operators() {
     add(shape_operators());
     add(source_operators());
     add(training_operators());
+    add(vision_operators());
     return all;
   }();
   return rows;
@@ -101,10 +103,6 @@ Axes axes_from(const Array& x, int first) {
   return axes;
 }
 
-std::int64_t span_size(const Array& x, int first, int last) {
-  return element_count(Shape(x.shape().begin() + first, x.shape().begin() + last));
-}
-
 void require_rank(const Array& x, int least) {
   if (x.ndim() < least) fail("needs at least {} axes, not {}", least, to_string(x.shape()));
 }
@@ -134,12 +132,6 @@ Array as_matrix(const Array& x, int axis) {
   return reshape(x, {span_size(x, 0, axis), span_size(x, axis, x.ndim())});
 }
 
-Array along_axis(const Array& vector, int axis, int rank) {
-  Shape shape(rank - axis, 1);
-  shape[0] = vector.size();
-  return reshape(vector, std::move(shape));
-}
-
 Array per_channel(const Array& vector, const Array& x) {
   require_rank(x, 2);
   if (vector.size() != x.shape(1)) {
@@ -162,10 +154,6 @@ std::vector<Array> split_along(const Array& x, int axis, const Shape& lengths) {
   return pieces;
 }
 
-Array positions(const Array& x, int axis) {
-  return along_axis(arange(0, x.shape(axis)), axis, x.ndim());
-}
-
 Array item_of(const Array& x, int axis, std::int64_t place) {
   return squeeze(slice(x, axis, place, place + 1), {axis});
 }
@@ -184,11 +172,5 @@ Array checked_below(const Array& indices, std::int64_t limit) {
 }
 
 Array at_least_f32(const Array& x) { return x.dtype() == DType::f16 ? astype(x, DType::f32) : x; }
-
-Array log_of_one_plus(const Array& x) {
-  // The ratio undoes the rounding of the sum.
-  const Array rounded = x + 1.0;
-  return where(equal(rounded, 1), x, log(rounded) * (x / (rounded - 1.0)));
-}
 
 }  // namespace shoal::onnx

@@ -10,6 +10,7 @@
 
 #include "graph/model.h"
 #include "onnx/node.h"
+#include "ops/axes.h"
 
 namespace shoal::onnx {
 
@@ -41,6 +42,7 @@ std::span<const Operator> fused_operators();
 std::span<const Operator> index_operators();
 std::span<const Operator> norm_operators();
 std::span<const Operator> packed_operators();
+std::span<const Operator> pool_operators();
 std::span<const Operator> product_operators();
 std::span<const Operator> quantized_operators();
 std::span<const Operator> random_operators();
@@ -52,6 +54,7 @@ std::span<const Operator> sequence_operators();
 std::span<const Operator> shape_operators();
 std::span<const Operator> source_operators();
 std::span<const Operator> training_operators();
+std::span<const Operator> vision_operators();
 
 // What the families share.
 
@@ -83,8 +86,6 @@ int axis_of(const Array& x, std::int64_t axis);
 Axes axes_of(const Shape& axes, std::int64_t rank);
 /// `first`, `first + 1` and so on, up to the last axis of `x`.
 Axes axes_from(const Array& x, int first);
-/// The number of elements in the axes from `first` up to, and without, `last`.
-std::int64_t span_size(const Array& x, int first, int last);
 
 void require_rank(const Array& x, int least);
 /// Checks that the list `name` has `count` entries.
@@ -99,14 +100,10 @@ void require_f32_stash(Node& node);
 
 /// The axes before `axis` as rows, and the rest as columns.
 Array as_matrix(const Array& x, int axis);
-/// A vector shaped to broadcast along `axis` of an array with `rank` axes.
-Array along_axis(const Array& vector, int axis, int rank);
 /// A vector with an entry for each channel of `x`, shaped to broadcast against it.
 Array per_channel(const Array& vector, const Array& x);
 /// Consecutive pieces, whose `lengths` must add up to the axis.
 std::vector<Array> split_along(const Array& x, int axis, const Shape& lengths);
-/// 0, 1, 2 and so on along `axis` of `x`, shaped to broadcast against it.
-Array positions(const Array& x, int axis);
 /// One place along an axis, without that axis.
 Array item_of(const Array& x, int axis, std::int64_t place);
 /// Joins along a new axis.
@@ -119,8 +116,6 @@ Array checked_below(const Array& indices, std::int64_t limit);
 inline Array plus(const Array& x, const Array* term) { return term != nullptr ? x + *term : x; }
 /// f16 as f32, and any other type as it is.
 Array at_least_f32(const Array& x);
-/// Keeps its precision for a small `x`, which must be finite.
-Array log_of_one_plus(const Array& x);
 
 /// What another operator would make of the node's attributes.
 inline Kernel kernel_like(std::string_view name, Node& node) {

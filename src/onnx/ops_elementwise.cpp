@@ -1,5 +1,7 @@
 // Arithmetic, comparisons and activations.
 
+#include <shoal/nn.h>
+
 #include "core/dtype.h"
 #include "core/error.h"
 #include "onnx/operators.h"
@@ -34,16 +36,9 @@ Kernel binary(Node& /*node*/) {
   return kernel_of(function);
 }
 
-Array reciprocal(const Array& x) { return 1.0 / x; }
-Array tangent(const Array& x) { return sin(x) / cos(x); }
-Array hyperbolic_cosine(const Array& x) { return (exp(x) + exp(-x)) * 0.5; }
-/// The difference of exponentials would cancel near zero.
-Array hyperbolic_sine(const Array& x) { return tanh(x) * hyperbolic_cosine(x); }
-Array softplus(const Array& x) { return relu(x) + log_of_one_plus(exp(-abs(x))); }
 Array softsign(const Array& x) { return x / (abs(x) + 1.0); }
-Array mish(const Array& x) { return x * tanh(softplus(x)); }
+Array mish(const Array& x) { return x * tanh(nn::softplus(x)); }
 Array hard_swish(const Array& x) { return x * clip(x * (1.0 / 6) + 0.5, 0.0, 1.0); }
-Array leaky(const Array& x, const Array& slope) { return where(less(x, 0), x * slope, x); }
 
 /// Integers are rounded towards zero.
 Array quotient(const Array& a, const Array& b) {
@@ -70,6 +65,11 @@ Kernel build_pow(Node& node) {
 
 Kernel build_mod(Node& node) {
   return node.flag("fmod") ? binary<fmod>(node) : binary<remainder>(node);
+}
+
+Kernel build_bit_shift(Node& node) {
+  if (!node.has("direction")) fail("attribute 'direction' is missing");
+  return kernel_of(node.choice<bool>("direction", {"LEFT", "RIGHT"}) ? right_shift : left_shift);
 }
 
 Kernel build_mean(Node& /*node*/) {
@@ -105,8 +105,7 @@ Kernel build_clip(Node& node) {
 
 Kernel build_leaky_relu(Node& node) {
   return [alpha = node.real("alpha", 0.01)](const Inputs& in) -> Outputs {
-    // Every device has a vector form of `maximum`.
-    return {alpha > 0 && alpha <= 1 ? maximum(in[0], in[0] * alpha) : leaky(in[0], alpha)};
+    return {nn::leaky_relu(in[0], alpha)};
   };
 }
 
@@ -116,22 +115,21 @@ Kernel build_thresholded_relu(Node& node) {
   };
 }
 
-Array elu(const Array& x, double alpha) { return where(less(x, 0), (exp(x) - 1.0) * alpha, x); }
-
 Kernel build_elu(Node& node) {
-  return
-      [alpha = node.real("alpha", 1)](const Inputs& in) -> Outputs { return {elu(in[0], alpha)}; };
+  return [alpha = node.real("alpha", 1)](const Inputs& in) -> Outputs {
+    return {nn::elu(in[0], alpha)};
+  };
 }
 
 Kernel build_selu(Node& node) {
   const double alpha = node.real("alpha", 1.67326319217681884765625);
   const double gamma = node.real("gamma", 1.05070102214813232421875);
-  return [=](const Inputs& in) -> Outputs { return {elu(in[0], alpha) * gamma}; };
+  return [=](const Inputs& in) -> Outputs { return {nn::elu(in[0], alpha) * gamma}; };
 }
 
 Kernel build_celu(Node& node) {
   return [alpha = node.real("alpha", 1)](const Inputs& in) -> Outputs {
-    return {relu(in[0]) + minimum((exp(in[0] / alpha) - 1.0) * alpha, 0)};
+    return {relu(in[0]) + minimum(expm1(in[0] / alpha) * alpha, 0)};
   };
 }
 
@@ -170,14 +168,24 @@ Kernel build_fast_gelu(Node& /*node*/) {
 
 constexpr Operator operators[] = {
     {"Abs", unary<abs>},
+    {"Acos", unary<arccos>},
+    {"Acosh", unary<arccosh>},
     {"Add", binary<add>, 2},
     {"And", binary<logical_and>, 2},
+    {"Asin", unary<arcsin>},
+    {"Asinh", unary<arcsinh>},
     {"Atan", unary<arctan>},
+    {"Atanh", unary<arctanh>},
+    {"BitShift", build_bit_shift, 2},
+    {"BitwiseAnd", binary<bitwise_and>, 2},
+    {"BitwiseNot", unary<bitwise_not>},
+    {"BitwiseOr", binary<bitwise_or>, 2},
+    {"BitwiseXor", binary<bitwise_xor>, 2},
     {"Ceil", unary<ceil>},
     {"Celu", build_celu},
     {"Clip", build_clip, 1, 3},
     {"Cos", unary<cos>},
-    {"Cosh", unary<hyperbolic_cosine>},
+    {"Cosh", unary<cosh>},
     {"Div", binary<quotient>, 2},
     {"Elu", build_elu},
     {"Equal", binary<equal>, 2},
@@ -205,7 +213,7 @@ constexpr Operator operators[] = {
     {"Neg", unary<negative>},
     {"Not", unary<logical_not>},
     {"Or", binary<logical_or>, 2},
-    {"PRelu", binary<leaky>, 2},
+    {"PRelu", binary<nn::prelu>, 2},
     {"Pow", build_pow, 2},
     {"Reciprocal", unary<reciprocal>},
     {"Relu", unary<relu>},
@@ -215,14 +223,14 @@ constexpr Operator operators[] = {
     {"Sigmoid", unary<sigmoid>},
     {"Sign", unary<sign>},
     {"Sin", unary<sin>},
-    {"Sinh", unary<hyperbolic_sine>},
-    {"Softplus", unary<softplus>},
+    {"Sinh", unary<sinh>},
+    {"Softplus", unary<nn::softplus>},
     {"Softsign", unary<softsign>},
     {"Sqrt", unary<sqrt>},
     {"Sub", binary<subtract>, 2},
     {"Sum", binary<add>, 1, any_number},
     {"Swish", build_swish},
-    {"Tan", unary<tangent>},
+    {"Tan", unary<tan>},
     {"Tanh", unary<tanh>},
     {"ThresholdedRelu", build_thresholded_relu},
     {"Where", build_where, 3},

@@ -1,22 +1,19 @@
 // Operators that pick elements by position.
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
+#include "core/dtype.h"
 #include "core/error.h"
 #include "core/shape.h"
 #include "onnx/operators.h"
+#include "ops/gather.h"
 
 namespace shoal::onnx {
 namespace {
 
-std::int64_t stride_of(const Array& x, int axis) { return span_size(x, axis + 1, x.ndim()); }
-
-/// `indices` into an axis of `length`, times `stride`. Looking them up in a table leaves negative
-/// and out-of-range indices to `take`.
-Array offsets_of(const Array& indices, std::int64_t length, std::int64_t stride) {
-  return take(arange(0, length) * stride, indices, 0);
-}
+Array flattened(const Array& x) { return reshape(x, {x.size()}); }
 
 Kernel build_gather(Node& node) {
   return [axis = node.integer("axis", 0)](const Inputs& in) -> Outputs {
@@ -26,94 +23,134 @@ Kernel build_gather(Node& node) {
 
 Kernel build_gather_elements(Node& node) {
   return [axis = node.integer("axis", 0)](const Inputs& in) -> Outputs {
-    const Array& x = in[0];
-    const Array& indices = in[1];
-    const int along = axis_of(x, axis);
-    Array offsets = offsets_of(indices, x.shape(along), stride_of(x, along));
-    for (int other = 0; other < x.ndim(); ++other) {
-      if (indices.ndim() != x.ndim() || (other != along && indices.shape(other) > x.shape(other))) {
-        fail("indices {} do not fit data {}", to_string(indices.shape()), to_string(x.shape()));
-      }
-      if (other != along) offsets = offsets + positions(indices, other) * stride_of(x, other);
-    }
-    return {take(reshape(x, {x.size()}), offsets, 0)};
+    const Array places = places_along("gather", in[0], in[1], axis_of(in[0], axis), false);
+    return {take(flattened(in[0]), places, 0)};
   };
 }
 
 Kernel build_gather_nd(Node& node) {
   const auto batch = static_cast<int>(bounded("batch_dims", node.integer("batch_dims", 0), 0));
-  return [batch](const Inputs& in) -> Outputs {
-    const Array& x = in[0];
-    const Array& indices = in[1];
-    if (batch >= indices.ndim() || indices.shape(-1) < 1 || batch + indices.shape(-1) > x.ndim() ||
-        !std::equal(x.shape().begin(), x.shape().begin() + batch, indices.shape().begin())) {
-      fail("indices {} do not fit data {}", to_string(indices.shape()), to_string(x.shape()));
-    }
-    // The batch axes and the indexed ones become a single axis of rows.
-    const int indexed = batch + static_cast<int>(indices.shape(-1));
-    Array rows = 0;
-    for (int axis = 0; axis < indexed; ++axis) {
-      const std::int64_t stride = span_size(x, axis + 1, indexed);
-      rows = rows + (axis < batch ? positions(indices, axis) * stride
-                                  : offsets_of(slice(indices, -1, axis - batch, axis - batch + 1),
-                                               x.shape(axis), stride));
-    }
-    Shape shape = {span_size(x, 0, indexed)};
-    shape.insert(shape.end(), x.shape().begin() + indexed, x.shape().end());
-    return {take(reshape(x, std::move(shape)), squeeze(rows, {-1}), 0)};
+  return [batch](const Inputs& in) -> Outputs { return {gather_nd(in[0], in[1], batch)}; };
+}
+
+Combine reduction_of(Node& node) {
+  return node.choice<Combine>("reduction", {"none", "add", "mul", "max", "min"});
+}
+
+Kernel build_scatter_elements(Node& node) {
+  return
+      [axis = node.integer("axis", 0), combine = reduction_of(node)](const Inputs& in) -> Outputs {
+        const Array places = places_along("scatter", in[0], in[1], axis_of(in[0], axis), false);
+        return {reshape(scatter(flattened(in[0]), places, in[2], 0, combine), in[0].shape())};
+      };
+}
+
+Kernel build_scatter_nd(Node& node) {
+  return [combine = reduction_of(node)](const Inputs& in) -> Outputs {
+    return {scatter_nd(in[0], in[1], in[2], combine)};
   };
 }
 
-/// The result's shape depends on the data, so this waits for it and works on the host.
+Kernel build_top_k(Node& node) {
+  node.allow("sorted");  // they always are
+  const std::optional<std::int64_t> fixed =
+      node.has("k") ? std::optional(node.integer("k")) : std::nullopt;
+  return [fixed, axis = node.integer("axis", -1),
+          largest = node.flag("largest", true)](const Inputs& in) -> Outputs {
+    const std::int64_t count = fixed ? *fixed : in[1].item<std::int64_t>();
+    const auto [values, places] = top_k(in[0], count, axis_of(in[0], axis), largest);
+    return {values, places};
+  };
+}
+
+// The shapes of the next three depend on the data, so they wait for it and work on the host.
+
+Shape true_places(const Array& x) {
+  const Array truth = astype(constant(x), DType::boolean);
+  const std::span<const bool> flags = truth.values<bool>();
+  Shape found;
+  for (std::int64_t at = 0; at < x.size(); ++at) {
+    if (flags[at]) found.push_back(at);
+  }
+  return found;
+}
+
 Kernel build_non_zero(Node& /*node*/) {
   return [](const Inputs& in) -> Outputs {
     const Array& x = in[0];
-    const Array truth = astype(constant(x), DType::boolean);
-    Shape found;
-    const std::span<const bool> flags = truth.values<bool>();
-    for (std::int64_t at = 0; at < x.size(); ++at) {
-      if (flags[at]) found.push_back(at);
-    }
+    const Shape found = true_places(x);
     Shape coordinates;
     for (int axis = 0; axis < x.ndim(); ++axis) {
-      const std::int64_t stride = stride_of(x, axis);
+      const std::int64_t stride = span_size(x, axis + 1, x.ndim());
       for (const std::int64_t at : found) coordinates.push_back(at / stride % x.shape(axis));
     }
     return {constant(Array(coordinates, {x.ndim(), std::ssize(found)}))};
   };
 }
 
-/// The indices are read on the host, and turned into the source of each row of the result.
-Kernel build_scatter_nd(Node& node) {
-  node.choice<int>("reduction", {"none"});
-  return [](const Inputs& in) -> Outputs {
-    const Array& x = in[0];
-    const Array& indices = in[1];
-    const auto depth = static_cast<int>(std::min<std::int64_t>(indices.shape(-1), max_rank + 1));
-    Shape expected(indices.shape().begin(), indices.shape().end() - 1);
-    if (depth <= x.ndim())
-      expected.insert(expected.end(), x.shape().begin() + depth, x.shape().end());
-    if (depth > x.ndim() || in[2].size() != element_count(expected)) {
-      fail("indices {} and updates {} do not fit data {}", to_string(indices.shape()),
-           to_string(in[2].shape()), to_string(x.shape()));
+/// An operator's data and its axis. Without the attribute, the data is flattened.
+class OptionalAxis {
+ public:
+  explicit OptionalAxis(Node& node)
+      : flattens_(!node.has("axis")), axis_(node.integer("axis", 0)) {}
+
+  std::pair<Array, int> operator()(const Array& x) const {
+    return flattens_ ? std::pair(flattened(x), 0) : std::pair(x, axis_of(x, axis_));
+  }
+
+ private:
+  bool flattens_;
+  std::int64_t axis_;
+};
+
+Kernel build_compress(Node& node) {
+  return [along = OptionalAxis(node)](const Inputs& in) -> Outputs {
+    const auto [x, axis] = along(in[0]);
+    return {take(x, constant_vector(true_places(in[1])), axis)};
+  };
+}
+
+/// The positions of equal rows, in groups that rise with the rows. All NaNs are equal, and last.
+template <class T>
+std::vector<Shape> equal_rows(const Array& matrix) {
+  const std::vector<T> values = matrix.to_vector<T>();
+  const auto row = [&](std::int64_t at) {
+    return std::span(values).subspan(at * matrix.shape(1), matrix.shape(1));
+  };
+  const auto before = [&](std::int64_t a, std::int64_t b) {
+    return std::ranges::lexicographical_compare(row(a), row(b), [](T left, T right) {
+      return left < right || (std::isnan(right) && !std::isnan(left));
+    });
+  };
+  Shape order(matrix.shape(0));
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, before);
+  std::vector<Shape> groups;
+  for (const std::int64_t at : order) {
+    if (groups.empty() || before(groups.back().front(), at)) groups.emplace_back();
+    groups.back().push_back(at);
+  }
+  return groups;
+}
+
+Kernel build_unique(Node& node) {
+  return [along = OptionalAxis(node),
+          sorted = node.flag("sorted", true)](const Inputs& in) -> Outputs {
+    const auto [x, axis] = along(in[0]);
+    const Array rows = as_matrix(move_axis(constant(x), axis, 0), 1);
+    std::vector<Shape> groups =
+        is_float(x.dtype()) ? equal_rows<double>(rows) : equal_rows<std::int64_t>(rows);
+    if (!sorted) std::ranges::sort(groups);
+    Shape firsts;
+    Shape counts;
+    Shape group_of(rows.shape(0));
+    for (const Shape& group : groups) {
+      for (const std::int64_t at : group) group_of[at] = std::ssize(firsts);
+      firsts.push_back(group.front());
+      counts.push_back(std::ssize(group));
     }
-    const std::int64_t rows = span_size(x, 0, depth);
-    const std::int64_t updates = span_size(indices, 0, indices.ndim() - 1);
-    std::vector<std::int32_t> sources(bounded("rows", rows + updates) - updates);
-    std::iota(sources.begin(), sources.end(), 0);
-    const Shape given = indices.to_vector<std::int64_t>();
-    for (std::int64_t update = 0; update < updates; ++update) {
-      std::int64_t row = 0;
-      for (int axis = 0; axis < depth; ++axis) {
-        const std::int64_t index = given[update * depth + axis];
-        check_index(index, x.shape(axis));
-        row = row * x.shape(axis) + (index < 0 ? index + x.shape(axis) : index);
-      }
-      sources[row] = static_cast<std::int32_t>(rows + update);
-    }
-    const Array old_rows = as_matrix(x, depth);
-    const Array all = concatenate({old_rows, reshape(in[2], {updates, old_rows.shape(1)})});
-    return {reshape(take(all, constant_vector(sources), 0), x.shape())};
+    return {take(x, constant_vector(firsts), axis), constant_vector(firsts),
+            constant_vector(group_of), constant_vector(counts)};
   };
 }
 
@@ -141,9 +178,17 @@ Kernel build_trilu(Node& node) {
 }
 
 constexpr Operator operators[] = {
-    {"Gather", build_gather, 2},      {"GatherElements", build_gather_elements, 2},
-    {"GatherND", build_gather_nd, 2}, {"OneHot", build_one_hot, 3},
-    {"NonZero", build_non_zero},      {"ScatterND", build_scatter_nd, 3},
+    {"Gather", build_gather, 2},
+    {"GatherElements", build_gather_elements, 2},
+    {"GatherND", build_gather_nd, 2},
+    {"OneHot", build_one_hot, 3},
+    {"NonZero", build_non_zero},
+    {"ScatterND", build_scatter_nd, 3},
+    {"Compress", build_compress, 2},
+    {"Scatter", build_scatter_elements, 3},
+    {"ScatterElements", build_scatter_elements, 3},
+    {"TopK", build_top_k, 1, 2, 2},
+    {"Unique", build_unique, 1, 1, 4},
     {"Trilu", build_trilu, 1, 2},
 };
 

@@ -1,11 +1,11 @@
-// Matrix products, convolutions and pools.
+// Matrix products and convolutions.
+
+#include <shoal/indexing.h>
+#include <shoal/vision.h>
 
 #include <algorithm>
-#include <utility>
 
-#include "core/error.h"
-#include "core/shape.h"
-#include "onnx/operators.h"
+#include "onnx/placement.h"
 
 namespace shoal::onnx {
 namespace {
@@ -43,91 +43,34 @@ Kernel build_fused_matmul(Node& node) {
   };
 }
 
-enum class AutoPad : std::uint8_t { not_set, valid, same_upper, same_lower };
+Kernel build_einsum(Node& node) {
+  return [equation = std::string(node.text("equation"))](const Inputs& in) -> Outputs {
+    return {einsum(equation, in.from(0))};
+  };
+}
 
-/// The attributes that place a sliding window.
-class Placement {
- public:
-  explicit Placement(Node& node)
-      : auto_pad_(
-            node.choice<AutoPad>("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"})),
-        kernel_(lengths(node, "kernel_shape", 1)),
-        strides_(lengths(node, "strides", 1)),
-        dilations_(lengths(node, "dilations", 1)),
-        pads_(lengths(node, "pads", 0)) {
-    if (auto_pad_ != AutoPad::not_set && std::ranges::count(pads_, 0) != std::ssize(pads_)) {
-      fail("'pads' and 'auto_pad' cannot both be set");
+/// Gaussian elimination with partial pivoting, of the whole batch together.
+Kernel build_determinant(Node& /*node*/) {
+  return [](const Inputs& in) -> Outputs {
+    const Array& x = in[0];
+    require_rank(x, 2);
+    if (x.shape(-1) != x.shape(-2)) fail("{} is not square", to_string(x.shape()));
+    const Shape batch = shape_before(x, x.ndim() - 2);
+    Array rest = reshape(at_least_f32(x), {element_count(batch), x.shape(-1), x.shape(-1)});
+    Array product = ones({rest.shape(0), 1, 1}, rest.dtype());
+    while (rest.shape(1) > 0) {
+      const Array best = argmax(abs(slice(rest, 2, 0, 1)), 1, true);
+      const Array row = take_along_axis(rest, best, 1);
+      const Array pivot = slice(row, 2, 0, 1);
+      product = product * where(best, -pivot, pivot);
+      const Array others =
+          slice(where(equal(positions(rest, 1), best), slice(rest, 1, 0, 1), rest), 1, 1, {});
+      rest = slice(others, 2, 1, {}) -
+             slice(others, 2, 0, 1) / where(pivot, pivot, 1) * slice(row, 2, 1, {});
     }
-  }
-
-  static Shape lengths(Node& node, std::string_view name, std::int64_t least) {
-    Shape values = node.integers(name).value_or(Shape());
-    for (const std::int64_t value : values) bounded(name, value, least);
-    return values;
-  }
-
-  /// `values`, or `count` times the default if there are none.
-  static Shape filled(std::string_view name, const Shape& values, std::size_t count, int fallback) {
-    if (values.empty()) return Shape(count, fallback);
-    require_count(name, values.size(), count);
-    return values;
-  }
-
-  [[nodiscard]] bool keeps_size() const { return auto_pad_ >= AutoPad::same_upper; }
-  [[nodiscard]] const Shape& kernel() const { return kernel_; }
-
-  [[nodiscard]] Shape kernel_of(const Array& weight) const {
-    require_rank(weight, 3);
-    Shape kernel(weight.shape().begin() + 2, weight.shape().end());
-    if (!kernel_.empty() && kernel_ != kernel) {
-      fail("'kernel_shape' is {}, but the weights are {}", to_string(kernel_),
-           to_string(weight.shape()));
-    }
-    return kernel;
-  }
-
-  /// With every list filled in, and only the explicit padding.
-  [[nodiscard]] Window declared(const Array& x, const Shape& kernel) const {
-    const std::size_t axes = kernel.size();
-    if (axes == 0 || x.shape().size() != axes + 2) {
-      fail("a kernel of {} does not fit an input of {}", to_string(kernel), to_string(x.shape()));
-    }
-    const Shape pads = filled("pads", pads_, 2 * axes, 0);
-    const auto middle = pads.begin() + std::ssize(kernel);
-    return {filled("strides", strides_, axes, 1), filled("dilations", dilations_, axes, 1),
-            Shape(pads.begin(), middle), Shape(middle, pads.end())};
-  }
-
-  /// Shares `total` between the two ends of an axis.
-  void spread(std::int64_t total, Window& window, int axis) const {
-    const std::int64_t smaller = total >> 1;  // rounds down when negative too
-    window.pad_before[axis] = auto_pad_ == AutoPad::same_upper ? smaller : total - smaller;
-    window.pad_after[axis] = total - window.pad_before[axis];
-  }
-
-  /// For a convolution or a pool, with `auto_pad` worked out.
-  [[nodiscard]] Window over(const Array& x, const Shape& kernel) const {
-    Window window = declared(x, kernel);
-    for (int axis = 0; keeps_size() && axis < std::ssize(kernel); ++axis) {
-      const std::int64_t length = x.shape(axis + 2);
-      const std::int64_t last_start = round_up(length, window.stride[axis]) - window.stride[axis];
-      const std::int64_t total = last_start + reach(kernel, window, axis) - length;
-      spread(std::max<std::int64_t>(total, 0), window, axis);
-    }
-    return window;
-  }
-
-  static std::int64_t reach(const Shape& kernel, const Window& window, int axis) {
-    return (kernel[axis] - 1) * window.dilation[axis] + 1;
-  }
-
- private:
-  AutoPad auto_pad_;
-  Shape kernel_;
-  Shape strides_;
-  Shape dilations_;
-  Shape pads_;
-};
+    return {astype(reshape(product, batch), x.dtype())};
+  };
+}
 
 Array with_bias(const Array& y, const Array* bias) {
   if (bias == nullptr) return y;
@@ -173,83 +116,49 @@ Kernel build_conv_transpose(Node& node) {
   };
 }
 
-class Pool {
- public:
-  explicit Pool(Node& node) : placement_(node), ceil_mode_(node.flag("ceil_mode")) {
-    if (kernel().empty()) fail("attribute 'kernel_shape' is missing");
-  }
+/// Each tap of each window is sampled where its offset moves it. The rest is a matmul.
+Kernel build_deform_conv(Node& node) {
+  const std::int64_t groups = bounded("group", node.integer("group", 1), 1);
+  const std::int64_t sets = bounded("offset_group", node.integer("offset_group", 1), 1);
+  return [=, placement = Placement(node)](const Inputs& in) -> Outputs {
+    const Array x = at_least_f32(in[0]);
+    const Array& weight = in[1];
+    const Shape kernel = placement.kernel_of(weight);
+    const Window window = placement.declared(x, kernel);
+    const Array plain = conv(x, weight, window, groups);  // for its checks and its shape
+    const std::int64_t images = x.shape(0) * sets;
+    const std::int64_t taps = element_count(kernel);
+    const std::int64_t windows = span_size(plain, 2, x.ndim());
+    const Array offsets = reshape(in[2], {images, taps, std::ssize(kernel), windows});
 
-  [[nodiscard]] const Shape& kernel() const { return placement_.kernel(); }
-  [[nodiscard]] Window declared(const Array& x) const { return placement_.over(x, kernel()); }
-
-  /// The declared window, with the further padding that `ceil_mode` implies.
-  [[nodiscard]] Window whole(const Array& x) const {
-    Window window = declared(x);
-    for (int axis = 0; ceil_mode_ && axis < std::ssize(kernel()); ++axis) {
-      const std::int64_t data_end = window.pad_before[axis] + x.shape(axis + 2);
-      const std::int64_t room =
-          data_end + window.pad_after[axis] - Placement::reach(kernel(), window, axis);
-      const std::int64_t last_start = round_up(room, window.stride[axis]);
-      // A window that would start past the data is left out.
-      const bool dropped = last_start >= data_end;
-      const std::int64_t growth = last_start - room - (dropped ? window.stride[axis] : 0);
-      window.pad_after[axis] = std::max<std::int64_t>(window.pad_after[axis] + growth, 0);
+    std::vector<Array> coordinates;
+    for (int axis = 0; axis < std::ssize(kernel); ++axis) {
+      const auto along = [&](const Array& like, std::int64_t count) {
+        return remainder(floor_divide(arange(0, count), span_size(like, axis + 3, x.ndim())),
+                         like.shape(axis + 2));
+      };
+      const Array place = expand_dims(along(weight, taps) * window.dilation[axis], {1}) +
+                          (along(plain, windows) * window.stride[axis] - window.pad_before[axis]);
+      coordinates.push_back(astype(place, x.dtype()) + unstack(offsets, 2)[axis]);
     }
-    return window;
-  }
-
-  /// An average that counts the padding of `zeroed` as zeros.
-  [[nodiscard]] Array average_with_zeros(const Array& x, const Window& zeroed) const {
-    Window window = whole(x);
-    Shape before(x.ndim());
-    Shape after(x.ndim());
-    bool padded = false;
-    for (std::size_t axis = 0; axis < kernel().size(); ++axis) {
-      before[axis + 2] = std::exchange(window.pad_before[axis], 0);
-      after[axis + 2] = std::min(zeroed.pad_after[axis], window.pad_after[axis]);
-      window.pad_after[axis] -= after[axis + 2];
-      padded = padded || before[axis + 2] > 0 || after[axis + 2] > 0;
-    }
-    return average_pool(padded ? pad(x, before, after) : x, kernel(), window);
-  }
-
- private:
-  Placement placement_;
-  bool ceil_mode_;
-};
-
-Kernel build_max_pool(Node& node) {
-  node.allow("storage_order");  // of the indices, which are refused
-  return [pool = Pool(node)](const Inputs& in) -> Outputs {
-    return {max_pool(in[0], pool.kernel(), pool.whole(in[0]))};
-  };
-}
-
-Kernel build_average_pool(Node& node) {
-  return [pool = Pool(node),
-          counts_padding = node.flag("count_include_pad")](const Inputs& in) -> Outputs {
-    const Array& x = in[0];
-    if (counts_padding) return {pool.average_with_zeros(x, pool.declared(x))};
-    return {average_pool(x, pool.kernel(), pool.whole(x))};
-  };
-}
-
-Kernel build_lp_pool(Node& node) {
-  const auto p = static_cast<double>(bounded("p", node.integer("p", 2), 1));
-  return [p, pool = Pool(node)](const Inputs& in) -> Outputs {
-    const Array average = pool.average_with_zeros(power(abs(in[0]), p), pool.whole(in[0]));
-    return {power(average * element_count(pool.kernel()), 1 / p)};
+    Array seen = vision::map_coordinates(
+        reshape(x, joined({images, x.shape(1) / sets}, shape_from(x, 2))), coordinates);
+    if (in.find(4) != nullptr) seen = seen * reshape(in[4], {images, 1, taps, windows});
+    const std::int64_t depth = weight.shape(1) * taps;
+    const Array y = matmul(reshape(weight, {groups, weight.shape(0) / groups, depth}),
+                           reshape(seen, {x.shape(0), groups, depth, windows}));
+    return {astype(with_bias(reshape(y, plain.shape()), in.find(3)), in[0].dtype())};
   };
 }
 
 constexpr Operator operators[] = {
-    {"AveragePool", build_average_pool},
     {"Conv", build_conv, 2, 3},
     {"ConvTranspose", build_conv_transpose, 2, 3},
+    {"DeformConv", build_deform_conv, 3, 5},
+    {"Det", build_determinant},
+    {"Einsum", build_einsum, 1, any_number},
     {"Gemm", build_gemm, 2, 3},
-    {"LpPool", build_lp_pool},
     {"MatMul", build_matmul, 2},
-    {"MaxPool", build_max_pool},
     {"com.microsoft.FusedMatMul", build_fused_matmul, 2},
 };
 

@@ -44,6 +44,15 @@ Kernel build_bernoulli(Node& node) {
   };
 }
 
+Kernel build_multinomial(Node& node) {
+  return [type = find_type(node, "dtype"),
+          count = bounded("sample_size", node.integer("sample_size", 1), 0),
+          seed = seed_of(node)](const Inputs& in) -> Outputs {
+    return {astype(random::multinomial(in[0], count, seed),
+                   type != nullptr ? type->dtype : DType::i32)};
+  };
+}
+
 Kernel build_dropout(Node& node) {
   node.allow("ratio");  // the forms that have this attribute never train
   std::optional<std::uint64_t> seed;
@@ -61,9 +70,10 @@ Kernel build_dropout(Node& node) {
 }
 
 constexpr Operator operators[] = {
-    {"Bernoulli", build_bernoulli},      {"Dropout", build_dropout, 1, 3, 2},
-    {"RandomNormal", build_normal, 0},   {"RandomNormalLike", build_normal},
-    {"RandomUniform", build_uniform, 0}, {"RandomUniformLike", build_uniform},
+    {"Bernoulli", build_bernoulli},       {"Dropout", build_dropout, 1, 3, 2},
+    {"Multinomial", build_multinomial},   {"RandomNormal", build_normal, 0},
+    {"RandomNormalLike", build_normal},   {"RandomUniform", build_uniform, 0},
+    {"RandomUniformLike", build_uniform},
 };
 
 }  // namespace

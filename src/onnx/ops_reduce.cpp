@@ -81,16 +81,16 @@ Kernel position_of(Node& node) {
   };
 }
 
-Kernel build_cumsum(Node& node) {
+template <Array (*scan)(const Array&, int), int identity>
+Kernel running(Node& node) {
   return [exclusive = node.flag("exclusive"),
           step = node.flag("reverse") ? -1 : 1](const Inputs& in) -> Outputs {
     const int axis = axis_of(in[0], in[1].item<std::int64_t>());
     Array terms = slice(in[0], axis, {}, {}, step);
     if (exclusive && terms.size() > 0) {
-      const Array nothing = zeros(slice(terms, axis, 0, 1).shape(), terms.dtype());
-      terms = concatenate({nothing, slice(terms, axis, 0, -1)}, axis);
+      terms = pad_along(slice(terms, axis, 0, -1), axis, 1, 0, PadMode::constant, identity);
     }
-    return {astype(slice(cumsum(terms, axis), axis, {}, {}, step), terms.dtype())};
+    return {astype(slice(scan(terms, axis), axis, {}, {}, step), terms.dtype())};
   };
 }
 
@@ -101,7 +101,7 @@ Array log_softmax(const Array& x, int axis) {
   const Array is_peak = equal(shifted, 0);
   const Array ties = sum(is_peak, Axes{axis}, true) - 1;
   const Array others = sum(where(is_peak, 0, exp(shifted)), Axes{axis}, true) + ties;
-  return astype(shifted - log_of_one_plus(others), x.dtype());
+  return astype(shifted - log1p(others), x.dtype());
 }
 
 Array hardmax(const Array& x, int axis) {
@@ -136,7 +136,8 @@ Kernel build_global_lp_pool(Node& node) {
 constexpr Operator operators[] = {
     {"ArgMax", position_of<argmax>},
     {"ArgMin", position_of<argmin>},
-    {"CumSum", build_cumsum, 2},
+    {"CumProd", running<cumprod, 1>, 2},
+    {"CumSum", running<cumsum, 0>, 2},
     {"GlobalAveragePool", global_pool<mean>},
     {"GlobalLpPool", build_global_lp_pool},
     {"GlobalMaxPool", global_pool<max>},

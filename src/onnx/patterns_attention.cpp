@@ -1,4 +1,5 @@
 // MatMul(Softmax(MatMul(query, key) + mask), value), scaled before the first product or after it.
+// PyTorch also turns a softmax of NaN into zeros.
 
 #include "graph/model.h"
 #include "onnx/matcher.h"
@@ -31,6 +32,7 @@ struct Attention {
   bool query_divides;
   bool key_divides;
   bool scores_divide;
+  bool zero_if_undefined;
   std::int64_t axis;
   Kernel weigh;  ///< the model's own Softmax
 
@@ -55,20 +57,32 @@ struct Attention {
     const bool matrices =
         q.ndim() > 1 && k.ndim() == q.ndim() && (added == nullptr || added->ndim() <= q.ndim());
     if (matrices && axis_of(q, axis) == q.ndim() - 1 && absorb(scores_factor, scores_divide, q)) {
-      return {attention(q, swapaxes(k, -1, -2), in[value], {scale},
+      return {attention(q, swapaxes(k, -1, -2), in[value], {.scale = scale, .zero_if_undefined = zero_if_undefined},
                         added != nullptr ? std::optional(*added) : std::nullopt)};
     }
     Array scores = apply(scores_factor, scores_divide, matmul(q, k));
     if (scale != 1) scores = scores * scale;
     if (added != nullptr) scores = scores + *added;
-    return {matmul(call(weigh, {scores}), in[value])};
+    const Array weights = call(weigh, {scores});
+    return {matmul(zero_if_undefined ? where(isnan(weights), 0, weights) : weights, in[value])};
   }
 };
+
+/// The `x` of Where(IsNaN(x), 0, x).
+std::optional<Slot> without_nan(const Matcher& match, Slot slot) {
+  const Step* choice = match.producer(slot, "Where");
+  if (choice == nullptr || !match.equals(choice->inputs[1], 0) ||
+      match.unary(choice->inputs[0], "IsNaN") != choice->inputs[2]) {
+    return std::nullopt;
+  }
+  return choice->inputs[2];
+}
 
 }  // namespace
 
 bool fuse_attention(const Matcher& match, Step& step) {
-  const Step* weights = match.producer(step.inputs[0], "Softmax");
+  const std::optional<Slot> guarded = without_nan(match, step.inputs[0]);
+  const Step* weights = match.producer(guarded.value_or(step.inputs[0]), "Softmax", guarded ? 2 : 1);
   if (weights == nullptr) return false;
   Node node = match.node_of(*weights);
   const std::int64_t axis = node.integer("axis", node.opset() < 13 ? 1 : -1);
@@ -83,7 +97,7 @@ bool fuse_attention(const Matcher& match, Step& step) {
     const Scaled q = scaled_at(match, product->left);
     const Scaled k = scaled_at(match, product->right);
     step.inputs = {q.value, q.factor, k.value, k.factor, scores.factor, added, step.inputs[1]};
-    step.kernel = Attention{q.divides, k.divides, scores.divides, axis, weights->kernel};
+    step.kernel = Attention{q.divides, k.divides, scores.divides, guarded.has_value(), axis, weights->kernel};
     return true;
   }
   return false;

@@ -25,6 +25,7 @@ bool has_fused_kernel(const Array& query, const Array& key, const Array& value,
       key.shape(-1) != query.shape(-1) || key.shape(-2) != value.shape(-2)) {
     return false;
   }
+  if (settings.zero_if_undefined && Tape::current() != nullptr) return false;
   Shape scores = query.shape();
   scores.back() = key.shape(-2);
   return !mask || (mask->dtype() == DType::f32 && settings.dropout == 0 && !Tape::watches(*mask) &&
@@ -48,7 +49,9 @@ Array composed_attention(const Array& query, const Array& key, const Array& valu
     scores = where(less(places, arange(0, keys, 1, DType::i32)),
                    -std::numeric_limits<double>::infinity(), scores);
   }
-  return matmul(dropout(softmax(scores), settings.dropout), value);
+  Array weights = softmax(scores);
+  if (settings.zero_if_undefined) weights = where(isnan(weights), 0, weights);
+  return matmul(dropout(weights, settings.dropout), value);
 }
 
 }  // namespace

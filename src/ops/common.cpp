@@ -21,6 +21,12 @@ DType common_type(std::initializer_list<Array> arrays) {
   return kind_of(weak) > kind_of(strong) ? weak : strong;
 }
 
+void require_integers(std::string_view function, const Array& indices) {
+  if (!is_integer(indices.dtype())) {
+    fail("{}: indices must be integers, not {}", function, name_of(indices.dtype()));
+  }
+}
+
 Array nth(const Array& x, int axis, std::int64_t index) {
   return squeeze(slice(x, axis, index, index + 1), {axis});
 }

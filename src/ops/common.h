@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "graph/node.h"
+#include "ops/axes.h"
 
 namespace shoal {
 
@@ -19,6 +20,21 @@ constexpr DType float_type(DType dtype) { return is_float(dtype) ? dtype : DType
 
 /// The type of a sum or product of `dtype`.
 inline DType total_type(DType dtype) { return size_of(dtype) == 1 ? DType::i32 : dtype; }
+
+/// The type of 4 or 8 bytes that kernels fold `dtype` in.
+inline DType wide_type(DType dtype) {
+  return is_float(dtype) ? real_type(dtype) : total_type(dtype);
+}
+
+/// `formula(x)` as a float. f16 is rounded only once, at the end.
+template <class Formula>
+Array as_float(const Array& x, const Formula& formula) {
+  const DType dtype = float_type(x.dtype());
+  return astype(formula(astype(x, wide_type(dtype))), dtype);
+}
+
+/// Throws in the name of `function` unless `indices` are integers.
+void require_integers(std::string_view function, const Array& indices);
 
 /// `x` at one place along an axis, without that axis.
 Array nth(const Array& x, int axis, std::int64_t index);

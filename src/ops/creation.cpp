@@ -1,5 +1,8 @@
+#include <cmath>
+
 #include "graph/model.h"
 #include "ops/common.h"
+#include "ops/tabulate.h"
 
 namespace shoal {
 
@@ -9,6 +12,8 @@ Array full(const Shape& shape, const Array& value, DType dtype) {
 
 Array zeros(const Shape& shape, DType dtype) { return full(shape, 0, dtype); }
 Array ones(const Shape& shape, DType dtype) { return full(shape, 1, dtype); }
+Array zeros_like(const Array& x) { return zeros(x.shape(), x.dtype()); }
+Array ones_like(const Array& x) { return ones(x.shape(), x.dtype()); }
 
 Array arange(std::int64_t start, std::int64_t stop, std::int64_t step, DType dtype) {
   if (step == 0) fail("arange: the step is zero");
@@ -27,6 +32,23 @@ Array arange(std::int64_t start, std::int64_t stop, std::int64_t step, DType dty
     }
   };
   return astype(deferred_constant({static_cast<std::int64_t>(count)}, DType::i64, fill), dtype);
+}
+
+Array linspace(double start, double stop, std::int64_t count, DType dtype) {
+  if (count == 0) return zeros({0}, dtype);
+  const auto steps = static_cast<double>(std::max<std::int64_t>(count - 1, 1));
+  return tabulate("linspace", count, dtype, [=](std::int64_t at) {
+    return std::lerp(start, stop, static_cast<double>(at) / steps);
+  });
+}
+
+Array copy(const Array& x) { return where(ones(x.shape(), DType::boolean), x, x); }
+
+Array diag(const Array& x) {
+  if (x.ndim() == 2) return diagonal(x);
+  if (x.ndim() != 1) fail("diag: needs a vector or a matrix, not {}", to_string(x.shape()));
+  const Array places = positions(x, 0, counting_type(x.size()));
+  return where(equal(expand_dims(places, {1}), places), x, false);
 }
 
 }  // namespace shoal

@@ -24,6 +24,9 @@ Array apply(Op op, std::initializer_list<Array> arguments) {
   DType dtype = common_type(arguments);
   if (is_complex(dtype)) return apply_complex(op, arguments, dtype);
   if (info.domain == OpDomain::floats) dtype = float_type(dtype);
+  if (info.domain == OpDomain::integers && is_float(dtype)) {
+    fail("{}: not defined for {}", info.name, name_of(dtype));
+  }
 
   Shape shape;
   std::vector<Array> inputs;
@@ -69,6 +72,8 @@ Array round(const Array& x) { return rounded(Op::round, x); }
 Array sqrt(const Array& x) { return apply(Op::sqrt, {x}); }
 Array exp(const Array& x) { return apply(Op::exp, {x}); }
 Array log(const Array& x) { return apply(Op::log, {x}); }
+Array expm1(const Array& x) { return apply(Op::expm1, {x}); }
+Array log1p(const Array& x) { return apply(Op::log1p, {x}); }
 Array sin(const Array& x) { return apply(Op::sin, {x}); }
 Array cos(const Array& x) { return apply(Op::cos, {x}); }
 Array arctan(const Array& x) { return apply(Op::arctan, {x}); }
@@ -80,7 +85,15 @@ Array gelu(const Array& x) { return apply(Op::gelu, {x}); }
 Array gelu_tanh(const Array& x) { return apply(Op::gelu_tanh, {x}); }
 Array isnan(const Array& x) { return apply(Op::isnan, {x}); }
 Array isinf(const Array& x) { return apply(Op::isinf, {x}); }
+Array isfinite(const Array& x) { return logical_not(logical_or(isnan(x), isinf(x))); }
 Array logical_not(const Array& x) { return equal(truth(x), false); }
+
+Array bitwise_not(const Array& x) {
+  if (!is_integer(x.dtype()) && x.dtype() != DType::boolean) {
+    fail("bitwise_not: not defined for {}", name_of(x.dtype()));
+  }
+  return bitwise_xor(x, astype(-1, x.dtype()));
+}
 
 Array add(const Array& a, const Array& b) { return apply(Op::add, {a, b}); }
 
@@ -106,6 +119,7 @@ Array power(const Array& a, const Array& b) {
   return apply(Op::power, {a, b});
 }
 
+Array arctan2(const Array& a, const Array& b) { return apply(Op::arctan2, {a, b}); }
 Array maximum(const Array& a, const Array& b) { return apply(Op::maximum, {a, b}); }
 Array minimum(const Array& a, const Array& b) { return apply(Op::minimum, {a, b}); }
 Array equal(const Array& a, const Array& b) { return apply(Op::equal, {a, b}); }
@@ -117,6 +131,19 @@ Array greater_equal(const Array& a, const Array& b) { return less_equal(b, a); }
 Array logical_and(const Array& a, const Array& b) { return minimum(truth(a), truth(b)); }
 Array logical_or(const Array& a, const Array& b) { return maximum(truth(a), truth(b)); }
 Array logical_xor(const Array& a, const Array& b) { return not_equal(truth(a), truth(b)); }
+Array bitwise_and(const Array& a, const Array& b) { return apply(Op::bitwise_and, {a, b}); }
+Array bitwise_or(const Array& a, const Array& b) { return apply(Op::bitwise_or, {a, b}); }
+Array bitwise_xor(const Array& a, const Array& b) { return apply(Op::bitwise_xor, {a, b}); }
+
+Array left_shift(const Array& a, const Array& b) {
+  refuse_bool("left_shift", common_type({a, b}));
+  return apply(Op::left_shift, {a, b});
+}
+
+Array right_shift(const Array& a, const Array& b) {
+  refuse_bool("right_shift", common_type({a, b}));
+  return apply(Op::right_shift, {a, b});
+}
 
 Array where(const Array& condition, const Array& a, const Array& b) {
   const DType dtype = common_type({a, b});

@@ -34,6 +34,10 @@ std::optional<Array> partial(Op op, bool first, const Array& a, const Array& b, 
       return g * y;
     case Op::log:
       return g / a;
+    case Op::expm1:
+      return g * exp(a);
+    case Op::log1p:
+      return g / (a + 1);
     case Op::sin:
       return g * cos(a);
     case Op::cos:
@@ -65,6 +69,8 @@ std::optional<Array> partial(Op op, bool first, const Array& a, const Array& b, 
       // A zero exponent, or a zero base, would give 0 times infinity.
       return first ? g * b * power(a, where(equal(b, 0), 1, b - 1))
                    : g * y * log(where(equal(a, 0), 1, a));
+    case Op::arctan2:
+      return g * (first ? b : -a) / (square(a) + square(b));
     // A tie goes to the second, so that `relu` has no slope at 0.
     case Op::maximum:
       return first ? where(less(b, a), g, 0) : where(less(b, a), 0, g);
@@ -77,6 +83,11 @@ std::optional<Array> partial(Op op, bool first, const Array& a, const Array& b, 
     case Op::ceil:
     case Op::round:
     case Op::floor_divide:
+    case Op::bitwise_and:
+    case Op::bitwise_or:
+    case Op::bitwise_xor:
+    case Op::left_shift:
+    case Op::right_shift:
     case Op::isnan:
     case Op::isinf:
     case Op::equal:

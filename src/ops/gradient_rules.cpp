@@ -8,12 +8,19 @@
 namespace shoal {
 namespace {
 
-/// The other factors of each, with no division by zero.
-Array product_of_others(const Array& x, const Axes& axes) {
-  const Array is_zero = equal(x, 0);
+/// Gives each element the fold of its group.
+using Fold = std::function<Array(Op, const Array&)>;
+
+/// For each element of `x`, its share of `g`, the gradient of its group's product or extreme.
+Array share_of_fold(Op op, const Array& x, const Array& result, const Array& g, const Fold& fold) {
+  if (op != Op::multiply) {
+    const Array is_extreme = astype(equal(x, result), x.dtype());
+    return is_extreme * (g / fold(Op::add, is_extreme));
+  }
+  // The other factors, with no division by zero.
+  const Array is_zero = astype(equal(x, 0), DType::i32);
   const Array factors = where(is_zero, 1, x);
-  const Array other_zeros = sum(is_zero, axes, true) - astype(is_zero, DType::i32);
-  return where(equal(other_zeros, 0), prod(factors, axes, true) / factors, 0);
+  return g * where(equal(fold(Op::add, is_zero), is_zero), fold(op, factors) / factors, 0);
 }
 
 Gradients matmul_gradients(const Backward& step) {
@@ -75,7 +82,7 @@ struct Rules {
   Gradients operator()(const primitive::Frames& frames) const {
     const Array places =
         expand_dims(arange(0, y.shape(-2)) * frames.hop, {1}) + arange(0, y.shape(-1));
-    return {scatter_sum(g, places, x.ndim() - 1, x.shape(-1))};
+    return {astype(scatter_sum(g, places, x.ndim() - 1, x.shape(-1)), g.dtype())};
   }
 
   Gradients operator()(const primitive::Concatenate& join) const {
@@ -89,25 +96,38 @@ struct Rules {
   }
 
   Gradients operator()(const primitive::Take& pick) const {
-    return {scatter_sum(g, step.inputs[1], pick.axis, x.shape(pick.axis))};
+    return {astype(scatter_sum(g, step.inputs[1], pick.axis, x.shape(pick.axis)), g.dtype())};
   }
 
   Gradients operator()(const primitive::Scatter& scatter) const {
-    return {take(g, step.inputs[1], scatter.axis)};
+    const Array& indices = step.inputs[1];
+    const auto picked = [&](const Array& whole) { return take(whole, indices, scatter.axis); };
+    if (scatter.op == Op::add) return {picked(g)};
+    return {share_of_fold(scatter.op, x, picked(y), picked(g), [&](Op op, const Array& terms) {
+      return picked(scatter_fold(op, terms, indices, scatter.axis, y.shape(scatter.axis)));
+    })};
   }
 
   Gradients operator()(const primitive::Reduce& reduce) const {
     if (reduce.op == Op::add) {
       return {broadcast_to(reduce.mean ? g / (x.size() / y.size()) : g, x.shape())};
     }
-    if (reduce.op == Op::multiply) return {g * product_of_others(x, reduce.axes)};
-    const Array is_extreme = astype(equal(x, y), x.dtype());
-    return {is_extreme * (g / sum(is_extreme, reduce.axes, true))};
+    return {share_of_fold(reduce.op, x, y, g, [&](Op op, const Array& terms) {
+      return (op == Op::add ? sum : prod)(terms, reduce.axes, true);
+    })};
   }
 
   Gradients operator()(const primitive::Scan& scan) const {
-    const auto reversed = [&](const Array& line) { return slice(line, scan.axis, {}, {}, -1); };
-    return {reversed(cumsum(reversed(g), scan.axis))};
+    const Axes axis{scan.axis};
+    const auto to_end = [&](const Array& terms) {
+      return flip(cumsum(flip(terms, axis), scan.axis), axis);
+    };
+    if (scan.op == Op::add) return {to_end(g)};
+    // Only the first zero of a line has a slope, and nothing after it.
+    const Array is_zero = equal(x, 0);
+    const Array first_zero = logical_and(is_zero, equal(cumsum(is_zero, scan.axis), 1));
+    return {where(first_zero, to_end(g * cumprod(where(first_zero, 1, x), scan.axis)),
+                  to_end(g * y) / where(is_zero, 1, x))};
   }
 
   Gradients operator()(const primitive::Softmax& softmax) const {

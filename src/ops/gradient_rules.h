@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "graph/node.h"
+#include "ops/scatter.h"
 
 namespace shoal {
 
@@ -27,9 +28,6 @@ Gradients gradients_of(const Backward& step);
 Gradients elementwise_gradients(Op op, const Backward& step);
 Gradients conv_gradients(const primitive::Conv& conv, const Backward& step);
 Array pool_gradient(const primitive::Pool& pool, const Backward& step);
-
-/// Zeros of `length` along `axis`, to which `updates` are added where `take` would pick them.
-Array scatter_sum(const Array& updates, const Array& indices, int axis, std::int64_t length);
 
 /// `x`, cut or padded with zeros at the end of an axis.
 Array with_length(const Array& x, int axis, std::int64_t length);

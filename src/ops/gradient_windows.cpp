@@ -4,11 +4,12 @@
 
 #include "ops/common.h"
 #include "ops/gradient_rules.h"
+#include "ops/windows.h"
 
 namespace shoal {
 namespace {
 
-Shape spatial(const Array& x) { return {x.shape().begin() + 2, x.shape().end()}; }
+Shape spatial(const Array& x) { return shape_from(x, 2); }
 
 /// A plain convolution of an image of `shape`, run backwards from `g`.
 Array spread_back(const Array& g, const Array& weight, Window window, std::int64_t groups,
@@ -26,26 +27,16 @@ Array spread_back(const Array& g, const Array& weight, Window window, std::int64
 /// and whose filters are `g`.
 Array filter_gradient(const Array& image, const Array& g, const Window& window, std::int64_t groups,
                       const Shape& kernel) {
-  const auto with_spatial = [&](Shape head) {
-    head.insert(head.end(), image.shape().begin() + 2, image.shape().end());
-    return head;
-  };
   const std::int64_t batch = image.shape(0);
   const std::int64_t depth = image.shape(1) / groups;
-  const Array grouped = reshape(image, with_spatial({batch, groups, depth}));
-  const Array turned = reshape(swapaxes(grouped, 0, 2), with_spatial({depth, groups * batch}));
+  const Array grouped = reshape(image, joined({batch, groups, depth}, spatial(image)));
+  const Array turned =
+      reshape(swapaxes(grouped, 0, 2), joined({depth, groups * batch}, spatial(image)));
   Array sums = conv(turned, swapaxes(g, 0, 1),
                     {window.dilation, window.stride, window.pad_before, window.pad_after}, groups);
   for (int axis = 0; axis < std::ssize(kernel); ++axis)
     sums = slice(sums, axis + 2, 0, kernel[axis]);
   return swapaxes(sums, 0, 1);
-}
-
-/// Where each tap of each window lies along one axis, as [tap, position].
-Array tap_places(const primitive::Pool& pool, std::size_t axis, std::int64_t count) {
-  const Window& window = pool.window;
-  return expand_dims(arange(0, pool.kernel[axis]) * window.dilation[axis], {1}) +
-         (arange(0, count) * window.stride[axis] - window.pad_before[axis]);
 }
 
 }  // namespace
@@ -76,22 +67,8 @@ Gradients conv_gradients(const primitive::Conv& conv, const Backward& step) {
 Array pool_gradient(const primitive::Pool& pool, const Backward& step) {
   const Array& x = step.inputs[0];
   const Array& y = step.result;
-  // As [tap y, tap x, y, x], or [tap, x].
-  Array places = 0;
-  Array inside = true;
-  const int axes = x.ndim() - 2;
-  for (int axis = 0; axis < axes; ++axis) {
-    const std::int64_t length = x.shape(axis + 2);
-    Array along = tap_places(pool, axis, y.shape(axis + 2));
-    if (axes == 2) along = expand_dims(along, {1 - axis, 3 - axis});
-    inside = logical_and(inside, logical_and(greater_equal(along, 0), less(along, length)));
-    places = places * length + clip(along, 0, length - 1);
-  }
-  const Shape taps{element_count(pool.kernel), element_count(spatial(y))};
-  places = reshape(places, taps);
-  Array counted = reshape(inside, taps);
-
-  const Shape lines{x.shape(0), x.shape(1), 1, taps[1]};
+  auto [places, counted] = taps_of(x, y, pool.kernel, pool.window);
+  const Shape lines{x.shape(0), x.shape(1), 1, places.shape(1)};
   const Array flat = reshape(x, {x.shape(0), x.shape(1), -1});
   if (!pool.average)
     counted = logical_and(counted, equal(take(flat, places, 2), reshape(y, lines)));

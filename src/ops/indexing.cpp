@@ -48,9 +48,10 @@ Array take_in_pieces(const Array& x, const Array& indices, int axis, std::int64_
 std::int64_t padded_source(std::int64_t position, std::int64_t length, PadMode mode) {
   if (mode == PadMode::edge || length == 1)
     return std::clamp<std::int64_t>(position, 0, length - 1);
-  const std::int64_t period = mode == PadMode::wrap ? length : 2 * (length - 1);
+  const std::int64_t ends = mode == PadMode::symmetric ? 1 : 0;
+  const std::int64_t period = mode == PadMode::wrap ? length : 2 * (length - 1 + ends);
   const std::int64_t phase = (position % period + period) % period;
-  return phase < length ? phase : period - phase;
+  return phase < length ? phase : period - ends - phase;
 }
 
 Array pad_axis(const Array& x, int axis, std::int64_t before, std::int64_t after, PadMode mode,
@@ -110,12 +111,42 @@ Array concatenate(const std::vector<Array>& arrays, int axis) {
   return is_complex(dtype) ? from_pairs(join(parts, axis)) : join(parts, axis);
 }
 
+Array stack(const std::vector<Array>& arrays, int axis) {
+  if (arrays.empty()) fail("stack: there are no arrays");
+  axis = normalize_axis("stack", axis, arrays.front().ndim() + 1);
+  std::vector<Array> parts;
+  for (const Array& array : arrays) {
+    if (array.shape() != arrays.front().shape()) {
+      fail("stack: shapes differ: {} and {}", to_string(arrays.front().shape()),
+           to_string(array.shape()));
+    }
+    parts.push_back(expand_dims(array, {axis}));
+  }
+  return concatenate(parts, axis);
+}
+
+Array tile(const Array& x, const Shape& repeats) {
+  element_count(repeats);
+  const auto rank = std::max<std::size_t>(x.ndim(), repeats.size());
+  Array result = reshape(x, joined(Shape(rank - x.ndim(), 1), x.shape()));
+  // One axis at a time, since all at once could need twice the axes that an array may have.
+  auto axis = static_cast<int>(rank - repeats.size());
+  for (const std::int64_t count : repeats) {
+    Shape shape = result.shape();
+    const std::int64_t rows = span_size(result, 0, axis);
+    const std::int64_t width = span_size(result, axis, result.ndim());
+    shape[axis] = element_count({shape[axis], count});
+    ++axis;
+    if (count == 1) continue;
+    result = reshape(broadcast_to(reshape(result, {rows, 1, width}), {rows, count, width}), shape);
+  }
+  return result;
+}
+
 Array take(const Array& x, const Array& indices, int axis) {
   axis = normalize_axis("take", axis, x.ndim());
   if (is_complex(x.dtype())) return from_pairs(take(as_pairs(x), indices, axis));
-  if (!is_integer(indices.dtype())) {
-    fail("take: indices must be integers, not {}", name_of(indices.dtype()));
-  }
+  require_integers("take", indices);
   Shape shape = x.shape();
   shape.insert(shape.erase(shape.begin() + axis), indices.shape().begin(), indices.shape().end());
   if (x.shape(axis) == 0 && indices.size() > 0) fail("take: axis {} is empty", axis);

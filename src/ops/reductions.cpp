@@ -24,7 +24,7 @@ Array reduce(std::string_view function, const Array& x, const std::optional<Axes
     fail("{}: an axis of {} is empty, and has no extreme", function, to_string(x.shape()));
   }
 
-  const DType wide = is_float(result_type) ? real_type(result_type) : total_type(result_type);
+  const DType wide = wide_type(result_type);
   const Array identity =
       mean ? Array(std::numeric_limits<double>::quiet_NaN()) : op == Op::multiply;
   const Array result = over_nothing ? full(shape, identity, wide)
@@ -67,6 +67,14 @@ Array max(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
 
 Array min(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
   return reduce("min", x, axes, keepdims, Op::minimum, x.dtype());
+}
+
+Array all(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
+  return reduce("all", astype(x, DType::boolean), axes, keepdims, Op::multiply, DType::boolean);
+}
+
+Array any(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
+  return logical_not(reduce("any", logical_not(x), axes, keepdims, Op::multiply, DType::boolean));
 }
 
 Array argmax(const Array& x, int axis, bool keepdims) {

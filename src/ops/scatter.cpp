@@ -1,6 +1,7 @@
+#include "ops/scatter.h"
+
 #include "ops/common.h"
 #include "ops/complex.h"
-#include "ops/gradient_rules.h"
 
 namespace shoal {
 namespace {
@@ -13,10 +14,22 @@ Array by_one_hot(const Array& updates, const Array& indices, std::int64_t length
   return matmul(hot, reshape(updates, {indices.size(), -1}));
 }
 
+/// Each place takes the update with the highest position, so the result is the same on any device.
+Array replaced(const Array& x, const Array& indices, const Array& updates, int axis) {
+  const Array order = arange(0, indices.size(), 1, counting_type(indices.size()));
+  const Array last = scatter_fold(Op::maximum, order, reshape(indices, {-1}), 0, x.shape(axis));
+  Shape listed = x.shape();
+  listed[axis] = indices.size();
+  return where(along_axis(less(last, 0), axis, x.ndim()), x,
+               take(reshape(updates, listed), maximum(last, 0), axis));
+}
+
 }  // namespace
 
-Array scatter_sum(const Array& updates, const Array& indices, int axis, std::int64_t length) {
+Array scatter_fold(Op op, const Array& updates, const Array& indices, int axis,
+                   std::int64_t length) {
   if (is_complex(updates.dtype())) {
+    if (op != Op::add) refuse_complex("scatter");
     return from_pairs(scatter_sum(as_pairs(updates), indices, axis, length));
   }
   Shape shape = updates.shape();
@@ -26,23 +39,46 @@ Array scatter_sum(const Array& updates, const Array& indices, int axis, std::int
 
   constexpr std::int64_t few_rows = 256;
   constexpr std::int64_t crowd = 32;
-  const Array wide = astype(updates, real_type(updates.dtype()));
-  const bool crowded = axis == 0 && length <= few_rows && indices.size() >= crowd * length &&
+  const Array wide = astype(updates, wide_type(updates.dtype()));
+  const bool crowded = op == Op::add && is_float(wide.dtype()) && axis == 0 && length <= few_rows &&
+                       indices.size() >= crowd * length &&
                        updates.size() >= length * indices.size();
-  const Array sums =
-      crowded ? reshape(by_one_hot(wide, indices, length), shape)
-              : Node::make(primitive::Scatter{axis}, wide.dtype(), shape,
-                           {wide, astype(indices, promote(indices.dtype(), DType::i32))});
-  return astype(sums, updates.dtype());
+  return crowded ? reshape(by_one_hot(wide, indices, length), shape)
+                 : Node::make(primitive::Scatter{axis, op}, wide.dtype(), shape,
+                              {wide, astype(indices, promote(indices.dtype(), DType::i32))});
+}
+
+Array scatter(const Array& x, const Array& indices, const Array& updates, int axis,
+              Combine combine) {
+  axis = normalize_axis("scatter", axis, x.ndim());
+  require_integers("scatter", indices);
+  if (x.shape(axis) == 0 && indices.size() > 0) fail("scatter: axis {} is empty", axis);
+  const Shape picked =
+      joined(joined(shape_before(x, axis), indices.shape()), shape_from(x, axis + 1));
+  if (broadcast_shapes("scatter", updates.shape(), picked) != picked) {
+    fail("scatter: the updates {} do not fit {}", to_string(updates.shape()), to_string(picked));
+  }
+  const DType dtype = common_type({x, updates});
+  const Array all = full(picked, updates, dtype);
+  if (all.size() == 0) return astype(x, dtype);
+  const auto folded = [&](Op op) { return scatter_fold(op, all, indices, axis, x.shape(axis)); };
+  switch (combine) {
+    case Combine::add:
+      return astype(x + folded(Op::add), dtype);
+    case Combine::multiply:
+      return astype(x * folded(Op::multiply), dtype);
+    case Combine::maximum:
+      return astype(maximum(x, folded(Op::maximum)), dtype);
+    case Combine::minimum:
+      return astype(minimum(x, folded(Op::minimum)), dtype);
+    case Combine::replace:
+      break;
+  }
+  return replaced(x, indices, all, axis);
 }
 
 Array add_at(const Array& x, const Array& indices, const Array& updates, int axis) {
-  axis = normalize_axis("add_at", axis, x.ndim());
-  const DType dtype = common_type({x, updates});
-  if (!is_float(dtype) && !is_complex(dtype))
-    unsupported("add_at: {} is not supported", name_of(dtype));
-  const Shape picked = take(x, indices, axis).shape();
-  return x + scatter_sum(full(picked, updates, dtype), indices, axis, x.shape(axis));
+  return scatter(x, indices, updates, axis, Combine::add);
 }
 
 }  // namespace shoal

@@ -20,15 +20,6 @@ Array with_tail(const Array& x, int count, const Shape& tail) {
   return reshape(x, std::move(shape));
 }
 
-Array pad_along(const Array& x, int axis, std::int64_t before, std::int64_t after,
-                PadMode mode = PadMode::constant) {
-  Shape befores(x.ndim(), 0);
-  Shape afters(x.ndim(), 0);
-  befores.end()[axis] = before;
-  afters.end()[axis] = after;
-  return pad(x, befores, afters, mode);
-}
-
 struct Framing {
   std::int64_t n;
   std::int64_t hop;

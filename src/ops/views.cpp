@@ -91,4 +91,46 @@ Array slice(const Array& x, int axis, std::optional<std::int64_t> start,
   return Node::make(primitive::Slice{axis, first, step}, x.dtype(), std::move(shape), {x});
 }
 
+Array flip(const Array& x, const std::optional<Axes>& axes) {
+  Array result = x;
+  for (const int axis :
+       axes ? normalize_axes("flip", *axes, x.ndim()) : row_major_order(x.ndim())) {
+    result = slice(result, axis, {}, {}, -1);
+  }
+  return result;
+}
+
+Array diagonal(const Array& x, int first, int second) {
+  const Axes pair = normalize_axes("diagonal", {first, second}, x.ndim());
+  const Array last =
+      move_axis(move_axis(x, std::ranges::max(pair), -1), std::ranges::min(pair), -2);
+  const std::int64_t rows = last.shape(-2);
+  const std::int64_t columns = last.shape(-1);
+  const Array flat = reshape(last, joined(shape_before(last, x.ndim() - 2), {rows * columns}));
+  return slice(flat, -1, 0, std::min(rows, columns) * (columns + 1), columns + 1);
+}
+
+std::vector<Array> split(const Array& x, const Shape& cuts, int axis) {
+  axis = normalize_axis("split", axis, x.ndim());
+  std::vector<Array> pieces;
+  std::int64_t start = 0;
+  for (const std::int64_t stop : joined(cuts, {x.shape(axis)})) {
+    pieces.push_back(slice(x, axis, std::exchange(start, stop), stop));
+  }
+  return pieces;
+}
+
+std::vector<Array> unstack(const Array& x, int axis) {
+  axis = normalize_axis("unstack", axis, x.ndim());
+  std::vector<Array> pieces;
+  for (std::int64_t at = 0; at < x.shape(axis); ++at) pieces.push_back(nth(x, axis, at));
+  return pieces;
+}
+
+Shape broadcast_shapes(const Shape& a, const Shape& b) {
+  element_count(a);
+  element_count(b);
+  return broadcast_shapes("broadcast_shapes", a, b);
+}
+
 }  // namespace shoal

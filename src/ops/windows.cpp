@@ -1,6 +1,12 @@
 // Convolution and pooling.
 
+#include "ops/windows.h"
+
+#include <shoal/indexing.h>
+#include <shoal/vision.h>
+
 #include <algorithm>
+#include <limits>
 
 #include "ops/common.h"
 
@@ -11,9 +17,6 @@ namespace {
 constexpr std::int64_t largest_window_figure = 1 << 24;
 
 void check_image(std::string_view function, const Array& x) {
-  if (x.ndim() > 4) {
-    unsupported("{}: only 1 or 2 spatial axes are supported, not {}", function, x.ndim() - 2);
-  }
   if (x.ndim() < 3) {
     fail("{}: the input must be [batch, channels, spatial...], not {}", function,
          to_string(x.shape()));
@@ -80,8 +83,12 @@ Array convolve(std::string_view function, const Array& x, const Array& weight, c
   Shape shape = output_shape(function, x, channels, kernel, window, transposed);
 
   const DType dtype = float_type(common_type({x, weight}));
-  if (x.size() == 0) return zeros(shape, dtype);
+  if (x.size() == 0 || element_count(shape) == 0) return zeros(shape, dtype);
   const DType wide = real_type(dtype);
+  if (x.ndim() > 4) {
+    const auto by_planes = transposed ? conv_transpose_by_planes : conv_by_planes;
+    return astype(by_planes(astype(x, wide), astype(weight, wide), window, groups, shape), dtype);
+  }
   return astype(Node::make(primitive::Conv{std::move(window), groups, transposed}, wide,
                            std::move(shape), {astype(x, wide), astype(weight, wide)}),
                 dtype);
@@ -99,6 +106,9 @@ Array pool(std::string_view function, const Array& x, const Shape& kernel, const
   if (dtype == DType::i64) unsupported("{}: i64 is not supported", function);
   // The narrowest float that holds every value.
   const DType wide = is_integer(dtype) && size_of(dtype) == 4 ? DType::f64 : real_type(dtype);
+  if (x.size() == 0) return zeros(shape, dtype);
+  if (x.ndim() > 4)
+    return astype(pool_by_planes(astype(x, wide), kernel, window, average, shape), dtype);
   return astype(Node::make(primitive::Pool{std::move(window), kernel, average}, wide,
                            std::move(shape), {astype(x, wide)}),
                 dtype);
@@ -121,6 +131,65 @@ Array max_pool(const Array& x, const Shape& kernel, const Window& window) {
 
 Array average_pool(const Array& x, const Shape& kernel, const Window& window) {
   return pool("average_pool", x, kernel, window, true);
+}
+
+Taps taps_of(const Array& x, const Array& result, const Shape& kernel, const Window& window) {
+  Taps taps{zeros({1, 1}, counting_type(span_size(x, 2, x.ndim()))), ones({1, 1}, DType::boolean)};
+  for (int axis = 0; axis < std::ssize(kernel); ++axis) {
+    const std::int64_t length = x.shape(axis + 2);
+    // As [earlier taps, tap, earlier windows, window].
+    const Array along =
+        along_axis(arange(0, kernel[axis]) * window.dilation[axis], 1, 4) +
+        (arange(0, result.shape(axis + 2)) * window.stride[axis] - window.pad_before[axis]);
+    const Array nearest = clip(along, 0, length - 1);
+    const Shape grown{taps.places.shape(0) * kernel[axis], taps.places.shape(1) * along.shape(-1)};
+    taps = {
+        reshape(expand_dims(taps.places, {1, 3}) * length + astype(nearest, taps.places.dtype()),
+                grown),
+        reshape(logical_and(expand_dims(taps.inside, {1, 3}), equal(along, nearest)), grown)};
+  }
+  return taps;
+}
+
+std::pair<Array, Array> max_pool_with_indices(const Array& x, const Shape& kernel,
+                                              const Window& window) {
+  const Array y = max_pool(x, kernel, window);
+  if (y.size() == 0) return {y, zeros(y.shape(), DType::i64)};
+  const auto [places, inside] = taps_of(x, y, kernel, complete("max_pool", window, kernel, x));
+  const Array seen = take(reshape(x, {x.shape(0), x.shape(1), -1}), places, 2);
+  const Array found =
+      logical_or(equal(seen, reshape(y, {x.shape(0), x.shape(1), 1, -1})), isnan(seen));
+  const Array first =
+      min(where(logical_and(inside, found), places, span_size(x, 2, x.ndim()) - 1), Axes{2});
+  return {y, astype(reshape(first, y.shape()), DType::i64)};
+}
+
+/// A shifted view for each tap, so that nothing larger than the image is stored.
+Array vision::dilate(const Array& x, const Array& filter, const Window& given) {
+  check_image("dilate", x);
+  if (filter.ndim() != x.ndim() - 1 || filter.shape(0) != x.shape(1)) {
+    fail("dilate: the input {} does not match the filter {}", to_string(x.shape()),
+         to_string(filter.shape()));
+  }
+  const Shape kernel = shape_from(filter, 1);
+  const Window window = complete("dilate", given, kernel, x);
+  const Shape shape = output_shape("dilate", x, x.shape(1), kernel, window);
+  const Array padded = pad(astype(x, float_type(common_type({x, filter}))),
+                           joined({0, 0}, window.pad_before), joined({0, 0}, window.pad_after),
+                           PadMode::constant, -std::numeric_limits<double>::infinity());
+  const Array heights = reshape(filter, {x.shape(1), element_count(kernel)});
+  std::optional<Array> result;
+  for (std::int64_t tap = 0; tap < heights.shape(1); ++tap) {
+    Array shifted = padded;
+    for (int axis = 0; axis < std::ssize(kernel); ++axis) {
+      const std::int64_t step = tap / span_size(filter, axis + 2, filter.ndim()) % kernel[axis];
+      shifted = slice(shifted, axis + 2, step * window.dilation[axis], {}, window.stride[axis]);
+      shifted = slice(shifted, axis + 2, 0, shape[axis + 2]);
+    }
+    const Array raised = shifted + along_axis(nth(heights, 1, tap), 1, x.ndim());
+    result = result ? maximum(raised, *result) : raised;
+  }
+  return result.value();
 }
 
 }  // namespace shoal

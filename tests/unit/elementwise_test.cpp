@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -19,16 +20,21 @@ Twin on_grid(const Shape& shape, DType dtype, double low, double high, double st
   return twin_of(values, shape, dtype);
 }
 
+/// Before a function of floats, any integer becomes f32 alike. One type stands for the others.
+bool only_converts(Result result, DType dtype) {
+  return result == Result::floating && !is_floating(dtype) && dtype != i32;
+}
+
 TEST_P(EachType, UnaryFunctions) {
   for (const UnaryFunction& f : unary_functions()) {
-    if (dtype == boolean && f.name == "negative") continue;
+    if ((dtype == boolean && f.name == "negative") || only_converts(f.result, dtype)) continue;
     EXPECT_AGREES(call(f.name, sample({7, 149}, dtype, f.low, f.high)), f.name);
   }
 }
 
 TEST_P(EachType, BinaryFunctions) {
   for (const BinaryFunction& f : binary_functions()) {
-    if (dtype == boolean && f.name == "subtract") continue;
+    if ((dtype == boolean && f.name == "subtract") || only_converts(f.result, dtype)) continue;
     const bool power = f.name == "power";
     const Twin a = on_grid({7, 149}, dtype, power ? -5 : -40, power ? 5 : 40, 0.125);
     const Twin b = on_grid({7, 149}, dtype, power && !is_floating(dtype) ? 0 : -6, 6, 0.25);
@@ -45,6 +51,44 @@ TEST_P(EachFloat, UnaryFunctionsOfSpecialValues) {
     if (f.name != "gelu") EXPECT_AGREES(call(f.name, x), f.name);
   }
   EXPECT_AGREES(call("gelu", twin_of({0, 15, -15, 1000, -1000, inf, nan}, dtype)));
+}
+
+TEST_P(EachDevice, FormulasHoldNearZeroAndNearOverflow) {
+  for (const char* name : {"expm1", "log1p", "arcsin", "sinh", "arcsinh", "arctanh", "nn::selu"}) {
+    EXPECT_AGREES(call(name, twin_of({1e-20, -1e-20, 3e-8, -3e-8, 1e-4})), name);
+  }
+  for (const char* name : {"arcsinh", "arccosh"}) {
+    EXPECT_AGREES(call(name, twin_of({1e9, 2e9, 1e20, 3e38, -1e9, -3e38})), name);
+  }
+  for (const char* name : {"sinh", "cosh"}) EXPECT_AGREES(call(name, twin_of({89.2, -89.2})), name);
+}
+
+TEST_P(EachInteger, BitwiseFunctions) {
+  const auto exact = [](const Array& x) { return x.to_vector<std::int64_t>(); };
+  const int bits = 8 * static_cast<int>(size_of(dtype));
+  const bool is_signed = dtype != u8 && dtype != u32;
+  const auto wrapped = [&](std::uint64_t value) {
+    value <<= 64 - bits;
+    return is_signed ? static_cast<std::int64_t>(value) >> (64 - bits)
+                     : static_cast<std::int64_t>(value >> (64 - bits));
+  };
+  const Array a = sample({300}, dtype, -0x1p62, 0x1p62).array;
+  const Array b = sample({300}, dtype, -0x1p52, 0x1p52).array;
+  const Array counts = sample({300}, dtype, -2, bits + 2).array;
+  const auto expect_each = [&](const Array& result, const Array& second, const auto& reference) {
+    Shape expected = exact(a);
+    std::ranges::transform(expected, exact(second), expected.begin(),
+                           [&](auto left, auto right) { return wrapped(reference(left, right)); });
+    EXPECT_EQ(result.dtype(), dtype);
+    EXPECT_EQ(exact(result), expected);
+  };
+  const auto in_range = [&](std::int64_t count) { return count >= 0 && count < bits; };
+  expect_each(bitwise_and(a, b), b, std::bit_and());
+  expect_each(bitwise_or(a, b), b, std::bit_or());
+  expect_each(bitwise_xor(a, b), b, std::bit_xor());
+  expect_each(bitwise_not(a), b, [](auto left, auto /*right*/) { return ~left; });
+  expect_each(left_shift(a, counts), counts, [&](auto left, auto count) { return in_range(count) ? left << count : 0; });
+  expect_each(right_shift(a, counts), counts, [&](auto left, auto count) { return left >> (in_range(count) ? count : 63); });
 }
 
 TEST_P(EachFloat, BinaryFunctionsOfSpecialValues) {

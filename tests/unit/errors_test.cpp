@@ -67,7 +67,6 @@ TEST(Errors, ProductsAndWindows) {
   EXPECT_ERROR(conv(image, weight, {.dilation = {2}}), "conv", "dilation");
   EXPECT_ERROR(conv(image, weight, {.dilation = {3, 3}}), "conv", "does not fit");
   EXPECT_ERROR(conv_transpose(image, weight), "conv_transpose", "[6, 4, 3, 3]");
-  EXPECT_THROW(conv(zeros({1, 1, 2, 2, 2}), zeros({1, 1, 1, 1, 1})), Unsupported);
   EXPECT_ERROR(max_pool(image, {2}), "max_pool", "kernel");
   EXPECT_ERROR(average_pool(zeros({4, 4}), {2}), "average_pool", "[4, 4]");
 }

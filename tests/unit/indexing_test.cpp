@@ -111,7 +111,7 @@ TEST_P(EachDevice, TakeRefusesAnIndexOutOfRange) {
 }
 
 TEST_P(EachType, Pad) {
-  for (const PadMode mode : {PadMode::constant, PadMode::edge, PadMode::reflect, PadMode::wrap}) {
+  for (const PadMode mode : {PadMode::constant, PadMode::edge, PadMode::reflect, PadMode::wrap, PadMode::symmetric}) {
     EXPECT_AGREES(pad(sample({3, 1, 5}, dtype), {1, 2, 0}, {0, 1, 2}, mode, 1));
     EXPECT_AGREES(pad(transpose(sample({3, 2}, dtype), {1, 0}), {5, 7}, {4, 8}, mode));
   }

@@ -1,5 +1,7 @@
 // References for elementwise functions. A new function is one row here.
 
+#include <shoal/nn.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -14,6 +16,10 @@ constexpr double allowance = 4;
 
 double relative(double /*x*/, double y) { return std::abs(y); }
 double absolute(double /*x*/, double y) { return 1 + std::abs(y); }
+/// For a few functions, one after another.
+double chained(double /*x*/, double y) { return 2 * std::abs(y); }
+/// The same where one is `exp`, whose error grows with its argument.
+double growing(double x, double y) { return std::abs(y) * (2 + std::abs(x) / 2); }
 double of_result(double /*a*/, double /*b*/, double y) { return std::abs(y); }
 // A fused multiply-add rounds differently, by up to an epsilon of either term.
 double of_terms(double a, double b, double /*y*/) {
@@ -79,6 +85,21 @@ const std::vector<UnaryFunction>& unary_functions() {
       {UNARY(sigmoid, 1 / (1 + std::exp(-x))), floating, -12, 12, absolute},
       {UNARY(gelu, x * std::erfc(-x / std::numbers::sqrt2) / 2), floating, -6, 6,
        [](double x, double /*y*/) { return std::abs(x); }},
+      {UNARY(reciprocal, 1 / x), floating, -9, 9, relative},
+      {UNARY(rsqrt, 1 / std::sqrt(x)), floating, 0, 200, relative},
+      {UNARY(expm1, std::expm1(x)), floating, -3, 3, growing},
+      {UNARY(log1p, std::log1p(x)), floating, -1, 3, chained},
+      {UNARY(tan, std::tan(x)), floating, -4, 4, [](double /*x*/, double y) { return 1 + y * y; }},
+      {UNARY(arcsin, std::asin(x)), floating, -1, 1, chained},
+      {UNARY(arccos, std::acos(x)), floating, -1, 1, chained},
+      {UNARY(sinh, std::sinh(x)), floating, -9, 9, growing},
+      {UNARY(cosh, std::cosh(x)), floating, -9, 9, growing},
+      {UNARY(arcsinh, std::asinh(x)), floating, -9, 9, chained},
+      {UNARY(arccosh, std::acosh(x)), floating, 1, 9, chained},
+      {UNARY(arctanh, std::atanh(x)), floating, -1, 1, chained},
+      {UNARY(nn::softplus, std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x)))), floating, -9, 9, growing},
+      {UNARY(nn::selu, 1.0507009873554805 * (x > 0 ? x : 1.6732632423543772 * std::expm1(x))), floating, -9, 9, chained},
+      {UNARY(isfinite, std::isfinite(x)), boolean, -1, 1, nullptr},
       {UNARY(isnan, std::isnan(x)), boolean, -1, 1, nullptr},
       {UNARY(isinf, std::isinf(x)), boolean, -1, 1, nullptr},
       {UNARY(logical_not, x == 0), boolean, -2, 2, nullptr},
@@ -100,6 +121,8 @@ const std::vector<BinaryFunction>& binary_functions() {
        [](double a, double b, double y) {
          return std::abs(y) * (1 + std::abs(b) * (1 + std::abs(std::log(std::abs(a)))));
        }},
+      {BINARY(arctan2, std::atan2(a, b)), floating, of_result},
+      {BINARY(heaviside, a == 0 ? b : (a > 0 ? 1 : (a < 0 ? 0 : a))), floating, nullptr},
       {BINARY(maximum, a > b || std::isnan(a) ? a : b), same, nullptr},
       {BINARY(minimum, a < b || std::isnan(a) ? a : b), same, nullptr},
       {BINARY(equal, a == b), boolean, nullptr},

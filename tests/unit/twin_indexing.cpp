@@ -27,6 +27,7 @@ std::int64_t folded(std::int64_t position, std::int64_t length, PadMode mode) {
     if (mode == PadMode::edge || length == 1) return position < 0 ? 0 : length - 1;
     if (mode == PadMode::wrap) position += position < 0 ? length : -length;
     if (mode == PadMode::reflect) position = position < 0 ? -position : 2 * length - 2 - position;
+    if (mode == PadMode::symmetric) position = (position < 0 ? 0 : 2 * length) - 1 - position;
   }
   return position;
 }

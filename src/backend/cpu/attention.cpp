@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/panels.h"
@@ -160,6 +161,7 @@ class Head {
     if (extra_.data != nullptr && work_.dropout == 0)
       extra_.rows_from(row, 1).copy_to(mask_row_, 0);
     kernels_.masked_softmax(scores, static_cast<float>(work_.scale), mask_row_, seen_by(row));
+    if (work_.zero_if_undefined && std::isnan(scores[0])) std::fill_n(scores, seen_by(row), 0.0F);
   }
 
   /// The softmax of some queries' scores. Returns how many keys cover all that they see: whole

@@ -32,7 +32,7 @@ void apply(void* output, const Argument* arguments, std::size_t count) {
 template <int arity, OpDomain domain, OpResult result, class Form>
 Function instance(DType dtype, Form /*form*/) {
   return visit_dtype(dtype, []<class T>(T) -> Function {
-    if constexpr (domain == OpDomain::floats && std::is_integral_v<T>) {
+    if constexpr (domain == (std::is_integral_v<T> ? OpDomain::floats : OpDomain::integers)) {
       return nullptr;
     } else {
       return apply<T, arity, result, Form>;

@@ -43,13 +43,17 @@ Routine prepare(const work::Take& work, const Launch& launch) {
 Routine prepare(const work::Scatter& work, const Launch& launch) {
   const DType dtype = launch.output.dtype;
   return [shape = work.target, operands = launch.inputs, size = size_of(dtype),
-          bytes = launch.output.bytes(),
-          add = find_function(Op::add, dtype, dtype)](Inputs inputs, std::byte* output) {
+          count = launch.output.size(), identity = identity_bits(work.op, dtype),
+          combine = find_function(work.op, dtype, dtype)](Inputs inputs, std::byte* output) {
     constexpr std::int64_t most_columns = 128;
     const std::vector<std::int64_t> indices =
         checked_indices(*inputs[1], operands[1].layout, shape.length);
     const std::byte* const updates = first_element(inputs[0], operands[0].layout);
-    std::memset(output, 0, bytes);
+    if (size == sizeof identity) {
+      std::fill_n(reinterpret_cast<std::uint64_t*>(output), count, identity);
+    } else {
+      std::fill_n(reinterpret_cast<std::uint32_t*>(output), count, identity);
+    }
     const std::int64_t strips = ceil_div(shape.inner, most_columns);
     const auto add_strips = [&](std::int64_t from, std::int64_t to) {
       for (std::int64_t strip = from; strip < to; ++strip) {
@@ -60,7 +64,7 @@ Routine prepare(const work::Scatter& work, const Launch& launch) {
               output + ((strip / strips * shape.length + index) * shape.inner + column) * size;
           const std::array terms{Argument{sums},
                                  Argument{updates + (piece++ * shape.inner + column) * size}};
-          add(sums, terms.data(), std::min(most_columns, shape.inner - column));
+          combine(sums, terms.data(), std::min(most_columns, shape.inner - column));
         }
       }
     };

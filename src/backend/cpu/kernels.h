@@ -21,6 +21,7 @@ Routine prepare(const work::Softmax& work, const Launch& launch);
 Routine prepare(const work::LayerNorm& work, const Launch& launch);
 Routine prepare(const work::NormFactors& work, const Launch& launch);
 Routine prepare(const work::Scan& work, const Launch& launch);
+Routine prepare(const work::Sort& work, const Launch& launch);
 Routine prepare(const work::Random& work, const Launch& launch);
 Routine prepare(const work::Attention& work, const Launch& launch);
 Routine prepare(const work::Lstm& work, const Launch& launch);

@@ -86,4 +86,20 @@ T raised(T a, T b) {
   }
 }
 
+/// As in NumPy, a negative count shifts every bit out.
+template <class T>
+bool shifts_all_out(T count) {
+  return static_cast<std::make_unsigned_t<T>>(count) >= 8 * sizeof(T);
+}
+
+template <class T>
+T shifted_left(T a, T b) {
+  return shifts_all_out(b) ? T{0} : static_cast<T>(a << b);
+}
+
+template <class T>
+T shifted_right(T a, T b) {
+  return static_cast<T>(!shifts_all_out(b) ? a >> b : a < T{0} ? -1 : 0);
+}
+
 }  // namespace shoal::cpu

@@ -6,8 +6,8 @@
 namespace shoal::cpu {
 namespace {
 
-template <class T>
-void running_sums(work::AroundAxis shape, const std::byte* input, std::byte* output) {
+template <class T, class Combine>
+void running_totals(work::AroundAxis shape, const std::byte* input, std::byte* output) {
   const std::int64_t plane = shape.length * shape.inner;
   parallel_ranges(shape.outer, ceil_div(task_elements, plane), [&](auto from, auto to) {
     for (std::int64_t outer = from; outer < to; ++outer) {
@@ -15,20 +15,26 @@ void running_sums(work::AroundAxis shape, const std::byte* input, std::byte* out
       T* const sums = reinterpret_cast<T*>(output) + outer * plane;
       std::copy_n(terms, shape.inner, sums);
       for (std::int64_t at = shape.inner; at < plane; ++at) {
-        sums[at] = sums[at - shape.inner] + terms[at];
+        sums[at] = Combine()(sums[at - shape.inner], terms[at]);
       }
     }
   });
+}
+
+template <class Combine>
+auto kernel_for(DType dtype) {
+  return dtype == DType::f32   ? running_totals<float, Combine>
+         : dtype == DType::f64 ? running_totals<double, Combine>
+         : dtype == DType::i64 ? running_totals<std::int64_t, Combine>
+                               : running_totals<std::uint32_t, Combine>;
 }
 
 }  // namespace
 
 Routine prepare(const work::Scan& work, const Launch& launch) {
   const Layout& input = launch.inputs[0].layout;
-  const auto kernel = input.dtype == DType::f32   ? running_sums<float>
-                      : input.dtype == DType::f64 ? running_sums<double>
-                      : input.dtype == DType::i64 ? running_sums<std::int64_t>
-                                                  : running_sums<std::uint32_t>;
+  const auto kernel = work.op == Op::add ? kernel_for<std::plus<>>(input.dtype)
+                                         : kernel_for<std::multiplies<>>(input.dtype);
   return [work, input, kernel](Inputs inputs, std::byte* output) {
     kernel(work.input, first_element(inputs[0], input), output);
   };

@@ -59,6 +59,10 @@ Function find_op(Op op) {
       return SHOAL_FORM(1, exp(d, a));
     case Op::log:
       return SHOAL_FORM(1, log(d, a));
+    case Op::expm1:
+      return SHOAL_FORM(1, expm1(d, a));
+    case Op::log1p:
+      return SHOAL_FORM(1, log1p(d, a));
     case Op::sin:
       return SHOAL_FORM(1, sine<false>(d, a));
     case Op::cos:

@@ -103,6 +103,22 @@ HWY_INLINE hn::Vec<D> log(D d, hn::Vec<D> x) {
                     hn::Mul(s, series));
 }
 
+template <class D>
+HWY_INLINE hn::Vec<D> expm1(D d, hn::Vec<D> x) {
+  const auto series =
+      polynomial(d, x, 1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F);
+  return hn::IfThenElse(hn::Lt(hn::Abs(x), hn::Set(d, 0.35F)), hn::Mul(x, series),
+                        hn::Sub(exp(d, x), hn::Set(d, 1.0F)));
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> log1p(D d, hn::Vec<D> x) {
+  const auto s = hn::Div(x, hn::Add(x, hn::Set(d, 2.0F)));
+  const auto series = polynomial(d, hn::Mul(s, s), 2.0F / 9, 2.0F / 7, 0.4F, 2.0F / 3, 2.0F);
+  return hn::IfThenElse(hn::Lt(hn::Abs(x), hn::Set(d, 0.3F)), hn::Mul(s, series),
+                        log(d, hn::Add(x, hn::Set(d, 1.0F))));
+}
+
 /// The sine, or the cosine, as plus or minus the sine of an angle within a quarter turn of zero.
 template <bool cosine, class D>
 HWY_INLINE hn::Vec<D> sine(D d, hn::Vec<D> x) {

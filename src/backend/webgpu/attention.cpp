@@ -77,6 +77,7 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
       .add("mask_key_stride", launch.inputs.back().layout.strides[Axis::feature])
       .add("output_offset", output_offset)
       .add("zero", 0)
+      .add("zero_if_undefined", work.zero_if_undefined)
       .add("lanes", group_threads)
       .add("threshold", work.threshold())
       .add_float("kept", 1 / (1 - work.dropout))

@@ -59,6 +59,7 @@ Routine prepare(Gpu& gpu, const work::Softmax& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::LayerNorm& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::NormFactors& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Scan& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Sort& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Random& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Attention& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Lstm& work, const Launch& launch);
@@ -86,6 +87,23 @@ void request_copies(Gpu& gpu);
 inline Routine single(Gpu& gpu, Dispatch dispatch) {
   return [&gpu, dispatch = std::move(dispatch)](Inputs inputs, const Memory& output) {
     gpu.run(dispatch, gpu.arrays(inputs, output));
+  };
+}
+
+struct Round {
+  Dispatch dispatch;
+  std::size_t output_bytes;
+};
+
+/// Each round's output takes the place of the first input for the next.
+inline Routine in_rounds(Gpu& gpu, std::vector<Round> rounds) {
+  return [&gpu, rounds = std::move(rounds)](Inputs inputs, const Memory& output) {
+    std::vector<Memory> arrays = gpu.arrays(inputs, output);
+    for (const Round& round : rounds) {
+      arrays.back() = &round == &rounds.back() ? output : gpu.allocate(round.output_bytes);
+      gpu.run(round.dispatch, arrays);
+      arrays.front() = arrays.back();
+    }
   };
 }
 

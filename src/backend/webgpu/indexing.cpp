@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "backend/webgpu/gpu.h"
+#include "backend/webgpu/expression.h"
 #include "core/indices.h"
 
 namespace shoal::webgpu {
@@ -63,15 +63,22 @@ Routine prepare(Gpu& gpu, const work::Take& work, const Launch& launch) {
 }
 
 Routine prepare(Gpu& gpu, const work::Scatter& work, const Launch& launch) {
-  const Indexed scatter("scatter", launch, work.target,
-                        {"output", DType::f32, Access::write_plain, "atomic<u32>"});
+  const DType dtype = launch.output.dtype;
+  Indexed scatter("scatter", launch, work.target,
+                  {"output", dtype, Access::write_plain, "atomic<u32>"});
+  scatter.shader.variables["T"] = computed_type(dtype);
+  scatter.shader.variables["combine"] = wgsl_of(work.op, dtype, scatter.shader);
+  scatter.shader.set("counts", work.op == Op::add && is_integer(dtype))
+      .set("two_words", dtype == DType::i64);
   const auto plan = [&](bool clears, std::int64_t count) {
     Parameters parameters = scatter.parameters;
-    parameters.add("clears", clears).add("count", count);
+    parameters.add("clears", clears)
+        .add("count", count)
+        .add("identity", static_cast<std::int64_t>(identity_bits(work.op, dtype)));
     return gpu.plan(scatter.shader, parameters, ceil_div(count, group_threads), moving_cost(count));
   };
-  return scatter.run(
-      gpu, {plan(true, launch.output.size()), plan(false, launch.inputs[0].layout.size())});
+  const auto words = static_cast<std::int64_t>(launch.output.bytes() / sizeof(std::uint32_t));
+  return scatter.run(gpu, {plan(true, words), plan(false, launch.inputs[0].layout.size())});
 }
 
 Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch) {

@@ -5,11 +5,6 @@
 namespace shoal::webgpu {
 namespace {
 
-struct Stage {
-  Dispatch dispatch;
-  std::size_t output_bytes;
-};
-
 Dispatch plan_rows(Gpu& gpu, const Shader& shader, Parameters parameters, const Layout& input) {
   const std::int64_t length = input.shape.back();
   const std::int64_t rows = input.size() / length;
@@ -72,18 +67,6 @@ struct Spread {
   double cost;
 };
 
-/// Each stage's output takes the place of the first input for the next.
-Routine in_stages(Gpu& gpu, std::vector<Stage> stages) {
-  return [&gpu, stages = std::move(stages)](Inputs inputs, const Memory& output) {
-    std::vector<Memory> arrays = gpu.arrays(inputs, output);
-    for (const Stage& stage : stages) {
-      arrays.back() = &stage == &stages.back() ? output : gpu.allocate(stage.output_bytes);
-      gpu.run(stage.dispatch, arrays);
-      arrays.front() = arrays.back();
-    }
-  };
-}
-
 Shader folding_shader(std::string kernel, Op op, DType dtype) {
   Shader shader{
       std::move(kernel), {}, {{"source", dtype}, {"output", dtype, Access::write_elements}}};
@@ -94,38 +77,38 @@ Shader folding_shader(std::string kernel, Op op, DType dtype) {
 
 }  // namespace
 
-/// Each stage shortens the axis, until one value is left. All use the same pipeline.
+/// Each round shortens the axis, until one value is left. All use the same pipeline.
 Routine prepare(Gpu& gpu, const work::Reduce& work, const Launch& launch) {
   const DType dtype = launch.output.dtype;
   Shader shader = folding_shader("reduce", work.op, dtype);
   shader.set("divides", is_float(dtype) && work.op == Op::add);
 
-  std::vector<Stage> stages;
-  for (work::AroundAxis shape = work.input; stages.empty() || shape.length > 1;) {
-    Spread spread(shape, stages.empty() ? launch.inputs[0].layout.offset : 0);
+  std::vector<Round> rounds;
+  for (work::AroundAxis shape = work.input; rounds.empty() || shape.length > 1;) {
+    Spread spread(shape, rounds.empty() ? launch.inputs[0].layout.offset : 0);
     const bool divides = work.mean && spread.chunks == 1;
     spread.parameters.add_float("divisor", divides ? static_cast<double>(work.input.length) : 1);
     shape.length = spread.chunks;
-    stages.push_back({gpu.plan(shader, spread.parameters, spread.groups, spread.cost),
+    rounds.push_back({gpu.plan(shader, spread.parameters, spread.groups, spread.cost),
                       shape.outer * shape.length * shape.inner * size_of(dtype)});
   }
-  return in_stages(gpu, std::move(stages));
+  return in_rounds(gpu, std::move(rounds));
 }
 
 Routine prepare(Gpu& gpu, const work::NormFactors& work, const Launch& launch) {
   const Shader shader = row_shader("norm_factors", {"weight", "bias"});
-  std::vector<Stage> stages;
-  for (work::AroundAxis shape = work.input; stages.empty() || shape.length > 1;) {
-    Spread spread(shape, stages.empty() ? launch.inputs[0].layout.offset : 0);
-    spread.parameters.add("merges", !stages.empty())
+  std::vector<Round> rounds;
+  for (work::AroundAxis shape = work.input; rounds.empty() || shape.length > 1;) {
+    Spread spread(shape, rounds.empty() ? launch.inputs[0].layout.offset : 0);
+    spread.parameters.add("merges", !rounds.empty())
         .add("weight_offset", launch.inputs[1].layout.offset)
         .add("bias_offset", launch.inputs[2].layout.offset)
         .add_float("epsilon", work.epsilon);
     shape.length = spread.chunks;
-    stages.push_back({gpu.plan(shader, spread.parameters, spread.groups, spread.cost),
+    rounds.push_back({gpu.plan(shader, spread.parameters, spread.groups, spread.cost),
                       shape.outer * shape.length * shape.inner * 4 * sizeof(float)});
   }
-  return in_stages(gpu, std::move(stages));
+  return in_rounds(gpu, std::move(rounds));
 }
 
 Routine prepare(Gpu& gpu, const work::Scan& work, const Launch& launch) {
@@ -135,7 +118,7 @@ Routine prepare(Gpu& gpu, const work::Scan& work, const Launch& launch) {
       .add("lines", lines)
       .add("length", work.input.length)
       .add("inner", work.input.inner);
-  return single(gpu, gpu.plan(folding_shader("scan", Op::add, launch.output.dtype), parameters,
+  return single(gpu, gpu.plan(folding_shader("scan", work.op, launch.output.dtype), parameters,
                               ceil_div(lines, group_threads), moving_cost(launch.output.size())));
 }
 

@@ -12,6 +12,8 @@
 // A query rescales its sum as the largest score rises. Its gradient's pass leaves what the keys'
 // passes need to know about it in `notes`.
 
+#include attention_total
+
 const THREADS = 128u;
 // Stands for minus infinity, which a shader may assume away.
 const LOWEST = -3.4028234e38;
@@ -200,6 +202,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 
 #if by_key
   let share = 1.0;
+  let zeros = false;
 #else
   lane_peaks[thread] = vec2(peak, total);
   workgroupBarrier();
@@ -212,6 +215,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     total += lane_peaks[lane].y * exp_below(vec4(lane_peaks[lane].x), vec4(highest)).x;
   }
   let share = exp_below(vec4(peak), vec4(highest)).x / total;
+  let zeros = gives_zeros(total);
   #if slopes
   if first_row + thread < p.rows && thread < p.row_lanes {
     notes[index % heads * p.rows + row] = vec4(highest, 1.0 / total, expected, seeds.x);
@@ -223,7 +227,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   for (var done = 0u; done < ${sum_quads}u; done += 4u) {
 #for q sum_quads
     if done == ${q}u / 4u * 4u {
-      slab[${q}u % 4u * THREADS + thread] = sum${q} * share;
+      slab[${q}u % 4u * THREADS + thread] = select(sum${q} * share, vec4f(), zeros);
     }
 #end
     workgroupBarrier();

@@ -3,6 +3,7 @@
 // then the threads spread over those keys and the quads of their values.
 
 #include across_row
+#include attention_total
 
 const QUADS = ${value_quads}u;
 const LANES = 256u / QUADS;
@@ -59,6 +60,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       sum += lane_sums[lane * QUADS + thread];
       total += weights[lane * QUADS];
     }
-    output[index * QUADS + thread] = sum / total;
+    output[index * QUADS + thread] = select(sum / total, vec4f(), gives_zeros(total));
   }
 }

@@ -25,12 +25,24 @@ fn f32_to_u32(a: f32) -> u32 {
   return select(select(u32(max(a, 0.0)), 0xffffffffu, a >= 4294967296.0), 0u, is_nan_f32(a));
 }
 
+// log((1 + s) / (1 - s)), for a small s.
+fn log_of_ratio(s: f32) -> f32 {
+  let t = s * s;
+  return 2.0 * s * (1.0 + t * (1.0 / 3.0 + t * (0.2 + t * (1.0 / 7.0 + t * (1.0 / 9.0)))));
+}
+
 // The built-in has a fixed absolute error, which swamps results near 0.
 fn log_f32(a: f32) -> f32 {
-  let s = (a - 1.0) / (a + 1.0);
-  let t = s * s;
-  let near = 2.0 * s * (1.0 + t * (1.0 / 3.0 + t * (0.2 + t * (1.0 / 7.0 + t * (1.0 / 9.0)))));
-  return select(log(a), near, bitcast<u32>(a) - 0x3f300000u < 0x00900000u);
+  return select(log(a), log_of_ratio((a - 1.0) / (a + 1.0)), bitcast<u32>(a) - 0x3f300000u < 0x00900000u);
+}
+
+fn log1p_f32(a: f32) -> f32 {
+  return select(log(a + 1.0), log_of_ratio(a / (a + 2.0)), abs(a) < 0.3125);
+}
+
+fn expm1_f32(a: f32) -> f32 {
+  let tail = 1.0 / 24.0 + a * (1.0 / 120.0 + a * (1.0 / 720.0 + a * (1.0 / 5040.0)));
+  return select(exp(a) - 1.0, a * (1.0 + a * (0.5 + a * (1.0 / 6.0 + a * tail))), abs(a) < 0.35);
 }
 
 fn sigmoid_f32(a: f32) -> f32 {
@@ -128,6 +140,16 @@ fn arctan_f32(a: f32) -> f32 {
   let series = 1.0 + t * (-1.0 / 3.0 + t * (0.2 + t * (-1.0 / 7.0 + t * tail)));
   let angle = s * series + select(select(0.0, 0.785398163, middle), 1.57079633, steep);
   return select(with_sign_of(angle, a), a, is_nan_f32(a));
+}
+
+fn arctan2_f32(a: f32, b: f32) -> f32 {
+  let rise = magnitude_bits(a);
+  let run = magnitude_bits(b);
+  let slope = bitcast<f32>(min(rise, run)) / bitcast<f32>(max(rise, run));
+  let shallow = arctan_f32(select(slope, f32(rise != 0u), rise == run));
+  let acute = select(shallow, 1.57079633 - shallow, rise > run);
+  let angle = select(acute, 3.14159265 - acute, bitcast<i32>(b) < 0);
+  return select(from_bits(0x7fc00000u), with_sign_of(angle, a), ordered_f32(a, b));
 }
 
 fn power_f32(a: f32, b: f32) -> f32 {

@@ -9,6 +9,8 @@ fn minimum_u32(a: u32, b: u32) -> u32 { return min(a, b); }
 fn floor_divide_u32(a: u32, b: u32) -> u32 { return select(a / b, 0u, b == 0u); }
 fn fmod_u32(a: u32, b: u32) -> u32 { return select(a % b, 0u, b == 0u); }
 fn remainder_u32(a: u32, b: u32) -> u32 { return fmod_u32(a, b); }
+fn left_shift_u32(a: u32, b: u32) -> u32 { return select(0u, a << b, b < 32u); }
+fn right_shift_u32(a: u32, b: u32) -> u32 { return select(0u, a >> b, b < 32u); }
 
 fn power_u32(a: u32, b: u32) -> u32 {
   var result = 1u;
@@ -25,6 +27,8 @@ fn negative_i32(a: i32) -> i32 { return -a; }
 fn sign_i32(a: i32) -> i32 { return sign(a); }
 fn maximum_i32(a: i32, b: i32) -> i32 { return max(a, b); }
 fn minimum_i32(a: i32, b: i32) -> i32 { return min(a, b); }
+fn left_shift_i32(a: i32, b: i32) -> i32 { return i32(left_shift_u32(u32(a), u32(b))); }
+fn right_shift_i32(a: i32, b: i32) -> i32 { return a >> min(u32(b), 31u); }
 
 fn negated_if(a: u32, negate: bool) -> u32 {
   return select(a, 0u - a, negate);

@@ -19,6 +19,23 @@ fn negated_long_if(a: long, negate: bool) -> long { return select(a, negative_lo
 fn abs_long(a: long) -> long { return negated_long_if(a, below_zero(a)); }
 fn sign_long(a: long) -> long { return negated_long_if(long(u32(any(a != long())), 0u), below_zero(a)); }
 
+fn bitwise_and_long(a: long, b: long) -> long { return a & b; }
+fn bitwise_or_long(a: long, b: long) -> long { return a | b; }
+fn bitwise_xor_long(a: long, b: long) -> long { return a ^ b; }
+
+fn left_shift_long(a: long, b: long) -> long {
+  let bits = b.x & 31u;
+  let near = long(a.x << bits, (a.y << bits) | ((a.x >> 1u) >> (31u - bits)));
+  return select(select(near, long(0u, near.x), b.x >= 32u), long(), b.y != 0u || b.x >= 64u);
+}
+
+fn right_shift_long(a: long, b: long) -> long {
+  let bits = b.x & 31u;
+  let signs = u32(i32(a.y) >> 31u);
+  let near = long((a.x >> bits) | ((a.y << 1u) << (31u - bits)), u32(i32(a.y) >> bits));
+  return select(select(near, long(near.y, signs), b.x >= 32u), long(signs), b.y != 0u || b.x >= 64u);
+}
+
 fn multiply_long(a: long, b: long) -> long {
   let low = vec2(a.x, b.x) & vec2(0xffffu);
   let high = vec2(a.x, b.x) >> vec2(16u);

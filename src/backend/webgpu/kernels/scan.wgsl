@@ -1,4 +1,4 @@
-// Running sums along the middle axis of [outer, length, inner]. A thread takes one short line.
+// Running sums or products along the middle axis of [outer, length, inner]. A thread takes one short line.
 
 fn combine(a: ${T}, b: ${T}) -> ${T} {
   return ${combine};
@@ -19,7 +19,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 #end
 #for i 8
     if term + ${i}u < p.length {
-      sum = combine(sum, value${i});
+      sum = select(combine(sum, value${i}), value${i}, term + ${i}u == 0u);
       output[first + (term + ${i}u) * p.inner] = sum;
     }
 #end

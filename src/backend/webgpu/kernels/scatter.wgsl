@@ -1,7 +1,30 @@
-// Adds f32 updates where `take` would pick them, after a dispatch that clears the output. A thread
-// has one element. WGSL has no atomic sum of floats, so it retries until no other came between.
+// Folds updates in where `take` would pick them, after a dispatch that fills the output with the
+// identity. A thread has one element.
 
 #include indices
+
+#if counts
+fn fold_in(at: u32, update: ${T}) {
+  #if two_words
+  let before = atomicAdd(&output[2u * at], update.x);
+  atomicAdd(&output[2u * at + 1u], update.y + u32(before + update.x < before));
+  #else
+  atomicAdd(&output[at], u32(update));
+  #end
+}
+#else
+// WGSL has no atomic arithmetic on floats. A thread takes the value out, and puts the result back;
+// what another put there meanwhile becomes its next update. Crowds merge as they meet, where with a
+// compare-and-swap all but one of them would start again.
+fn fold_in(at: u32, update: ${T}) {
+  var held = bitcast<u32>(update);
+  while held != p.identity {
+    let a = bitcast<${T}>(atomicExchange(&output[at], p.identity));
+    let b = bitcast<${T}>(held);
+    held = atomicExchange(&output[at], bitcast<u32>(${combine}));
+  }
+}
+#end
 
 @compute @workgroup_size(256)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -10,17 +33,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     return;
   }
   if p.clears != 0u {
-    atomicStore(&output[position], 0u);
-    return;
-  }
-  let at = indexed(position);
-  let update = load_source(p.source_offset + position);
-  var seen = atomicLoad(&output[at]);
-  loop {
-    let attempt = atomicCompareExchangeWeak(&output[at], seen, bitcast<u32>(bitcast<f32>(seen) + update));
-    if attempt.exchanged {
-      break;
-    }
-    seen = attempt.old_value;
+    atomicStore(&output[position], p.identity);
+  } else {
+    fold_in(indexed(position), load_source(p.source_offset + position));
   }
 }

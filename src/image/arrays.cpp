@@ -1,0 +1,32 @@
+// Image files as arrays.
+
+#include <shoal/ops.h>
+
+#include "core/dtype.h"
+#include "core/error.h"
+#include "core/shape.h"
+#include "image/encode.h"
+#include "io/files.h"
+
+namespace shoal {
+
+Array load_image(const std::filesystem::path& path) {
+  const std::optional<Image> page = ImageReader(path).next();
+  if (!page) fail("{} has no page", path.string());
+  return {page->pixels, {page->height, page->width, 3}};
+}
+
+void save_png(const std::filesystem::path& path, const Array& pixels) {
+  const Array x = pixels.ndim() == 2 ? expand_dims(pixels, {2}) : pixels;
+  if (x.ndim() != 3 || (x.shape(2) != 1 && x.shape(2) != 3) || x.size() == 0 ||
+      x.size() / x.shape(2) > ImageReader::max_pixels) {
+    fail("save_png: needs [height, width] or [height, width, 1 or 3], of 1 to {} pixels, not {}",
+         ImageReader::max_pixels, to_string(pixels.shape()));
+  }
+  const Array levels = astype(x, DType::f32) * (is_integer(x.dtype()) ? 1 : 255);
+  const Array rgb = broadcast_to(astype(round(levels), DType::u8), {x.shape(0), x.shape(1), 3});
+  write_file(path, image::encode_png({static_cast<int>(x.shape(1)), static_cast<int>(x.shape(0)),
+                                      rgb.to_vector<std::uint8_t>()}));
+}
+
+}  // namespace shoal

@@ -1,0 +1,81 @@
+// Elementwise functions that are written in others. Each form keeps its precision near zero, does
+// not overflow before its result does, and has the right slope wherever there is one.
+
+#include <numeric>
+
+#include "ops/common.h"
+
+namespace shoal {
+namespace {
+
+/// Past this, the inverse hyperbolic functions differ from a logarithm by a constant, even in f64.
+constexpr double far = 0x1p30;
+
+Array beyond_far(const Array& a) { return log(maximum(a * (1 / far), 1)); }
+
+Array other_side(const Array& a) { return sqrt((1 - a) * (1 + a)); }
+
+Array hyperbolic_cosine(const Array& a) {
+  const Array root = exp(abs(a) * 0.5);
+  return root * (root * 0.5) + 0.5 / square(root);
+}
+
+}  // namespace
+
+Array reciprocal(const Array& x) { return 1.0 / x; }
+
+Array rsqrt(const Array& x) {
+  return as_float(x, [](const Array& a) { return 1.0 / sqrt(a); });
+}
+
+Array tan(const Array& x) {
+  return as_float(x, [](const Array& a) { return sin(a) / cos(a); });
+}
+
+Array arcsin(const Array& x) {
+  return as_float(x, [](const Array& a) { return arctan2(a, other_side(a)); });
+}
+
+Array arccos(const Array& x) {
+  return as_float(x, [](const Array& a) { return arctan2(other_side(a), a); });
+}
+
+Array cosh(const Array& x) { return as_float(x, hyperbolic_cosine); }
+
+Array sinh(const Array& x) {
+  return as_float(x, [](const Array& a) { return tanh(a) * hyperbolic_cosine(a); });
+}
+
+Array arcsinh(const Array& x) {
+  return as_float(x, [](const Array& a) {
+    const Array side = astype(where(less(a, 0), -1, 1), a.dtype());
+    const Array size = a * side;
+    const Array near = minimum(size, far);
+    return (log1p(near + square(near) / (sqrt(square(near) + 1) + 1)) + beyond_far(size)) * side;
+  });
+}
+
+Array arccosh(const Array& x) {
+  return as_float(x, [](const Array& a) {
+    const Array excess = minimum(a, far) - 1;
+    return log1p(excess + sqrt(excess) * sqrt(excess + 2)) + beyond_far(a);
+  });
+}
+
+Array arctanh(const Array& x) {
+  return as_float(x, [](const Array& a) { return (log1p(a) - log1p(-a)) * 0.5; });
+}
+
+Array squared_difference(const Array& a, const Array& b) { return square(a - b); }
+
+Array heaviside(const Array& a, const Array& b) {
+  const DType dtype = float_type(common_type({a, b}));
+  return where(equal(a, 0), astype(b, dtype), astype(relu(sign(a)), dtype));
+}
+
+Array add_n(const std::vector<Array>& arrays) {
+  if (arrays.empty()) fail("add_n: there are no arrays");
+  return std::accumulate(arrays.begin() + 1, arrays.end(), arrays.front());
+}
+
+}  // namespace shoal
