@@ -3,7 +3,8 @@
 The kernel cases need PyTorch with CUDA. The model cases need onnxruntime, and on a GPU also
 onnxruntime-ep-webgpu. The speech cases need onnx and espeak-ng too, and run each model of --speech.
 The training cases need PyTorch, and generate_gpu transformers. fft_gpu needs PyTorch with CUDA and
-fft_cpu needs SciPy; each stands for all its shapes, and fft_gpu:1009 for one. A speed above 1 means
+fft_cpu needs SciPy; each stands for all its shapes, and fft_gpu:1009 for one. So it is with
+hub_gpu and hub_cpu:resnet. A speed above 1 means
 that Shoal is the faster.
 """
 
@@ -22,6 +23,7 @@ from typing import Any
 
 from fft_cases import TRANSFORMS
 from harness import CaseError, Result, Settings, output_of
+from hub_models import RECIPES
 
 # Each case is a function in a module that is imported only if it is needed.
 CASES = {
@@ -32,6 +34,8 @@ CASES = {
     "detect_gpu": "model_cases",
     "detect_cpu": "model_cases",
     "minilm_cpu": "model_cases",
+    "hub_gpu": "model_cases",
+    "hub_cpu": "model_cases",
     "speech_gpu": "speech_cases",
     "speech_cpu": "speech_cases",
     "train_gpu": "gpt_cases",
@@ -42,7 +46,9 @@ CASES = {
 }
 # These cases take the name of a variant, which follows a colon.
 VARIANTS = {
-    case: [f"{case}:{variant}" for variant in TRANSFORMS] for case in ("fft_gpu", "fft_cpu")
+    f"{family}_{device}": [f"{family}_{device}:{variant}" for variant in variants]
+    for family, variants in (("fft", list(TRANSFORMS)), ("hub", list(RECIPES)))
+    for device in ("gpu", "cpu")
 }
 
 
@@ -53,6 +59,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--build", type=Path, default=Path(__file__).resolve().parent.parent / "build")
     add("--detector", type=Path, help="PP-OCRv4's detection model")
     add("--minilm", type=Path, help="the ONNX file of all-MiniLM-L6-v2")
+    add("--exports", type=Path, help="the folder that export_models.py wrote")
     add("--speech", type=Path, nargs="+", default=[], help="ONNX files of Kokoro or Piper voices")
     add("--text", type=Path, help="a text of about a megabyte to train on")
     add("--gpt2", type=Path, help="the folder of GPT-2")
@@ -92,13 +99,13 @@ def describe_result(name: str, result: Result) -> str:
 
 
 def print_means(results: dict[str, Any]) -> None:
-    """Over the single-precision shapes, for each case that ran all of them."""
+    """Over the single-precision variants, for each case that ran all of them."""
     for case, variants in VARIANTS.items():
         names = [name for name in variants if not name.endswith(":double")]
         if results.keys() >= set(names):
             speeds = [results[name]["peer_ms"] / results[name]["shoal_ms"] for name in names]
             print(
-                f"\n{case}, {len(names)} shapes in single precision: geometric mean speed "
+                f"\n{case}, {len(names)} in single precision: geometric mean speed "
                 f"{statistics.geometric_mean(speeds):.2f}, lowest {min(speeds):.2f}"
             )
 

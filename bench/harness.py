@@ -32,6 +32,7 @@ class Settings:
     shrink: int
     detector: Path | None
     minilm: Path | None
+    exports: Path | None
     speech: list[Path]
     text: Path | None
     gpt2: Path | None

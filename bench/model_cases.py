@@ -8,15 +8,17 @@ from typing import Any
 
 import numpy as np
 from harness import Array, CaseError, Job, Result, Settings, checked_error, output_of
+from hub_models import RECIPES
 
 MODEL_LIMIT = 1e-3
+PEER_OUTPUTS = "outputs.npz"
 
 
 def run_peer(
     settings: Settings, provider: str, model: object, inputs: list[Path]
 ) -> dict[str, Any]:
     script = Path(__file__).with_name("ort_peer.py")
-    result = settings.scratch / "result.npy"
+    result = settings.scratch / PEER_OUTPUTS
     return json.loads(
         output_of(sys.executable, script, provider, model, result, settings.threads, *inputs)
     )
@@ -24,12 +26,18 @@ def run_peer(
 
 def compare(job: Job, work: str, device: str, provider: str) -> Result:
     run_peer(job.settings, "cpu", job.work, [job.inputs])
-    expected = np.load(job.result)
-    job.infer(device, "-o", job.result)
-    error = checked_error("Shoal", np.load(job.result), expected, MODEL_LIMIT)
+    outputs = job.settings.scratch / PEER_OUTPUTS
+    expected = dict(np.load(outputs))
+
+    def worst_error(who: str) -> float:
+        actual = np.load(outputs)
+        return max(checked_error(who, actual[k], v, MODEL_LIMIT) for k, v in expected.items())
+
+    job.infer(device, "-o", outputs)
+    error = worst_error("Shoal")
     if provider != "cpu":
         run_peer(job.settings, provider, job.work, [job.inputs])
-        checked_error("the peer", np.load(job.result), expected, MODEL_LIMIT)
+        worst_error("the peer")
 
     ours = job.infer(device, "--repeat", job.settings.rounds)
     theirs = run_peer(job.settings, provider, job.work, [job.inputs] * (1 + job.settings.rounds))
@@ -83,3 +91,19 @@ def minilm_cpu(settings: Settings) -> Result:
     }
     job = Job(settings, settings.minilm, inputs)
     return compare(job, f"{batch} x {length} tokens", "cpu", "cpu")
+
+
+def hub_model(settings: Settings, name: str, device: str, provider: str) -> Result:
+    if settings.exports is None:
+        raise CaseError("this case needs --exports")
+    inputs = RECIPES[name].inputs
+    job = Job(settings, settings.exports / f"{name}.onnx", inputs)
+    return compare(job, ", ".join(str(x.shape) for x in inputs.values()), device, provider)
+
+
+def hub_gpu(settings: Settings, name: str) -> Result:
+    return hub_model(settings, name, settings.gpu, "webgpu")
+
+
+def hub_cpu(settings: Settings, name: str) -> Result:
+    return hub_model(settings, name, "cpu", "cpu")

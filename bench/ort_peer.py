@@ -1,8 +1,8 @@
 """Runs ONNX Runtime in a process of its own, so that its peak memory can be measured.
 
-ort_peer.py cpu|webgpu MODEL RESULT.npy THREADS INPUTS.npz...
+ort_peer.py cpu|webgpu MODEL RESULT.npz THREADS INPUTS.npz...
 
-It times one run on each set of inputs, and stores the first output of the last.
+It times one run on each set of inputs, and stores the outputs of the last.
 """
 
 import json
@@ -67,7 +67,8 @@ def main(provider: str, model: str, result: str, threads: str, *inputs: str) -> 
         "versions": versions,
     }
     assert outputs is not None
-    np.save(result, outputs[0])
+    names = [output.name for output in session.get_outputs()]
+    np.savez(result, **dict(zip(names, outputs, strict=True)))
     print(json.dumps(report))
 
 

@@ -1,7 +1,6 @@
-"""Stands in for a speech model on a machine that its weights cannot be carried to.
+"""`seeded_weights.py strip`, for a speech model.
 
-  seeded_speech.py strip MODEL.onnx SMALL.onnx   keeps each large weight's mean and deviation only
-  seeded_speech.py fill SMALL.onnx MODEL.onnx    draws weights that have those
+  seeded_speech.py MODEL.onnx SMALL.onnx
 
 The durations are still computed and waited for, but those that the real weights gave the
 benchmark's passage take their place, so that the work is the same.
@@ -14,9 +13,8 @@ import numpy as np
 import onnx
 import onnxruntime
 from onnx import helper, numpy_helper
+from seeded_weights import strip
 from speech_inputs import PASSAGE, family_of
-
-LARGEST_KEPT = 4096
 
 
 def record_durations(model: onnx.ModelProto, path: Path) -> None:
@@ -43,32 +41,10 @@ def record_durations(model: onnx.ModelProto, path: Path) -> None:
         model.graph.node.insert(at + offset, node)
 
 
-def strip(model: onnx.ModelProto) -> None:
-    for tensor in model.graph.initializer:
-        values = numpy_helper.to_array(tensor)
-        if values.size > LARGEST_KEPT and values.dtype != np.int64:
-            tensor.doc_string = f"{values.mean()} {values.std()}"
-            for field in ("raw_data", "float_data", "int32_data"):
-                tensor.ClearField(field)
-
-
-def fill(model: onnx.ModelProto) -> None:
-    random = np.random.default_rng(0)
-    for tensor in model.graph.initializer:
-        if tensor.doc_string:
-            mean, deviation = map(float, tensor.doc_string.split())
-            values = mean + deviation * random.standard_normal(tensor.dims, np.float32)
-            dtype = helper.tensor_dtype_to_np_dtype(tensor.data_type)
-            if dtype.kind != "f":
-                values = values.round().clip(np.iinfo(dtype).min, np.iinfo(dtype).max)
-            tensor.raw_data = values.astype(dtype).tobytes()
-
-
-def main(action: str, source: str, target: str) -> None:
+def main(source: str, target: str) -> None:
     model = onnx.load(source)
-    if action == "strip":
-        record_durations(model, Path(source))
-    {"strip": strip, "fill": fill}[action](model)
+    record_durations(model, Path(source))
+    strip(model)
     onnx.save(model, target)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 from harness import Array, CaseError, Result, Settings, checked_error, output_of
-from model_cases import MODEL_LIMIT, run_peer
+from model_cases import MODEL_LIMIT, PEER_OUTPUTS, run_peer
 from speech_inputs import Kokoro, Piper, family_of, first_words
 
 # In words. About two to twelve seconds of speech.
@@ -52,7 +52,7 @@ def checked(settings: Settings, family: Piper | Kokoro, device: str, file: Path)
         expected = from_shoal("cpu")
     else:
         run_peer(settings, "cpu", exposed, [file])
-        expected = np.load(settings.scratch / "result.npy")
+        expected = np.load(settings.scratch / PEER_OUTPUTS)[family.before_vocoder]
     return checked_error("Shoal", from_shoal(device), expected, MODEL_LIMIT)
 
 
