@@ -26,7 +26,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 foreach(folder src/core src/backend/cpu src/backend/webgpu src/graph src/ops src/nn src/codec
-        src/io src/onnx src/image src/audio src/ocr src/speech src/gpt)
+        src/io src/onnx src/image src/audio src/ocr src/document src/speech src/gpt)
   add_subdirectory(${folder})
 endforeach()
 include(Library)

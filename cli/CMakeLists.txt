@@ -6,7 +6,7 @@ add_executable(shoal ${sources})
 # The library comes first, so the layers below lend only their headers.
 target_link_libraries(shoal PRIVATE shoal_library)
 target_link_libraries(shoal PRIVATE shoal_io shoal_audio CLI11::CLI11 nlohmann_json::nlohmann_json
-  shoal_gpt shoal_speech shoal_codec
+  shoal_gpt shoal_speech shoal_codec shoal_document
   $<TARGET_NAME_IF_EXISTS:shoal_onnx> $<TARGET_NAME_IF_EXISTS:shoal_image>
   $<TARGET_NAME_IF_EXISTS:shoal_ocr>)
 target_compile_options(shoal PRIVATE -Wall -Wextra)

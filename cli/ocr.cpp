@@ -11,6 +11,7 @@
 #include "ocr/draw.h"
 #include "ocr_output.h"
 #include "progress.h"
+#include "speech/unicode.h"
 
 namespace shoal::cli {
 namespace {
@@ -82,10 +83,10 @@ ocr::Reader load_reader(const std::string& model) {
 
 class Ocr : public Command {
   void declare(Arguments& arguments) override {
-    arguments.add("IMAGE", files_, "PNG, JPEG, TIFF, WebP or BMP files; - is standard input")
+    arguments.add("IMAGE", files_, "PDF, PNG, JPEG, TIFF, WebP or BMP files; - is standard input")
         .required();
-    arguments.add("--format", format_, "Plain text, or JSON with boxes and scores")
-        .one_of({"text", "json"});
+    arguments.add("--format", format_, "By default text, unless FILE ends in .hocr or .pdf")
+        .one_of({"text", "json", "hocr", "pdf"});
     arguments.add("-o,--output", output_, "Write to a file").shown_as("FILE");
     arguments.add("--detect-only", detect_only_, "Find the lines without reading them");
     arguments
@@ -150,14 +151,26 @@ class Ocr : public Command {
     }
   }
 
-  [[nodiscard]] OcrOutput::Format output_format() const {
-    if (format_ == "json") return OcrOutput::Format::json;
-    return detect_only_ ? OcrOutput::Format::boxes : OcrOutput::Format::text;
+  [[nodiscard]] OcrFormat output_format() const {
+    const std::string ending =
+        format_.empty() ? speech::fold_case(fs::path(output_).extension().string()) : "." + format_;
+    if (ending == ".pdf") {
+      if (detect_only_)
+        throw UsageError("a searchable PDF needs the text, which --detect-only skips");
+      if ((output_.empty() || output_ == "-") && is_terminal(stdout)) {
+        throw UsageError("a PDF would be written to the terminal; name a file with -o");
+      }
+      return OcrFormat::pdf;
+    }
+    if (ending == ".hocr") return OcrFormat::hocr;
+    if (format_ == "json") return OcrFormat::json;
+    return detect_only_ ? OcrFormat::boxes : OcrFormat::text;
   }
 
   void check_paths(const Report& report) const {
-    const int to_standard_output =
-        int(report.wanted() || output_.empty()) + int(output_ == "-") + int(drawing_ == "-");
+    const bool prints_document = output_.empty() && (format_ == "hocr" || format_ == "pdf");
+    const int to_standard_output = int(report.wanted() || output_.empty()) + int(output_ == "-") +
+                                   int(drawing_ == "-") + int(report.wanted() && prints_document);
     if (to_standard_output > 1 || (!drawing_.empty() && drawing_ == output_)) {
       throw UsageError("the text, the drawing and the --json report each need their own file");
     }
@@ -182,7 +195,7 @@ class Ocr : public Command {
   }
 
   std::vector<std::string> files_;
-  std::string format_ = "text";
+  std::string format_;
   std::string output_;
   std::string drawing_;
   std::string model_ = "ppocr-v6-small";
@@ -190,7 +203,7 @@ class Ocr : public Command {
   int failures_ = 0;
 };
 
-const Registration<Ocr> registration("ocr", "Read the text in images");
+const Registration<Ocr> registration("ocr", "Read the text in images and PDFs");
 
 }  // namespace
 }  // namespace shoal::cli

@@ -6,6 +6,7 @@ import textwrap
 from dataclasses import dataclass
 
 import numpy as np
+import onnx
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 SANS = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf"
@@ -155,6 +156,17 @@ def text_of(result):
     for line in result["lines"]:
         rows.setdefault(line["row"], []).append(line["text"])
     return "\n".join(" ".join(row) for row in rows.values())
+
+
+def networks(folder):
+    return {role: next(folder.glob(f"*_{role}_*.onnx")) for role in ["det", "cls", "rec"]}
+
+
+def without_dictionary(recognizer):
+    model = onnx.load(recognizer)
+    (characters,) = (entry.value for entry in model.metadata_props if entry.key == "character")
+    model.ClearField("metadata_props")
+    return model.SerializeToString(), characters.split("\n")
 
 
 def rapidocr(model):

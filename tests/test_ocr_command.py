@@ -5,11 +5,10 @@ import re
 
 import numpy as np
 import ocr_pages as pages
-import onnx
 import pytest
 import yaml
 from mock_hub import MockHub
-from ocr_pages import read, save_all, text_of
+from ocr_pages import networks, read, save_all, text_of, without_dictionary
 from PIL import Image
 
 PAGE = pages.block(['Room 12 is "closed" today', "请勿打扰"], font=pages.CHINESE, size=26)
@@ -96,17 +95,6 @@ def test_many_images_take_bounded_memory(shoal, ppocr_v6, tmp_path):
     few, many = (read(shoal, ppocr_v6, *chosen) for chosen in (paths[:8], paths))
     assert {text_of(result) for result in many["results"]} == {"one of many"}
     assert many["peak_memory_bytes"] - few["peak_memory_bytes"] < 50e6
-
-
-def networks(folder):
-    return {role: next(folder.glob(f"*_{role}_*.onnx")) for role in ["det", "cls", "rec"]}
-
-
-def without_dictionary(recognizer):
-    model = onnx.load(recognizer)
-    (characters,) = (entry.value for entry in model.metadata_props if entry.key == "character")
-    model.ClearField("metadata_props")
-    return model.SerializeToString(), characters.split("\n")
 
 
 def link(folder, files):

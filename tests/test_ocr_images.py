@@ -217,7 +217,7 @@ def test_undecodable_files(refusal):
     png = encoded(RGB, "PNG")
     assert "PNG file is damaged" in refusal(png[:200] + bytes(50) + png[250:])
     assert "GIF is not supported" in refusal(encoded(RGB, "GIF"), status=3)
-    assert "PDF is not supported" in refusal(b"%PDF-1.7\n", status=3)
+    assert "PDF file is damaged" in refusal(b"%PDF-1.7\n")
 
 
 def test_pixel_limit_is_checked_from_the_header(refusal):

@@ -23,6 +23,7 @@ struct Image {
 
 /// Decodes a PNG, JPEG, TIFF, WebP or BMP file, one page at a time. Pages come upright, as their
 /// EXIF orientation asks, and what is transparent gets a background that contrasts with the rest.
+/// It also draws the pages of a PDF, which needs Poppler's programs pdfinfo and pdftoppm.
 class ImageReader {
  public:
   /// A larger page is refused from its header.
@@ -35,7 +36,7 @@ class ImageReader {
   ImageReader(const ImageReader&) = delete;
   ImageReader& operator=(const ImageReader&) = delete;
 
-  /// The next page, or nothing after the last. Only TIFF has more than one. A page that cannot be
+  /// The next page, or nothing after the last. TIFF and PDF may have several. A page that cannot be
   /// decoded throws `Error`, and the call after that goes on to the next page.
   std::optional<Image> next();
 

@@ -31,6 +31,22 @@ class TiffPages {
   std::unique_ptr<State> state_;
 };
 
+class PdfPages {
+ public:
+  explicit PdfPages(Bytes file);
+  ~PdfPages();
+  PdfPages(const PdfPages&) = delete;
+  PdfPages& operator=(const PdfPages&) = delete;
+
+  std::optional<Image> next();
+  /// Why part of the last page may be missing, or empty.
+  [[nodiscard]] const std::string& flaw() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
 /// Refuses an empty page, and one past the pixel limit.
 void check_size(std::int64_t width, std::int64_t height);
 

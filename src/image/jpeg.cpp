@@ -1,5 +1,6 @@
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 
 // jpeglib.h needs FILE, and jerror.h needs jpeglib.h.
 #include <jpeglib.h>
@@ -7,6 +8,7 @@
 #include <jerror.h>
 
 #include "core/error.h"
+#include "image/encode.h"
 #include "image/formats.h"
 #include "image/orientation.h"
 #include "image/samples.h"
@@ -128,5 +130,41 @@ class JpegDecoder {
 }  // namespace
 
 Image decode_jpeg(Bytes file) { return JpegDecoder().decode(file); }
+
+std::string encode_jpeg(const Image& image, bool grey) {
+  constexpr int quality = 90;
+  std::jmp_buf landing{};
+  jpeg_error_mgr errors{};
+  jpeg_compress_struct jpeg{};
+  jpeg.err = jpeg_std_error(&errors);
+  jpeg.client_data = &landing;
+  errors.error_exit = [](j_common_ptr failed) {
+    std::longjmp(*static_cast<std::jmp_buf*>(failed->client_data), 1);
+  };
+  unsigned char* bytes = nullptr;
+  unsigned long size = 0;
+  const bool finished = finishes(landing, [&] {
+    jpeg_create_compress(&jpeg);
+    jpeg_mem_dest(&jpeg, &bytes, &size);
+    jpeg.image_width = image.width;
+    jpeg.image_height = image.height;
+    jpeg.input_components = 3;
+    jpeg.in_color_space = JCS_RGB;
+    jpeg_set_defaults(&jpeg);
+    if (grey) jpeg_set_colorspace(&jpeg, JCS_GRAYSCALE);
+    jpeg_set_quality(&jpeg, quality, TRUE);
+    jpeg_start_compress(&jpeg, TRUE);
+    for (std::size_t y = 0; y < jpeg.image_height; ++y) {
+      auto* row = const_cast<JSAMPROW>(&image.pixels[y * image.width * 3]);
+      jpeg_write_scanlines(&jpeg, &row, 1);
+    }
+    jpeg_finish_compress(&jpeg);
+  });
+  jpeg_destroy_compress(&jpeg);
+  // After a failure, `bytes` may point to a buffer that the library has outgrown and freed.
+  if (!finished) fail("cannot encode a JPEG of {} x {} pixels", image.width, image.height);
+  const std::unique_ptr<unsigned char, decltype(&std::free)> owner(bytes, std::free);
+  return {bytes, bytes + size};
+}
 
 }  // namespace shoal::image

@@ -38,23 +38,34 @@ bool is_tiff(image::Bytes file) {
          has(file, "MM\0+"sv);
 }
 
-Image decode_only_page(image::Bytes file) {
+/// Viewers accept other bytes before the mark, as mail and web servers sometimes leave.
+bool is_pdf(image::Bytes file) {
+  constexpr std::size_t searched = 1024;
+  for (std::size_t at = 0; at < searched; ++at) {
+    if (has(file, "%PDF-", at)) return true;
+  }
+  return false;
+}
+
+std::optional<Image> decode_only_page(image::Bytes file) {
   if (has(file, "\x89PNG")) return image::decode_png(file);
   if (has(file, "\xff\xd8\xff")) return image::decode_jpeg(file);
   if (has(file, "RIFF") && has(file, "WEBP", 8)) return image::decode_webp(file);
   if (has(file, "BM") && has(file, "\0\0\0"sv, 15)) return image::decode_bmp(file);
+  return std::nullopt;
+}
 
+[[noreturn]] void refuse_format(image::Bytes file) {
   if (file.empty()) fail("the file is empty");
   constexpr std::string_view known = "PNG, JPEG, TIFF, WebP or BMP";
   const auto refuse = [&](std::string_view format, bool found) {
     if (found) unsupported("{} is not supported; convert it to {}", format, known);
   };
-  refuse("PDF", has(file, "%PDF"));
   refuse("GIF", has(file, "GIF8"));
   refuse("HEIC", has(file, "ftyphei", 4) || has(file, "ftypmif1", 4));
   refuse("AVIF", has(file, "ftypavi", 4));
   refuse("JPEG 2000", has(file, "jP  ", 4));
-  fail("cannot decode it: not a {} image", known);
+  fail("cannot decode it: not a {} image, or a PDF", known);
 }
 
 }  // namespace
@@ -63,15 +74,24 @@ struct ImageReader::State {
   std::optional<Image> next() {
     const image::Bytes file(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
     if (++page == 1) {
-      if (!is_tiff(file)) return decode_only_page(file);
-      tiff.emplace(file);
+      if (std::optional<Image> image = decode_only_page(file)) return image;
+      if (is_tiff(file)) {
+        tiff.emplace(file);
+      } else if (is_pdf(file)) {
+        pdf.emplace(file);
+      } else {
+        refuse_format(file);
+      }
     }
-    return tiff ? tiff->next() : std::nullopt;
+    if (!pdf) return tiff ? tiff->next() : std::nullopt;
+    std::optional<Image> image = pdf->next();
+    if (!pdf->flaw().empty()) notice(describe("part of the page may be missing: " + pdf->flaw()));
+    return image;
   }
 
-  [[nodiscard]] std::string describe(const Error& error) const {
-    return page == 1 ? fmt::format("{}: {}", name, error.what())
-                     : fmt::format("{}, page {}: {}", name, page, error.what());
+  [[nodiscard]] std::string describe(std::string_view trouble) const {
+    return page == 1 && !pdf ? fmt::format("{}: {}", name, trouble)
+                             : fmt::format("{}, page {}: {}", name, page, trouble);
   }
 
   std::string name;
@@ -79,6 +99,7 @@ struct ImageReader::State {
   std::string piped;
   std::span<const std::byte> bytes;
   std::optional<image::TiffPages> tiff;
+  std::optional<image::PdfPages> pdf;
   int page = 0;
 };
 
@@ -106,9 +127,9 @@ std::optional<Image> ImageReader::next() {
     if (state_->mapped) state_->mapped->drop_pages();
     return page;
   } catch (const Unsupported& error) {
-    throw Unsupported(state_->describe(error));
+    throw Unsupported(state_->describe(error.what()));
   } catch (const Error& error) {
-    throw Error(state_->describe(error));
+    throw Error(state_->describe(error.what()));
   }
 }
 

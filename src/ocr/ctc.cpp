@@ -70,12 +70,15 @@ WordSpan word_of(std::span<const Character> characters, float pitch) {
   return word;
 }
 
-/// Ends neighbours that overlap in the middle of what they share.
+/// Leaves at least a step between neighbours, which is about a space. Programs that extract text
+/// from a PDF run closer words together.
 void separate(std::span<WordSpan> words) {
   for (std::size_t i = 1; i < words.size(); ++i) {
     float& end = words[i - 1].place.high;
     float& start = words[i].place.low;
-    if (end > start) end = start = (end + start) / 2;
+    const float lacking = std::max(1 - (start - end), 0.0F);
+    end -= lacking / 2;
+    start += lacking / 2;
   }
 }
 

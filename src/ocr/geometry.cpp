@@ -8,6 +8,16 @@ namespace shoal::ocr {
 
 float overlap(Interval a, Interval b) { return std::min(a.high, b.high) - std::max(a.low, b.low); }
 
+Box Box::of(const std::array<Point, 4>& corners) {
+  const auto& [top_left, top_right, bottom_right, bottom_left] = corners;
+  const Point across = (top_right - top_left + bottom_right - bottom_left) * 0.5F;
+  const Point down = (bottom_left - top_left + bottom_right - top_right) * 0.5F;
+  const float length = std::hypot(across.x, across.y);
+  const Point along = length > 0 ? across * (1 / length) : Point{1, 0};
+  return {(top_left + top_right + bottom_right + bottom_left) * 0.25F, along, length,
+          std::abs(dot(down, turned(along)))};
+}
+
 std::array<Point, 4> Box::corners() const {
   const Point right = along * (length / 2);
   const Point below = down() * (height / 2);

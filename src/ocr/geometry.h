@@ -32,6 +32,9 @@ struct Box {
   float height = 0;
   float score = 0;
 
+  /// The nearest box to four corners, which the image's edges may have bent.
+  static Box of(const std::array<Point, 4>& corners);
+
   /// From the top of the text to its foot.
   [[nodiscard]] Point down() const { return turned(along); }
   /// Clockwise, from the text's top left.

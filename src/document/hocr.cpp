@@ -1,0 +1,121 @@
+#include "document/hocr.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "document/code_points.h"
+#include "ocr/geometry.h"
+
+namespace shoal::document {
+namespace {
+
+using Corners = std::array<ocr::Point, 4>;
+
+bool is_allowed_in_xml(char32_t point) {
+  return point >= ' ' && point != 0xfffe && point != 0xffff;
+}
+
+void append_utf8(std::string& text, char32_t point) {
+  const int following = int(point >= 0x80) + int(point >= 0x800) + int(point >= 0x10000);
+  const unsigned lead = following == 0 ? 0 : 0xff80U >> following;
+  text += static_cast<char>(lead | point >> (6 * following));
+  for (int i = following - 1; i >= 0; --i)
+    text += static_cast<char>(0x80 | (point >> (6 * i) & 0x3f));
+}
+
+std::string escaped(std::string_view text) {
+  std::string result;
+  for (const char32_t point : code_points(text)) {
+    switch (point) {
+      case '<':
+        result += "&lt;";
+        break;
+      case '>':
+        result += "&gt;";
+        break;
+      case '&':
+        result += "&amp;";
+        break;
+      case '"':
+        result += "&quot;";
+        break;
+      default:
+        append_utf8(result, is_allowed_in_xml(point) ? point : U'\ufffd');
+    }
+  }
+  return result;
+}
+
+/// A property's string has no escapes of its own, so what would end it is written as in a URL.
+std::string quoted(std::string_view name) {
+  std::string text = "\"";
+  for (const char c : name) {
+    const bool plain =
+        static_cast<unsigned char>(c) >= ' ' && c != '"' && c != ';' && c != '%' && c != '\\';
+    text += plain ? std::string(1, c) : fmt::format("%{:02X}", int(c));
+  }
+  return escaped(text + '"');
+}
+
+std::string bbox(const Corners& box) {
+  const auto [left, right] = std::ranges::minmax(box, {}, &ocr::Point::x);
+  const auto [top, bottom] = std::ranges::minmax(box, {}, &ocr::Point::y);
+  return fmt::format("bbox {} {} {} {}", std::lround(left.x), std::lround(top.y),
+                     std::lround(right.x), std::lround(bottom.y));
+}
+
+/// Whole degrees, anticlockwise.
+std::string text_angle(const Corners& box) {
+  const ocr::Point along = ocr::Box::of(box).along;
+  const long degrees =
+      (std::lround(std::atan2(-along.y, along.x) * 180 / std::numbers::pi) + 360) % 360;
+  return degrees == 0 ? "" : fmt::format("; textangle {}", degrees);
+}
+
+}  // namespace
+
+std::string_view hocr_head() {
+  return R"(<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE html>
+<html xmlns="http://www.w3.org/1999/xhtml">
+<head>
+<meta http-equiv="Content-Type" content="text/html; charset=utf-8"/>
+<meta name="ocr-system" content="shoal"/>
+<meta name="ocr-capabilities" content="ocr_page ocr_line ocrx_word ocrp_wconf"/>
+<title>Recognised text</title>
+</head>
+<body>
+)";
+}
+
+std::string hocr_page(int index, std::string_view file, const Image& image,
+                      std::span<const ocr::Line> lines) {
+  const std::string resolution =
+      image.dpi >= 1 ? fmt::format("; scan_res {0:.0f} {0:.0f}", image.dpi) : "";
+  std::string page = fmt::format(
+      R"(<div class="ocr_page" id="page_{}" title="image {}; bbox 0 0 {} {}; ppageno {}{}">)",
+      index + 1, quoted(file), image.width, image.height, index, resolution);
+  int line_count = 0;
+  int word_count = 0;
+  for (const ocr::Line& line : lines) {
+    page += fmt::format(
+        "\n"
+        R"(<div class="ocr_line" id="line_{}_{}" title="{}{}">)",
+        index + 1, ++line_count, bbox(line.box), text_angle(line.box));
+    for (const ocr::Word& word : line.words) {
+      if (&word != line.words.data()) page += ' ';
+      page += fmt::format(
+          R"(<span class="ocrx_word" id="word_{}_{}" title="{}; x_wconf {:.0f}">{}</span>)",
+          index + 1, ++word_count, bbox(word.box), 100 * word.score, escaped(word.text));
+    }
+    page += "</div>";
+  }
+  return page + "\n</div>\n";
+}
+
+std::string_view hocr_foot() { return "</body>\n</html>\n"; }
+
+}  // namespace shoal::document
