@@ -8,9 +8,9 @@
 #include "command.h"
 #include "core/error.h"
 #include "image/encode.h"
+#include "load_models.h"
 #include "ocr/draw.h"
 #include "ocr_output.h"
-#include "progress.h"
 #include "speech/unicode.h"
 
 namespace shoal::cli {
@@ -68,19 +68,6 @@ class Pages {
   std::future<std::optional<OcrPage>> coming_;  // last, so that it ends before what it uses
 };
 
-ocr::Reader load_reader(const std::string& model) {
-  try {
-    return ocr::Reader::load(hub::model_folder(model, download_progress()));
-  } catch (const hub::Unavailable& error) {
-    fail(
-        "{}\nRapidOCR's wheel has PP-OCRv6 small too. To use it:\n"
-        "  python3 -m pip download --no-deps rapidocr==3.10.0\n"
-        "  python3 -m zipfile -e rapidocr-3.10.0-py3-none-any.whl ppocr\n"
-        "  shoal ocr --model ppocr IMAGE",
-        error.what());
-  }
-}
-
 class Ocr : public Command {
   void declare(Arguments& arguments) override {
     arguments.add("IMAGE", files_, "PDF, PNG, JPEG, TIFF, WebP or BMP files; - is standard input")
@@ -111,7 +98,7 @@ class Ocr : public Command {
     int count = 0;
     Pages pages(files_);
     while (std::optional<OcrPage> page = next_good(pages, count == 0)) {
-      if (!reader) reader = load_reader(model_);
+      if (!reader) reader = load_reader(model_, "shoal ocr --model ppocr IMAGE");
       const auto start = std::chrono::steady_clock::now();
       page->lines = detect_only_ ? reader->detect(page->image) : reader->read(page->image);
       reading += std::chrono::steady_clock::now() - start;
@@ -198,7 +185,7 @@ class Ocr : public Command {
   std::string format_;
   std::string output_;
   std::string drawing_;
-  std::string model_ = "ppocr-v6-small";
+  std::string model_ = default_ocr_model;
   bool detect_only_ = false;
   int failures_ = 0;
 };

@@ -7,6 +7,7 @@
 #include "audio/writer.h"
 #include "command.h"
 #include "core/error.h"
+#include "load_models.h"
 #include "progress.h"
 #include "say_text.h"
 #include "say_timestamps.h"
@@ -21,7 +22,6 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-constexpr const char* default_model = "en_US-ljspeech-medium";
 constexpr const char* default_language = "en-us";
 
 double ms_since(Clock::time_point start) {
@@ -52,7 +52,8 @@ class Say : public Command {
         .between(8000, 192'000);
     arguments
         .add("--model", model_,
-             fmt::format("A short name, a repository or a folder; by default, {}", default_model))
+             fmt::format("A short name, a repository or a folder; by default, {}",
+                         default_speech_model))
         .shown_as("M");
     arguments.add("--voice", options_.voice, "A voice, or a mix such as af_bella:2,af_sky")
         .shown_as("V");
@@ -84,7 +85,8 @@ class Say : public Command {
       model_ = std::exchange(options_.voice, "");
     }
     if (list_voices_) {
-      return list_voices(model_.empty() ? piper_voices(default_model) : family()->voices, report);
+      return list_voices(model_.empty() ? piper_voices(default_speech_model) : family()->voices,
+                         report);
     }
     options_.seed = seed_;
     options_.time_words = !timestamps_.empty();
@@ -151,10 +153,7 @@ class Say : public Command {
   }
 
   [[nodiscard]] fs::path model_path() const {
-    const std::string name = model_.empty() ? default_model : model_;
-    std::error_code not_a_path;
-    if (fs::exists(name, not_a_path)) return name;
-    return hub::model_file(name, download_progress());
+    return speech_model_path(model_.empty() ? default_speech_model : model_);
   }
 
   [[nodiscard]] std::unique_ptr<const speech::Family> family() const {

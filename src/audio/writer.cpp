@@ -53,9 +53,23 @@ int allowed_rate(Format format, int rate) {
   return next_of({8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000});
 }
 
-Writer::Writer(OutputFile& file, Format format, int rate, int file_rate)
-    : file_(file), format_(format), rate_(file_rate) {
+Writer::Writer(Format format, int rate, int file_rate) : format_(format), rate_(file_rate) {
   if (rate != file_rate) resampler_.emplace(rate, file_rate);
+}
+
+Writer::Writer(OutputFile& file, Format format, int rate, int file_rate)
+    : Writer(format, rate, file_rate) {
+  file_ = &file;
+}
+
+Writer::Writer(std::string& bytes, Format format, int rate, int file_rate)
+    : Writer(format, rate, file_rate) {
+  memory_ = &bytes;
+}
+
+void Writer::append(std::span<const std::byte> bytes) {
+  if (file_ != nullptr) return file_->write(bytes);
+  memory_->append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
 }
 
 Writer::~Writer() {
@@ -77,7 +91,8 @@ void Writer::open_encoder() {
     writer_of(data).put({static_cast<const std::byte*>(bytes), static_cast<std::size_t>(count)});
     return count;
   };
-  if (format_ == Format::wav) file_.write(wav_header(rate_, unknown_size));
+  const std::string header = format_ == Format::wav ? wav_header(rate_, unknown_size) : "";
+  append(std::as_bytes(std::span(header)));
   SF_INFO info = {};
   info.samplerate = rate_;
   info.channels = 1;
@@ -85,7 +100,7 @@ void Writer::open_encoder() {
   encoder_ = sf_open_virtual(&io, SFM_WRITE, &info, this);
   if (encoder_ == nullptr) unsupported("cannot encode the audio: {}", sf_strerror(nullptr));
 
-  if (!file_.is_stream()) return;
+  if (!is_stream()) return;
   if (format_ == Format::opus) {
     double page_ms = 100;
     sf_command(encoder_, SFC_SET_OGG_PAGE_LATENCY_MS, &page_ms, sizeof page_ms);
@@ -102,12 +117,12 @@ void Writer::put(std::span<const std::byte> bytes) {
   if (abandoned_ || failure_) return;
   try {
     if (start == end) {
-      file_.write(bytes);
-    } else if (!file_.is_stream()) {
+      append(bytes);
+    } else if (!is_stream()) {
       // An encoder goes back only to complete its header.
-      file_.seek(start);
-      file_.write(bytes);
-      file_.seek(length_);
+      file_->seek(start);
+      file_->write(bytes);
+      file_->seek(length_);
     }
   } catch (...) {
     failure_ = std::current_exception();
@@ -137,10 +152,10 @@ void Writer::finish() {
   const int error = sf_close(std::exchange(encoder_, nullptr));
   if (error != 0) fail("cannot encode the audio: {}", sf_error_number(error));
   rethrow();
-  if (format_ != Format::wav || file_.is_stream()) return;
+  if (format_ != Format::wav || is_stream()) return;
   // Past 4 GiB the size stays unknown, which players take to mean the rest of the file.
-  file_.seek(0);
-  file_.write(wav_header(rate_, std::min(length_, unknown_size)));
+  file_->seek(0);
+  file_->write(wav_header(rate_, std::min(length_, unknown_size)));
 }
 
 }  // namespace shoal::audio

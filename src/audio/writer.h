@@ -24,6 +24,8 @@ class Writer {
  public:
   /// Samples come at `rate`, and are stored at `file_rate`.
   Writer(OutputFile& file, Format format, int rate, int file_rate);
+  /// Appends a stream to `bytes`, which the caller may empty between calls.
+  Writer(std::string& bytes, Format format, int rate, int file_rate);
   ~Writer();
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
@@ -35,12 +37,16 @@ class Writer {
   void finish();
 
  private:
+  Writer(Format format, int rate, int file_rate);
+  [[nodiscard]] bool is_stream() const { return file_ == nullptr || file_->is_stream(); }
+  void append(std::span<const std::byte> bytes);
   void encode(std::span<const float> samples, bool last);
   void open_encoder();
   void put(std::span<const std::byte> bytes);
   void rethrow() const;
 
-  OutputFile& file_;
+  OutputFile* file_ = nullptr;
+  std::string* memory_ = nullptr;  // in place of a file
   Format format_;
   int rate_;
   std::optional<Resampler> resampler_;

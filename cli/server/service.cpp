@@ -1,0 +1,132 @@
+#include "service.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/error.h"
+#include "digest.h"
+
+namespace shoal::cli::server {
+namespace {
+
+constexpr std::string_view page_text =
+#include "server_page.inc"
+    ;
+
+Handler answering(Response response) {
+  return {[response = std::move(response)](Request&) { return response; }};
+}
+
+Handler answering(const Json& value) {
+  return answering(Response{"application/json", to_line(value)});
+}
+
+/// The policy lets no script run but the page's own, and no other site frame it.
+Response page() {
+  constexpr std::string_view opening = "<script>";
+  const std::size_t start = page_text.find(opening) + opening.size();
+  const std::string_view script = page_text.substr(start, page_text.find("</script>") - start);
+  Response response{"text/html; charset=utf-8", std::string(page_text)};
+  response.headers["Content-Security-Policy"] = fmt::format(
+      "default-src 'none'; script-src 'sha256-{}'; style-src 'unsafe-inline'; connect-src 'self'; "
+      "img-src blob: data:; media-src blob:; frame-ancestors 'none'",
+      base64(sha256(script)));
+  return response;
+}
+
+Handler refusing_method(const char* allowed) {
+  Response response =
+      error_response({405, "method_not_allowed", fmt::format("this route takes {}", allowed)});
+  response.headers["Allow"] = allowed;
+  return answering(std::move(response));
+}
+
+void run_now(WorkQueue& queue, std::function<void(Channel&)> job) {
+  Ticket ticket(queue);
+  ticket.start(std::move(job));
+  ticket.receive(nullptr);
+}
+
+}  // namespace
+
+Service::Service(Settings settings)
+    : settings_(std::move(settings)),
+      speech_queue_(settings_.max_waiting),
+      ocr_queue_(settings_.max_waiting) {
+  run_now(speech_queue_, [&](Channel&) {
+    for (const SpeechModel& each : settings_.speech) std::ignore = each.model.say("1");
+  });
+  run_now(ocr_queue_, [&](Channel&) {
+    constexpr int side = 32;
+    const Image blank{side, side, std::vector<std::uint8_t>(3 * side * side, 255)};
+    if (settings_.ocr) std::ignore = settings_.ocr->reader.read(blank);
+  });
+}
+
+Handler Service::route(const Request& request) {
+  const std::string& path = request.path;
+  if (path != "/" && path != "/health") settings_.access.check(request);
+
+  if (path == "/v1/audio/speech" || path == "/v1/ocr") {
+    if (request.method != "POST") return refusing_method("POST");
+    return path == "/v1/ocr" ? ocr_handler(settings_.ocr, ocr_queue_, settings_.max_upload)
+                             : speech_handler(settings_.speech, speech_queue_);
+  }
+
+  const auto read_only = [&](Handler handler) {
+    const bool reads = request.method == "GET" || request.method == "HEAD";
+    return reads ? std::move(handler) : refusing_method("GET, HEAD");
+  };
+  constexpr std::string_view one_model = "/v1/models/";
+  if (path == "/") return read_only(answering(page()));
+  if (path == "/health") return read_only(answering(health()));
+  if (path == "/v1/audio/voices") return read_only(answering(voices()));
+  if (path == "/v1/models") return read_only(answering(models()));
+  if (path.starts_with(one_model))
+    return read_only(answering(model(path.substr(one_model.size()))));
+  throw HttpError(404, "unknown_url", "there is no such route; those of the API start with /v1/");
+}
+
+Json Service::health() const {
+  return {{"status", "ok"},
+          {"requests", {{"speech", speech_queue_.load()}, {"ocr", ocr_queue_.load()}}}};
+}
+
+Json Service::describe_model(const std::string& id, std::string_view task) const {
+  return {{"id", id},
+          {"object", "model"},
+          {"created", started_},
+          {"owned_by", "shoal"},
+          {"task", task}};
+}
+
+Json Service::models() const {
+  Json entries = Json::array();
+  for (const SpeechModel& each : settings_.speech)
+    entries.push_back(describe_model(each.id, "speech"));
+  if (settings_.ocr) entries.push_back(describe_model(settings_.ocr->id, "ocr"));
+  return {{"object", "list"}, {"data", std::move(entries)}};
+}
+
+Json Service::model(const std::string& id) const {
+  const Json all = models();
+  for (const Json& entry : all["data"]) {
+    if (entry["id"] == id) return entry;
+  }
+  if (is_openai_model(id) && !settings_.speech.empty()) return describe_model(id, "speech");
+  throw HttpError(404, "model_not_found", "the model \"" + id + "\" is not loaded", "model");
+}
+
+Json Service::voices() const {
+  Json entries = Json::array();
+  for (const SpeechModel& each : settings_.speech) {
+    for (const auto& [name, alias, language] : each.model.voices()) {
+      entries.push_back({{"id", name},
+                         {"alias", alias.empty() ? Json() : Json(alias)},
+                         {"language", language},
+                         {"model", each.id}});
+    }
+  }
+  return {{"object", "list"}, {"data", std::move(entries)}};
+}
+
+}  // namespace shoal::cli::server

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <ctime>
+
+#include "../report.h"
+#include "access.h"
+#include "ocr_route.h"
+#include "speech_route.h"
+
+namespace shoal::cli::server {
+
+/// The routes, and the models behind them. No request can load another.
+class Service {
+ public:
+  struct Settings {
+    std::vector<SpeechModel> speech;
+    std::optional<OcrModel> ocr;
+    Access access;
+    int max_waiting = 0;
+    std::size_t max_upload = 0;
+  };
+
+  /// Runs each model once, so that a broken one fails now and not at the first request.
+  explicit Service(Settings settings);
+
+  Handler route(const Request& request);
+
+ private:
+  [[nodiscard]] Json health() const;
+  [[nodiscard]] Json describe_model(const std::string& id, std::string_view task) const;
+  [[nodiscard]] Json models() const;
+  [[nodiscard]] Json model(const std::string& id) const;
+  [[nodiscard]] Json voices() const;
+
+  Settings settings_;
+  std::time_t started_ = std::time(nullptr);
+  WorkQueue speech_queue_;
+  WorkQueue ocr_queue_;
+};
+
+}  // namespace shoal::cli::server

@@ -1,0 +1,153 @@
+#include "speech_route.h"
+
+#include <nlohmann/json.hpp>
+
+#include "../say_text.h"
+#include "audio/writer.h"
+#include "core/error.h"
+#include "digest.h"
+
+namespace shoal::cli::server {
+namespace {
+
+// Not the ordered kind, which copies values as it grows, by a recursion as deep as the input.
+using Fields = nlohmann::json;
+
+constexpr std::ptrdiff_t max_characters = 4096;
+constexpr int sample_rate = 24'000;  // clients take it for granted
+
+struct Encoding {
+  audio::Format format;
+  const char* media_type;
+};
+
+struct Order {
+  std::string text;
+  const speech::Model* model = nullptr;
+  speech::Options options;
+  Encoding encoding = {};
+  bool as_events = false;
+};
+
+[[noreturn]] void refuse(const char* field, const std::string& message) {
+  throw HttpError(400, "invalid_value", message, field);
+}
+
+bool is_given(const Fields& fields, const char* name) {
+  return fields.contains(name) && !fields[name].is_null();
+}
+
+std::string text_field(const Fields& fields, const char* name, const char* absent = "") {
+  if (!is_given(fields, name)) return absent;
+  if (!fields[name].is_string()) refuse(name, fmt::format("{} must be a string", name));
+  return fields[name];
+}
+
+std::string input_of(const Fields& fields) {
+  if (!is_given(fields, "input")) refuse("input", "input is required");
+  std::string text = text_field(fields, "input");
+  const auto characters =
+      std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
+  if (characters > max_characters) {
+    refuse("input",
+           fmt::format("input has {} characters, and the limit is {}", characters, max_characters));
+  }
+  try {
+    TextSource::of_text(text).check({});
+  } catch (const Error& error) {
+    refuse("input", error.what());
+  }
+  return text;
+}
+
+std::string voice_of(const Fields& fields) {
+  const bool by_id = is_given(fields, "voice") && is_given(fields["voice"], "id");
+  return by_id ? text_field(fields["voice"], "id") : text_field(fields, "voice");
+}
+
+double speed_of(const Fields& fields) {
+  if (!is_given(fields, "speed")) return 1;
+  const double speed = fields["speed"].is_number() ? fields["speed"].get<double>() : 0;
+  if (speed >= speech::min_speed && speed <= speech::max_speed) return speed;
+  refuse("speed",
+         fmt::format("speed must be a number from {} to {}", speech::min_speed, speech::max_speed));
+}
+
+Encoding encoding_of(const Fields& fields) {
+  using enum audio::Format;
+  static const std::map<std::string, Encoding> encodings = {{"mp3", {mp3, "audio/mpeg"}},
+                                                            {"opus", {opus, "audio/ogg"}},
+                                                            {"flac", {flac, "audio/flac"}},
+                                                            {"wav", {wav, "audio/wav"}},
+                                                            {"pcm", {pcm, "audio/pcm"}}};
+  const std::string name = text_field(fields, "response_format", "mp3");
+  if (encodings.contains(name)) return encodings.at(name);
+  refuse("response_format",
+         fmt::format("\"{}\" is not supported; use mp3, opus, flac, wav or pcm", name));
+}
+
+Order read_order(const std::string& body, std::span<const SpeechModel> models) {
+  const Fields fields = Fields::parse(body, nullptr, false);
+  if (!fields.is_object())
+    throw HttpError(400, "invalid_json", "the body must be a JSON object, in UTF-8");
+  const std::string framing = text_field(fields, "stream_format", "audio");
+  if (framing != "audio" && framing != "sse")
+    refuse("stream_format", "stream_format must be audio or sse");
+  const Speaker speaker = choose_speaker(models, text_field(fields, "model"), voice_of(fields));
+  Order order{input_of(fields), speaker.model, {}, encoding_of(fields), framing == "sse"};
+  order.options.voice = speaker.voice;
+  order.options.speed = speed_of(fields);
+  return order;
+}
+
+std::string event(const Fields& fields) { return "data: " + fields.dump() + "\n\n"; }
+
+void speak(const Order& order, Channel& channel) {
+  std::string encoded;
+  audio::Writer writer(encoded, order.encoding.format, order.model->sample_rate(), sample_rate);
+  const auto send = [&] {
+    std::string bytes = std::exchange(encoded, "");
+    if (order.as_events && !bytes.empty())
+      bytes = event({{"type", "speech.audio.delta"}, {"audio", base64(bytes)}});
+    channel.send(std::move(bytes));
+  };
+
+  std::optional<speech::Stream> stream;
+  try {
+    stream.emplace(*order.model, order.options, [&](const speech::Chunk& chunk) {
+      writer.write(chunk.samples);
+      send();
+      return true;
+    });
+  } catch (const Error& error) {
+    refuse("voice", error.what());
+  }
+  stream->write(order.text);
+  stream->finish();
+  writer.finish();
+  send();
+  if (!order.as_events) return;
+  // Clients require the counts, by which OpenAI bills.
+  const Fields usage = {{"input_tokens", 0}, {"output_tokens", 0}, {"total_tokens", 0}};
+  channel.send(event({{"type", "speech.audio.done"}, {"usage", usage}}));
+}
+
+}  // namespace
+
+Handler speech_handler(std::span<const SpeechModel> models, WorkQueue& queue) {
+  if (models.empty()) {
+    throw HttpError(404, "model_not_found",
+                    "no speech model is loaded; start the server with --model");
+  }
+  const auto respond = [models, ticket = std::make_shared<Ticket>(queue)](Request& request) {
+    const Order order = read_order(request.body, models);
+    ticket->start([order](Channel& channel) { speak(order, channel); });
+    const auto more = [place = ticket.get(), &request] { return place->receive(&request); };
+    // The status waits for the first sound, so that a failure before it can still be told.
+    return Response{order.as_events ? "text/event-stream" : order.encoding.media_type,
+                    more().value_or(""), more};
+  };
+  return {respond};
+}
+
+}  // namespace shoal::cli::server

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "speakers.h"
+#include "work_queue.h"
+
+namespace shoal::cli::server {
+
+/// POST /v1/audio/speech
+Handler speech_handler(std::span<const SpeechModel> models, WorkQueue& queue);
+
+}  // namespace shoal::cli::server
