@@ -89,6 +89,13 @@ def test_operators_take_arrays_and_numbers_on_either_side(name):
         assert_allclose(np.asarray(found), apply(*same_in_numpy), rtol=1e-6, strict=True)
 
 
+@pytest.mark.parametrize("name", "and_ or_ xor lshift rshift".split())
+def test_bitwise_operators(name):
+    apply, a = getattr(operator, name), np.array([1, 5, 12], np.int32)
+    assert_same(apply(~shoal.asarray(a), 3), apply(~a, 3))
+    assert_same(apply(3, shoal.asarray(a)), apply(3, a))
+
+
 def test_methods_and_conversions():
     x = shoal.asarray(BLOCK)
     for use in (
@@ -97,6 +104,7 @@ def test_methods_and_conversions():
         lambda a: a[:1, :, :1].squeeze().astype(np.int32),
         lambda a: a.sum(axis=(0, 2), keepdims=True) + a.max() - a.min(1).mean() * a[0, 0, 0].prod(),
         lambda a: a.argmax() + a.argmin(axis=2, keepdims=True),
+        lambda a: ((a > 5) & ~(a > 90)).any(axis=3) | (a > 0).all(),
         lambda a: (a * 1j).conj().imag + a.real,
     ):
         assert_same(use(x), use(BLOCK))

@@ -62,6 +62,6 @@ def test_a_wheel_carries_what_it_needs(install_and_use, tmp_path):
 def test_pip_installs_from_git(install_and_use, tmp_path):
     # pip clones into a temporary folder, whose name must not reach the compiler's cache.
     cache = {"CMAKE_CXX_COMPILER_LAUNCHER": "ccache", "CCACHE_BASEDIR": tempfile.gettempdir()}
-    libraries = install_and_use(f"git+{ROOT.as_uri()}", **cache)
+    libraries = install_and_use(f"git+{ROOT.as_uri()}", CXX=os.environ.get("CXX", "c++"), **cache)
     ours = [file for file in libraries if re.match("libshoal|libwgpu", file.name)]
     assert [file.is_relative_to(tmp_path) for file in ours] == [True, True]

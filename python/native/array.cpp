@@ -5,6 +5,7 @@
 #include <string>
 
 #include "casters.h"
+#include "table.h"
 #include "working.h"
 
 namespace shoal::python {
@@ -47,28 +48,33 @@ void define_operator(Class& type, const std::string& name, Binary function, bool
 }
 
 void define_operators(Class& type) {
-  using Named = std::initializer_list<std::pair<const char*, Binary>>;
-  for (const auto& [name, function] : Named{{"add", add},
-                                            {"sub", subtract},
-                                            {"mul", multiply},
-                                            {"truediv", divide},
-                                            {"floordiv", floor_divide},
-                                            {"mod", remainder},
-                                            {"pow", power},
-                                            {"matmul", matmul}}) {
+  for (const auto& [name, function] : Table<Binary>{{"add", add},
+                                                    {"sub", subtract},
+                                                    {"mul", multiply},
+                                                    {"truediv", divide},
+                                                    {"floordiv", floor_divide},
+                                                    {"mod", remainder},
+                                                    {"pow", power},
+                                                    {"matmul", matmul},
+                                                    {"and", bitwise_and},
+                                                    {"or", bitwise_or},
+                                                    {"xor", bitwise_xor},
+                                                    {"lshift", left_shift},
+                                                    {"rshift", right_shift}}) {
     define_operator(type, name, function, false);
     define_operator(type, name, function, true);
   }
-  for (const auto& [name, function] : Named{{"eq", equal},
-                                            {"ne", not_equal},
-                                            {"lt", less},
-                                            {"le", less_equal},
-                                            {"gt", greater},
-                                            {"ge", greater_equal}}) {
+  for (const auto& [name, function] : Table<Binary>{{"eq", equal},
+                                                    {"ne", not_equal},
+                                                    {"lt", less},
+                                                    {"le", less_equal},
+                                                    {"gt", greater},
+                                                    {"ge", greater_equal}}) {
     define_operator(type, name, function, false);
   }
   type.def("__neg__", Unary(negative), working)
       .def("__pos__", [](const Array& x) { return x; })
+      .def("__invert__", Unary(bitwise_not), working)
       .def("__abs__", Unary(abs), working);
   type.attr("__hash__") = nb::none();
   // NumPy then leaves `ndarray + Array` to this class.
@@ -117,7 +123,7 @@ void define_methods(Class& type) {
        }) {
     define_in_python(type, signature);
   }
-  for (const std::string reduction : {"sum", "prod", "mean", "max", "min"}) {
+  for (const std::string reduction : {"sum", "prod", "mean", "max", "min", "all", "any"}) {
     define_in_python(type, reduction +
                                "(self, axis: int | collections.abc.Sequence[int] | None = "
                                "None, *, keepdims: bool = False) -> Array");

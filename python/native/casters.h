@@ -83,7 +83,7 @@ nb::handle name_choice(std::string_view names, int position) noexcept;
     }                                                                         \
   }
 
-SHOAL_CHOICES(shoal::PadMode, "'constant', 'edge', 'reflect', 'wrap'");
+SHOAL_CHOICES(shoal::PadMode, "'constant', 'edge', 'reflect', 'wrap', 'symmetric'");
 
 namespace nanobind::detail {
 

@@ -1,6 +1,7 @@
 #include <shoal/fft.h>
 
 #include "casters.h"
+#include "table.h"
 #include "working.h"
 
 SHOAL_CHOICES(shoal::fft::Norm, "'backward', 'ortho', 'forward'");
@@ -17,10 +18,8 @@ using Length = std::optional<std::int64_t>;
 void define_windows(nb::module_& module) {
   const auto symmetry = "symmetry"_a = Symmetry::periodic;
   const auto dtype = "dtype"_a = "float32";
-  for (const auto& [name, window] : {std::pair{"hann", &hann},
-                                     {"hamming", &hamming},
-                                     {"blackman", &blackman},
-                                     {"bartlett", &bartlett}}) {
+  for (const auto& [name, window] :
+       Table<decltype(&hann)>{ROW(hann), ROW(hamming), ROW(blackman), ROW(bartlett)}) {
     module.def(name, window, "n"_a, symmetry, dtype, working);
   }
   module.def("kaiser", kaiser, "n"_a, "beta"_a, symmetry, dtype, working);
@@ -52,10 +51,10 @@ void define_short_time(nb::module_& module) {
 
 void bind_fft(nb::module_& module) {
   for (const auto& [name, transform] :
-       {std::pair{"fftn", &fftn}, {"ifftn", &ifftn}, {"rfftn", &rfftn}, {"irfftn", &irfftn}}) {
+       Table<decltype(&fftn)>{ROW(fftn), ROW(ifftn), ROW(rfftn), ROW(irfftn)}) {
     module.def(name, transform, "x"_a, "s"_a, "axes"_a.none(), "norm"_a, working);
   }
-  for (const auto& [name, shift] : {std::pair{"fftshift", &fftshift}, {"ifftshift", &ifftshift}}) {
+  for (const auto& [name, shift] : Table<decltype(&fftshift)>{ROW(fftshift), ROW(ifftshift)}) {
     module.def(name, shift, "x"_a, "axes"_a.none(), working);
   }
   module.def("fftfreq", fftfreq, working).def("rfftfreq", rfftfreq, working);

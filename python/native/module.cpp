@@ -14,6 +14,12 @@ NB_MODULE(_core, module) {
   bind_array(module);
   nb::module_ ops = module.def_submodule("ops");
   bind_ops(ops);
+  bind_indexing(ops);
+  bind_windows(ops);
+  nb::module_ vision = module.def_submodule("vision");
+  bind_vision(vision);
+  nb::module_ nn = module.def_submodule("nn");
+  bind_nn(nn);
   nb::module_ fft = module.def_submodule("fft");
   bind_fft(fft);
   bind_transforms(module);

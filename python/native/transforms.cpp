@@ -44,6 +44,8 @@ void bind_transforms(nb::module_& module) {
              "float32 values between 0 and 1, and never either.");
   module.def("normal", random::normal, "shape"_a, working,
              "float32 values with mean 0 and deviation 1.");
+  module.def("multinomial", random::multinomial, "logits"_a, "count"_a, working,
+             "Classes for each row of logits, drawn by its softmax.");
 }
 
 }  // namespace shoal::python

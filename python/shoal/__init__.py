@@ -3,10 +3,12 @@
 from shoal import _core, _methods  # noqa: F401
 from shoal import codec as codec
 from shoal import fft as fft
+from shoal import nn as nn
 from shoal import ocr as ocr
 from shoal import onnx as onnx
 from shoal import random as random
 from shoal import speech as speech
+from shoal import vision as vision
 from shoal._core import Array as Array
 from shoal._core import DeviceInfo as DeviceInfo
 from shoal._core import current_device as current_device

@@ -56,7 +56,7 @@ def _flat_positions(indices: list[Array], lengths: list[int]) -> Array:
     flat, valid = asarray(0), asarray(True)
     for given, length in zip(indices, lengths, strict=True):
         positions = given.astype(np.int64)
-        valid = ops.logical_and(valid, ops.logical_and(positions >= -length, positions < length))
+        valid = valid & (positions >= -length) & (positions < length)
         flat = flat * length + ops.where(positions < 0, positions + length, positions)
     return ops.where(valid, flat, math.prod(lengths))
 

@@ -14,7 +14,7 @@ from shoal._indexing import index
 __getitem__ = index
 astype, squeeze, conj = ops.astype, ops.squeeze, ops.conj
 sum, prod, mean, max, min = ops.sum, ops.prod, ops.mean, ops.max, ops.min
-argmax, argmin = ops.argmax, ops.argmin
+all, any, argmax, argmin = ops.all, ops.any, ops.argmax, ops.argmin
 
 
 def _integers(given: tuple[Any, ...]) -> Any:
