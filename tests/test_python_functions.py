@@ -129,11 +129,23 @@ OTHERS = [
     (shoal.complex, call(real=A, imag=B), A + 1j * B),
     (shoal.add_n, call([A, B, A]), 2 * A + B),
     (shoal.softmax, call(A, axis=0), special.softmax(A, 0)),
-    (shoal.layer_norm, call(A, B[0], B[1], epsilon=0.1), normalised(A - A.mean(1)[:, None], 0.1) * B[0] + B[1]),
+    (
+        shoal.layer_norm,
+        call(A, B[0], B[1], epsilon=0.1),
+        normalised(A - A.mean(1)[:, None], 0.1) * B[0] + B[1],
+    ),
     (shoal.add_at, call(A, [1, 1], B[:2]), updated(A, [1, 1], B[:2], np.add)),
     (shoal.scatter, call(A, [2, 0], B[:2]), replace(A, [2, 0], B[:2])),
-    (shoal.put_along_axis, call(A, INTEGERS, B, 1, "minimum"), updated(A, (ROWS, INTEGERS), B, np.minimum)),
-    (shoal.scatter_nd, call(A, [[1, 2]], B[0, :1], combine="multiply"), updated(A, (1, 2), B[0, 0], np.multiply)),
+    (
+        shoal.put_along_axis,
+        call(A, INTEGERS, B, 1, "minimum"),
+        updated(A, (ROWS, INTEGERS), B, np.minimum),
+    ),
+    (
+        shoal.scatter_nd,
+        call(A, [[1, 2]], B[0, :1], combine="multiply"),
+        updated(A, (1, 2), B[0, 0], np.multiply),
+    ),
     (shoal.gather_nd, call(A, [[1], [0], [3]], batch_axes=1), A[[0, 1, 2], [1, 0, 3]]),
     (shoal.sparse_to_dense, call([[1]], A[0, :1], 3, fill=9), np.array([9, A[0, 0], 9])),
     (shoal.one_hot, call([2, 0], 3), np.eye(3, dtype="f4")[[2, 0]]),
@@ -143,24 +155,60 @@ OTHERS = [
     (shoal.segment_mean, call(A, [0, 0, 0], 1), A.mean(0, keepdims=True)),
     (shoal.sparse_segment_sum, call(A, rows=[2, 1], ids=[0, 0], count=1), A[None, 1:].sum(1)),
     (shoal.sparse_segment_mean, call(A, rows=[2, 1], ids=[0, 0], count=1), A[None, 1:].mean(1)),
-    (shoal.conv, call(IMAGE, KERNEL, stride=(1, 2), padding=1, groups=2), correlated((1, 1))[..., ::2]),
+    (
+        shoal.conv,
+        call(IMAGE, KERNEL, stride=(1, 2), padding=1, groups=2),
+        correlated((1, 1))[..., ::2],
+    ),
     (shoal.conv, call(IMAGE, KERNEL, padding_after=2, groups=2), correlated((0, 2))),
     (shoal.conv_transpose, call(IMAGE, KERNEL[..., ::-1, ::-1], groups=2), correlated((2, 2))),
     (shoal.max_pool, call(IMAGE, 3, stride=2), windows(3, 2).max((4, 5))),
-    (shoal.average_pool, call(IMAGE, 2, stride=1, dilation=2), windows(3, 1)[..., ::2, ::2].mean((4, 5))),
-    (shoal.max_pool_with_indices, call(A[None], 4), (A.max(1)[None, :, None], A.argmax(1)[None, :, None])),
-    (vision.resize, call(IMAGE, (11, 15), align="corners"), ndimage.zoom(IMAGE, (1, 1, 11 / 6, 15 / 8), order=1)),
+    (
+        shoal.average_pool,
+        call(IMAGE, 2, stride=1, dilation=2),
+        windows(3, 1)[..., ::2, ::2].mean((4, 5)),
+    ),
+    (
+        shoal.max_pool_with_indices,
+        call(A[None], 4),
+        (A.max(1)[None, :, None], A.argmax(1)[None, :, None]),
+    ),
+    (
+        vision.resize,
+        call(IMAGE, (11, 15), align="corners"),
+        ndimage.zoom(IMAGE, (1, 1, 11 / 6, 15 / 8), order=1),
+    ),
     (vision.resize, call(IMAGE, (6, 16), filter="nearest"), IMAGE.repeat(2, 3)),
-    (vision.map_coordinates, call(A[None], [np.array([[-9, 1.0]])], fill=5), np.c_[[5.0] * 3, A[:, 1]][None]),
-    (vision.warp, call(IMAGE, [[1, 0, 2], [0, 1, 0], [0, 0, 1]], border="wrap"), np.roll(IMAGE, -2, 3)),
-    (vision.rotate, call(IMAGE[..., :6], np.pi / 2, filter="nearest"), np.rot90(IMAGE[..., :6], axes=(2, 3))),
+    (
+        vision.map_coordinates,
+        call(A[None], [np.array([[-9, 1.0]])], fill=5),
+        np.c_[[5.0] * 3, A[:, 1]][None],
+    ),
+    (
+        vision.warp,
+        call(IMAGE, [[1, 0, 2], [0, 1, 0], [0, 0, 1]], border="wrap"),
+        np.roll(IMAGE, -2, 3),
+    ),
+    (
+        vision.rotate,
+        call(IMAGE[..., :6], np.pi / 2, filter="nearest"),
+        np.rot90(IMAGE[..., :6], axes=(2, 3)),
+    ),
     (vision.crop_and_resize, call(IMAGE, [[0, 0, 1, 1]], [0], (2, 2)), IMAGE[..., ::5, ::7]),
     (vision.dilate, call(IMAGE, KERNEL[:, 0]), (windows(3, 1) + KERNEL[:, None]).max((4, 5))),
     (vision.space_to_depth, call(IMAGE, 2), SUBPIXELS.reshape(1, 8, 3, 4)),
     (vision.depth_to_space, call(SUBPIXELS.reshape(1, 8, 3, 4), 2), IMAGE),
     (vision.space_to_batch, call(IMAGE, (2, 2)), SUBPIXELS.reshape(4, 2, 3, 4)),
-    (vision.batch_to_space, call(SUBPIXELS.reshape(4, 2, 3, 4), (2, 2), before=(1, 0), after=(0, 2)), IMAGE[..., 1:, :6]),
-    (vision.non_max_suppression, call(BOXES, [3.0, 4, 2, 1], overlap=0.7, least_score=1.5), (np.array([1, 2]), np.float32([4, 2]))),
+    (
+        vision.batch_to_space,
+        call(SUBPIXELS.reshape(4, 2, 3, 4), (2, 2), before=(1, 0), after=(0, 2)),
+        IMAGE[..., 1:, :6],
+    ),
+    (
+        vision.non_max_suppression,
+        call(BOXES, [3.0, 4, 2, 1], overlap=0.7, least_score=1.5),
+        (np.array([1, 2]), np.float32([4, 2])),
+    ),
     (nn.relu6, call(S * 30), np.clip(S * 30, 0, 6)),
     (nn.leaky_relu, call(S, slope=0.2), np.maximum(S, 0.2 * S)),
     (nn.prelu, call(S, B), np.maximum(S, B * S)),
@@ -173,11 +221,27 @@ OTHERS = [
     (nn.convolution, call(IMAGE, KERNEL, bias=np.ones(2), groups=2), correlated((0, 0)) + 1),
     (nn.embedding, call([2, 0], A), A[[2, 0]]),
     (nn.rms_norm, call(A, B[0], epsilon=0.1), normalised(A, 0.1) * B[0]),
-    (nn.batch_norm, call(A, B[0], B[1], B[2], A[0], epsilon=1), (A - B[0]) / np.sqrt(B[1] + 1) * B[2] + A[0]),
-    (nn.local_response_norm, call(IMAGE, 1, alpha=2, beta=3, bias=4), IMAGE / (4 + 2 * IMAGE**2) ** 3),
-    (nn.attention, call(IMAGE, -IMAGE, IMAGE, scale=0.1, causal=True), special.softmax(CAUSAL - 0.1 * IMAGE @ IMAGE.mT, -1) @ IMAGE),
+    (
+        nn.batch_norm,
+        call(A, B[0], B[1], B[2], A[0], epsilon=1),
+        (A - B[0]) / np.sqrt(B[1] + 1) * B[2] + A[0],
+    ),
+    (
+        nn.local_response_norm,
+        call(IMAGE, 1, alpha=2, beta=3, bias=4),
+        IMAGE / (4 + 2 * IMAGE**2) ** 3,
+    ),
+    (
+        nn.attention,
+        call(IMAGE, -IMAGE, IMAGE, scale=0.1, causal=True),
+        special.softmax(CAUSAL - 0.1 * IMAGE @ IMAGE.mT, -1) @ IMAGE,
+    ),
     (nn.rope, call(A, [0, 1, 2], base=4), rotated_pairs(A, ROWS * [1, 0.5])),
-    (nn.cross_entropy, call(A, [1, 0, 3], mask=[1, 0, 0], label_smoothing=0.5), -(LOG_P[0, 1] + LOG_P[0].mean()) / 2),
+    (
+        nn.cross_entropy,
+        call(A, [1, 0, 3], mask=[1, 0, 0], label_smoothing=0.5),
+        -(LOG_P[0, 1] + LOG_P[0].mean()) / 2,
+    ),
 ]
 
 CASES = OTHERS + [
@@ -186,7 +250,9 @@ CASES = OTHERS + [
 ]
 
 
-@pytest.mark.parametrize(("function", "arguments", "expected"), CASES, ids=[c[0].__name__ for c in CASES])
+@pytest.mark.parametrize(
+    ("function", "arguments", "expected"), CASES, ids=[c[0].__name__ for c in CASES]
+)
 def test_function(function, arguments, expected):
     found = function(*arguments[0], **arguments[1])
     several = isinstance(expected, list | tuple)

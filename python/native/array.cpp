@@ -105,10 +105,10 @@ void define_methods(Class& type) {
            "__str__(self) -> str",
            "__format__(self, format_spec: str, /) -> str",
            "__reduce__(self) -> tuple[typing.Any, ...]",
-           "__array__(self, dtype: numpy.typing.DTypeLike | None = None, copy: bool | None = None)"
-           " -> numpy.typing.NDArray[typing.Any]",
-           "__dlpack__(self, *, stream: None = None, max_version: tuple[int, int] | None = None, "
-           "dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> typing.Any",
+           ("__array__(self, dtype: numpy.typing.DTypeLike | None = None, copy: bool | None = None)"
+            " -> numpy.typing.NDArray[typing.Any]"),
+           ("__dlpack__(self, *, stream: None = None, max_version: tuple[int, int] | None = None, "
+            "dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> typing.Any"),
            "__dlpack_device__(self) -> tuple[int, int]",
            "item(self) -> typing.Any",
            "tolist(self) -> typing.Any",

@@ -158,7 +158,9 @@ void define_reductions(nb::module_& module) {
   module.def("softmax", softmax, "x"_a, "axis"_a = -1, working);
   module.def("layer_norm", layer_norm, "x"_a, "weight"_a, "bias"_a, "epsilon"_a = 1e-5, working,
              "Normalises the last axis.");
-  module.def("einsum", contracted, "subscripts"_a, "operands"_a);
+  module.def("einsum", contracted,
+             nb::sig("def einsum(subscripts: str, /, *operands: numpy.typing.ArrayLike) -> "
+                     "shoal._core.Array"));
 }
 
 }  // namespace

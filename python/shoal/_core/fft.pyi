@@ -35,7 +35,7 @@ def bartlett(n: int, symmetry: Literal['periodic', 'symmetric'] = 'periodic', dt
 
 def kaiser(n: int, beta: float, symmetry: Literal['periodic', 'symmetric'] = 'periodic', dtype: numpy.typing.DTypeLike = 'float32') -> shoal._core.Array: ...
 
-def stft(x: numpy.typing.ArrayLike, window: numpy.typing.ArrayLike, *, n: int | None = None, hop: int | None = None, center: bool = True, pad_mode: Literal['constant', 'edge', 'reflect', 'wrap'] = 'reflect', onesided: bool = True, norm: Literal['backward', 'ortho', 'forward'] = 'backward') -> shoal._core.Array:
+def stft(x: numpy.typing.ArrayLike, window: numpy.typing.ArrayLike, *, n: int | None = None, hop: int | None = None, center: bool = True, pad_mode: Literal['constant', 'edge', 'reflect', 'wrap', 'symmetric'] = 'reflect', onesided: bool = True, norm: Literal['backward', 'ortho', 'forward'] = 'backward') -> shoal._core.Array:
     """From [..., samples] to [..., frequencies, frames], as torch.stft."""
 
 def istft(spectrum: numpy.typing.ArrayLike, window: numpy.typing.ArrayLike, *, n: int | None = None, hop: int | None = None, center: bool = True, onesided: bool = True, norm: Literal['backward', 'ortho', 'forward'] = 'backward', length: int | None = None) -> shoal._core.Array:
