@@ -111,6 +111,21 @@ def test_group_query_attention_with_positions_and_a_bias(infer, step):
     infer.check(*group_query(*STEPS[step], more=more, do_rotary=1))
 
 
+def test_norms_of_queries_and_keys(infer):
+    """ONNX Runtime's CPU provider lacks them, so it is given normalised inputs."""
+    step, weights = STEPS["second prompt"], floats(2, SIZE)
+    plain, inputs = group_query(*step, more=ANGLES, do_rotary=1)
+    for name, weight, epsilon in zip(["x0", "x1"], weights, [0.5, 0.25], strict=True):
+        x = inputs[name].reshape(1, 3, -1, SIZE)
+        x = x / np.sqrt(np.mean(x * x, -1, keepdims=True) + epsilon) * weight
+        inputs[name] = x.reshape(1, 3, -1)
+    more = [*ANGLES, *[None] * 5, *weights]
+    options = {"do_rotary": 1, "qk_norm_epsilon": 0.5, "k_norm_epsilon": 0.25}
+    found = infer(*group_query(*step, more=more, **options))
+    for name, expected in run_onnxruntime(plain, inputs).items():
+        np.testing.assert_allclose(found[name], expected, atol=1e-5, strict=True)
+
+
 def test_a_padded_prompt(infer):
     """What the padding itself gives is not defined."""
     model, inputs = group_query(5, 0, [5, 3], more=ANGLES, do_rotary=1)

@@ -51,7 +51,7 @@ Array round_float(const Array& x, const ElementType& type, bool saturate) {
   const Binades binades(x, 1 - type.exponent_bias, std::ilogb(highest));
   const double steps = std::ldexp(1.0, type.mantissa_bits);
   const Array units = round(x * binades.power_of_two(-1, 1) * (steps / 2));
-  const Array nearest = units * (1 / steps) * binades.power_of_two(1, 0);
+  Array nearest = units * (1 / steps) * binades.power_of_two(1, 0);
   if (type.encoding == Encoding::finite) {
     return where(isnan(x), 0, clip(nearest, -highest, highest));
   }

@@ -30,6 +30,13 @@ Array join_heads(const Array& x) {
   return reshape(swapaxes(x, 1, 2), {x.shape(0), x.shape(2), x.shape(1) * x.shape(3)});
 }
 
+Array repeat_heads(const Array& x, std::int64_t heads) {
+  if (x.shape(1) == heads) return x;
+  const Shape copies = {x.shape(0), x.shape(1), heads / x.shape(1), x.shape(2), x.shape(3)};
+  return reshape(broadcast_to(expand_dims(x, {2}), copies),
+                 {x.shape(0), heads, x.shape(2), x.shape(3)});
+}
+
 Array rotate(const Array& x, const Array& cosines, const Array& sines, bool interleaved) {
   require_heads(x);
   if (cosines.ndim() != 3 || sines.shape() != cosines.shape() ||
@@ -128,14 +135,6 @@ void Attend::add_sinks(const Array& sinks) {
   sinks_ = along_axis(astype(sinks, query_.dtype()), 1, 4);
 }
 
-Array Attend::for_each_query_head(const Array& x) const {
-  if (x.shape(1) == query_.shape(1)) return x;
-  const Shape copies = {x.shape(0), x.shape(1), query_.shape(1) / x.shape(1), x.shape(2),
-                        x.shape(3)};
-  return reshape(broadcast_to(expand_dims(x, {2}), copies),
-                 {x.shape(0), query_.shape(1), x.shape(2), x.shape(3)});
-}
-
 std::optional<Array> Attend::whole_bias() const {
   if (!causal_) return bias_;
   const std::int64_t queries = query_.shape(2);
@@ -152,7 +151,7 @@ Array Attend::without_blind(const Array& x) const {
 }
 
 Array Attend::scores() const {
-  return matmul(query_, swapaxes(for_each_query_head(key_), 2, 3)) * scale_;
+  return matmul(query_, swapaxes(repeat_heads(key_, query_.shape(1)), 2, 3)) * scale_;
 }
 
 Array Attend::capped_scores() const {
@@ -174,8 +173,9 @@ Array Attend::weights() const {
 
 Array Attend::fused() const {
   if (query_.shape(2) != 1 || query_.size() == 0) {
-    return attention(query_, for_each_query_head(key_), for_each_query_head(value_),
-                     {.scale = scale_, .causal = causal_}, bias_);
+    return attention(query_, repeat_heads(key_, query_.shape(1)),
+                     repeat_heads(value_, query_.shape(1)), {.scale = scale_, .causal = causal_},
+                     bias_);
   }
   // When decoding, a group's heads become queries of one head, so the cache is not copied for each.
   const auto grouped = [&](const Array& x) {
@@ -189,9 +189,9 @@ Array Attend::fused() const {
 }
 
 Array Attend::result() const {
-  return astype(
-      cap_ > 0 || sinks_ ? matmul(weights(), for_each_query_head(value_)) : without_blind(fused()),
-      dtype_);
+  return astype(cap_ > 0 || sinks_ ? matmul(weights(), repeat_heads(value_, query_.shape(1)))
+                                   : without_blind(fused()),
+                dtype_);
 }
 
 }  // namespace shoal::onnx

@@ -11,6 +11,8 @@ namespace shoal::onnx {
 /// From [batch, position, head * feature].
 Array split_heads(const Array& x, std::int64_t heads);
 Array join_heads(const Array& x);
+/// Copies of each head, side by side, up to a multiple of their number.
+Array repeat_heads(const Array& x, std::int64_t heads);
 
 /// Turns the first features of each head in pairs. `cosines` and `sines` are [batch or 1, position,
 /// pair]. A pair's features are neighbours if `interleaved`, and half of those features apart if
@@ -55,7 +57,6 @@ class Attend {
   [[nodiscard]] Array result() const;
 
  private:
-  [[nodiscard]] Array for_each_query_head(const Array& x) const;
   [[nodiscard]] std::optional<Array> whole_bias() const;
   [[nodiscard]] Array without_blind(const Array& x) const;
   [[nodiscard]] Array fused() const;

@@ -11,6 +11,8 @@
 
 namespace shoal::onnx {
 
+namespace {
+
 const std::vector<const Operator*>& all_operators() {
   static const auto rows = [] {
     std::vector<const Operator*> all;
@@ -44,6 +46,8 @@ const std::vector<const Operator*>& all_operators() {
   }();
   return rows;
 }
+
+}  // namespace
 
 const Operator* find_operator(std::string_view name) {
   static const auto table = [] {

@@ -27,8 +27,6 @@ struct Operator {
 /// Null for an operator that Shoal lacks.
 const Operator* find_operator(std::string_view name);
 
-/// Every row, in no order.
-const std::vector<const Operator*>& all_operators();
 /// The first opset in which one of ONNX's own operators has a form that Shoal handles.
 std::int64_t oldest_opset(std::string_view name);
 

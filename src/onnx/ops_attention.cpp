@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 
 #include "core/error.h"
@@ -109,6 +110,84 @@ class Attention {
 
 Kernel build_attention(Node& node) { return Attention(node); }
 
+/// Each head keeps a matrix from keys to values, which it updates a position at a time.
+class LinearAttention {
+ public:
+  explicit LinearAttention(Node& node)
+      : query_heads_(bounded("q_num_heads", node.integer("q_num_heads"), 1)),
+        key_heads_(bounded("kv_num_heads", node.integer("kv_num_heads"), 1)),
+        value_heads_(bounded("v_num_heads", node.integer("v_num_heads", 0), 0)),
+        scale_(node.real("scale", 0)) {
+    node.allow("chunk_size");  // a hint for tuning
+    if (value_heads_ == 0) value_heads_ = key_heads_;
+    if (query_heads_ % key_heads_ != 0 || value_heads_ % key_heads_ != 0 ||
+        (query_heads_ > key_heads_ && value_heads_ > key_heads_)) {
+      fail("its numbers of heads do not match");
+    }
+    enum class Rule : std::uint8_t { gated_delta, gated, delta, linear };
+    const auto rule = node.choice<Rule>("update_rule", {"gated_delta", "gated", "delta", "linear"});
+    if (node.has_input(decay) != (rule == Rule::gated_delta || rule == Rule::gated) ||
+        node.has_input(rate) != (rule == Rule::gated_delta || rule == Rule::delta)) {
+      fail("'decay' and 'beta' do not match its 'update_rule'");
+    }
+  }
+
+  Outputs operator()(const Inputs& in) const {
+    const auto with_heads = [&](Input input, std::int64_t heads) {
+      const Array x = split_heads(at_least_f32(in[input]), heads);
+      if (x.shape(0) != in[query].shape(0) || x.shape(2) != in[query].shape(1)) {
+        fail("{} does not match queries {}", to_string(in[input].shape()),
+             to_string(in[query].shape()));
+      }
+      return x;
+    };
+    const Array queries =
+        repeat_heads(with_heads(query, query_heads_), std::max(query_heads_, value_heads_));
+    const Array keys = repeat_heads(with_heads(key, key_heads_), value_heads_);
+    const Array values = with_heads(value, value_heads_);
+    const Shape shape = {keys.shape(0), value_heads_, keys.shape(3), values.shape(3)};
+    Array state = in.find(past) != nullptr ? at_least_f32(in[past]) : zeros(shape, keys.dtype());
+    if (state.shape() != shape) fail("'past_state' must be {}", to_string(shape));
+    const auto of_step = [](const Array& x, std::int64_t step) {
+      return slice(x, 2, step, step + 1);
+    };
+
+    // These start with none, so that they can be joined even if there is no step.
+    std::vector<Array> results = {zeros({shape[0], queries.shape(1), 0, shape[3]}, state.dtype())};
+    std::vector<Array> states = {slice(expand_dims(state, {1}), 1, 0, 0)};
+    for (std::int64_t step = 0; step < keys.shape(2); ++step) {
+      if (in.find(decay) != nullptr) {
+        state = state * exp(swapaxes(of_step(with_heads(decay, value_heads_), step), 2, 3));
+      }
+      Array change = of_step(values, step);
+      if (in.find(rate) != nullptr) {
+        const Array share = of_step(with_heads(rate, in[rate].shape(-1)), step);
+        change = share * (change - matmul(of_step(keys, step), state));
+      }
+      state = state + swapaxes(of_step(keys, step), 2, 3) * change;
+      if (state.shape() != shape)
+        fail("'decay' or 'beta' does not fit a state {}", to_string(shape));
+      results.push_back(matmul(of_step(queries, step), repeat_heads(state, queries.shape(1))));
+      states.push_back(expand_dims(state, {1}));
+    }
+    const double scale = scale_ != 0 ? scale_ : 1 / std::sqrt(static_cast<double>(shape[2]));
+    const ElementType& type = in.value(in.find(past) != nullptr ? past : query).type();
+    return {astype(join_heads(concatenate(results, 2)) * scale, in[query].dtype()),
+            {astype(state, type.dtype), type},
+            {astype(concatenate(states, 1), type.dtype), type}};
+  }
+
+ private:
+  enum Input : std::uint8_t { query, key, value, past, decay, rate };
+
+  std::int64_t query_heads_;
+  std::int64_t key_heads_;
+  std::int64_t value_heads_;
+  double scale_;
+};
+
+Kernel build_linear_attention(Node& node) { return LinearAttention(node); }
+
 Kernel build_rotary(Node& node) {
   const std::int64_t heads = node.integer("num_heads", 0);
   const std::int64_t turned = node.integer("rotary_embedding_dim", 0);
@@ -157,6 +236,7 @@ Kernel build_tensor_scatter(Node& node) {
 
 constexpr Operator operators[] = {
     {"Attention", build_attention, 3, 7, 4},
+    {"LinearAttention", build_linear_attention, 3, 6, 3},
     {"RotaryEmbedding", build_rotary, 3, 4},
     {"TensorScatter", build_tensor_scatter, 2, 3},
     {"com.microsoft.RotaryEmbedding", build_microsoft_rotary, 4},

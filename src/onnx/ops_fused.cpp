@@ -79,9 +79,31 @@ Kernel build_causal_conv(Node& node) {
   };
 }
 
+/// Each row times the matrices that it picks, as in a mixture of experts.
+Kernel build_grouped_matmul(Node& node) {
+  return [turned = node.flag("transB")](const Inputs& in) -> Outputs {
+    const Array& x = in[0];
+    if (x.ndim() != 2 || in[1].ndim() != 3 || in[2].ndim() != 2 || in[2].shape(0) != x.shape(0)) {
+      fail("rows {}, weights {} and groups {} do not match", to_string(x.shape()),
+           to_string(in[1].shape()), to_string(in[2].shape()));
+    }
+    const Array matrices = turned ? swapaxes(in[1], 1, 2) : in[1];
+    const Array groups = checked_below(in[2], matrices.shape(0));
+    const Array rows = at_least_f32(x);
+    // A few rows fetch their matrices. Many are multiplied by all, which needs no wait for the
+    // groups.
+    const Array y = groups.size() < matrices.shape(0)
+                        ? squeeze(matmul(expand_dims(rows, {1, 2}), take(matrices, groups, 0)), {2})
+                        : take(as_matrix(matmul(rows, matrices), 2),
+                               positions(groups, 0) + groups * x.shape(0), 0);
+    return {astype(in.find(3) != nullptr ? y + take(in[3], groups, 0) : y, x.dtype())};
+  };
+}
+
 constexpr Operator operators[] = {
     {"CausalConvWithState", build_causal_conv, 2, 4, 2},
     {"GeGLU", build_gelu_gate, 2},
+    {"GroupedMatMul", build_grouped_matmul, 3, 4},
     {"SwiGLU", build_swish_gate, 2},
     {"com.microsoft.BiasGelu", build_bias_gelu, 2},
     {"com.microsoft.FusedConv", build_fused_conv, 2, 4},

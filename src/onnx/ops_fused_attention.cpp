@@ -7,6 +7,7 @@
 #include "onnx/heads.h"
 #include "onnx/operators.h"
 #include "onnx/quantization.h"
+#include "ops/layers.h"
 
 namespace shoal::onnx {
 namespace {
@@ -148,6 +149,12 @@ class GroupQueryAttention {
     if (!node.flag("causal", true)) unsupported("only causal attention is supported");
     require_off(node, "qk_output");
     require_off(node, "sliding_window_cache");
+    if (node.has_input(key_scale) || node.has_input(value_scale))
+      unsupported("a quantised cache is not supported");
+    const double epsilon = node.real("qk_norm_epsilon", 1e-6);
+    query_epsilon_ = node.real("q_norm_epsilon", epsilon);
+    key_epsilon_ = node.real("k_norm_epsilon", epsilon);
+    node.allow("kv_cache_bit_width");  // only for a quantised cache
     node.choice<int>("k_quant_type", {"NONE"});
     node.choice<int>("v_quant_type", {"NONE"});
   }
@@ -159,6 +166,10 @@ class GroupQueryAttention {
         bounded("total_sequence_length", in[longest].item<std::int64_t>(), added);
     const Shape earlier = earlier_keys(in, added, total);
     const Array first = constant_vector(earlier);
+    if (in.find(query_norm) != nullptr || in.find(key_norm) != nullptr) {
+      parts[query] = rms_norm(parts[query], in[query_norm], query_epsilon_);
+      parts[key] = rms_norm(parts[key], in[key_norm], key_epsilon_);
+    }
     if (rotary_) {
       const Array* given = in.find(position_ids);
       // For a prompt, only the very first of the positions counts.
@@ -200,7 +211,11 @@ class GroupQueryAttention {
     sines,
     position_ids,
     bias,
-    sinks
+    sinks,
+    key_scale,
+    value_scale,
+    query_norm,
+    key_norm
   };
 
   [[nodiscard]] std::vector<Array> with_heads(const Inputs& in) const {
@@ -253,13 +268,15 @@ class GroupQueryAttention {
   bool rotary_;
   bool interleaved_;
   bool smooth_;
+  double query_epsilon_;
+  double key_epsilon_;
 };
 
 Kernel build_group_query(Node& node) { return GroupQueryAttention(node); }
 
 constexpr Operator operators[] = {
     {"com.microsoft.Attention", build_attention, 2, 6, 2},
-    {"com.microsoft.GroupQueryAttention", build_group_query, 1, 12, 3},
+    {"com.microsoft.GroupQueryAttention", build_group_query, 1, 16, 3},
     {"com.microsoft.MultiHeadAttention", build_multi_head, 1, 8, 3},
     {"com.microsoft.QAttention", build_quantized_attention, 5, 9, 2},
 };
