@@ -30,14 +30,14 @@ std::string first_error(const std::string& errors, const std::string& known = ""
   std::istringstream lines(errors);
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with("Syntax Warning") || line.starts_with("Fontconfig")) continue;
-    if (known.find(line) == known.npos) return line;
+    if (known.find(line) == known.npos) return line.substr(0, 200);
   }
   return "";
 }
 
 ProgramResult run_poppler(std::vector<std::string> words, std::FILE* file) {
   words.emplace_back("/dev/stdin");
-  std::rewind(file);
+  if (std::fseek(file, 0, SEEK_SET) != 0) fail("cannot reread the PDF: {}", std::strerror(errno));
   ProgramResult result;
   try {
     result = run_program(std::move(words), file, time_limit, max_output);
