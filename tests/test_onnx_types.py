@@ -103,6 +103,11 @@ def test_arithmetic_on_16_bit_integers_wraps(infer):
     assert run(infer, nodes, {}, weights).tolist() == [-5536, 5536, 14]
 
 
+def test_one_hot_has_the_type_of_its_values_and_not_of_its_indices(infer):
+    weights = {"at": np.array([1], np.int16), "depth": i64(2), "values": np.int32([0, 70000])}
+    assert run(infer, [node("OneHot", list(weights), ["y"])], {}, weights).tolist() == [[0, 70000]]
+
+
 def test_a_negative_number_cast_to_uint64_is_large(infer):
     nodes = [
         node("Cast", ["x"], ["unsigned"], to=TensorProto.UINT64),

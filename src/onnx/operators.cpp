@@ -23,6 +23,7 @@ const std::vector<const Operator*>& all_operators() {
     add(cast_operators());
     add(control_operators());
     add(elementwise_operators());
+    add(exponential_operators());
     add(fourier_operators());
     add(fused_attention_operators());
     add(fused_operators());
@@ -160,11 +161,6 @@ std::vector<Array> split_along(const Array& x, int axis, const Shape& lengths) {
 
 Array item_of(const Array& x, int axis, std::int64_t place) {
   return squeeze(slice(x, axis, place, place + 1), {axis});
-}
-
-Array stack_along(std::vector<Array> arrays, int axis) {
-  for (Array& array : arrays) array = expand_dims(array, {axis});
-  return concatenate(arrays, axis);
 }
 
 Array never_from_end(const Array& indices) {

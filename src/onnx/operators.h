@@ -34,6 +34,7 @@ std::span<const Operator> attention_operators();
 std::span<const Operator> cast_operators();
 std::span<const Operator> control_operators();
 std::span<const Operator> elementwise_operators();
+std::span<const Operator> exponential_operators();
 std::span<const Operator> fourier_operators();
 std::span<const Operator> fused_attention_operators();
 std::span<const Operator> fused_operators();
@@ -104,8 +105,6 @@ Array per_channel(const Array& vector, const Array& x);
 std::vector<Array> split_along(const Array& x, int axis, const Shape& lengths);
 /// One place along an axis, without that axis.
 Array item_of(const Array& x, int axis, std::int64_t place);
-/// Joins along a new axis.
-Array stack_along(std::vector<Array> arrays, int axis);
 /// Indices for which `take` throws if they are negative.
 Array never_from_end(const Array& indices);
 /// The same values as i32. One outside [0, limit) throws when the result is computed or read.

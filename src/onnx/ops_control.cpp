@@ -50,7 +50,7 @@ class Gathered {
   [[nodiscard]] Value stacked(std::int64_t count, std::int64_t axis = 0,
                               bool backwards = false) const {
     const int along = normalize_axis("axis", axis, items_.front().ndim() + 1);
-    const Array all = slice(stack_along(items_, along), along, 0, count);
+    const Array all = slice(stack(items_, along), along, 0, count);
     return {backwards ? slice(all, along, {}, {}, -1) : all, *type_};
   }
 

@@ -61,7 +61,7 @@ class PaddedAttention {
         parts[at + 1] = concatenate({item_of(*past, 0, at), parts[at + 1]}, 2);
     }
     Outputs outputs = {attend(parts[0], parts[1], parts[2], past ? past->shape(3) : 0, mask, bias)};
-    if (widths[1] == widths[2]) outputs.emplace_back(stack_along({parts[1], parts[2]}, 0));
+    if (widths[1] == widths[2]) outputs.emplace_back(stack({parts[1], parts[2]}, 0));
     return outputs;
   }
 

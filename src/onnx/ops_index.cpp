@@ -162,7 +162,8 @@ Kernel build_one_hot(Node& node) {
     const Array classes = along_axis(arange(0, depth), along, indices.ndim());
     const Array hot = logical_or(equal(indices, classes), equal(indices + depth, classes));
     const Array off_and_on = reshape(in[2], {2});
-    return {where(hot, slice(off_and_on, 0, 1, 2), slice(off_and_on, 0, 0, 1))};
+    return {
+        {where(hot, slice(off_and_on, 0, 1, 2), slice(off_and_on, 0, 0, 1)), in.value(2).type()}};
   };
 }
 

@@ -34,7 +34,7 @@ struct Packing {
     }
     Shape shape = bytes.shape();
     shape.back() *= 8 / bits;
-    return slice(reshape(stack_along(digits, bytes.ndim()), std::move(shape)), -1, 0, count);
+    return slice(reshape(stack(digits, bytes.ndim()), std::move(shape)), -1, 0, count);
   }
 
   /// Zero points, which may be packed too, or left out, for scales of this shape.

@@ -144,10 +144,10 @@ RecurrentArrays Recurrence::operator()(const RecurrentArrays& given,
       outputs.push_back(pass.hidden);
     }
     if (direction == 1) std::ranges::reverse(outputs);
-    directions.push_back(stack_along(outputs, 0));
+    directions.push_back(stack(outputs, 0));
     cells.push_back(pass.cell);
   }
-  return with_last(stack_along(directions, 2), stack_along(cells, 1));
+  return with_last(stack(directions, 2), stack(cells, 1));
 }
 
 }  // namespace shoal::onnx
