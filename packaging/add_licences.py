@@ -1,30 +1,41 @@
-"""Adds to an unpacked wheel the licence of each system library that auditwheel copied into it.
+"""Adds to an unpacked wheel the licences of the Debian packages whose code it carries.
 
 Usage: add_licences.py FOLDER
 """
 
-import json
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 COMMON = Path("/usr/share/common-licenses")
+HEADER_ONLY = ["libcli11-dev", "libprotozero-dev", "libstb-dev", "nlohmann-json3-dev"]
+
+
+def package_of(library: Path) -> str:
+    """auditwheel has put a hash into the library's name."""
+    original = re.sub(r"(-[0-9a-f]{8})+\.", ".", library.name, count=1)
+    return subprocess.check_output(["dpkg-query", "-S", f"*/{original}"], text=True).split(":")[0]
 
 
 def main(wheel: Path) -> None:
-    (metadata,) = wheel.glob("*.dist-info")
-    # auditwheel lists the Debian package that each library came from.
-    components = json.loads((metadata / "sboms" / "auditwheel.cdx.json").read_text())["components"]
-    packages = {entry["name"] for entry in components if entry["purl"].startswith("pkg:deb/")}
-    folder = metadata / "licenses"
+    (folder,) = wheel.glob("*.dist-info/licenses")
+    libraries = [file for file in sorted(wheel.glob("*.libs/*")) if "libjbig" not in file.name]
+    packages = {file.name: package_of(file) for file in libraries}
     (folder / "common-licenses").mkdir()
-    for package in packages:
+    for package in {*packages.values(), *HEADER_ONLY}:
         (folder / package).mkdir()
         notice = Path(shutil.copy(Path("/usr/share/doc", package, "copyright"), folder / package))
         for name in re.findall(rf"{COMMON}/([\w.-]*\w)", notice.read_text()):
             if (COMMON / name).exists():
                 shutil.copy(COMMON / name, folder / "common-licenses")
+
+    with (folder / "libraries.txt").open("w") as index:
+        for library, package in packages.items():
+            query = ["dpkg-query", "-Wf", "${source:Package}=${source:Version}\n", package]
+            source = subprocess.check_output(query, text=True).split()[0]
+            print(library, package, source, file=index)
 
 
 if __name__ == "__main__":

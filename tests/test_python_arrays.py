@@ -105,6 +105,7 @@ def test_methods_and_conversions():
         lambda a: a.sum(axis=(0, 2), keepdims=True) + a.max() - a.min(1).mean() * a[0, 0, 0].prod(),
         lambda a: a.argmax() + a.argmin(axis=2, keepdims=True),
         lambda a: ((a > 5) & ~(a > 90)).any(axis=3) | (a > 0).all(),
+        lambda a: np.sum(a, axis=1, dtype=np.float64) + np.max(a) + np.mean(a) * np.any(a),
         lambda a: (a * 1j).conj().imag + a.real,
     ):
         assert_same(use(x), use(BLOCK))

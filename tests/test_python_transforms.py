@@ -33,6 +33,7 @@ def test_a_gradient_has_the_form_of_its_argument(device):
 def test_gradients_nest_and_pass_through_indices_and_transforms():
     assert shoal.grad(shoal.grad(lambda x: x**3))(2.0).item() == 12
     assert shoal.grad(lambda x: x[[0, 0, 2], 1].sum())(W)[:, 1].tolist() == [2, 0, 1, 0]
+    assert shoal.grad(lambda x: shoal.sum([[x, 1.0], [x * x, x]]))(3.0).item() == 8
     assert shoal.grad(lambda x: shoal.stop_gradient(x) * x)(3.0).item() == 3
     assert_allclose(shoal.grad(shoal.checkpoint(lambda x: shoal.sin(x).sum()))(B), np.cos(B), 1e-5)
     # By Parseval's theorem, this is 3 * sum(x ** 2).

@@ -54,7 +54,11 @@ def test_a_wheel_carries_what_it_needs(install_and_use, tmp_path):
         names = archive.namelist()
         (jbig,) = [name for name in names if "libjbig" in name and ".libs/" in name]
         assert b"no JBIG decoder" in archive.read(jbig)  # the real one is GPL
-    for licence in ("wgpu/", "nanobind/", "libsndfile1/", "common-licenses/LGPL"):
+        (index,) = [name for name in names if name.endswith("licenses/libraries.txt")]
+        packages = dict(line.split()[:2] for line in archive.read(index).decode().splitlines())
+    carried = {name.split("/")[1] for name in names if ".libs/" in name and name != jbig}
+    assert packages.keys() == carried
+    for licence in ("wgpu/", "nanobind/", "common-licenses/LGPL", *packages.values()):
         assert any(f"licenses/{licence}" in name for name in names), licence
     assert not any("espeak" in name for name in names)
 

@@ -29,6 +29,12 @@ def _is_plain_python(value: object) -> bool:
     return type(value) in (float, int, bool, complex, list, tuple)
 
 
+def _holds_array(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return any(_holds_array(item) for item in value if type(item) not in (float, int))
+    return isinstance(value, Array)
+
+
 def asarray(values: ArrayLike, dtype: DTypeLike | None = None, *, copy: bool = True) -> Array:
     """An array of anything that NumPy takes. Python's floats become float32.
 
@@ -37,6 +43,9 @@ def asarray(values: ArrayLike, dtype: DTypeLike | None = None, *, copy: bool = T
     """
     if isinstance(values, Array):
         return values if dtype is None else ops.astype(values, dtype)
+    if isinstance(values, list | tuple) and _holds_array(values):
+        # Going through NumPy would read them, and cut them off from a gradient.
+        return ops.stack([asarray(item, dtype) for item in values])
     if np.ma.is_masked(values):
         raise TypeError("Shoal has no masked arrays: choose a value with `filled`")
     host = np.asarray(values, dtype)

@@ -1,7 +1,7 @@
 """The methods of `Array` that are written in Python. native/array.cpp lists them."""
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,23 @@ from shoal._indexing import index
 
 __getitem__ = index
 astype, squeeze, conj = ops.astype, ops.squeeze, ops.conj
-sum, prod, mean, max, min = ops.sum, ops.prod, ops.mean, ops.max, ops.min
-all, any, argmax, argmin = ops.all, ops.any, ops.argmax, ops.argmin
+
+
+def _reduction(function: Callable[..., Array]) -> Callable[..., Array]:
+    """`numpy.sum(x)` and its kin call the method, with `dtype` and `out`."""
+
+    def method(
+        x: Array, axis: Any = None, *, keepdims: bool = False, dtype: Any = None, out: None = None
+    ) -> Array:
+        if out is not None:
+            raise TypeError("a Shoal array's result cannot go into `out`")
+        return function(asarray(x, dtype), axis, keepdims=keepdims)
+
+    return method
+
+
+sum, prod, mean, max, min = map(_reduction, (ops.sum, ops.prod, ops.mean, ops.max, ops.min))
+all, any, argmax, argmin = map(_reduction, (ops.all, ops.any, ops.argmax, ops.argmin))
 
 
 def _integers(given: tuple[Any, ...]) -> Any:
