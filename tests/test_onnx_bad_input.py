@@ -97,7 +97,7 @@ UNSUPPORTED = {
     "PRelu of opset 6": one_node("PRelu", floats(3), opset=6),
     "Relu node 'only': attribute 'alpha'": one_node("Relu", alpha=0.1),
     "mode 'mirror'": one_node("Pad", i64([0] * 4), mode="mirror"),
-    "output 2": one_node("MaxPool", outputs=["y", "indices"], kernel_shape=[1]),
+    "output 2": one_node("Relu", outputs=["y", "more"]),
     "input 2": one_node("Relu", f32(1)),
     "element type string": one_node("Cast", to=TensorProto.STRING),
     "element type complex64": adding(np.zeros(3, np.complex64)),
