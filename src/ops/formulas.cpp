@@ -1,6 +1,7 @@
 // Elementwise functions that are written in others. Each form keeps its precision near zero, does
 // not overflow before its result does, and has the right slope wherever there is one.
 
+#include <numbers>
 #include <numeric>
 
 #include "ops/common.h"
@@ -16,8 +17,11 @@ Array beyond_far(const Array& a) { return log(maximum(a * (1 / far), 1)); }
 Array other_side(const Array& a) { return sqrt((1 - a) * (1 + a)); }
 
 Array hyperbolic_cosine(const Array& a) {
-  const Array root = exp(abs(a) * 0.5);
-  return root * (root * 0.5) + 0.5 / square(root);
+  // Halving comes too late where the exponential is about to overflow.
+  const Array size = abs(a);
+  const Array halved_early = greater(size, a.dtype() == DType::f64 ? 709 : 88);
+  const Array grown = exp(where(halved_early, size - std::numbers::ln2, size));
+  return where(halved_early, grown, (grown + 1 / grown) * 0.5);
 }
 
 }  // namespace
