@@ -4,7 +4,7 @@ The kernel cases need PyTorch with CUDA. The model cases need onnxruntime, and o
 onnxruntime-ep-webgpu. The speech cases need onnx and espeak-ng too, and run each model of --speech.
 The training cases need PyTorch, and generate_gpu transformers. fft_gpu needs PyTorch with CUDA and
 fft_cpu needs SciPy; each stands for all its shapes, and fft_gpu:1009 for one. So it is with
-hub_gpu and hub_cpu:resnet. A speed above 1 means
+matmul, hub_gpu and hub_cpu. A speed above 1 means
 that Shoal is the faster.
 """
 
@@ -24,6 +24,7 @@ from typing import Any
 from fft_cases import TRANSFORMS
 from harness import CaseError, Result, Settings, output_of
 from hub_models import RECIPES
+from matmul_shapes import SHAPES
 
 # Each case is a function in a module that is imported only if it is needed.
 CASES = {
@@ -49,7 +50,7 @@ VARIANTS = {
     f"{family}_{device}": [f"{family}_{device}:{variant}" for variant in variants]
     for family, variants in (("fft", list(TRANSFORMS)), ("hub", list(RECIPES)))
     for device in ("gpu", "cpu")
-}
+} | {"matmul": [f"matmul:{name}" for name in SHAPES]}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -45,8 +45,13 @@ Work work_named(const std::string& name, const std::map<std::string, Array>& inp
   if (name == "fftn") return of_one(a, [](const Array& x) { return fft::fftn(x); });
   if (name == "rfft") return of_one(a, [](const Array& x) { return fft::rfft(x); });
   const Array& b = inputs.at("b");
-  if (name == "matmul") {
-    return compiled({a, b}, [](const Arrays& in) -> Arrays { return {matmul(in[0], in[1])}; });
+  if (name.ends_with("matmul")) {
+    // As in a training step, the shapes stay.
+    const ArrayFunction product =
+        compile([turned = name == "turned_matmul"](const Arrays& in) -> Arrays {
+          return {matmul(turned ? transpose(in[0]) : in[0], in[1])};
+        });
+    return [=] { return product({a, b}); };
   }
   if (name == "conv1d") {
     // As in a model, the weights are packed once.

@@ -1,5 +1,6 @@
 """Single kernels on data that is already on the GPU, against PyTorch on CUDA."""
 
+import dataclasses
 import statistics
 import time
 from collections.abc import Callable
@@ -7,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 import torch
 from harness import WARM_ROUNDS, Job, Result, Settings, checked_error
+from matmul_shapes import SHAPES
 
 Operation = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 
@@ -80,10 +82,20 @@ class Kernel:
         return Result(work, "device copy", ours, self.bytes_moved / bytes_per_ms, self.error, notes)
 
 
-def matmul(settings: Settings) -> Result:
-    n = 4096 // settings.shrink
-    kernel = Kernel(settings, "matmul", torch.matmul, (n, n), (n, n))
-    return kernel.against_library(f"{n} x {n} x {n}", "cuBLAS", 2 * n**3)
+def matmul(settings: Settings, name: str) -> Result:
+    rows, depth, columns = (length // settings.shrink for length in SHAPES[name])
+    operations = 2 * rows * depth * columns
+    # A timing ends in one wait, which would otherwise be a third of a small shape's time.
+    calls = min(max(settings.calls, int(4e11 / operations)), 20 * settings.calls)
+    settings = dataclasses.replace(settings, calls=calls)
+    if name.endswith("turned"):
+        kernel = Kernel(
+            settings, "turned_matmul", lambda a, b: a.T @ b, (depth, rows), (depth, columns)
+        )
+    else:
+        kernel = Kernel(settings, "matmul", torch.matmul, (rows, depth), (depth, columns))
+    work = f"{rows} x {depth} times {depth} x {columns}"
+    return kernel.against_library(work, "cuBLAS", operations)
 
 
 def conv1d(settings: Settings) -> Result:

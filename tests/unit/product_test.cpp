@@ -95,6 +95,15 @@ TEST_P(EachDevice, MatmulEpilogues) {
   }
 }
 
+// Only outputs this large get a GPU's large tile, which reads a bias or a residual by a shortcut.
+TEST_P(EachDevice, EpiloguesOfLargeTiles) {
+  const auto product = [](std::int64_t depth) {
+    return matmul(sample({3, 1367, depth}), constant(sample({depth, 380})));
+  };
+  EXPECT_AGREES(call("relu", product(32) + constant(sample({380})) + sample({3, 1367, 380})));
+  EXPECT_AGREES(product(12) + sample({1367, 380}));
+}
+
 TEST_P(EachType, EpiloguesOfAnotherType) {
   // Small whole numbers make the product exact, so that the cast has one right answer.
   const auto whole = [](const Shape& shape) {

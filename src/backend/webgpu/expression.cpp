@@ -96,11 +96,16 @@ std::uint64_t computed_bits(std::uint64_t bytes, DType dtype) {
   });
 }
 
+/// Whether every row of the output reads the same run of a collapsed view, as it does of a bias.
+bool is_by_column(const Layout& view, std::int64_t row_length) {
+  return view.rank() == 2 && view.strides[0] == 0 && view.shape[1] == row_length;
+}
+
 /// A View, as kernels/expression.wgsl declares it.
 void append_view(std::vector<std::uint32_t>& words, const Layout& layout, bool aligned,
                  std::int64_t row_length) {
   Layout view = layout.collapsed();
-  const bool by_column = view.rank() == 2 && view.strides[0] == 0 && view.shape[1] == row_length;
+  const bool by_column = is_by_column(view, row_length);
   const bool quads = (aligned || by_column) && view.strides.back() == 1 &&
                      whole_quads(view.offset) &&
                      (view.rank() == 1 || by_column || whole_quads(view.shape.back())) &&
@@ -142,6 +147,7 @@ void add_expression(Shader& shader, const Launch& launch, std::size_t first_inpu
   }
   shader.variables["statements"] = body + fmt::format("return s{};", expression.steps.size() - 1);
   shader.variables["Result"] = computed_type(stored(launch.output.dtype));
+  shader.set("plain_views", false);
   shader.set("inputs", static_cast<std::int64_t>(launch.inputs.size() - first_input));
   for (std::size_t index = first_input; index < launch.inputs.size(); ++index) {
     const DType dtype = stored(launch.inputs[index].layout.dtype);
@@ -173,6 +179,15 @@ void add_expression(Parameters& parameters, const Launch& launch, std::size_t fi
     parameters.add_block("views",
                          fmt::format("array<View, {}>", launch.inputs.size() - first_input), words);
   }
+}
+
+bool has_plain_views(const Launch& launch, std::size_t first_input, std::int64_t row_length) {
+  return std::ranges::all_of(std::span(launch.inputs).subspan(first_input),
+                             [&](const Operand& input) {
+                               const Layout view = input.layout.collapsed();
+                               return view.strides.back() == 1 && whole_quads(view.offset) &&
+                                      (view.rank() == 1 || is_by_column(view, row_length));
+                             });
 }
 
 Dispatch plan_map(Gpu& gpu, const Launch& launch, std::size_t first_input, std::int64_t parts) {

@@ -16,6 +16,10 @@ void add_expression(Shader& shader, const Launch& launch, std::size_t first_inpu
 void add_expression(Parameters& parameters, const Launch& launch, std::size_t first_input,
                     bool aligned, std::int64_t row_length);
 
+/// Whether each of the expression's inputs is in aligned quads, and either lies like the output or
+/// depends on the column alone. A kernel that sets `plain_views` reads them with no branch.
+bool has_plain_views(const Launch& launch, std::size_t first_input, std::int64_t row_length);
+
 /// The launch's expression over the whole output. If it uses a product, an array of `parts`
 /// partial sums is bound first, each padded to whole quads.
 Dispatch plan_map(Gpu& gpu, const Launch& launch, std::size_t first_input, std::int64_t parts = 0);

@@ -3,44 +3,13 @@
 #include <algorithm>
 
 #include "backend/webgpu/expression.h"
+#include "backend/webgpu/tiles.h"
 #include "backend/webgpu/weights.h"
 
 namespace shoal::webgpu {
 namespace {
 
 using Product = work::Product;
-
-/// A workgroup's share of the output. See kernels/product_tiled.wgsl.
-struct Tile {
-  std::int64_t threads_down;
-  std::int64_t threads_across;
-  std::int64_t thread_rows;
-  std::int64_t thread_quads;
-  std::int64_t depth;
-
-  [[nodiscard]] std::int64_t threads() const { return threads_down * threads_across; }
-  [[nodiscard]] std::int64_t rows() const { return threads_down * thread_rows; }
-  [[nodiscard]] std::int64_t columns() const { return threads_across * thread_quads * 4; }
-  [[nodiscard]] std::int64_t slab_bytes() const { return (rows() + 4 + columns()) * depth * 4; }
-};
-
-/// For outputs too small to give every core a large tile.
-constexpr Tile small_tile{16, 8, 4, 1, 16};
-
-/// The widest and deepest tile that wastes little on padding.
-Tile large_tile(const Gpu& gpu, std::int64_t columns, std::int64_t depth) {
-  const auto wastes_little = [](std::int64_t size, std::int64_t step, std::int64_t least) {
-    return 8 * round_up(size, step) <= 9 * round_up(size, least);
-  };
-  Tile tile = columns <= 16                     ? Tile{32, 4, 4, 1, 16}
-              : wastes_little(columns, 128, 32) ? Tile{16, 16, 8, 2, 16}
-              : wastes_little(columns, 64, 32)  ? Tile{16, 8, 8, 2, 16}
-                                                : Tile{16, 8, 8, 1, 16};
-  while (!wastes_little(depth, tile.depth, 4) || tile.slab_bytes() > gpu.workgroup_bytes()) {
-    tile.depth /= 2;
-  }
-  return tile;
-}
 
 /// One of the pipelines that a product can run on.
 struct Variant {
@@ -52,10 +21,11 @@ struct Variant {
   bool gathers = true;
   /// Whether A's quads lie along its rows instead, as in the gradient of a weight.
   bool turned = false;
+  /// Whether the depth may end within a step.
+  bool ragged = true;
+  /// Whether it reads only plain inputs for the expression.
+  bool plain = false;
 };
-
-/// Keeps loops far below the 65,535 rounds at which some drivers stop them.
-constexpr std::int64_t most_steps = 8192;
 
 constexpr std::int64_t few = 4;
 
@@ -76,34 +46,27 @@ class Planner {
         columns_(launch.inputs[1].layout.shape[Product::column]),
         columns_vary_(launch.sizes_vary && !launch.inputs[1].constant && !work.windowed),
         a_in_quads_(a_.lies_in_quads()),
-        large_(columns_vary_ ? Variant{large_tile(gpu, 64, 64), true, false}
-                             : Variant{large_tile(gpu, columns_, depth_), whole_quads(columns_),
-                                       !whole_quads(depth_) || a_.strides.back() != 1}) {
+        small_(small_tile(columns_vary_ ? 64 : depth_)),
+        large_(choose_large()) {
     add_expression(base_, launch, 2);
-    if (!launch.sizes_vary && !work.windowed && a_.permuted({0, 1, 2, 3, 5, 4}).lies_in_quads()) {
-      large_.turned = true;
-      large_.gathers = false;
-    }
   }
 
   /// The dispatches of every pass, and how many parts they leave each sum in.
   std::vector<Dispatch> plan(std::int64_t& parts) {
-    const Pass& first = work_.passes.front();
     const bool aligned = whole_quads(columns_);
     if (is_skinny(work_, columns_)) return {plan_skinny(parts)};
 
-    // A deep product fills the GPU by splitting its depth.
-    constexpr std::int64_t long_part = 32;
-    const std::int64_t splits =
-        std::max<std::int64_t>(steps_of(first, *large_.tile) / long_part, 1);
-    const bool suits = groups_of(first, *large_.tile) * splits >= filling_groups &&
-                       large_.aligned == aligned &&
-                       (large_.gathers || large_.turned || a_in_quads_);
-    const Variant variant = suits ? large_ : Variant{small_tile, aligned};
+    Variant variant{small_, aligned};
+    Split split = split_for(small_);
+    if (large_.aligned == aligned && (large_.gathers || large_.turned || a_in_quads_) &&
+        (!large_.plain || has_plain_views(launch_, 2, row_length()))) {
+      if (const Split other = split_for(*large_.tile); other.microseconds < split.microseconds) {
+        variant = large_;
+        split = other;
+      }
+    }
     const Tile& tile = *variant.tile;
-    std::int64_t steps = 1;
-    for (const Pass& pass : work_.passes) steps = std::max(steps, steps_of(pass, tile));
-    parts = choose_parts(groups_of(first, tile), steps, 6, 512 * filling_groups / tile.threads());
+    parts = checked(split.parts);
 
     std::vector<Dispatch> dispatches;
     for (const Pass& pass : work_.passes) {
@@ -117,12 +80,14 @@ class Planner {
   /// model compiles nothing. Without constant weights, the columns may change as well.
   void request_alternatives() {
     const Shader largest = shader(large_);
-    if (!gpu_.is_new(largest.key({}) + (columns_vary_ ? "any columns" : ""))) return;
-    const Parameters tiled = tiled_parameters(work_.passes.front(), small_tile, 1);
+    if (!gpu_.is_new(largest.key({}) + std::to_string(small_.depth) +
+                     (columns_vary_ ? "any columns" : "")))
+      return;
+    const Parameters tiled = tiled_parameters(work_.passes.front(), small_, 1);
     gpu_.request(largest, tiled);
     for (const bool aligned : {true, false}) {
       if (!columns_vary_ && aligned != whole_quads(columns_)) continue;
-      gpu_.request(shader({small_tile, aligned}), tiled);
+      gpu_.request(shader({small_, aligned}), tiled);
       if (!work_.windowed) gpu_.request(shader({{}, aligned}), skinny_parameters({}));
     }
     plan_map(gpu_, launch_, 2, 1);
@@ -137,6 +102,36 @@ class Planner {
 
     [[nodiscard]] std::int64_t rows() const { return group_threads / depth / columns; }
   };
+
+  /// It depends only on what a model fixes, so at some sizes it may not suit.
+  [[nodiscard]] Variant choose_large() const {
+    if (columns_vary_) return {large_tile(64, 64), true, false};
+    const Tile tile = large_tile(columns_, depth_);
+    const bool turned =
+        !launch_.sizes_vary && !work_.windowed && a_.permuted({0, 1, 2, 3, 5, 4}).lies_in_quads();
+    const auto along_columns = [](const Operand& input) {
+      return input.layout.strides.back() == 1;
+    };
+    const bool plain = launch_.sizes_vary ? std::ranges::all_of(
+                                                std::span(launch_.inputs).subspan(2), along_columns)
+                                          : has_plain_views(launch_, 2, row_length());
+    return {.tile = tile,
+            .aligned = whole_quads(columns_),
+            .gathers = !turned && (!whole_quads(depth_) || a_.strides.back() != 1),
+            .turned = turned,
+            .ragged = depth_ % tile.depth != 0,
+            .plain = plain && whole_quads(columns_)};
+  }
+
+  [[nodiscard]] std::int64_t row_length() const {
+    return work_.grouped ? batches_ * columns_ : columns_;
+  }
+
+  [[nodiscard]] Split split_for(const Tile& tile) const {
+    std::int64_t steps = 1;
+    for (const Pass& pass : work_.passes) steps = std::max(steps, steps_of(pass, tile));
+    return best_split(tile, groups_of(work_.passes.front(), tile), steps, launch_.output.size());
+  }
 
   [[nodiscard]] std::int64_t rows_of(const Pass& pass) const {
     return a_.shape[Product::image] * pass.y.count * pass.x.count;
@@ -157,13 +152,7 @@ class Planner {
            moving_cost(outputs);
   }
 
-  /// Splits the depth to reach `wanted` workgroups. That costs one more dispatch, so
-  /// each part keeps at least `least_steps`.
-  [[nodiscard]] std::int64_t choose_parts(std::int64_t groups, std::int64_t steps,
-                                          std::int64_t least_steps, std::int64_t wanted) const {
-    const std::int64_t parts =
-        std::max(std::min({wanted / groups, steps / least_steps, filling_groups}),
-                 ceil_div(steps, most_steps));
+  [[nodiscard]] std::int64_t checked(std::int64_t parts) const {
     gpu_.check_fits(Layout::dense(DType::f32, {parts, round_up(launch_.output.size(), 4)}));
     return parts;
   }
@@ -179,20 +168,18 @@ class Planner {
         .set("windowed", work_.windowed);
     if (!variant.tile) return result;
 
-    const Tile& tile = *variant.tile;
-    result.set("threads_down", tile.threads_down)
-        .set("threads_across", tile.threads_across)
-        .set("thread_rows", tile.thread_rows)
-        .set("later_rows", tile.thread_rows - 1)
-        .set("thread_quads", tile.thread_quads)
-        .set("depth", tile.depth)
-        .set("a_loads", ceil_div(tile.rows() * tile.depth / 4, tile.threads()))
-        .set("b_loads", ceil_div(tile.columns() * tile.depth / 4, tile.threads()));
-    return result;
+    variant.tile->describe(result);
+    // Only a short expression is worth a copy for each of several rows.
+    const std::size_t steps = launch_.expression.steps.size();
+    const std::int64_t round_rows = !variant.plain || steps > 7 ? 1
+                                    : steps > 1                 ? 4
+                                                                : variant.tile->thread_rows;
+    return result.set("ragged", variant.ragged)
+        .set("plain_views", variant.plain)
+        .set("round_rows", round_rows);
   }
 
   [[nodiscard]] Parameters common_parameters(const Pass& pass, std::int64_t parts) const {
-    const std::int64_t row_length = work_.grouped ? batches_ * columns_ : columns_;
     Parameters parameters;
     parameters.add("batches", batches_)
         .add("inner_batches", a_.shape[Product::inner])
@@ -210,12 +197,12 @@ class Planner {
         .add("b_outer_stride", b_.strides[Product::outer])
         .add("b_inner_stride", b_.strides[Product::inner])
         .add("b_depth_stride", b_.strides[Product::weight_depth])
-        .add("row_length", row_length)
+        .add("row_length", row_length())
         .add("batch_rows", work_.grouped ? 0 : launch_.output.size() / batches_ / columns_)
         .add("batch_columns", work_.grouped ? columns_ : 0);
     // A group's columns start a quad only if every group is whole quads.
     const bool aligned = whole_quads(columns_);
-    add_expression(parameters, launch_, 2, aligned, aligned || !work_.grouped ? row_length : 0);
+    add_expression(parameters, launch_, 2, aligned, aligned || !work_.grouped ? row_length() : 0);
     return parameters;
   }
 
@@ -262,8 +249,10 @@ class Planner {
     lanes.depth = lanes_for(ceil_div(depth_, 8), group_threads / lanes.columns);
     const std::int64_t groups =
         batches_ * ceil_div(rows_of(pass), lanes.rows()) * ceil_div(quads, lanes.columns);
-    parts = lanes.parts =
-        choose_parts(groups, ceil_div(depth_, 4 * lanes.depth), 8, 4 * filling_groups);
+    // Splitting the depth costs one more dispatch, so each part keeps several steps.
+    const std::int64_t steps = ceil_div(depth_, 4 * lanes.depth);
+    const std::int64_t wanted = std::min({4 * filling_groups / groups, steps / 8, filling_groups});
+    parts = lanes.parts = checked(std::max(wanted, ceil_div(steps, most_steps)));
     return gpu_.plan(shader({{}, whole_quads(columns_)}), skinny_parameters(lanes), groups * parts,
                      moving_cost(batches_ * rows_of(pass) * depth_ * columns_) / 4);
   }
@@ -278,6 +267,7 @@ class Planner {
   std::int64_t columns_;
   bool columns_vary_;
   bool a_in_quads_;
+  Tile small_;
   Variant large_;
   Shader base_{"", {}, {{"a", DType::f32}, {"b", DType::f32}}};
 };

@@ -75,6 +75,7 @@ class Expander {
         for (int index = 0; index < count; ++index) {
           variables_[line.first] = std::to_string(index);
           variables_["next_" + line.first] = std::to_string(index + 1);
+          variables_["back_" + line.first] = std::to_string(count - 1 - index);
           expand(body);
         }
       } else if (line.directive == "#include") {

@@ -4,9 +4,9 @@
 //
 //   ${name}                 a variable's value; ${a${i}} looks up a name made of others
 //   #if name, #if !name     true unless the value is 0, with #else and #end
-//   #for i count            repeats up to #end, with ${i} and ${next_i}; count is a variable or
-//                           a number. Unlike a loop, this can name variables, which keeps them
-//                           in registers.
+//   #for i count            repeats up to #end, with ${i}, ${next_i}, and ${back_i}, which counts
+//                           down; count is a variable or a number. Unlike a loop, this can name
+//                           variables, which keeps them in registers.
 //   #include file           another kernel file, once
 
 #include <map>

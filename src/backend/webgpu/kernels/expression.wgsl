@@ -13,6 +13,11 @@ struct View {
 }
 
 #for i inputs
+  #if plain_views
+fn read${i}(first: u32, column: u32) -> array<${Input${i}}, 4> {
+  return quad_input${i}(p.views[${i}].offset + select(first, column, p.views[${i}].by_column != 0u));
+}
+  #else
 fn locate${i}(position: u32) -> u32 {
   var rest = position;
   var at = p.views[${i}].offset;
@@ -45,6 +50,7 @@ fn read${i}(first: u32, column: u32) -> array<${Input${i}}, 4> {
     load_input${i}(locate${i}(min(first + 3u, last))),
   );
 }
+  #end
 #end
 
 // The same value, which the compiler cannot tell. It would turn x / x into 1 and x - x into 0,

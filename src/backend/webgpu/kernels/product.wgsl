@@ -30,16 +30,23 @@ fn a_quad(row: u32, k: u32) -> vec4f {
   return a[(row + k) >> 2u];
 }
 
-// Stores the sums of four columns: finished, or as they are if the depth was split into parts.
-fn finish(sums: vec4f, part: u32, batch: u32, row: u32, column: u32) {
-  if column >= p.columns {
-    return;
+fn output_place(batch: u32, row: u32, column: u32) -> u32 {
+  return (batch * p.batch_rows + row) * p.row_length + batch * p.batch_columns + column;
+}
+
+fn as_array(sums: vec4f) -> array<f32, 4> {
+  return array(sums.x, sums.y, sums.z, sums.w);
+}
+
+// The results for the sums of four columns. Past the last column, they are of no use.
+fn finished(sums: vec4f, batch: u32, row: u32, column: u32) -> array<f32, 4> {
+  let inside = min(column, (p.columns - 1u) & ~3u);
+  return evaluate_quad(sums, output_place(batch, row, inside), batch * p.batch_columns + inside);
+}
+
+// If the depth was split into parts, their sums are stored unfinished.
+fn store_columns(values: array<f32, 4>, part: u32, batch: u32, row: u32, column: u32) {
+  if column < p.columns {
+    store_in_row(part * groups_for(p.count, 4u) * 4u + output_place(batch, row, column), p.columns - column, values);
   }
-  let output_column = batch * p.batch_columns + column;
-  let at = (batch * p.batch_rows + row) * p.row_length + output_column;
-  var values = array(sums.x, sums.y, sums.z, sums.w);
-  if p.parts == 1u {
-    values = evaluate_quad(sums, at, output_column);
-  }
-  store_in_row(part * groups_for(p.count, 4u) * 4u + at, p.columns - column, values);
 }

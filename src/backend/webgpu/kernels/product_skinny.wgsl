@@ -59,6 +59,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
   }
   if inside && lane == 0u {
-    finish(sums, part, batch, row, quad * 4u);
+    var values = as_array(sums);
+    if p.parts == 1u {
+      values = finished(sums, batch, row, quad * 4u);
+    }
+    store_columns(values, part, batch, row, quad * 4u);
   }
 }

@@ -3,8 +3,9 @@
 // registers during the step before. A convolution gathers its rows of A from the image right then.
 // A second slab would save a barrier, but measures slower.
 //
-// A thread holds thread_rows by thread_quads quads of sums. Its fours of rows and its quads are
-// spread across the tile, so that neighbouring threads read neighbouring words.
+// A thread holds thread_rows by thread_quads quads of sums. Its rows and its quads are spread
+// across the tile, so that neighbouring threads read neighbouring words. A small tile has several
+// slices of such threads, which share out each step's depth and add up their sums at the end.
 
 #include product
 #if windowed
@@ -13,20 +14,37 @@
 
 const DOWN = ${threads_down}u;
 const ACROSS = ${threads_across}u;
-const THREADS = DOWN * ACROSS;
+const SLICES = ${slices}u;
+const THREADS = DOWN * ACROSS * SLICES;
 const ROWS = DOWN * ${thread_rows}u;
 const QUADS = ACROSS * ${thread_quads}u;
 const DEPTH = ${depth}u;
 const DEPTH_QUADS = DEPTH / 4u;
 
-// [depth][row]. Compilers merge the reads of four rows into one, and a thread may not write part
-// of a shared vector. The padding spreads one row's depths over the memory banks.
+#if sliced
+// [row][depth quad], which is quicker to fill. The padding spreads the rows over the memory banks.
+const A_STRIDE = DEPTH_QUADS + 1u;
+const A_SLAB = A_STRIDE * ROWS;
+var<workgroup> a_slab: array<vec4f, A_SLAB>;
+#else
+// [depth][row], which takes fewer registers to read. Compilers merge the reads of four rows into
+// one, and a thread may not write part of a shared vector.
 const A_STRIDE = ROWS + 4u;
 const A_SLAB = A_STRIDE * DEPTH;
 var<workgroup> a_slab: array<f32, A_SLAB>;
-// [depth][column quad]
+#end
+// [depth][column quad]; and at the end, the slices' sums.
 const B_SLAB = DEPTH * QUADS;
+const_assert SLICES == 1u || B_SLAB >= ${thread_quads}u * SLICES * THREADS;
 var<workgroup> b_slab: array<vec4f, B_SLAB>;
+
+fn within_depth(k: u32) -> bool {
+#if ragged
+  return k < p.depth;
+#else
+  return true;
+#end
+}
 
 // Where the next fetch reads.
 var<private> next_k: u32;
@@ -93,15 +111,15 @@ fn fetch(thread: u32) {
   #if turned
   {
     let k = next_k + (thread + ${i}u * THREADS) / (ROWS / 4u);
-    if k < p.depth {
+    if within_depth(k) {
       a_fetched${i} = a[(a_row${i} + k * p.a_depth_stride) >> 2u];
     }
   }
   #else
     #if windowed
-  if a_k < p.depth && all(a_corner${i} + shift < vec2(p.height, p.width)) {
+  if within_depth(a_k) && all(a_corner${i} + shift < vec2(p.height, p.width)) {
     #else
-  if a_k < p.depth {
+  if within_depth(a_k) {
     #end
     a_fetched${i} = a_quad(a_row${i} + a_tap, a_k);
   }
@@ -111,7 +129,7 @@ fn fetch(thread: u32) {
   {
     let k = next_k + thread / QUADS + ${i}u * (THREADS / QUADS);
     b_fetched${i} = vec4f();
-    if k < p.depth {
+    if within_depth(k) {
       b_fetched${i} = b[(b_column + b_tap + k * p.b_depth_stride) >> 2u];
     }
   }
@@ -132,11 +150,15 @@ fn fetch(thread: u32) {
 fn stash(thread: u32) {
 #for i a_loads
   if ${next_i}u * THREADS <= ROWS * DEPTH_QUADS || thread + ${i}u * THREADS < ROWS * DEPTH_QUADS {
-  #for j 4
-    #if turned
+  #if sliced
+    a_slab[(thread / DEPTH_QUADS + ${i}u * (THREADS / DEPTH_QUADS)) * A_STRIDE + thread % DEPTH_QUADS] = a_fetched${i};
+  #else
+    #for j 4
+      #if turned
     a_slab[(thread + ${i}u * THREADS) / (ROWS / 4u) * A_STRIDE + thread % (ROWS / 4u) * 4u + ${j}u] = a_fetched${i}[${j}];
-    #else
+      #else
     a_slab[(thread % DEPTH_QUADS * 4u + ${j}u) * A_STRIDE + thread / DEPTH_QUADS + ${i}u * (THREADS / DEPTH_QUADS)] = a_fetched${i}[${j}];
+      #end
     #end
   #end
   }
@@ -146,6 +168,25 @@ fn stash(thread: u32) {
     b_slab[thread + ${i}u * THREADS] = b_fetched${i};
   }
 #end
+}
+
+// Where the `r`th row of a thread lies.
+fn row_in_tile(down: u32, r: u32) -> u32 {
+#if sliced
+  return down + r * DOWN;
+#else
+  return down * 4u + r % 4u + r / 4u * DOWN * 4u;
+#end
+}
+
+// A transposed convolution's pass writes only some of the output's rows.
+fn stored_row(row: u32) -> u32 {
+#if windowed
+  if p.y.output_step * p.x.output_step != 1u {
+    return output_row(pixel_at(row));
+  }
+#end
+  return row;
 }
 
 @compute @workgroup_size(THREADS)
@@ -164,7 +205,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 
   // Threads that run together cover a patch 8 wide, which reads fewer words than a longer strip.
   const PATCH = min(ACROSS, 8u);
-  let across = thread % PATCH + thread / (PATCH * DOWN) * PATCH;
+  let slice = thread / (DOWN * ACROSS) % SLICES;
+  let across = thread % PATCH + thread % (DOWN * ACROSS) / (PATCH * DOWN) * PATCH;
   let down = thread / PATCH % DOWN;
 
 #for r thread_rows
@@ -183,40 +225,96 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     if step + 1u < end_step {
       fetch(thread);
     }
-#for k depth
+    let first_k = slice * (DEPTH / SLICES);
+    let b_at = first_k * QUADS + across;
+#if sliced
+    let a_at = down * A_STRIDE + first_k / 4u;
+#else
+    let a_at = first_k * A_STRIDE + down * 4u;
+#end
+#for four slice_quads
     {
-  #for q thread_quads
-      let weights${q} = b_slab[across + (${k}u * QUADS + ${q}u * ACROSS)];
-  #end
-  #for r thread_rows
-      let value${r} = a_slab[down * 4u + (${k}u * A_STRIDE + ${r}u % 4u + ${r}u / 4u * DOWN * 4u)];
-  #end
-  #for r thread_rows
-    #for q thread_quads
-      sums${r}_${q} = fma(vec4(value${r}), weights${q}, sums${r}_${q});
+  #if sliced
+    #for r thread_rows
+      let values${r} = a_slab[a_at + (${r}u * DOWN * A_STRIDE + ${four}u)];
     #end
+  #end
+  #for k 4
+      {
+    #for q thread_quads
+        let weights${q} = b_slab[b_at + ((${four}u * 4u + ${k}u) * QUADS + ${q}u * ACROSS)];
+    #end
+    #for r thread_rows
+      #if sliced
+        let value${r} = values${r}[${k}];
+      #else
+        let value${r} = a_slab[a_at + ((${four}u * 4u + ${k}u) * A_STRIDE + ${r}u % 4u + ${r}u / 4u * DOWN * 4u)];
+      #end
+    #end
+        // Down one column and up the next, so that each product shares an operand with the last.
+    #for q thread_quads
+      #for c 2
+        #for r thread_rows
+        sums${r}_${q}[2 * ${c}] = fma(value${r}, weights${q}[2 * ${c}], sums${r}_${q}[2 * ${c}]);
+        #end
+        #for r thread_rows
+        sums${back_r}_${q}[2 * ${c} + 1] = fma(value${back_r}, weights${q}[2 * ${c} + 1], sums${back_r}_${q}[2 * ${c} + 1]);
+        #end
+      #end
+    #end
+      }
   #end
     }
 #end
     workgroupBarrier();
   }
 
-  // A loop that shifts the sums up holds one copy of the expression, and compiles much faster.
-  for (var r = 0u; r < ${thread_rows}u; r++) {
-    var row = first_row + down * 4u + r % 4u + r / 4u * DOWN * 4u;
-    if row >= p.rows {
-      break;
-    }
-#if windowed
-    if p.y.output_step * p.x.output_step != 1u {
-      row = output_row(pixel_at(row));
-    }
-#end
-#for q thread_quads
-    finish(sums0_${q}, part, batch, row, (first_quad + across + ${q}u * ACROSS) * 4u);
-  #for r later_rows
-    sums${r}_${q} = sums${next_r}_${q};
+  // A loop that shifts the sums up holds few copies of the expression, and compiles much faster. A
+  // round's rows wait for the expression's inputs together.
+  for (var done = 0u; done < ${thread_rows}u; done += ${round_rows}u * SLICES) {
+#for g round_rows
+  #if sliced
+    // Each slice finishes one of the next rows.
+    workgroupBarrier();
+    #for q thread_quads
+      #for s slices
+    b_slab[(${q}u * SLICES + ${s}u) * THREADS + thread] = sums${s}_${q};
+      #end
+    #end
+    workgroupBarrier();
+    #for q thread_quads
+    sums0_${q} = vec4f();
+      #for s slices
+    sums0_${q} += b_slab[(${q}u * SLICES + slice) * THREADS + ${s}u * DOWN * ACROSS + thread % (DOWN * ACROSS)];
+      #end
+    #end
   #end
+    let wanted${g} = first_row + row_in_tile(down, done + ${g}u * SLICES + slice);
+    let row${g} = stored_row(min(wanted${g}, p.rows - 1u));
+  #for q thread_quads
+    let own${g}_${q} = sums0_${q};
+    var results${g}_${q} = as_array(sums0_${q});
+    #for s slices
+      #for r later_rows
+    sums${r}_${q} = sums${next_r}_${q};
+      #end
+    #end
+  #end
+#end
+    let column = (first_quad + across) * 4u;
+    if p.parts == 1u {
+#for g round_rows
+  #for q thread_quads
+      results${g}_${q} = finished(own${g}_${q}, batch, row${g}, column + ${q}u * ACROSS * 4u);
+  #end
+#end
+    }
+#for g round_rows
+    if wanted${g} < p.rows {
+  #for q thread_quads
+      store_columns(results${g}_${q}, part, batch, row${g}, column + ${q}u * ACROSS * 4u);
+  #end
+    }
 #end
   }
 }
