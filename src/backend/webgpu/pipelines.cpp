@@ -1,5 +1,6 @@
 #include "backend/webgpu/pipelines.h"
 
+#include "backend/webgpu/dump.h"
 #include "backend/webgpu/native.h"
 #include "core/parallel.h"
 #include "core/statistics.h"
@@ -43,6 +44,7 @@ void Pipelines::compile_requested() {
 
 void Pipelines::compile(const Request& request) {
   const std::string text = request.shader.source(request.parameters);
+  dump_if_asked(request.shader.kernel, text);
   WGPUShaderSourceWGSL source{{nullptr, WGPUSType_ShaderSourceWGSL}, to_wgpu(text)};
   const ShaderModuleHandle module =
       native::create_trusted_module(device_.get(), {&source.chain, to_wgpu(request.shader.kernel)});
