@@ -8,3 +8,8 @@ target_link_libraries(shoal_tests PRIVATE shoal_io shoal_nn shoal_speech shoal_c
 target_compile_options(shoal_tests PRIVATE -Wall -Wextra -O1)
 set_source_files_properties(unit/codec_fuzz_test.cpp PROPERTIES
   COMPILE_DEFINITIONS SHOAL_GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/golden")
+
+add_library(faulty_vulkan MODULE faulty_vulkan.cpp)
+set_target_properties(faulty_vulkan PROPERTIES OUTPUT_NAME vulkan SUFFIX .so.1
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/faulty)
+target_link_libraries(faulty_vulkan PRIVATE ${CMAKE_DL_LIBS})

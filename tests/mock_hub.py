@@ -44,6 +44,8 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(200, json.dumps({"sha": COMMIT}).encode())
         elif action.startswith("tree"):
             self.send_page(files, int(parse_qs(url.query).get("cursor", [0])[0]))
+        elif hub.file_reply:
+            self.reply(*hub.file_reply(self.path))
         elif hub.storage:
             self.reply(302, headers={"Location": hub.storage.url + self.path})
         else:
@@ -75,6 +77,7 @@ class MockHub(ThreadingHTTPServer):
         self.token = None  # the Authorization header to insist on
         self.storage = None  # another server, which files are redirected to
         self.canned = []  # (status, body) of the next replies
+        self.file_reply = None  # from a file's address, the (status, body, headers) to give instead
         self.cuts = []  # how many bytes each of the next downloads gets
         self.honours_ranges = True
         self.damage = lambda contents: contents

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import random
+import resource
 import ssl
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -31,8 +32,9 @@ def models(shoal, hub, tmp_path):
     base = dict.fromkeys(unset, "")
     base |= {"HF_HOME": str(tmp_path / "hf"), "HF_ENDPOINT": hub.url, "no_proxy": "127.0.0.1"}
 
-    def run(*arguments, status=0, **variables):
-        return shoal("models", *arguments, status=status, env=base | variables, cwd=tmp_path)
+    def run(*arguments, status=0, before=None, **variables):
+        options = {"env": base | variables, "cwd": tmp_path, "preexec_fn": before}
+        return shoal("models", *arguments, status=status, **options)
 
     return run
 
@@ -221,6 +223,7 @@ def test_a_listing_cannot_write_elsewhere(models, hub, tmp_path, name):
     ("replies", "message"),
     [
         ([(404, b"")], "does not exist"),
+        ([(429, b"")] * 3, "429 for acme/net: try again later"),
         ([(503, b"")] * 3, "try again later"),
         ([(200, b"<html>Sign in to the Wi-Fi</html>")], "not a hub's listing"),
         ([(200, b'{"sha": "../x"}')], "no valid commit"),
@@ -229,6 +232,46 @@ def test_a_listing_cannot_write_elsewhere(models, hub, tmp_path, name):
 def test_a_failing_hub_is_explained(models, hub, replies, message):
     hub.canned = list(replies)
     assert message in models("pull", "acme/net", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        (lambda _: (404, b"Not here"), "404 for acme/net/model.onnx: it does not exist"),
+        (lambda _: (429, b"Slow down"), "429 for acme/net/model.onnx: try again later"),
+        (lambda address: (302, b"Moved", {"Location": address}), "redirects"),
+        (lambda _: (302, b"Moved"), "302 for acme/net/model.onnx"),
+        (lambda _: (200, b"<html>Sign in to the Wi-Fi</html>"), "arrived damaged"),
+        (lambda _: (200, b"<html>" * 100_000), "longer than the hub lists"),
+        (lambda _: (200, b"<html>" * 100, None, 60), "request for acme/net/model.onnx failed"),
+    ],
+    ids=["404", "429", "loop", "no location", "page", "long page", "cut page"],
+)
+@pytest.mark.parametrize("redirected", [False, True])
+def test_a_failed_file_does_not_poison_the_cache(models, hub, reply, message, redirected):
+    with MockHub() as storage:
+        storage.repositories = hub.repositories
+        hub.storage = storage if redirected else None
+        server = hub.storage or hub
+        server.file_reply = reply
+        refused = models("pull", "acme/net", status=1)
+        assert message in refused.stderr.splitlines()[-1]
+        assert (refused.stdout, cached(models)) == ("", [])
+        server.file_reply = None
+        assert contents(models("pull", "acme/net")) == NET
+
+
+def test_a_full_disk_leaves_the_earlier_model_and_a_start_to_resume(models, hub):
+    def restrict():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    earlier = models("pull", "acme/net")
+    newer = hub.repositories["acme/net"] = {"model.onnx": WEIGHTS[::-1]}
+    refused = models("pull", "acme/net", status=1, before=restrict)
+    assert "cannot write" in refused.stderr.splitlines()[-1]
+    assert (contents(earlier), cached(models)) == (NET, ["acme/net"])
+    assert contents(models("pull", "acme/net")) == newer
+    assert hub.downloads[-1] == ("model.onnx", 100_000)
 
 
 def test_a_busy_hub_is_asked_again(models, hub):

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cstring>
 
-#include "backend/webgpu/native.h"
 #include "core/parallel.h"
 
 namespace shoal::webgpu {
@@ -113,16 +112,13 @@ void Commands::submit() {
   if (!encoder_) return;
   const CommandBufferHandle commands(wgpuCommandEncoderFinish(encoder(), nullptr));
   encoder_.reset();
-  // wgpu-native aborts the program if it is given commands that it has refused.
-  device_.check();
 
   if (!parameter_words_.empty()) {
     wgpuQueueWriteBuffer(device_.queue(), parameter_buffer_.get(), 0, parameter_words_.data(),
                          parameter_words_.size() * 4);
   }
   if (filling_ != nullptr) wgpuBufferUnmap(filling_->buffer.get());
-  WGPUCommandBuffer list = commands.get();
-  wgpuQueueSubmit(device_.queue(), 1, &list);
+  device_.submit(commands.get());
   ++unfinished_submissions_;
   const auto on_done = [](WGPUQueueWorkDoneStatus, WGPUStringView, void* count, void*) {
     --*static_cast<int*>(count);
@@ -141,14 +137,14 @@ void Commands::submit() {
 
 void Commands::submit_unless_busy() {
   constexpr int running_and_next = 2;
-  if (unfinished_submissions_ >= running_and_next) native::poll(device_.get(), false);
+  if (unfinished_submissions_ >= running_and_next) device_.poll(false);
   if (unfinished_submissions_ < running_and_next) submit();
 }
 
 Commands::Staging& Commands::open_staging() {
   if (filling_ != nullptr) return *filling_;
   const auto ready = [&] { return std::ranges::find(staging_, true, &Staging::mapped); };
-  if (ready() == staging_.end()) native::poll(device_.get(), false);
+  if (ready() == staging_.end()) device_.poll(false);
   if (ready() == staging_.end() && staging_.size() < most_staging_buffers) {
     staging_.push_back({device_.create_buffer(
         staging_bytes, WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc, true)});
@@ -162,9 +158,8 @@ void Commands::upload(std::span<const std::byte> host, WGPUBuffer target) {
   for (std::size_t done = 0; done < host.size();) {
     Staging& staging = open_staging();
     const std::size_t bytes = std::min(host.size() - done, staging_bytes - staging.used);
-    void* const mapped =
-        wgpuBufferGetMappedRange(staging.buffer.get(), staging.used, padded(bytes));
-    parallel_copy(static_cast<std::byte*>(mapped), host.data() + done, bytes);
+    parallel_copy(device_.writable(staging.buffer.get(), staging.used, padded(bytes)),
+                  host.data() + done, bytes);
     wgpuCommandEncoderCopyBufferToBuffer(encoder(), staging.buffer.get(), staging.used, target,
                                          done, padded(bytes));
     done += bytes;
@@ -186,8 +181,7 @@ void Commands::download(WGPUBuffer source, std::span<std::byte> host) {
     submit();
     device_.map(readback_.get(), WGPUMapMode_Read, padded(bytes), readback_mapped_);
     device_.wait([&] { return readback_mapped_; });
-    const void* const mapped = wgpuBufferGetConstMappedRange(readback_.get(), 0, padded(bytes));
-    parallel_copy(host.data() + done, static_cast<const std::byte*>(mapped), bytes);
+    parallel_copy(host.data() + done, device_.readable(readback_.get(), padded(bytes)), bytes);
     wgpuBufferUnmap(readback_.get());
   }
 }

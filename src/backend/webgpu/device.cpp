@@ -7,8 +7,28 @@
 #include "core/statistics.h"
 
 namespace shoal::webgpu {
+namespace {
 
-LogicalDevice::LogicalDevice(const Adapter& adapter) : adapter_(adapter) {
+// wgpu-native reports both of these as validation errors, so only its words tell them apart.
+bool tells_of_loss(std::string_view message) {
+  return message.empty() || message.find("device is lost") != message.npos ||
+         message.find("Device lost") != message.npos;
+}
+
+bool tells_of_exhaustion(std::string_view message) {
+  return message.find("Not enough memory") != message.npos ||
+         message.find("Out of Memory") != message.npos;
+}
+
+constexpr std::string_view memory_remedy = "close other programs that use it, or use the CPU";
+
+}  // namespace
+
+LogicalDevice::LogicalDevice(const Adapter& adapter)
+    : adapter_(adapter),
+      lost_message_(fmt::format("{} was lost, as when its driver resets: "
+                                "try again, or use the CPU",
+                                adapter.info.name)) {
   std::vector<WGPUFeatureName> features;
   if (adapter.timestamps) features.push_back(WGPUFeatureName_TimestampQuery);
   if (adapter.doubles) features.push_back(native::f64_feature());
@@ -42,22 +62,26 @@ BufferHandle LogicalDevice::create_buffer(std::size_t bytes, WGPUBufferUsage usa
   descriptor.size = bytes;
   descriptor.mappedAtCreation = static_cast<WGPUBool>(mapped);
 
-  // wgpu-native reports a full device as a validation error. Callers have checked the size and the
-  // usage, so nothing else can be invalid here.
+  // Callers have checked the size and the usage, so the device is either full or lost.
   constexpr std::array filters{WGPUErrorFilter_OutOfMemory, WGPUErrorFilter_Validation};
   for (const WGPUErrorFilter filter : filters) wgpuDevicePushErrorScope(get(), filter);
   BufferHandle buffer(wgpuDeviceCreateBuffer(get(), &descriptor));
   bool exhausted = false;
-  const auto on_scope = [](WGPUPopErrorScopeStatus, WGPUErrorType type, WGPUStringView, void* flag,
-                           void*) { *static_cast<bool*>(flag) |= type != WGPUErrorType_NoError; };
+  const auto on_scope = [](WGPUPopErrorScopeStatus, WGPUErrorType type, WGPUStringView message,
+                           void* flag, void* self) {
+    if (type == WGPUErrorType_NoError) return;
+    *static_cast<bool*>(flag) = true;
+    if (tells_of_loss(from_wgpu(message))) static_cast<LogicalDevice*>(self)->record_failure({});
+  };
   for (std::size_t open = filters.size(); open > 0; --open) {
     wgpuDevicePopErrorScope(
-        get(), {nullptr, WGPUCallbackMode_AllowSpontaneous, on_scope, &exhausted, nullptr});
-  }
-  if (exhausted) {
-    fail_as<OutOfMemory>("{} is out of memory for an array of {} bytes", adapter_.info.name, bytes);
+        get(), {nullptr, WGPUCallbackMode_AllowSpontaneous, on_scope, &exhausted, this});
   }
   check();
+  if (exhausted) {
+    fail_as<OutOfMemory>("{} is out of memory for an array of {} bytes: {}", adapter_.info.name,
+                         bytes, memory_remedy);
+  }
   return buffer;
 }
 
@@ -74,25 +98,58 @@ void LogicalDevice::map(WGPUBuffer buffer, WGPUMapMode mode, std::size_t bytes, 
                      {nullptr, WGPUCallbackMode_AllowSpontaneous, on_map, this, &mapped});
 }
 
+/// wgpu-native aborts the program if it submits, polls or gives out mapped memory on a lost device,
+/// or is given commands that it has refused. A failure that is already known is thrown instead.
+ExplainedAbort LogicalDevice::before_fatal_call() {
+  check();
+  return ExplainedAbort(lost_message_);
+}
+
+std::byte* LogicalDevice::writable(WGPUBuffer buffer, std::size_t offset, std::size_t bytes) {
+  const ExplainedAbort explained = before_fatal_call();
+  return static_cast<std::byte*>(wgpuBufferGetMappedRange(buffer, offset, bytes));
+}
+
+const std::byte* LogicalDevice::readable(WGPUBuffer buffer, std::size_t bytes) {
+  const ExplainedAbort explained = before_fatal_call();
+  return static_cast<const std::byte*>(wgpuBufferGetConstMappedRange(buffer, 0, bytes));
+}
+
+void LogicalDevice::submit(WGPUCommandBuffer commands) {
+  const ExplainedAbort explained = before_fatal_call();
+  wgpuQueueSubmit(queue(), 1, &commands);
+}
+
+void LogicalDevice::poll(bool block) {
+  const ExplainedAbort explained = before_fatal_call();
+  native::poll(get(), block);
+}
+
 void LogicalDevice::wait(const std::function<bool()>& done) {
   // Sleeping in the driver wakes late, which matters only to short work.
   constexpr double spin_us = 5000;
   const double deadline = now_us() + (adapter_.info.software ? 0 : spin_us);
   do {
-    check();
-    native::poll(get(), !done || now_us() >= deadline);
+    poll(!done || now_us() >= deadline);
   } while (done && !done());
   check();
 }
 
 void LogicalDevice::record_failure(std::string_view message) {
   const std::scoped_lock lock(mutex_);
-  if (failure_.empty()) failure_ = message.empty() ? "the device was lost" : message;
+  if (!failure_.empty()) return;
+  if (tells_of_loss(message)) {
+    failure_ = lost_message_;
+  } else if (tells_of_exhaustion(message)) {
+    failure_ = fmt::format("{} is out of memory: {}", adapter_.info.name, memory_remedy);
+  } else {
+    failure_ = fmt::format("{} failed: {}", adapter_.info.name, message);
+  }
 }
 
 void LogicalDevice::check() {
   const std::scoped_lock lock(mutex_);
-  if (!failure_.empty()) fail("{} failed: {}", adapter_.info.name, failure_);
+  if (!failure_.empty()) fail("{}", failure_);
 }
 
 }  // namespace shoal::webgpu

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "backend/webgpu/handles.h"
+#include "core/aborts.h"
 
 namespace shoal::webgpu {
 
@@ -34,6 +35,15 @@ class LogicalDevice {
   /// Asks for `buffer` to be mapped once the GPU is done with it, and then sets `mapped`.
   void map(WGPUBuffer buffer, WGPUMapMode mode, std::size_t bytes, bool& mapped);
 
+  /// Part of a buffer that is mapped for writing, or for reading.
+  std::byte* writable(WGPUBuffer buffer, std::size_t offset, std::size_t bytes);
+  const std::byte* readable(WGPUBuffer buffer, std::size_t bytes);
+
+  void submit(WGPUCommandBuffer commands);
+
+  /// Runs the callbacks of finished work. With `block`, first waits for all that was submitted.
+  void poll(bool block);
+
   /// The one place that waits for the GPU. With no `done`, it waits for all submitted work.
   void wait(const std::function<bool()>& done = nullptr);
 
@@ -42,8 +52,10 @@ class LogicalDevice {
 
  private:
   void record_failure(std::string_view message);
+  ExplainedAbort before_fatal_call();
 
   const Adapter& adapter_;
+  const std::string lost_message_;
   std::mutex mutex_;
   std::string failure_;
   DeviceHandle device_;
