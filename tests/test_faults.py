@@ -161,3 +161,9 @@ def test_a_gpu_that_fills_during_the_run(shoal, earlier, tmp_path_factory):
     env = faulty_gpu(LARGEST_ALLOCATION=64 << 20)
     result = shoal("fft", large, "-o", earlier, "--device", "gpu", status=1, env=env)
     assert "is out of memory for an array of" in complaint(result)
+
+
+def test_the_server_exits_when_its_gpu_is_lost(shoal, inputs):
+    env = faulty_gpu(LOSE_AT_WAIT=1)
+    options = ["--port", 0, "--model", inputs / "piper", "--device", "gpu"]
+    assert "was lost" in complaint(shoal("serve", *options, status=1, env=env))
