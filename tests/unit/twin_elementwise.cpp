@@ -97,8 +97,10 @@ const std::vector<UnaryFunction>& unary_functions() {
       {UNARY(arcsinh, std::asinh(x)), floating, -9, 9, chained},
       {UNARY(arccosh, std::acosh(x)), floating, 1, 9, chained},
       {UNARY(arctanh, std::atanh(x)), floating, -1, 1, chained},
-      {UNARY(nn::softplus, std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x)))), floating, -9, 9, growing},
-      {UNARY(nn::selu, 1.0507009873554805 * (x > 0 ? x : 1.6732632423543772 * std::expm1(x))), floating, -9, 9, chained},
+      {UNARY(nn::softplus, std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x)))), floating, -9, 9,
+       growing},
+      {UNARY(nn::selu, 1.0507009873554805 * (x > 0 ? x : 1.6732632423543772 * std::expm1(x))),
+       floating, -9, 9, chained},
       {UNARY(isfinite, std::isfinite(x)), boolean, -1, 1, nullptr},
       {UNARY(isnan, std::isnan(x)), boolean, -1, 1, nullptr},
       {UNARY(isinf, std::isinf(x)), boolean, -1, 1, nullptr},
@@ -175,7 +177,9 @@ Twin call(const std::string& name, const Twin& a, const Twin& b) {
     const double left = converted(a.values[i], common);
     const double right = converted(b.values[j], common);
     const double y = f.reference(left, right);
-    result.push(y, spread([&](double v) { return f.reference(v, right); }, left, a.errors[i]) +
+    const double crossed = name == "multiply" ? a.errors[i] * b.errors[j] : 0;
+    result.push(y, crossed +
+                       spread([&](double v) { return f.reference(v, right); }, left, a.errors[i]) +
                        spread([&](double v) { return f.reference(left, v); }, right, b.errors[j]) +
                        rounding(f.norm != nullptr ? f.norm(left, right, y) : 0, result.dtype));
   });

@@ -24,7 +24,7 @@ struct Sum {
 
   void add_product(const Twin& a, std::int64_t i, const Twin& b, std::int64_t j) {
     add(a.values[i] * b.values[j],
-        a.errors[i] * std::abs(b.values[j]) + b.errors[j] * std::abs(a.values[i]));
+        a.errors[i] * (std::abs(b.values[j]) + b.errors[j]) + b.errors[j] * std::abs(a.values[i]));
   }
 
   /// Holds in any order for terms of mixed sign, and for a tree of terms of one sign.
