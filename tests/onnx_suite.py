@@ -37,6 +37,8 @@ ROUNDING_ALONE = "test_(logsoftmax_small_log_probability_.*|attention_4d_causal_
 # These expect NumPy's own rounding error, 2e-7, where the answer is 0. They are compared with a
 # double-precision result instead.
 NOISY_ANSWER = "test_dft_inverse(_opset19)?"
+# One input lies halfway between two levels, and WGSL lets a quotient be off in its last bits.
+HALFWAY = "test_dynamicquantizelinear(_expanded)?"
 # These expect the very values that NumPy drew, so only the form of the answer is checked.
 RANDOM_ANSWER = "test_bernoulli.*|test_training_dropout(_default)?(_mask)?"
 # These cast floats from outside the range, which ONNX leaves undefined. What a generated case
@@ -151,6 +153,17 @@ def judge(case, actual):
         if re.fullmatch(ROUNDING_ALONE, case.name):
             compare(actual, expected, case.rtol, float(np.finfo(array.dtype).eps))
             return "rounding", f"within the epsilon of {array.dtype}"
+        if re.fullmatch(HALFWAY, case.name):
+            _, scale, _ = expected.values()
+            halfway = np.isclose(case.inputs[0] / scale % 1, 0.5, rtol=0, atol=1e-4)
+            beside = halfway & (np.abs(actual[first].astype(int) - array) == 1)
+            compare(
+                actual,
+                expected | {first: np.where(beside, actual[first], array)},
+                case.rtol,
+                case.atol,
+            )
+            return "rounding", "a value halfway between two levels went to the other"
         if re.fullmatch(UNDEFINED, case.name):
             x = next(iter(entries(case.model.graph.input, case.inputs).values()))
             inside = widened(x.astype(np.int8).astype(array.dtype)) == x

@@ -34,13 +34,13 @@ Activation activation_named(std::string_view name, ActivationParameters& paramet
   if (is("Softsign")) return [](const Array& x) { return x / (1.0 + abs(x)); };
   if (is("Softplus")) return nn::softplus;
   if (is("LeakyRelu")) {
-    return [a = next(alphas, 0.01)](const Array& x) { return where(less(x, 0), x * a, x); };
+    return [a = next(alphas, 0.01)](const Array& x) { return nn::leaky_relu(x, a); };
   }
   if (is("ThresholdedRelu")) {
     return [a = next(alphas, 1)](const Array& x) { return where(greater(x, a), x, 0); };
   }
   if (is("Elu")) {
-    return [a = next(alphas, 1)](const Array& x) { return where(less(x, 0), (exp(x) - 1) * a, x); };
+    return [a = next(alphas, 1)](const Array& x) { return nn::elu(x, a); };
   }
   if (is("HardSigmoid")) {
     return [a = next(alphas, 0.2), b = next(betas, 0.5)](const Array& x) {

@@ -159,10 +159,6 @@ std::vector<Array> split_along(const Array& x, int axis, const Shape& lengths) {
   return pieces;
 }
 
-Array item_of(const Array& x, int axis, std::int64_t place) {
-  return squeeze(slice(x, axis, place, place + 1), {axis});
-}
-
 Array never_from_end(const Array& indices) {
   return where(less(indices, 0), std::numeric_limits<std::int32_t>::max(), indices);
 }

@@ -103,8 +103,6 @@ Array as_matrix(const Array& x, int axis);
 Array per_channel(const Array& vector, const Array& x);
 /// Consecutive pieces, whose `lengths` must add up to the axis.
 std::vector<Array> split_along(const Array& x, int axis, const Shape& lengths);
-/// One place along an axis, without that axis.
-Array item_of(const Array& x, int axis, std::int64_t place);
 /// Indices for which `take` throws if they are negative.
 Array never_from_end(const Array& indices);
 /// The same values as i32. One outside [0, limit) throws when the result is computed or read.

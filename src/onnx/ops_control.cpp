@@ -162,7 +162,7 @@ class Scan {
     const int axis = axis_of(x, input_axes_[input]);
     if (x.shape(axis) != rounds) fail("its inputs have {} and {} rounds", rounds, x.shape(axis));
     if (rounds == 0) return zeros(sum(x, Axes{axis}).shape(), x.dtype());
-    return item_of(x, axis, input_directions_[input] != 0 ? rounds - 1 - round : round);
+    return nth(x, axis, input_directions_[input] != 0 ? rounds - 1 - round : round);
   }
 
   std::shared_ptr<const Program> body_;

@@ -2,6 +2,9 @@
 
 #include <shoal/nn.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/dtype.h"
 #include "core/error.h"
 #include "onnx/operators.h"
@@ -45,10 +48,21 @@ Array quotient(const Array& a, const Array& b) {
   return is_float(a.dtype()) ? a / b : floor_divide(a - fmod(a, b), b);
 }
 
-/// The result has the base's type. f32 would lose the low bits of an integer's power.
+bool are_counts(const Array& x) {
+  constexpr double most = 64;
+  return is_constant(x) && std::ranges::all_of(x.to_vector<double>(), [](double value) {
+           return value >= 0 && value <= most && value == std::floor(value);
+         });
+}
+
+/// The result has the base's type. f32 would lose the low bits of an integer's power, and a GPU has
+/// no f64, so whole exponents become integers.
 Array typed_power(const Array& base, const Array& exponent) {
-  const bool widen = !is_float(base.dtype()) && is_float(exponent.dtype());
-  return astype(power(widen ? astype(base, DType::f64) : base, exponent), base.dtype());
+  const DType dtype = base.dtype();
+  if (is_float(dtype) || !is_float(exponent.dtype())) return astype(power(base, exponent), dtype);
+  const Array known = on_host_if_small(exponent);
+  if (are_counts(known)) return power(base, astype(known, dtype));
+  return astype(power(astype(base, DType::f64), known), dtype);
 }
 
 Kernel build_identity(Node& /*node*/) {

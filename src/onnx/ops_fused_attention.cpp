@@ -58,7 +58,7 @@ class PaddedAttention {
       if (past->ndim() != 5 || past->shape(0) != 2)
         fail("'past' cannot be {}", to_string(past->shape()));
       for (const int at : {0, 1})
-        parts[at + 1] = concatenate({item_of(*past, 0, at), parts[at + 1]}, 2);
+        parts[at + 1] = concatenate({nth(*past, 0, at), parts[at + 1]}, 2);
     }
     Outputs outputs = {attend(parts[0], parts[1], parts[2], past ? past->shape(3) : 0, mask, bias)};
     if (widths[1] == widths[2]) outputs.emplace_back(stack({parts[1], parts[2]}, 0));

@@ -1,5 +1,7 @@
 // Normalisations.
 
+#include <shoal/nn.h>
+
 #include <algorithm>
 
 #include "core/error.h"
@@ -228,13 +230,7 @@ Kernel build_lrn(Node& node) {
   const double beta = node.real("beta", 0.75);
   const double bias = node.real("bias", 1);
   return [=](const Inputs& in) -> Outputs {
-    const Array x = at_least_f32(in[0]);
-    require_rank(x, 2);
-    // The channels become the rows of an image, so that pooling averages their neighbourhoods.
-    const Array image = reshape(square(x), {x.shape(0), 1, x.shape(1), span_size(x, 2, x.ndim())});
-    const Array padded = pad(image, {0, 0, (size - 1) / 2, 0}, {0, 0, size / 2, 0});
-    const Array energy = reshape(average_pool(padded, {size, 1}), x.shape());
-    return {astype(x / power(energy * alpha + bias, beta), in[0].dtype())};
+    return {nn::local_response_norm(in[0], size, alpha, beta, bias)};
   };
 }
 

@@ -139,7 +139,7 @@ Kernel build_deform_conv(Node& node) {
       };
       const Array place = expand_dims(along(weight, taps) * window.dilation[axis], {1}) +
                           (along(plain, windows) * window.stride[axis] - window.pad_before[axis]);
-      coordinates.push_back(astype(place, x.dtype()) + unstack(offsets, 2)[axis]);
+      coordinates.push_back(astype(place, x.dtype()) + nth(offsets, 2, axis));
     }
     Array seen = vision::map_coordinates(
         reshape(x, joined({images, x.shape(1) / sets}, shape_from(x, 2))), coordinates);

@@ -96,9 +96,9 @@ class Layer {
     Array gates = matmul(x, arranged.projection);
     if (const Array* both = in.find(biases)) {
       const Array halves = reshape(*both, {directions_, 2, width});
-      if (is_gru_) weights.bias = item_of(halves, 1, 1);
-      const Array own = item_of(halves, 1, 0);
-      gates = gates + reshape(is_gru_ ? own : own + item_of(halves, 1, 1), {-1});
+      if (is_gru_) weights.bias = nth(halves, 1, 1);
+      const Array own = nth(halves, 1, 0);
+      gates = gates + reshape(is_gru_ ? own : own + nth(halves, 1, 1), {-1});
     }
     gates = reshape(gates, {x.shape(0), x.shape(1), directions_, width});
     const auto state = [&](Input input) {

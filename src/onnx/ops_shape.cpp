@@ -71,19 +71,9 @@ Kernel build_expand(Node& node) {
 
 Kernel build_tile(Node& node) {
   return [repeats = node.list("repeats", 1)](const Inputs& in) -> Outputs {
-    Array x = in[0];
     const Shape counts = repeats(in);
-    require_count("repeats", counts.size(), x.ndim());
-    // One axis at a time, since all at once could need twice the axes that an array may have.
-    for (int axis = 0; axis < std::ssize(counts); ++axis) {
-      if (counts[axis] == 1) continue;
-      const Array rows = expand_dims(as_matrix(x, axis), {1});
-      const Array copies = broadcast_to(rows, {rows.shape(0), counts[axis], rows.shape(2)});
-      Shape shape = x.shape();
-      shape[axis] *= bounded("repeats", counts[axis], 0);
-      x = reshape(copies, std::move(shape));
-    }
-    return {x};
+    require_count("repeats", counts.size(), in[0].ndim());
+    return {tile(in[0], counts)};
   };
 }
 

@@ -135,9 +135,7 @@ class RoiAlign {
     std::vector<Array> places;
     Array inside = true;
     for (const int axis : {0, 1}) {
-      const auto own = [&](const Array& pairs) {
-        return along_axis(unstack(pairs, 1)[axis], 0, 5);
-      };
+      const auto own = [&](const Array& pairs) { return along_axis(nth(pairs, 1, axis), 0, 5); };
       const Array place = own(start) + positions(grid, axis + 1, x.dtype()) * own(bin) +
                           (positions(grid, axis + 3, x.dtype()) + 0.5) * own(bin) / samples[axis];
       inside = logical_and(inside, equal(place, clip(place, -1, x.shape(axis + 2))));

@@ -26,17 +26,17 @@ class Recurrence::Pass {
  public:
   Pass(const Recurrence& layer, const RecurrentArrays& given, const RecurrentWeights& weights,
        std::int64_t direction)
-      : hidden(item_of(given.hidden, 1, direction)),
-        cell(item_of(given.cell, 1, direction)),
+      : hidden(nth(given.hidden, 1, direction)),
+        cell(nth(given.cell, 1, direction)),
         layer_(layer),
         activations_(&layer.activations_[direction * usual_activations(layer.kind_).size()]),
-        matrix_(item_of(weights.matrix, 0, direction)),
+        matrix_(nth(weights.matrix, 0, direction)),
         units_(matrix_.shape(0)),
         gate_matrix_(part(matrix_, 0, 2)),
         candidate_matrix_(part(matrix_, 2)),
-        bias_(weights.bias ? item_of(*weights.bias, 0, direction)
+        bias_(weights.bias ? nth(*weights.bias, 0, direction)
                            : zeros({matrix_.shape(1)}, matrix_.dtype())) {
-    if (weights.peepholes) peepholes_ = item_of(*weights.peepholes, 0, direction);
+    if (weights.peepholes) peepholes_ = nth(*weights.peepholes, 0, direction);
   }
 
   void step(const Array& gates) {
@@ -124,8 +124,8 @@ std::int64_t Recurrence::gates() const {
 RecurrentArrays Recurrence::operator()(const RecurrentArrays& given,
                                        const RecurrentWeights& weights) const {
   const auto with_last = [](const Array& outputs, const Array& cell) -> RecurrentArrays {
-    const Array forward = slice(item_of(outputs, 0, outputs.shape(0) - 1), 1, 0, 1);
-    return {outputs, concatenate({forward, slice(item_of(outputs, 0, 0), 1, 1, {})}, 1), cell};
+    const Array forward = slice(nth(outputs, 0, outputs.shape(0) - 1), 1, 0, 1);
+    return {outputs, concatenate({forward, slice(nth(outputs, 0, 0), 1, 1, {})}, 1), cell};
   };
   if (kind_ == Kind::lstm && has_usual_activations_ && !couples_gates_) {
     const LstmResult result = lstm(given.steps, weights.matrix, given.hidden, given.cell,
@@ -137,10 +137,10 @@ RecurrentArrays Recurrence::operator()(const RecurrentArrays& given,
   std::vector<Array> cells;
   for (std::int64_t direction = 0; direction < weights.matrix.shape(0); ++direction) {
     Pass pass(*this, given, weights, direction);
-    const Array gates = item_of(given.steps, 2, direction);
+    const Array gates = nth(given.steps, 2, direction);
     std::vector<Array> outputs;
     for (std::int64_t step = 0; step < steps; ++step) {
-      pass.step(item_of(gates, 0, direction == 0 ? step : steps - 1 - step));
+      pass.step(nth(gates, 0, direction == 0 ? step : steps - 1 - step));
       outputs.push_back(pass.hidden);
     }
     if (direction == 1) std::ranges::reverse(outputs);

@@ -20,6 +20,10 @@ Shape joined(Shape head, const Shape& tail) {
   return head;
 }
 
+Array nth(const Array& x, int axis, std::int64_t index) {
+  return squeeze(slice(x, axis, index, index + 1), {axis});
+}
+
 Array along_axis(const Array& vector, int axis, int rank) {
   Shape shape(rank - axis, 1);
   shape[0] = vector.size();

@@ -13,6 +13,8 @@ Shape shape_from(const Array& x, int first);
 Shape shape_before(const Array& x, int last);
 Shape joined(Shape head, const Shape& tail);
 
+/// `x` at one place along an axis, without that axis.
+Array nth(const Array& x, int axis, std::int64_t index);
 /// A vector shaped to broadcast along `axis` of an array with `rank` axes.
 Array along_axis(const Array& vector, int axis, int rank);
 /// 0, 1, 2 and so on along `axis` of `x`, shaped to broadcast against it.

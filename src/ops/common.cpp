@@ -27,10 +27,6 @@ void require_integers(std::string_view function, const Array& indices) {
   }
 }
 
-Array nth(const Array& x, int axis, std::int64_t index) {
-  return squeeze(slice(x, axis, index, index + 1), {axis});
-}
-
 Array one_where_equal(const Array& a, const Array& b) { return relu(1 - abs(a - b)); }
 
 Axes normalize_axes(std::string_view function, const Axes& axes, int rank) {

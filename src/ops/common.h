@@ -36,9 +36,6 @@ Array as_float(const Array& x, const Formula& formula) {
 /// Throws in the name of `function` unless `indices` are integers.
 void require_integers(std::string_view function, const Array& indices);
 
-/// `x` at one place along an axis, without that axis.
-Array nth(const Array& x, int axis, std::int64_t index);
-
 /// For whole numbers held as floats, 1 where they are equal and 0 elsewhere. Unlike `equal`, it has
 /// a vector form on every device.
 Array one_where_equal(const Array& a, const Array& b);
