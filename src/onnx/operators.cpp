@@ -112,6 +112,11 @@ void require_rank(const Array& x, int least) {
   if (x.ndim() < least) fail("needs at least {} axes, not {}", least, to_string(x.shape()));
 }
 
+void limit_rounds(std::string_view work, std::int64_t rounds) {
+  constexpr std::int64_t most_rounds = 100'000;
+  if (rounds > most_rounds) unsupported("{} has at most {} rounds", work, most_rounds);
+}
+
 void require_count(std::string_view name, std::size_t actual, std::size_t count) {
   if (actual != count) fail("'{}' needs {} entries, not {}", name, count, actual);
 }

@@ -87,6 +87,9 @@ Axes axes_of(const Shape& axes, std::int64_t rank);
 Axes axes_from(const Array& x, int first);
 
 void require_rank(const Array& x, int least);
+/// Refuses work that is traced once for each of too many rounds. An empty or a broadcast array can
+/// claim any length, at no cost to its file.
+void limit_rounds(std::string_view work, std::int64_t rounds);
 /// Checks that the list `name` has `count` entries.
 void require_count(std::string_view name, std::size_t actual, std::size_t count);
 /// Checks a length, step or offset, so that sums and products of a few of them cannot overflow.

@@ -152,6 +152,7 @@ class LinearAttention {
       return slice(x, 2, step, step + 1);
     };
 
+    limit_rounds("a recurrence", keys.shape(2));
     // These start with none, so that they can be joined even if there is no step.
     std::vector<Array> results = {zeros({shape[0], queries.shape(1), 0, shape[3]}, state.dtype())};
     std::vector<Array> states = {slice(expand_dims(state, {1}), 1, 0, 0)};

@@ -11,8 +11,6 @@
 namespace shoal::onnx {
 namespace {
 
-constexpr std::int64_t most_rounds = 100'000;
-
 /// Only the chosen branch is traced. A condition that comes from constants and shapes is free; one
 /// that comes from data has to be computed first.
 Kernel build_if(Node& node) {
@@ -85,7 +83,9 @@ Kernel build_loop(Node& node) {
   return [carried, empty_stacks, body = node.graph("body")](const Inputs& in) {
     const bool counted = in.find(0) != nullptr;
     const bool conditional = in.find(1) != nullptr;
-    const std::int64_t rounds = counted ? in[0].item<std::int64_t>() : most_rounds + 1;
+    const std::int64_t rounds =
+        counted ? in[0].item<std::int64_t>() : std::numeric_limits<std::int64_t>::max();
+    if (!conditional) limit_rounds("a loop", rounds);
     // The body's inputs: the round, the condition, the carried values and the captures.
     Values state = in.values_from(first_carried);
     state.insert(state.begin(), {Value(), conditional ? in[1] : Array(true)});
@@ -99,7 +99,7 @@ Kernel build_loop(Node& node) {
     };
     std::int64_t round = 0;
     for (; round < rounds && (!conditional || state[1].array().item<bool>()); ++round) {
-      if (round == most_rounds) unsupported("a loop has at most {} rounds", most_rounds);
+      limit_rounds("a loop", round + 1);
       std::copy_n(run_round(round).begin(), 1 + carried, state.begin() + 1);
     }
     const auto first = state.begin() + first_carried;
@@ -136,7 +136,7 @@ class Scan {
 
   Outputs operator()(const Inputs& in) const {
     const std::int64_t rounds = in[states_].shape(axis_of(in[states_], input_axes_[0]));
-    if (rounds > most_rounds) unsupported("a scan has at most {} rounds", most_rounds);
+    limit_rounds("a scan", rounds);
     Values given = in.values_from(0);
     std::vector<Gathered> stacks(output_axes_.size());
     // With nothing to scan, a round on zeros finds the shapes.

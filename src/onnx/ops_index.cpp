@@ -138,6 +138,11 @@ Kernel build_unique(Node& node) {
           sorted = node.flag("sorted", true)](const Inputs& in) -> Outputs {
     const auto [x, axis] = along(in[0]);
     const Array rows = as_matrix(move_axis(constant(x), axis, 0), 1);
+    // Empty rows are all equal, and there can be more of them than memory has room to sort.
+    if (const std::int64_t count = rows.shape(0); count > 0 && rows.size() == 0) {
+      return {slice(x, axis, 0, 1), zeros({1}, DType::i64), zeros({count}, DType::i64),
+              constant_vector(Shape{count})};
+    }
     std::vector<Shape> groups =
         is_float(x.dtype()) ? equal_rows<double>(rows) : equal_rows<std::int64_t>(rows);
     if (!sorted) std::ranges::sort(groups);

@@ -55,6 +55,7 @@ Kernel build_determinant(Node& /*node*/) {
     const Array& x = in[0];
     require_rank(x, 2);
     if (x.shape(-1) != x.shape(-2)) fail("{} is not square", to_string(x.shape()));
+    limit_rounds("an elimination", x.shape(-1));
     const Shape batch = shape_before(x, x.ndim() - 2);
     Array rest = reshape(at_least_f32(x), {element_count(batch), x.shape(-1), x.shape(-1)});
     Array product = ones({rest.shape(0), 1, 1}, rest.dtype());

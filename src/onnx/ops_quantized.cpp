@@ -73,6 +73,7 @@ Array by_row(const Array& figures) {
 /// The sum over pieces of the depth, each short enough for `product` to be exact.
 template <class Product>
 Array in_exact_pieces(std::int64_t depth, std::int64_t step, const Product& product) {
+  limit_rounds("an exact product", ceil_div(depth, step));
   Array total = astype(product(0, step), DType::i32);
   for (std::int64_t first = step; first < depth; first += step) {
     total = total + astype(product(first, first + step), DType::i32);

@@ -66,6 +66,7 @@ Kernel build_erase(Node& /*node*/) {
 Shape piece_lengths(const Array* split, std::int64_t length) {
   if (split != nullptr && split->ndim() > 0) return split->to_vector<std::int64_t>();
   const std::int64_t each = split != nullptr ? bounded("split", split->item<std::int64_t>(), 1) : 1;
+  limit_rounds("a split", ceil_div(length, each));
   Shape lengths(length / each, each);
   if (length % each != 0) lengths.push_back(length % each);
   return lengths;

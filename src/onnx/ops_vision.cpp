@@ -197,6 +197,7 @@ Kernel build_max_roi_pool(Node& node) {
           scale = static_cast<float>(node.real("spatial_scale", 1))](const Inputs& in) -> Outputs {
     const Array& x = in[0];
     require_regions(x, in[1], 5);
+    limit_rounds("pooling by region", in[1].shape(0));
     std::vector<Array> parts{zeros(joined({0, x.shape(1)}, bins), x.dtype())};
     for (const Array& region : unstack(constant(in[1]))) {
       const std::vector<float> box = region.to_vector<float>();

@@ -133,6 +133,7 @@ RecurrentArrays Recurrence::operator()(const RecurrentArrays& given,
     return with_last(result.outputs, result.cell);
   }
   const std::int64_t steps = given.steps.shape(0);
+  limit_rounds("a recurrence", steps);
   std::vector<Array> directions;
   std::vector<Array> cells;
   for (std::int64_t direction = 0; direction < weights.matrix.shape(0); ++direction) {
