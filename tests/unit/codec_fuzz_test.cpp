@@ -1,9 +1,10 @@
-// Damaged streams. SHOAL_FUZZ_ROUNDS multiplies the rounds, for a long run under the sanitizers.
+// Damaged streams.
 
 #include <filesystem>
 
 #include "codec/directory.h"
 #include "codec_fields.h"
+#include "fuzz.h"
 #include "io/files.h"
 #include "suites.h"
 
@@ -14,16 +15,6 @@ Stream golden(const std::string& name) {
   const std::string text = read_file(std::filesystem::path(SHOAL_GOLDEN) / (name + ".shz"));
   const auto bytes = std::as_bytes(std::span(text));
   return {bytes.begin(), bytes.end()};
-}
-
-void spoil(std::span<std::byte> bytes, std::mt19937_64& random) {
-  for (std::uint64_t changes = 1 + random() % 3; changes > 0; --changes) {
-    // Most of what a parser checks lies near the start.
-    const std::size_t reach =
-        random() % 2 == 0 ? bytes.size() : std::min<std::size_t>(bytes.size(), 40);
-    std::byte& byte = bytes[random() % reach];
-    byte ^= static_cast<std::byte>(random() % 2 == 0 ? 1U << random() % 8 : random());
-  }
 }
 
 /// Gives a recipe weights that no encoder would, so that sums overflow.
@@ -71,8 +62,6 @@ std::optional<Stream> outcome(const std::string& device, const Stream& stream, i
     return {};
   }
 }
-
-int rounds(int usual) { return usual * std::stoi(environment("SHOAL_FUZZ_ROUNDS").value_or("1")); }
 
 TEST(CodecDamage, EveryCutAndEveryChangedByteIsRefused) {
   const DeviceScope cpu(Device::open("cpu"));
