@@ -26,7 +26,11 @@ Array normalize_rows(std::string_view function, const Array& x, const Array& wei
       fail("{}: weight and bias must match the last axis: {} and {}", function,
            to_string(x.shape()), to_string(parameter.shape()));
     }
-    inputs.push_back(full(row, parameter, real_type(dtype)));
+    const Array values = full(row, parameter, real_type(dtype));
+    // A constant row is written out once, and not by a launch in every run.
+    inputs.push_back(Node::of(values).uniform
+                         ? Node::make(primitive::Contiguous{}, values.dtype(), row, {values})
+                         : values);
   }
   if (has_fused_kernel(inputs[0], -1)) {
     return astype(Node::make(norm, DType::f32, x.shape(), std::move(inputs)), dtype);
