@@ -20,7 +20,7 @@ namespace {
 
 Array stepped_logits(const StoredModel& model, std::span<const Token> tokens) {
   const Weights weights = as_constants(model.weights);
-  const Decoder decoder(model.architecture, weights);
+  const Decoder decoder(model.architecture, weights, Precision::f32);
   Decoder::Sequence sequence = decoder.start(tokens.first(1));
   std::vector<float> rows = sequence.logits.to_vector<float>();
   for (const Token token : tokens.subspan(1)) {

@@ -8,6 +8,7 @@
 #include "generate_model.h"
 #include "gpt/corpus.h"
 #include "io/files.h"
+#include "precision_option.h"
 
 namespace shoal::cli {
 namespace {
@@ -34,6 +35,7 @@ class Generate : public Command {
         .between(0, 1);
     arguments.add("--seed", seed_, "Picks one of the possible texts").shown_as("N");
     arguments.add("--ignore-end", options_.ignore_end, "Go on past the end-of-text token");
+    precision_.declare(arguments);
     arguments.add_device_options();
   }
 
@@ -44,7 +46,7 @@ class Generate : public Command {
     }
     options_.tokens = tokens_;
     options_.seed = seed_;
-    const gpt::Model model = gpt::Model::load(language_model_folder(model_));
+    const gpt::Model model = gpt::Model::load(language_model_folder(model_), precision_.value());
     const bool replies = model.is_chat() && !raw_;
     if (!replies && !system_.empty()) throw UsageError("--system needs a model trained on chats");
     // A file's last line end is no part of a message.
@@ -84,6 +86,7 @@ class Generate : public Command {
   gpt::GenerateOptions options_;
   int tokens_ = static_cast<int>(options_.tokens);
   int seed_ = 0;
+  PrecisionOption precision_;
 };
 
 const Registration<Generate> registration("generate", "Continue a text with a language model");

@@ -14,6 +14,7 @@
 #include "infer_inputs.h"
 #include "infer_values.h"
 #include "io/npy.h"
+#include "precision_option.h"
 #include "progress.h"
 
 namespace shoal::cli {
@@ -56,6 +57,7 @@ class Infer : public Command {
     arguments.add("--repeat", repeat_, "Time N more runs, from host arrays to host arrays")
         .shown_as("N")
         .between(1, 1e6);
+    precision_.declare(arguments);
     arguments.add_device_options();
   }
 
@@ -67,7 +69,8 @@ class Infer : public Command {
 
     const std::filesystem::path path = hub::model_file(model_, download_progress());
     std::optional<onnx::Model> model;
-    report.set("load_ms", milliseconds_of([&] { model = onnx::Model::load(path); }));
+    report.set("load_ms",
+               milliseconds_of([&] { model = onnx::Model::load(path, {}, precision_.value()); }));
     const bool one_array = output_.ends_with(".npy");
     if (one_array && model->outputs().size() != 1) {
       fail("the model has {} outputs, which need an .npz file", model->outputs().size());
@@ -124,6 +127,7 @@ class Infer : public Command {
   InferInputs inputs_;
   std::string output_;
   int repeat_ = 0;
+  PrecisionOption precision_;
 };
 
 const Registration<Infer> registration("infer", "Run an ONNX model on arrays");

@@ -11,9 +11,10 @@ std::filesystem::path speech_model_path(const std::string& model) {
   return hub::model_file(model, download_progress());
 }
 
-ocr::Reader load_reader(const std::string& model, std::string_view command_for_copy) {
+ocr::Reader load_reader(const std::string& model, Precision precision,
+                        std::string_view command_for_copy) {
   try {
-    return ocr::Reader::load(hub::model_folder(model, download_progress()));
+    return ocr::Reader::load(hub::model_folder(model, download_progress()), precision);
   } catch (const hub::Unavailable& error) {
     throw hub::Unavailable(
         fmt::format("{}\nRapidOCR's wheel has PP-OCRv6 small too. To use it:\n"

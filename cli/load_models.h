@@ -14,6 +14,7 @@ inline constexpr const char* default_ocr_model = "ppocr-v6-small";
 std::filesystem::path speech_model_path(const std::string& model);
 
 /// The same. If the hub fails, the message ends with `command_for_copy`, which uses one in "ppocr".
-ocr::Reader load_reader(const std::string& model, std::string_view command_for_copy);
+ocr::Reader load_reader(const std::string& model, Precision precision,
+                        std::string_view command_for_copy);
 
 }  // namespace shoal::cli

@@ -11,6 +11,7 @@
 #include "load_models.h"
 #include "ocr/draw.h"
 #include "ocr_output.h"
+#include "precision_option.h"
 #include "speech/unicode.h"
 
 namespace shoal::cli {
@@ -80,6 +81,7 @@ class Ocr : public Command {
         .add("--draw", drawing_, "Draw the boxes on the image; later pages go to FILE-2.png...")
         .shown_as("FILE.png");
     arguments.add("--model", model_, "A short name, a repository or a folder").shown_as("M");
+    precision_.declare(arguments);
     arguments.add_device_options();
   }
 
@@ -98,7 +100,8 @@ class Ocr : public Command {
     int count = 0;
     Pages pages(files_);
     while (std::optional<OcrPage> page = next_good(pages, count == 0)) {
-      if (!reader) reader = load_reader(model_, "shoal ocr --model ppocr IMAGE");
+      if (!reader)
+        reader = load_reader(model_, precision_.value(), "shoal ocr --model ppocr IMAGE");
       const auto start = std::chrono::steady_clock::now();
       page->lines = detect_only_ ? reader->detect(page->image) : reader->read(page->image);
       reading += std::chrono::steady_clock::now() - start;
@@ -188,6 +191,7 @@ class Ocr : public Command {
   std::string model_ = default_ocr_model;
   bool detect_only_ = false;
   int failures_ = 0;
+  PrecisionOption precision_;
 };
 
 const Registration<Ocr> registration("ocr", "Read the text in images and PDFs");

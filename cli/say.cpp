@@ -8,6 +8,7 @@
 #include "command.h"
 #include "core/error.h"
 #include "load_models.h"
+#include "precision_option.h"
 #include "progress.h"
 #include "say_text.h"
 #include "say_timestamps.h"
@@ -73,6 +74,7 @@ class Say : public Command {
         .between(1, 1000);
     arguments.add("--dry-run", dry_run_, "Print the words that would be spoken");
     arguments.add("--phonemes", phonemes_, "Print the phonemes that would be spoken");
+    precision_.declare(arguments);
     arguments.add_device_options();
   }
 
@@ -216,7 +218,7 @@ class Say : public Command {
     const fs::path path = model_path();
     if (model_.empty() && !options_.voice.empty()) std::ignore = choose_voice(*family());
     const Clock::time_point loading = Clock::now();
-    const speech::Model model = speech::Model::load(path, voice_folder_);
+    const speech::Model model = speech::Model::load(path, voice_folder_, precision_.value());
     const int rate = model.sample_rate();
     const int file_rate = sample_rate_ != 0 ? sample_rate_ : audio::allowed_rate(format, rate);
     audio::Writer writer(file, format, rate, file_rate);
@@ -266,6 +268,7 @@ class Say : public Command {
   bool list_voices_ = false;
   bool dry_run_ = false;
   bool phonemes_ = false;
+  PrecisionOption precision_;
 };
 
 const Registration<Say> registration("say", "Speak a text");

@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "io/files.h"
 #include "load_models.h"
+#include "precision_option.h"
 #include "progress.h"
 #include "server/service.h"
 
@@ -43,6 +44,7 @@ class Serve : public Command {
     arguments.add("--max-upload", max_upload_mib_, "The largest body for OCR")
         .shown_as("MIB")
         .between(1, 4096);
+    precision_.declare(arguments);
     arguments.add_device_options();
   }
 
@@ -93,12 +95,14 @@ class Serve : public Command {
       if (std::ranges::count(settings.speech, id, &server::SpeechModel::id) > 0) {
         throw UsageError("two speech models would both be called " + id);
       }
-      settings.speech.push_back({id, speech::Model::load(speech_model_path(name), voice_folder_)});
+      settings.speech.push_back(
+          {id, speech::Model::load(speech_model_path(name), voice_folder_, precision_.value())});
     };
     const auto add_ocr = [&](const std::string& name) {
       settings.ocr = {id_of(name),
-                      load_reader(name, fmt::format("shoal serve --model {} --ocr-model ppocr",
-                                                    default_speech_model))};
+                      load_reader(name, precision_.value(),
+                                  fmt::format("shoal serve --model {} --ocr-model ppocr",
+                                              default_speech_model))};
     };
     for (const std::string& name : speech_models_) add_speech(name);
     if (!ocr_model_.empty()) add_ocr(ocr_model_);
@@ -129,6 +133,7 @@ class Serve : public Command {
   bool has_key_file_ = false;
   int max_waiting_ = 16;
   int max_upload_mib_ = 32;
+  PrecisionOption precision_;
 };
 
 const Registration<Serve> registration("serve", "Serve speech and OCR over HTTP");

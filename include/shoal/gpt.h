@@ -3,6 +3,7 @@
 // Language models of the GPT family: loading, generating and training.
 
 #include <shoal/array.h>
+#include <shoal/precision.h>
 
 #include <cstdint>
 #include <filesystem>
@@ -46,7 +47,8 @@ class Model {
  public:
   /// A folder that `train` or `save` wrote, or a GPT-2 in Hugging Face's layout. Of a training run,
   /// it takes the weights with the best validation loss, with any LoRA adapters merged into them.
-  static Model load(const std::filesystem::path& folder);
+  /// A GPT-2's weights are read when needed, so its file must stay unchanged while the model lives.
+  static Model load(const std::filesystem::path& folder, Precision precision = Precision::f32);
 
   /// Writes the model alone, with no training state, into a new or empty folder.
   void save(const std::filesystem::path& folder) const;

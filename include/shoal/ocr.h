@@ -1,6 +1,7 @@
 #pragma once
 
 #include <shoal/image.h>
+#include <shoal/precision.h>
 
 #include <array>
 #include <filesystem>
@@ -37,7 +38,7 @@ struct Line {
 class Reader {
  public:
   /// `folder` holds the ONNX networks, as PaddlePaddle or RapidOCR ships them.
-  static Reader load(const std::filesystem::path& folder);
+  static Reader load(const std::filesystem::path& folder, Precision precision = Precision::f32);
 
   /// The lines, in reading order.
   [[nodiscard]] std::vector<Line> read(const Image& image) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <shoal/array.h>
+#include <shoal/precision.h>
 
 #include <cstdint>
 #include <filesystem>
@@ -42,10 +43,12 @@ class Model {
   /// Weights are read when first needed, so the file must stay unchanged while the model lives.
   /// `extra_outputs` names values inside the graph, which follow the declared outputs.
   static Model load(const std::filesystem::path& path,
-                    const std::vector<std::string>& extra_outputs = {});
+                    const std::vector<std::string>& extra_outputs = {},
+                    Precision precision = Precision::f32);
   /// The same for a file's contents, which are copied. The model cannot have external data.
   static Model from_bytes(std::span<const std::byte> bytes,
-                          const std::vector<std::string>& extra_outputs = {});
+                          const std::vector<std::string>& extra_outputs = {},
+                          Precision precision = Precision::f32);
 
   /// The inputs that `run` needs. One that has an initialiser is a weight, and is not listed.
   [[nodiscard]] const std::vector<Port>& inputs() const;

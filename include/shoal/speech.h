@@ -1,5 +1,7 @@
 #pragma once
 
+#include <shoal/precision.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -69,7 +71,8 @@ class Model {
   /// `path` is the model's folder, as its makers publish it, or an ONNX file in that folder.
   /// Kokoro's voices are taken from `voice_folder`, if it is given.
   static Model load(const std::filesystem::path& path,
-                    const std::filesystem::path& voice_folder = {});
+                    const std::filesystem::path& voice_folder = {},
+                    Precision precision = Precision::f32);
 
   [[nodiscard]] int sample_rate() const;
   /// The default comes first.

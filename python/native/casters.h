@@ -8,6 +8,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 #include <shoal/ops.h>
+#include <shoal/precision.h>
 
 #include <algorithm>
 #include <array>
@@ -84,6 +85,7 @@ nb::handle name_choice(std::string_view names, int position) noexcept;
   }
 
 SHOAL_CHOICES(shoal::PadMode, "'constant', 'edge', 'reflect', 'wrap', 'symmetric'");
+SHOAL_CHOICES(shoal::Precision, "'f32', 'f16'");
 
 namespace nanobind::detail {
 

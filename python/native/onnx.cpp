@@ -113,14 +113,15 @@ void bind_onnx(nb::module_& module) {
   nb::class_<Session>(module, "OnnxModel")
       .def_static(
           "load",
-          [](const std::filesystem::path& path) {
-            return Session{Model::load(path), labels_of(MappedFile(path).bytes())};
+          [](const std::filesystem::path& path, Precision precision) {
+            return Session{Model::load(path, {}, precision), labels_of(MappedFile(path).bytes())};
           },
           working)
       .def_static(
           "from_bytes",
-          [](const Bytes& file) {
-            return Session{Model::from_bytes(span_of(file)), labels_of(span_of(file))};
+          [](const Bytes& file, Precision precision) {
+            return Session{Model::from_bytes(span_of(file), {}, precision),
+                           labels_of(span_of(file))};
           },
           working)
       .def_ro("labels", &Session::labels)

@@ -4,7 +4,7 @@ import itertools
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -52,8 +52,13 @@ def to_text(lines: Iterable[Line]) -> str:
 class Reader:
     """A model by short name, repository or folder, as for `shoal ocr`. Threads may share it."""
 
-    def __init__(self, model: str | os.PathLike[str] = "ppocr-v6-small") -> None:
-        self._reader = _core.OcrReader.load(_core.model_folder(model))
+    def __init__(
+        self,
+        model: str | os.PathLike[str] = "ppocr-v6-small",
+        *,
+        precision: Literal["f32", "f16"] = "f32",
+    ) -> None:
+        self._reader = _core.OcrReader.load(_core.model_folder(model), precision)
 
     def read(self, image: _File | ArrayLike) -> list[Line]:
         """The lines of one page, in reading order.

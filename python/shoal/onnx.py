@@ -4,7 +4,7 @@ import enum
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -114,12 +114,14 @@ class InferenceSession:
         sess_options: object = None,
         providers: Sequence[str | tuple[str, Mapping[Any, Any]]] | None = None,
         provider_options: Sequence[Mapping[Any, Any]] | None = None,
+        *,
+        precision: Literal["f32", "f16"] = "f32",
         **kwargs: object,
     ) -> None:
         if isinstance(path_or_bytes, bytes):
-            self._model = _core.OnnxModel.from_bytes(bytes_in(path_or_bytes))
+            self._model = _core.OnnxModel.from_bytes(bytes_in(path_or_bytes), precision)
         else:
-            self._model = _core.OnnxModel.load(os.fspath(path_or_bytes))
+            self._model = _core.OnnxModel.load(os.fspath(path_or_bytes), precision)
         self._inputs = {port.name: port for port in self._model.inputs}
         self._outputs = {port.name: port for port in self._model.outputs}
         self._options = sess_options or SessionOptions()

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,9 +86,10 @@ class Model:
         model: str | os.PathLike[str] = "en_US-ljspeech-medium",
         *,
         voice_folder: str | os.PathLike[str] | None = None,
+        precision: Literal["f32", "f16"] = "f32",
     ) -> None:
         path = model if os.path.exists(model) else _core.model_file(model)
-        self._model = _core.SpeechModel.load(path, voice_folder or "")
+        self._model = _core.SpeechModel.load(path, voice_folder or "", precision)
 
     @property
     def sample_rate(self) -> int:

@@ -236,8 +236,19 @@ std::int64_t peak_resident_bytes() {
   return kibibytes * 1024;
 }
 
-void prefer_huge_pages(std::span<std::byte> memory) {
-  madvise(memory.data(), memory.size() / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
+std::shared_ptr<void> map_pages(std::size_t bytes) {
+  const std::size_t slack = bytes >= huge_page_bytes ? huge_page_bytes : 0;
+  std::size_t room = bytes + slack;
+  void* const mapping =
+      mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) return nullptr;
+  const std::shared_ptr<void> owner(mapping, [room](void* all) { munmap(all, room); });
+  void* start = mapping;
+  if (slack > 0) {
+    std::align(huge_page_bytes, bytes, start, room);
+    madvise(start, bytes / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
+  }
+  return {owner, start};
 }
 
 std::optional<std::string> environment(const char* name) {

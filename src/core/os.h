@@ -26,8 +26,9 @@ std::int64_t peak_resident_bytes();
 /// The machine's memory, or the limit of the process's control group if that is less.
 std::int64_t usable_memory_bytes();
 
-/// Asks for `memory`, which starts on a huge page, to be backed by such pages.
-void prefer_huge_pages(std::span<std::byte> memory);
+/// Memory straight from the system, and back to it; null if there is none. From `huge_page_bytes`
+/// on, it asks for such pages.
+std::shared_ptr<void> map_pages(std::size_t bytes);
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
 
 /// An environment variable, unless it is unset or empty.

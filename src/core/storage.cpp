@@ -4,19 +4,27 @@
 
 #include "core/backend.h"
 #include "core/error_kinds.h"
+#include "core/halves.h"
 #include "core/os.h"
 #include "core/pool.h"
 
 namespace shoal {
 
 Memory allocate_exact(std::size_t bytes) {
-  // Streaming through small pages is slowed by address translation, above all in a virtual machine.
-  const bool huge = bytes >= huge_page_bytes;
-  const std::align_val_t alignment{huge ? huge_page_bytes : 64};
-  void* data = ::operator new(bytes, alignment, std::nothrow);
-  if (data == nullptr) fail_as<OutOfMemory>("out of memory for an array of {} bytes", bytes);
-  if (huge) prefer_huge_pages({static_cast<std::byte*>(data), bytes});
-  return {data, [alignment](void* block) { ::operator delete(block, alignment); }};
+  // In the heap, the holes that weights leave as they are packed would stay resident. The address
+  // sanitizer, though, guards only the heap.
+#ifdef __SANITIZE_ADDRESS__
+  constexpr std::size_t least_mapped = SIZE_MAX;
+#else
+  constexpr std::size_t least_mapped = std::size_t{256} << 10U;
+#endif
+  constexpr std::align_val_t alignment{64};
+  Memory memory = bytes >= least_mapped
+                      ? map_pages(bytes)
+                      : Memory(::operator new(bytes, alignment, std::nothrow),
+                               [](void* block) { ::operator delete(block, alignment); });
+  if (!memory) fail_as<OutOfMemory>("out of memory for an array of {} bytes", bytes);
+  return memory;
 }
 
 Memory allocate_pooled(std::size_t bytes) {
@@ -86,6 +94,25 @@ const std::shared_ptr<Storage>& Storage::part(std::size_t first, std::size_t byt
     part = std::make_shared<Storage>(bytes, std::shared_ptr<const void>(host_, start));
   }
   return part;
+}
+
+const std::shared_ptr<Storage>& Storage::narrowed() {
+  if (narrowed_) return *narrowed_;
+  const std::size_t count = bytes_ / sizeof(float);
+  const auto values_of = [count](Storage& source) {
+    return std::span(reinterpret_cast<const float*>(source.host()), count);
+  };
+  // The new storage may outlive this one. A copy that is loaded for it is dropped after use.
+  if (!loader_) host();
+  const auto twin = [bytes = bytes_, loader = loader_, kept = loader_ ? nullptr : host_] {
+    return kept ? Storage(bytes, kept) : Storage(bytes, loader);
+  };
+  if (Storage source = twin(); !suit_f16(values_of(source))) return narrowed_.emplace();
+  drop_reloadable_host_copy();
+  return narrowed_.emplace(std::make_shared<Storage>(count * sizeof(Half), [=](void* halves) {
+    Storage source = twin();
+    round_to_f16(values_of(source), static_cast<Half*>(halves));
+  }));
 }
 
 void Storage::drop_reloadable_host_copy() {

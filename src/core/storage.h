@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/layout.h"
@@ -48,6 +49,10 @@ class Storage {
   /// A range of the host's copy as a storage of its own, which is the same one each time.
   const std::shared_ptr<Storage>& part(std::size_t first, std::size_t bytes);
 
+  /// These f32 values rounded to f16, which is the same storage each time. It is null if that
+  /// would cost more than f16's precision, because they are too large or too small.
+  const std::shared_ptr<Storage>& narrowed();
+
  private:
   struct Packing {
     const Backend* backend;
@@ -64,6 +69,7 @@ class Storage {
   Memory on_device_;
   std::vector<Packing> packings_;
   std::map<std::pair<std::size_t, std::size_t>, std::shared_ptr<Storage>> parts_;
+  std::optional<std::shared_ptr<Storage>> narrowed_;
 };
 
 }  // namespace shoal

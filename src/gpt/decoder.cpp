@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "core/convert.h"
 #include "core/shape.h"
+#include "graph/precision.h"
 
 namespace shoal::gpt {
 namespace {
@@ -24,12 +26,26 @@ void take_results(Decoder::Sequence& sequence, Arrays results) {
   sequence.caches = std::move(results);
 }
 
+Array in_precision(const Array& table, Precision precision) {
+  const PrecisionScope scope(precision);
+  return half_weight(table, Array(Tokens{0}, {1})).value_or(table);
+}
+
+template <class T>
+void append_row(std::span<const std::byte> table, Token token, std::int64_t width,
+                std::vector<float>& rows) {
+  const std::span row(reinterpret_cast<const T*>(table.data()) + token * width, width);
+  std::ranges::transform(row, std::back_inserter(rows), convert<float, T>);
+}
+
 }  // namespace
 
-Decoder::Decoder(const Architecture& architecture, const Weights& weights)
+Decoder::Decoder(const Architecture& architecture, const Weights& weights, Precision precision)
     : architecture_(architecture),
       network_(architecture, weights),
-      token_table_(weights.at("wte.weight").values<float>()),
+      precision_(precision),
+      token_table_(in_precision(weights.at("wte.weight"), precision)),
+      token_rows_(token_table_.bytes()),
       read_prompt_(compile(std::bind_front(&Decoder::trace_prompt, this))),
       read_token_(compile(std::bind_front(&Decoder::trace_token, this))) {
   if (!architecture.is_modern()) position_table_ = weights.at("wpe.weight").values<float>();
@@ -69,9 +85,8 @@ void Decoder::extend(Sequence& sequence, Token token) const {
 Array Decoder::embed(std::span<const Token> tokens, std::int64_t first_position) const {
   const std::int64_t width = architecture_.width;
   std::vector<float> rows;
-  for (const Token token : tokens) {
-    std::ranges::copy(token_table_.subspan(token * width, width), std::back_inserter(rows));
-  }
+  const auto append = token_table_.dtype() == DType::f16 ? append_row<Half> : append_row<float>;
+  for (const Token token : tokens) append(token_rows_, token, width, rows);
   if (!position_table_.empty()) {
     std::ranges::transform(rows, position_table_.subspan(first_position * width), rows.begin(),
                            std::plus());
@@ -92,6 +107,7 @@ Array Decoder::to_cache(const Array& projected, const Heads& heads) const {
 }
 
 Arrays Decoder::trace_prompt(const Arrays& inputs) const {
+  const PrecisionScope scope(precision_);
   const std::int64_t length = inputs[embedded].shape(0);
   const Array positions = arange(0, length, 1, DType::i32);
   Arrays results;
@@ -105,6 +121,7 @@ Arrays Decoder::trace_prompt(const Arrays& inputs) const {
 }
 
 Arrays Decoder::trace_token(const Arrays& inputs) const {
+  const PrecisionScope scope(precision_);
   const std::int64_t width = architecture_.width;
   Arrays results;
   const Array x = network_.transform(inputs[embedded], [&](int layer, const Array& projected) {

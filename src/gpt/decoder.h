@@ -12,7 +12,7 @@ namespace shoal::gpt {
 class Decoder {
  public:
   /// Holds on to both. The weights should be constants.
-  Decoder(const Architecture& architecture, const Weights& weights);
+  Decoder(const Architecture& architecture, const Weights& weights, Precision precision);
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
 
@@ -38,8 +38,10 @@ class Decoder {
 
   const Architecture& architecture_;
   Network network_;
+  Precision precision_;
   /// On the host, where looking up a row costs no launch.
-  std::span<const float> token_table_;
+  Array token_table_;
+  std::span<const std::byte> token_rows_;
   std::span<const float> position_table_;
   ArrayFunction read_prompt_;
   ArrayFunction read_token_;

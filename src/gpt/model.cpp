@@ -8,11 +8,13 @@
 #include "gpt/sampler.h"
 #include "gpt/stored_model.h"
 #include "gpt/unicode.h"
+#include "graph/precision.h"
 
 namespace shoal::gpt {
 
 struct Model::Loaded : StoredModel {
-  explicit Loaded(StoredModel stored) : StoredModel(std::move(stored)) {}
+  Loaded(StoredModel stored, Precision precision)
+      : StoredModel(std::move(stored)), precision(precision) {}
 
   void require_known(std::span<const Token> tokens) const {
     for (const Token token : tokens) {
@@ -26,13 +28,14 @@ struct Model::Loaded : StoredModel {
     return tokenizer.find(end_of_text).value_or(tokenizer.find("\n").value_or(0));
   }
 
-  Decoder decoder{architecture, weights};
+  Precision precision;
+  Decoder decoder{architecture, weights, precision};
 };
 
-Model Model::load(const std::filesystem::path& folder) {
-  StoredModel stored = load_model(folder);
+Model Model::load(const std::filesystem::path& folder, Precision precision) {
+  StoredModel stored = load_model(folder, Reading::deferred);
   stored.weights = as_constants(std::move(stored.weights));
-  return Model(std::make_shared<Loaded>(std::move(stored)));
+  return Model(std::make_shared<Loaded>(std::move(stored), precision));
 }
 
 void Model::save(const std::filesystem::path& folder) const {
@@ -67,6 +70,7 @@ Array Model::logits(std::span<const Token> tokens) const {
     fail("logits: the model takes from 1 to {} tokens, not {}", context(), tokens.size());
   }
   loaded_->require_known(tokens);
+  const PrecisionScope scope(loaded_->precision);
   return Network(loaded_->architecture, loaded_->weights)
       .logits(Array::from_bytes(std::as_bytes(tokens), {1, std::ssize(tokens)}, DType::i32));
 }

@@ -6,7 +6,6 @@
 #include "gpt/checkpoint.h"
 #include "gpt/weights.h"
 #include "io/files.h"
-#include "io/safetensors.h"
 
 namespace shoal::gpt {
 namespace {
@@ -44,12 +43,12 @@ Architecture parse_config(const Json& config) {
   return architecture;
 }
 
-StoredModel load_pretrained(const fs::path& folder) {
+StoredModel load_pretrained(const fs::path& folder, Reading reading) {
   const Architecture architecture = read_config(folder / "config.json");
   Tokenizer tokenizer(load_vocabulary(folder / "tokenizer.json"));
   const fs::path file = folder / "model.safetensors";
   Weights weights;
-  for (const auto& [stored_name, weight] : load_safetensors(file)) {
+  for (const auto& [stored_name, weight] : load_safetensors(file, reading)) {
     constexpr std::string_view prefix = "transformer.";
     const std::string name =
         stored_name.substr(stored_name.starts_with(prefix) ? prefix.size() : 0);
@@ -90,13 +89,14 @@ Architecture read_config(const fs::path& path) {
   }
 }
 
-StoredModel load_model(const fs::path& folder) {
+StoredModel load_model(const fs::path& folder, Reading reading) {
   if (!fs::is_directory(folder)) fail("{} is not a model's folder", folder.string());
   const std::optional<Checkpoint> checkpoint = read_checkpoint(folder);
   if (!checkpoint && !fs::exists(folder / "config.json")) {
     fail("{} holds no model: it has neither checkpoint.json nor config.json", folder.string());
   }
-  StoredModel model = checkpoint ? load_trained(folder, *checkpoint) : load_pretrained(folder);
+  StoredModel model =
+      checkpoint ? load_trained(folder, *checkpoint) : load_pretrained(folder, reading);
   if (model.tokenizer.size() > model.architecture.vocabulary) {
     fail("{}: the tokeniser has {} tokens, and the model only {}", folder.string(),
          model.tokenizer.size(), model.architecture.vocabulary);

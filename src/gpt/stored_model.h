@@ -2,6 +2,7 @@
 
 #include "gpt/network.h"
 #include "gpt/tokenizer.h"
+#include "io/safetensors.h"
 
 namespace shoal::gpt {
 
@@ -17,6 +18,7 @@ struct StoredModel {
 Architecture read_config(const std::filesystem::path& path);
 
 /// From a checkpoint, or from Hugging Face's config.json, model.safetensors and tokenizer.json.
-StoredModel load_model(const std::filesystem::path& folder);
+/// A checkpoint is always read at once, to check it.
+StoredModel load_model(const std::filesystem::path& folder, Reading reading = Reading::at_once);
 
 }  // namespace shoal::gpt

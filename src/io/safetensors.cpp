@@ -10,6 +10,7 @@
 #include "core/error.h"
 #include "core/os.h"
 #include "core/shape.h"
+#include "graph/model.h"
 
 namespace shoal {
 namespace {
@@ -123,11 +124,20 @@ std::vector<Entry> parse_header(Bytes header, std::uint64_t data_bytes) {
   return entries;
 }
 
-std::map<std::string, Array> read_arrays(const MappedFile& file) {
+Array deferred_array(const Entry& entry, Bytes bytes, std::shared_ptr<const MappedFile> file) {
+  require_size(entry, sizeof(float));
+  return deferred_constant(entry.shape, DType::f32, [bytes, file = std::move(file)](void* values) {
+    std::ranges::copy(bytes, static_cast<std::byte*>(values));
+    file->drop_pages(bytes);
+  });
+}
+
+std::map<std::string, Array> read_arrays(const std::shared_ptr<const MappedFile>& file,
+                                         Reading reading) {
   std::uint64_t length = 0;
-  if (file.bytes().size() < sizeof length) fail("it is too short for a header");
-  std::memcpy(&length, file.bytes().data(), sizeof length);
-  const Bytes rest = file.bytes().subspan(sizeof length);
+  if (file->bytes().size() < sizeof length) fail("it is too short for a header");
+  std::memcpy(&length, file->bytes().data(), sizeof length);
+  const Bytes rest = file->bytes().subspan(sizeof length);
   if (length > std::min<std::uint64_t>(rest.size(), most_header_bytes)) {
     fail("its header claims {} bytes", length);
   }
@@ -135,18 +145,20 @@ std::map<std::string, Array> read_arrays(const MappedFile& file) {
   std::map<std::string, Array> arrays;
   for (const Entry& entry : parse_header(rest.first(length), data.size())) {
     const Bytes bytes = data.subspan(entry.begin, entry.end - entry.begin);
-    arrays.emplace(entry.name, read_array(entry, bytes));
-    file.drop_pages(bytes);
+    const bool defers = reading == Reading::deferred && entry.type == "F32";
+    arrays.emplace(entry.name,
+                   defers ? deferred_array(entry, bytes, file) : read_array(entry, bytes));
+    file->drop_pages(bytes);
   }
   return arrays;
 }
 
 }  // namespace
 
-std::map<std::string, Array> load_safetensors(const std::filesystem::path& path) {
-  const MappedFile file(path);
+std::map<std::string, Array> load_safetensors(const std::filesystem::path& path, Reading reading) {
+  const auto file = std::make_shared<const MappedFile>(path);
   try {
-    return read_arrays(file);
+    return read_arrays(file, reading);
   } catch (const Unsupported& error) {
     unsupported("cannot read {}: {}", path.string(), error.what());
   } catch (const std::bad_alloc&) {

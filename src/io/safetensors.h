@@ -13,8 +13,15 @@
 
 namespace shoal {
 
-/// Copies the arrays out of a file. bf16 and f16 become f32, and 16-bit integers i32.
-std::map<std::string, Array> load_safetensors(const std::filesystem::path& path);
+enum class Reading : std::uint8_t {
+  at_once,
+  /// The f32 arrays are constants that read the file when they are needed.
+  deferred,
+};
+
+/// bf16 and f16 become f32, and 16-bit integers i32.
+std::map<std::string, Array> load_safetensors(const std::filesystem::path& path,
+                                              Reading reading = Reading::at_once);
 
 /// Hands the bytes of a file to `write`, in order.
 void write_safetensors(const std::map<std::string, Array>& arrays,

@@ -78,8 +78,8 @@ void read_if_present(const YAML::Node& node, const char* key, T& value) {
 
 /// Loads a network, and lets `configure` read the settings that lie beside it, if any do.
 template <class Model, class Configure>
-Model load(const fs::path& file, const Configure& configure) {
-  Model result{.network = {.file = file, .model = onnx::Model::load(file)}};
+Model load(const fs::path& file, Precision precision, const Configure& configure) {
+  Model result{.network = {.file = file, .model = onnx::Model::load(file, {}, precision)}};
   const fs::path settings_file = fs::path(file).replace_extension(".yml");
   try {
     const YAML::Node settings =
@@ -171,7 +171,7 @@ Array ImageNetwork::run(const Array& pixels, int rank) const {
   return astype(output, DType::f32);
 }
 
-ModelFolder load_model_folder(const fs::path& folder) {
+ModelFolder load_model_folder(const fs::path& folder, Precision precision) {
   if (!fs::is_directory(folder)) {
     fail("{} is not a folder; OCR needs one with a detection and a recognition network",
          folder.string());
@@ -190,12 +190,13 @@ ModelFolder load_model_folder(const fs::path& folder) {
     fail("{} has no detection network: an .onnx file with \"det\" in its name or its folder's",
          folder.string());
   }
-  ModelFolder models{load<DetectorModel>(*detector, configure_detector), {}, {}};
-  if (classifier) models.classifier = load<ClassifierModel>(*classifier, configure_classifier);
+  ModelFolder models{load<DetectorModel>(*detector, precision, configure_detector), {}, {}};
+  if (classifier)
+    models.classifier = load<ClassifierModel>(*classifier, precision, configure_classifier);
   if (recognizer) {
-    models.recognizer = load<RecognizerModel>(*recognizer, [&](auto& model, const auto& settings) {
-      configure_recognizer(model, settings, files);
-    });
+    models.recognizer = load<RecognizerModel>(
+        *recognizer, precision,
+        [&](auto& model, const auto& settings) { configure_recognizer(model, settings, files); });
   }
   return models;
 }

@@ -46,6 +46,6 @@ struct ModelFolder {
   std::optional<RecognizerModel> recognizer;
 };
 
-ModelFolder load_model_folder(const std::filesystem::path& folder);
+ModelFolder load_model_folder(const std::filesystem::path& folder, Precision precision);
 
 }  // namespace shoal::ocr

@@ -47,7 +47,6 @@ std::vector<Line> arrange(const std::vector<Found>& found, Point along, const Im
 }  // namespace
 
 struct Reader::Networks {
-  explicit Networks(const std::filesystem::path& path) : Networks(path, load_model_folder(path)) {}
   Networks(std::filesystem::path path, ModelFolder models)
       : folder(std::move(path)), detector(std::move(models.detector)) {
     if (models.classifier) classifier.emplace(*models.classifier);
@@ -67,8 +66,8 @@ struct Reader::Networks {
   std::optional<Recognizer> recognizer;
 };
 
-Reader Reader::load(const std::filesystem::path& folder) {
-  return Reader(std::make_shared<const Networks>(folder));
+Reader Reader::load(const std::filesystem::path& folder, Precision precision) {
+  return Reader(std::make_shared<const Networks>(folder, load_model_folder(folder, precision)));
 }
 
 std::vector<Line> Reader::detect(const Image& image) const {

@@ -7,6 +7,7 @@
 #include "core/context.h"
 #include "core/error.h"
 #include "graph/model.h"
+#include "graph/precision.h"
 #include "onnx/functions.h"
 #include "onnx/importer.h"
 #include "onnx/ports.h"
@@ -23,8 +24,11 @@ std::string names_of(const std::vector<Port>& ports) {
 }  // namespace
 
 struct Model::Loaded {
-  Loaded(Weights& weights, const std::vector<std::string>& extra_outputs)
-      : function([this](const std::vector<Array>& arrays) { return trace(arrays); }) {
+  Loaded(Weights& weights, const std::vector<std::string>& extra_outputs, Precision precision)
+      : function([this, precision](const std::vector<Array>& arrays) {
+          const PrecisionScope scope(precision);
+          return trace(arrays);
+        }) {
     ModelProto proto = parse_model(weights.model_bytes());
     inline_functions(proto);
     require_operators(proto.graph, proto.opset);
@@ -110,17 +114,18 @@ struct Model::Loaded {
   CompiledFunction function;
 };
 
-Model Model::load(const std::filesystem::path& path,
-                  const std::vector<std::string>& extra_outputs) {
+Model Model::load(const std::filesystem::path& path, const std::vector<std::string>& extra_outputs,
+                  Precision precision) {
   Weights weights(path);
-  return in_context(path.string(),
-                    [&] { return Model(std::make_shared<Loaded>(weights, extra_outputs)); });
+  return in_context(path.string(), [&] {
+    return Model(std::make_shared<Loaded>(weights, extra_outputs, precision));
+  });
 }
 
 Model Model::from_bytes(std::span<const std::byte> bytes,
-                        const std::vector<std::string>& extra_outputs) {
+                        const std::vector<std::string>& extra_outputs, Precision precision) {
   Weights weights(bytes);
-  return Model(std::make_shared<Loaded>(weights, extra_outputs));
+  return Model(std::make_shared<Loaded>(weights, extra_outputs, precision));
 }
 
 const std::vector<Port>& Model::inputs() const { return loaded_->inputs; }

@@ -3,6 +3,7 @@
 
 #include "core/launch.h"
 #include "graph/model.h"
+#include "graph/precision.h"
 #include "ops/common.h"
 #include "ops/complex.h"
 
@@ -156,6 +157,12 @@ Array take(const Array& x, const Array& indices, int axis) {
     const auto index = indices.item<std::int64_t>();
     check_index(index, x.shape(axis));
     return reshape(slice(slice(x, axis, index, {}), axis, 0, 1), std::move(shape));
+  }
+  // A table of short rows is more likely one of positions or codes than an embedding.
+  constexpr std::int64_t least_embedding = 32;
+  if (x.dtype() == DType::f32 && x.ndim() == 2 && axis == 0 && x.shape(1) >= least_embedding) {
+    if (const auto half = half_weight(x, indices))
+      return astype(take(*half, indices, 0), x.dtype());
   }
   if (const auto pieces = pieces_of(x); pieces && pieces->axis == axis) {
     return take_in_pieces(x, indices, axis, pieces->length);

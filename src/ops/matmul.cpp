@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "graph/model.h"
+#include "graph/precision.h"
 #include "ops/common.h"
 
 namespace shoal {
@@ -55,13 +56,14 @@ Array matmul(const Array& a, const Array& b) {
   if (depth == 0) return zeros(shape, dtype);
   if (is_complex(dtype)) return complex_matmul(a, b);
   if (!is_float(dtype)) return integer_matmul(astype(a, dtype), astype(b, dtype), shape);
-  if (const auto pieces = b.ndim() == 2 ? pieces_of(b) : std::nullopt) {
-    return matmul_in_pieces(a, b, *pieces);
+  const std::optional<Array> half = half_weight(b, a);
+  if (const auto pieces = b.ndim() == 2 ? pieces_of(half.value_or(b)) : std::nullopt) {
+    return matmul_in_pieces(astype(a, dtype), half.value_or(b), *pieces);
   }
   const DType wide = real_type(dtype);
-  return astype(
-      Node::make(primitive::MatMul{}, wide, std::move(shape), {astype(a, wide), astype(b, wide)}),
-      dtype);
+  return astype(Node::make(primitive::MatMul{}, wide, std::move(shape),
+                           {astype(a, wide), half ? *half : astype(b, wide)}),
+                dtype);
 }
 
 }  // namespace shoal

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "graph/precision.h"
 #include "ops/common.h"
 
 namespace shoal {
@@ -89,9 +90,11 @@ Array convolve(std::string_view function, const Array& x, const Array& weight, c
     const auto by_planes = transposed ? conv_transpose_by_planes : conv_by_planes;
     return astype(by_planes(astype(x, wide), astype(weight, wide), window, groups, shape), dtype);
   }
-  return astype(Node::make(primitive::Conv{std::move(window), groups, transposed}, wide,
-                           std::move(shape), {astype(x, wide), astype(weight, wide)}),
-                dtype);
+  const std::optional<Array> half = groups == 1 ? half_weight(weight, x) : std::nullopt;
+  return astype(
+      Node::make(primitive::Conv{std::move(window), groups, transposed}, wide, std::move(shape),
+                 {astype(x, wide), half ? *half : astype(weight, wide)}),
+      dtype);
 }
 
 Array pool(std::string_view function, const Array& x, const Shape& kernel, const Window& given,

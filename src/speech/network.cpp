@@ -30,12 +30,13 @@ struct Network::Durations {
   std::vector<std::string> extra_outputs;
 };
 
-Network::Network(const Family& family) : Network(family, Durations(family)) {}
+Network::Network(const Family& family, Precision precision)
+    : Network(family, Durations(family), precision) {}
 
-Network::Network(const Family& family, const Durations& durations)
+Network::Network(const Family& family, const Durations& durations, Precision precision)
     : durations_(durations.name),
       min_frames_(family.min_frames),
-      model_(onnx::Model::load(family.network, durations.extra_outputs)) {}
+      model_(onnx::Model::load(family.network, durations.extra_outputs, precision)) {}
 
 Sound Network::run(const std::map<std::string, Array>& inputs, bool time_tokens) const {
   const std::map<std::string, Array> outputs = model_.run_named(inputs);

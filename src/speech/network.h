@@ -18,7 +18,7 @@ struct Sound {
 /// A family's ONNX file, which also tells how long each token lasts.
 class Network {
  public:
-  explicit Network(const Family& family);
+  Network(const Family& family, Precision precision);
 
   [[nodiscard]] bool has_durations() const { return !durations_.empty(); }
 
@@ -26,7 +26,7 @@ class Network {
 
  private:
   struct Durations;
-  Network(const Family& family, const Durations& durations);
+  Network(const Family& family, const Durations& durations, Precision precision);
 
   std::string durations_;  // the output's name
   float min_frames_;

@@ -43,8 +43,8 @@ double checked_speed(double speed) {
 }  // namespace
 
 struct Model::Loaded {
-  explicit Loaded(std::unique_ptr<const Family> opened)
-      : family(std::move(opened)), network(*family) {}
+  Loaded(std::unique_ptr<const Family> opened, Precision precision)
+      : family(std::move(opened)), network(*family, precision) {}
 
   std::unique_ptr<const Family> family;
   Network network;
@@ -187,8 +187,9 @@ Stream::~Stream() = default;
 bool Stream::write(std::string_view text) { return state_->write(text); }
 bool Stream::finish() { return state_->finish(); }
 
-Model Model::load(const std::filesystem::path& path, const std::filesystem::path& voice_folder) {
-  return Model(std::make_shared<Loaded>(open_family(path, voice_folder)));
+Model Model::load(const std::filesystem::path& path, const std::filesystem::path& voice_folder,
+                  Precision precision) {
+  return Model(std::make_shared<Loaded>(open_family(path, voice_folder), precision));
 }
 
 int Model::sample_rate() const { return loaded_->family->sample_rate; }

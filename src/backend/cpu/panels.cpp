@@ -13,6 +13,26 @@ void Matrix::copy_to(float* target, std::int64_t target_row_stride) const {
             sizeof(float));
 }
 
+void run_tiles(const TileKernel<float>& kernel, TileArguments<float> given,
+               const float* const* table, std::int64_t count, const Half* panel, float* sums) {
+  if (count == 1 && kernel.one_row_of_halves != nullptr) {
+    given.a = table;
+    given.b = panel;
+    given.sums = sums;
+    kernel.one_row_of_halves(given);
+    return;
+  }
+  const std::int64_t tap_size = given.depth * kernel.columns;
+  auto* const wide = scratch<Half, float>(given.taps * tap_size);
+  auto* const wide_taps = scratch<Half, std::int64_t>(given.taps);
+  for (std::int64_t tap = 0; tap < given.taps; ++tap) {
+    wide_taps[tap] = tap * tap_size;
+    widen(panel + given.b_taps[tap], tap_size, wide + wide_taps[tap]);
+  }
+  given.b_taps = wide_taps;
+  run_tiles<float>(kernel, given, table, count, wide, sums);
+}
+
 Panels::Panels(std::int64_t depth, std::int64_t columns)
     : tile_(&product_kernels<float>().tile_for(columns)),
       depth_(depth),
@@ -29,7 +49,8 @@ void Panels::pack(const Matrix& b, float* packed) const {
   }
 }
 
-void Panels::multiply(const Matrix& a, const float* packed, float* sums, std::int64_t columns,
+template <class Weight>
+void Panels::multiply(const Matrix& a, const Weight* packed, float* sums, std::int64_t columns,
                       bool accumulate) const {
   constexpr std::int64_t depth_step = 256;  // a panel's share stays in the first-level cache
   constexpr std::int64_t only_tap = 0;
@@ -48,10 +69,13 @@ void Panels::multiply(const Matrix& a, const float* packed, float* sums, std::in
     given.depth = std::min(depth_step, a.columns - k);
     given.accumulate = accumulate || k > 0;
     for (std::int64_t column = 0; column < std::min(width_, columns); column += tile_->columns) {
-      given.b = packed + column * depth_ + k * tile_->columns;
-      tile_->run(given, rows, a.rows, sums + column);
+      run_tiles(*tile_, given, rows, a.rows, packed + column * depth_ + k * tile_->columns,
+                sums + column);
     }
   }
 }
+
+template void Panels::multiply(const Matrix&, const float*, float*, std::int64_t, bool) const;
+template void Panels::multiply(const Matrix&, const Half*, float*, std::int64_t, bool) const;
 
 }  // namespace shoal::cpu

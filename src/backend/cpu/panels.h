@@ -24,6 +24,23 @@ struct Matrix {
   void copy_to(float* target, std::int64_t target_row_stride) const;
 };
 
+/// Runs `kernel` down `count` rows of a table, which like `sums` has room for whole tiles. `given`
+/// has all but the operands and the sums.
+template <class T>
+void run_tiles(const TileKernel<T>& kernel, TileArguments<T> given, const T* const* table,
+               std::int64_t count, const T* panel, T* sums) {
+  given.b = panel;
+  for (std::int64_t row = 0; row < count; row += kernel.rows) {
+    given.a = table + row;
+    given.sums = sums + row * given.sums_stride;
+    (count - row == 1 ? kernel.one_row : kernel.full)(given);
+  }
+}
+
+/// Several rows share an f32 copy of what they read, which stays in the first-level cache.
+void run_tiles(const TileKernel<float>& kernel, TileArguments<float> given,
+               const float* const* table, std::int64_t count, const Half* panel, float* sums);
+
 /// How a second operand is packed: as [panel, row, tile columns], padded with zeros.
 class Panels {
  public:
@@ -39,7 +56,8 @@ class Panels {
   void pack(const Matrix& b, float* packed) const;
   /// Rows of `sums` are `width` apart. Those up to a multiple of `row_unit` are spoilt. `a` may
   /// have fewer columns than the depth, and only the first `columns` of the sums need be computed.
-  void multiply(const Matrix& a, const float* packed, float* sums,
+  template <class Weight>
+  void multiply(const Matrix& a, const Weight* packed, float* sums,
                 std::int64_t columns = max_elements, bool accumulate = false) const;
 
  private:

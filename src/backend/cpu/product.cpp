@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "backend/cpu/panels.h"
 #include "backend/cpu/program.h"
 #include "backend/cpu/strided.h"
 #include "core/parallel.h"
@@ -46,7 +47,7 @@ struct Block {
   Range columns;
 };
 
-template <class T>
+template <class T, class Weight = T>
 class Product {
  public:
   Product(const work::Product& work, const Launch& launch)
@@ -72,17 +73,19 @@ class Product {
     for (std::int64_t k = 0; work_.windowed && k < depth_; ++k) {
       padding[k * a_.strides[Axis::depth]] = 0;
     }
-    const Run run{
-        first_element<T>(inputs[0], a_),
-        packed ? static_cast<const T*>(packed.get()) : first_element<T>(inputs[1], b_.layout),
-        padding, Program::Bound(program_, inputs, output)};
+    const Run run{first_element<T>(inputs[0], a_),
+                  packed ? static_cast<const Weight*>(packed.get())
+                         : first_element<Weight>(inputs[1], b_.layout),
+                  padding, Program::Bound(program_, inputs, output)};
     run_blocks(run, divide());
   }
 
  private:
+  static constexpr bool widens = !std::is_same_v<T, Weight>;
+
   struct Run {
     const T* a;
-    const T* b;
+    const Weight* b;
     const T* padding;
     Program::Bound expression;
   };
@@ -98,7 +101,7 @@ class Product {
   }
 
   [[nodiscard]] Method choose_method() const {
-    if (work_.windowed) return Method::tiles;
+    if (work_.windowed || widens) return Method::tiles;
     const Shape& strides = b_.layout.strides;
     const bool few_rows = most_rows_ <= few && !b_.constant;
     if (a_.strides[Axis::depth] == 1 && strides[WeightAxis::weight_depth] == 1 &&
@@ -113,14 +116,14 @@ class Product {
   /// B as [batch, panel, kernel y, kernel x, depth, tile columns], padded with zeros.
   Memory pack(Storage& storage) const {
     const std::int64_t panel_size = panel_depth_ * tile_.columns;
-    const std::size_t bytes = batches_ * panels() * panel_size * sizeof(T);
+    const std::size_t bytes = batches_ * panels() * panel_size * sizeof(Weight);
     return packed_weights(storage, b_, bytes, [&](void* packed) {
-      const T* const source = first_element<T>(&storage, b_.layout);
+      const auto* const source = first_element<Weight>(&storage, b_.layout);
       const auto pack_panels = [&](std::int64_t from, std::int64_t to) {
         for (std::int64_t index = from; index < to; ++index) {
           const Range columns = nth_range(index % panels(), tile_.columns, columns_);
-          T* const panel = static_cast<T*>(packed) + index * panel_size;
-          if (columns.count < tile_.columns) std::fill_n(panel, panel_size, T{0});
+          Weight* const panel = static_cast<Weight*>(packed) + index * panel_size;
+          if (columns.count < tile_.columns) std::fill_n(panel, panel_size, Weight{});
           pack_panel(source + batch_offset(b_.layout, index / panels()), columns, panel);
         }
       };
@@ -128,16 +131,16 @@ class Product {
     });
   }
 
-  void pack_panel(const T* source, Range columns, T* panel) const {
+  void pack_panel(const Weight* source, Range columns, Weight* panel) const {
     const Shape& strides = b_.layout.strides;
     const std::int64_t kernel_width = b_.layout.shape[WeightAxis::kernel_x];
     for (std::int64_t tap = 0; tap * depth_ < panel_depth_; ++tap) {
-      const T* const from = source + tap / kernel_width * strides[WeightAxis::kernel_y] +
-                            tap % kernel_width * strides[WeightAxis::kernel_x] +
-                            columns.first * strides[WeightAxis::column];
+      const Weight* const from = source + tap / kernel_width * strides[WeightAxis::kernel_y] +
+                                 tap % kernel_width * strides[WeightAxis::kernel_x] +
+                                 columns.first * strides[WeightAxis::column];
       copy_rows(reinterpret_cast<std::byte*>(panel + tap * depth_ * tile_.columns), tile_.columns,
                 reinterpret_cast<const std::byte*>(from), strides[WeightAxis::weight_depth],
-                strides[WeightAxis::column], depth_, columns.count, sizeof(T));
+                strides[WeightAxis::column], depth_, columns.count, sizeof(Weight));
     }
   }
 
@@ -233,8 +236,12 @@ class Product {
   void sum(const Run& run, const Block& block, Range depth, T* sums) const {
     if (method_ == Method::tiles) {
       sum_tiles(run, block, depth, sums);
-      return;
+    } else if constexpr (!widens) {
+      sum_in_place(run, block, depth, sums);
     }
+  }
+
+  void sum_in_place(const Run& run, const Block& block, Range depth, T* sums) const {
     constexpr std::int64_t depth_step = 4096;  // rounding errors grow within a step only
     const Shape& b_strides = b_.layout.strides;
     const T* const b = run.b + batch_offset(b_.layout, block.batch) +
@@ -321,7 +328,7 @@ class Product {
     const std::int64_t fitting = panel_bytes / sizeof(T) / tile_.columns;
     const std::int64_t depth_step = ceil_div(depth.count, ceil_div(depth.count, fitting));
     const std::int64_t tap_step = fitting / depth_step;
-    const T* const b =
+    const Weight* const b =
         run.b + (block.batch * panels() * tile_.columns + block.columns.first) * panel_depth_;
     TileArguments<T> tile{};
     tile.a_tap_step = rows;
@@ -334,8 +341,8 @@ class Product {
         tile.taps = std::min(tap_step, taps - tap);
         tile.depth = std::min(depth_step, depth.first + depth.count - k);
         for (std::int64_t column = 0; column < width; column += tile_.columns) {
-          tile.b = b + column * panel_depth_ + k * tile_.columns;
-          tile_.run(tile, table + tap * rows, block.rows.count, sums + column);
+          run_tiles(tile_, tile, table + tap * rows, block.rows.count,
+                    b + column * panel_depth_ + k * tile_.columns, sums + column);
         }
         tile.accumulate = true;
       }
@@ -391,6 +398,7 @@ Routine prepare(const work::Product& work, const Launch& launch) {
   if (work.depthwise) return prepare_depthwise(work, launch);
   if (suits_spectral_conv(work, launch)) return prepare_spectral_conv(work, launch);
   if (launch.output.dtype == DType::f64) return Product<double>(work, launch);
+  if (launch.inputs[1].layout.dtype == DType::f16) return Product<float, Half>(work, launch);
   return Product<float>(work, launch);
 }
 

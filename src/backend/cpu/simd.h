@@ -45,8 +45,8 @@ struct TileArguments {
   std::int64_t a_tap_step;
   std::int64_t a_offset;
   std::int64_t a_depth_stride;
-  /// Tap `t` is `depth` rows of the panel's width, from `b + b_taps[t]`.
-  const T* b;
+  /// Tap `t` is `depth` rows of the panel's width, from element `b_taps[t]` of `b`.
+  const void* b;
   const std::int64_t* b_taps;
   std::int64_t taps;
   std::int64_t depth;
@@ -61,15 +61,8 @@ struct TileKernel {
   int columns;
   void (*full)(const TileArguments<T>&);
   void (*one_row)(const TileArguments<T>&);
-
-  /// Runs down `count` rows of a table, which like `sums` has room for whole tiles.
-  void run(TileArguments<T>& given, const T* const* table, std::int64_t count, T* sums) const {
-    for (std::int64_t row = 0; row < count; row += rows) {
-      given.a = table + row;
-      given.sums = sums + row * given.sums_stride;
-      (count - row == 1 ? one_row : full)(given);
-    }
-  }
+  /// The same for a panel of f16. It is null where that has no quick conversion.
+  void (*one_row_of_halves)(const TileArguments<T>&);
 };
 
 /// A run of output pixels whose windows are cut alike by the image's border. Channels are dense.
@@ -116,6 +109,8 @@ template <>
 const ProductKernels<float>& product_kernels();
 template <>
 const ProductKernels<double>& product_kernels();
+
+void widen(const Half* halves, std::int64_t count, float* values);
 
 /// The arrays of work::AdamStep.
 struct AdamArguments {

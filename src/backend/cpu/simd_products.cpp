@@ -23,7 +23,20 @@ HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 namespace {
 
-template <class T, int rows, int vectors>
+/// Without an instruction for it, Highway's conversion leaves out infinities and NaN.
+constexpr bool converts_halves = HWY_TARGET <= HWY_AVX2 || HWY_ARCH_ARM_A64;
+
+template <class D, class Weight>
+HWY_INLINE hn::Vec<D> load_weights(D d, const Weight* weights) {
+  if constexpr (std::is_same_v<Weight, Half>) {
+    const hn::Rebind<hwy::float16_t, D> narrow;
+    return hn::PromoteTo(d, hn::LoadU(narrow, reinterpret_cast<const hwy::float16_t*>(weights)));
+  } else {
+    return hn::Load(d, weights);
+  }
+}
+
+template <class T, int rows, int vectors, class Weight = T>
 void tile(const TileArguments<T>& given) {
   const hn::ScalableTag<T> d;
   using Vector = hn::Vec<decltype(d)>;
@@ -35,12 +48,12 @@ void tile(const TileArguments<T>& given) {
   for (std::int64_t tap = 0; tap < given.taps; ++tap) {
     const T* a[rows];
     SHOAL_EACH(r, rows) a[r] = given.a[tap * given.a_tap_step + r];
-    const T* b = given.b + given.b_taps[tap];
-    const T* const end = b + given.depth * vectors * lanes;
+    const Weight* b = static_cast<const Weight*>(given.b) + given.b_taps[tap];
+    const Weight* const end = b + given.depth * vectors * lanes;
     std::int64_t at = given.a_offset;
     do {
       Vector weights[vectors];
-      SHOAL_EACH(v, vectors) weights[v] = hn::Load(d, b + v * lanes);
+      SHOAL_EACH(v, vectors) weights[v] = load_weights(d, b + v * lanes);
       SHOAL_EACH(r, rows) {
         const Vector value = hn::Set(d, a[r][at]);
         SHOAL_EACH(v, vectors) sums[r][v] = hn::MulAdd(value, weights[v], sums[r][v]);
@@ -64,8 +77,12 @@ void tile(const TileArguments<T>& given) {
 
 template <class T, int rows, int vectors>
 TileKernel<T> tile_kernel() {
-  return {rows, vectors * static_cast<int>(hn::MaxLanes(hn::ScalableTag<T>())),
-          tile<T, rows, vectors>, tile<T, 1, vectors>};
+  TileKernel<T> kernel{rows, vectors * static_cast<int>(hn::MaxLanes(hn::ScalableTag<T>())),
+                       tile<T, rows, vectors>, tile<T, 1, vectors>, nullptr};
+  if constexpr (converts_halves && std::is_same_v<T, float>) {
+    kernel.one_row_of_halves = tile<T, 1, vectors, Half>;
+  }
+  return kernel;
 }
 
 template <class T>
@@ -198,6 +215,17 @@ ProductKernels<T> kernels_of() {
           fold_windows<Fold::average, T>};
 }
 
+void widen_halves(const Half* halves, std::int64_t count, float* values) {
+  std::int64_t at = 0;
+  if constexpr (converts_halves) {
+    const hn::ScalableTag<float> d;
+    for (constexpr std::int64_t lanes = hn::MaxLanes(d); at + lanes <= count; at += lanes) {
+      hn::StoreU(load_weights(d, halves + at), d, values + at);
+    }
+  }
+  for (; at < count; ++at) values[at] = static_cast<float>(halves[at]);
+}
+
 ProductKernels<float> single_kernels() { return kernels_of<float>(); }
 ProductKernels<double> double_kernels() { return kernels_of<double>(); }
 
@@ -212,6 +240,11 @@ namespace shoal::cpu {
 
 HWY_EXPORT(single_kernels);
 HWY_EXPORT(double_kernels);
+HWY_EXPORT(widen_halves);
+
+void widen(const Half* halves, std::int64_t count, float* values) {
+  HWY_DYNAMIC_DISPATCH(widen_halves)(halves, count, values);
+}
 
 template <>
 const ProductKernels<float>& product_kernels() {

@@ -15,6 +15,8 @@
 #include "backend/cpu/panels.h"
 #include "backend/cpu/program.h"
 #include "backend/cpu/simd_spectral.h"
+#include "core/convert.h"
+#include "core/halves.h"
 #include "core/parallel.h"
 
 namespace shoal::cpu {
@@ -40,6 +42,7 @@ double tap_factor(std::int64_t length, std::int64_t plane, std::int64_t tap) {
   return 2 * share * (std::sin(angle) + (plane % 3 == 0 ? 1 : -1) * std::cos(angle));
 }
 
+template <class Weight>
 class SpectralConv {
  public:
   SpectralConv(const work::Product& work, const Launch& launch)
@@ -60,7 +63,7 @@ class SpectralConv {
 
   void operator()(Inputs inputs, std::byte* output) const {
     const Memory weights = transformed_weights(*inputs[1]);
-    const Run run{first_element<float>(inputs[0], a_), static_cast<const float*>(weights.get()),
+    const Run run{first_element<float>(inputs[0], a_), static_cast<const Weight*>(weights.get()),
                   Program::Bound(program_, inputs, output)};
     // A block reads all the weights once. With too few blocks to go round, the threads share one.
     constexpr std::int64_t block_tiles = 48;
@@ -76,32 +79,49 @@ class SpectralConv {
  private:
   struct Run {
     const float* input;
-    const float* weights;
+    const Weight* weights;
     Program::Bound expression;
   };
+
+  /// As [tap, panels].
+  std::vector<float> packed_taps(const Weight* source) const {
+    std::vector<float> taps(sweep_.taps * panels_.size());
+    parallel_for(sweep_.taps, [&](std::int64_t tap) {
+      std::vector<float> matrix(depth_ * columns_);
+      for (std::int64_t k = 0; k < depth_; ++k) {
+        const Weight* const row = source + tap * b_.strides[WeightAxis::kernel_x] +
+                                  k * b_.strides[WeightAxis::weight_depth];
+        for (std::int64_t column = 0; column < columns_; ++column) {
+          matrix[k * columns_ + column] =
+              convert<float>(row[column * b_.strides[WeightAxis::column]]);
+        }
+      }
+      panels_.pack({matrix.data(), depth_, columns_, columns_}, &taps[tap * panels_.size()]);
+    });
+    return taps;
+  }
 
   /// As [plane, panels].
   Memory transformed_weights(Storage& storage) const {
     const std::int64_t size = panels_.size();
     // Under another shape, so that it is not taken for the plain packing of the same weights.
     const Operand key{b_.with_unit_axis(0), true};
-    return packed_weights(storage, key, planes_ * size * sizeof(float), [&](void* packed) {
-      const auto* const source = first_element<float>(&storage, b_);
-      std::vector<float> taps(sweep_.taps * size);
-      parallel_for(sweep_.taps, [&](std::int64_t tap) {
-        panels_.pack({source + tap * b_.strides[WeightAxis::kernel_x], depth_, columns_,
-                      b_.strides[WeightAxis::weight_depth], b_.strides[WeightAxis::column]},
-                     &taps[tap * size]);
-      });
+    return packed_weights(storage, key, planes_ * size * sizeof(Weight), [&](void* packed) {
+      const std::vector<float> taps = packed_taps(first_element<Weight>(&storage, b_));
       parallel_for(planes_, [&](std::int64_t plane) {
         std::array<float, longest_tile> factors{};
         for (std::int64_t tap = 0; tap < sweep_.taps; ++tap) {
           factors[tap] = static_cast<float>(tap_factor(length_, plane, tap));
         }
-        float* const target = static_cast<float*>(packed) + plane * size;
-        std::fill_n(target, size, 0.0F);
+        std::vector<float> sums(size);
         product_kernels<float>().add_rows(factors.data(), 1, taps.data(), size, sweep_.taps, size,
-                                          target);
+                                          sums.data());
+        Weight* const target = static_cast<Weight*>(packed) + plane * size;
+        if constexpr (std::is_same_v<Weight, Half>) {
+          round_to_f16(sums, target);
+        } else {
+          std::ranges::copy(sums, target);
+        }
       });
     });
   }
@@ -207,7 +227,8 @@ bool suits_spectral_conv(const work::Product& work, const Launch& launch) {
 }
 
 Routine prepare_spectral_conv(const work::Product& work, const Launch& launch) {
-  return SpectralConv(work, launch);
+  if (launch.inputs[1].layout.dtype == DType::f16) return SpectralConv<Half>(work, launch);
+  return SpectralConv<float>(work, launch);
 }
 
 }  // namespace shoal::cpu

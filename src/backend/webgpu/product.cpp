@@ -48,6 +48,9 @@ class Planner {
         a_in_quads_(a_.lies_in_quads()),
         small_(small_tile(columns_vary_ ? 64 : depth_)),
         large_(choose_large()) {
+    const bool half_b = b.dtype == DType::f16;
+    if (half_b) base_.bindings[1].element = "vec2u";
+    base_.set("half_b", half_b);
     add_expression(base_, launch, 2);
   }
 
@@ -280,7 +283,8 @@ Routine prepare(Gpu& gpu, const Product& work, const Launch& launch) {
   // Packing would cost more than a skinny product, unless it is done once for many columns.
   const Operand& b = launch.inputs[1];
   const std::int64_t columns = b.layout.shape[Product::column];
-  const bool in_place = is_skinny(work, columns) && (!b.constant || columns <= few);
+  const bool in_place =
+      is_skinny(work, columns) && (!b.constant || columns <= few) && b.layout.dtype == DType::f32;
   const Weights weights(gpu, b, b.layout, launch.sizes_vary, in_place);
   Planner planner(gpu, work, launch, weights.layout());
   std::int64_t parts = 1;

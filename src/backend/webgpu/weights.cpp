@@ -10,7 +10,7 @@ Weights::Weights(Gpu& gpu, const Operand& operand, const Layout& view, bool size
 
   Shape padded = view.shape;
   padded.back() = round_up(padded.back(), 4);
-  const Layout packed = Layout::dense(DType::f32, padded);
+  const Layout packed = Layout::dense(view.dtype, padded);
   std::vector<std::uint32_t> axes;
   for (int axis = view.rank() - 1; axis >= 0; --axis) {
     axes.insert(axes.end(), {static_cast<std::uint32_t>(view.shape[axis]),
@@ -21,7 +21,7 @@ Weights::Weights(Gpu& gpu, const Operand& operand, const Layout& view, bool size
       .add("offset", view.offset)
       .add_block("axes", "array<vec4u, 6>", axes);
   const Shader shader{
-      "pack", {}, {{"source", DType::f32}, {"output", DType::f32, Access::write_quads}}};
+      "pack", {}, {{"source", view.dtype}, {"output", view.dtype, Access::write_quads}}};
   Dispatch pack = gpu.plan(shader, parameters, ceil_div(packed.size(), 4 * group_threads),
                            moving_cost(packed.size()));
   if (in_place) return;  // another size may need the pipeline

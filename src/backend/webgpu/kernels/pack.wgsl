@@ -15,11 +15,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   at += rest % p.axes[${next_axis}].x * p.axes[${next_axis}].y;
   rest /= p.axes[${next_axis}].x;
 #end
-  var values = vec4f();
+  var values = array<f32, 4>();
 #for i 4
   if column + ${i}u < p.axes[0].x {
     values[${i}] = load_source(at + (column + ${i}u) * p.axes[0].y);
   }
 #end
-  output[quad] = values;
+  store_output(quad * 4u, values);
 }

@@ -30,6 +30,21 @@ fn a_quad(row: u32, k: u32) -> vec4f {
   return a[(row + k) >> 2u];
 }
 
+// Four columns of a row of B, as they are stored and as they are used.
+#if half_b
+alias StoredQuad = vec2u;
+
+fn widened(quad: StoredQuad) -> vec4f {
+  return vec4(unpack2x16float(quad.x), unpack2x16float(quad.y));
+}
+#else
+alias StoredQuad = vec4f;
+
+fn widened(quad: StoredQuad) -> vec4f {
+  return quad;
+}
+#end
+
 fn output_place(batch: u32, row: u32, column: u32) -> u32 {
   return (batch * p.batch_rows + row) * p.row_length + batch * p.batch_columns + column;
 }

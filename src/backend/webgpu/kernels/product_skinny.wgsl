@@ -8,11 +8,13 @@ var<workgroup> lane_sums: array<vec4f, 256>;
 
 // Four columns of a row of B. Those past the last repeat it.
 fn b_quad(row: u32, column: u32) -> vec4f {
-  if p.b_in_quads != 0u {
-    return b[(row + column) >> 2u];
+#if !half_b
+  if p.b_in_quads == 0u {
+    let at = row + min(column + vec4(0u, 1u, 2u, 3u), vec4(p.columns - 1u)) * p.b_column_stride;
+    return vec4(load_b(at.x), load_b(at.y), load_b(at.z), load_b(at.w));
   }
-  let at = row + min(column + vec4(0u, 1u, 2u, 3u), vec4(p.columns - 1u)) * p.b_column_stride;
-  return vec4(load_b(at.x), load_b(at.y), load_b(at.z), load_b(at.w));
+#end
+  return widened(b[(row + column) >> 2u]);
 }
 
 @compute @workgroup_size(256)

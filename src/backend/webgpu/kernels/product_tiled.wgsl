@@ -61,7 +61,7 @@ var<private> a_corner${i}: vec2u;
   #end
 #end
 #for i b_loads
-var<private> b_fetched${i}: vec4f;
+var<private> b_fetched${i}: StoredQuad;
 #end
 
 // Rows and columns past the edge repeat the last one, and are never stored.
@@ -128,7 +128,7 @@ fn fetch(thread: u32) {
 #for i b_loads
   {
     let k = next_k + thread / QUADS + ${i}u * (THREADS / QUADS);
-    b_fetched${i} = vec4f();
+    b_fetched${i} = StoredQuad();
     if within_depth(k) {
       b_fetched${i} = b[(b_column + b_tap + k * p.b_depth_stride) >> 2u];
     }
@@ -165,7 +165,7 @@ fn stash(thread: u32) {
 #end
 #for i b_loads
   if ${next_i}u * THREADS <= B_SLAB || thread + ${i}u * THREADS < B_SLAB {
-    b_slab[thread + ${i}u * THREADS] = b_fetched${i};
+    b_slab[thread + ${i}u * THREADS] = widened(b_fetched${i});
   }
 #end
 }
