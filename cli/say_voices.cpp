@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
-#include "io/files.h"
+#include "io/json.h"
 #include "progress.h"
 #include "speech/unicode.h"
 
@@ -13,7 +13,7 @@ namespace shoal::cli {
 std::vector<speech::Voice> piper_voices(std::string_view first) {
   const std::filesystem::path file =
       hub::model_folder("rhasspy/piper-voices:voices.json", download_progress()) / "voices.json";
-  const Json index = Json::parse(read_file(file), nullptr, false);
+  const Json index = Json::parse(read_json_text(file), nullptr, false);
   if (!index.is_object()) fail("{} is not an index of voices", file.string());
   std::vector<speech::Voice> voices;
   for (const auto& [name, entry] : index.items()) {

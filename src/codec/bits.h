@@ -107,7 +107,9 @@ class BitReader {
 
   template <class T>
   static T within(std::string_view what, std::int64_t value, T least, T most) {
-    if (value < least || value > most) damaged(fmt::format("{} is out of range", what));
+    if (value < least || value > most) {
+      damaged(fmt::format("{} is out of range: {} is not from {} to {}", what, value, least, most));
+    }
     return static_cast<T>(value);
   }
 

@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "io/files.h"
+#include "io/json.h"
 #include "io/safetensors.h"
 
 namespace shoal::gpt {
@@ -78,7 +79,7 @@ std::optional<Checkpoint> read_checkpoint(const fs::path& folder) {
   const fs::path path = folder / index_name;
   std::error_code absent;
   if (!fs::exists(path, absent)) return std::nullopt;
-  const std::string text = read_file(path);
+  const std::string text = read_json_text(path);
   try {
     return parse_checkpoint(text);
   } catch (const Unsupported& error) {

@@ -7,6 +7,7 @@
 #include "gpt/tokenizer.h"
 #include "gpt/unicode.h"
 #include "io/files.h"
+#include "io/json.h"
 
 namespace shoal::gpt {
 namespace {
@@ -49,6 +50,7 @@ std::string text_field(const Json& message, const char* key) {
 }
 
 std::vector<Passage> parse_chat(std::string_view line) {
+  check_json_depth(line);
   const Json chat = Json::parse(line, nullptr, false);
   if (chat.is_discarded()) fail("it is not JSON; each chat must be one whole line");
   if (!chat.contains("messages") || !chat["messages"].is_array()) {
@@ -99,7 +101,8 @@ std::string chat_prompt(std::string_view message, std::string_view system) {
 }
 
 std::string read_text(const fs::path& path) {
-  std::string text = with_plain_line_ends(read_file(path == "-" ? "/dev/stdin" : path));
+  std::string text =
+      with_plain_line_ends(read_file(path == "-" ? "/dev/stdin" : path, most_corpus_bytes));
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   const std::size_t valid = std::min(valid_length(text), text.find('\0'));

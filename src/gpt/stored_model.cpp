@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "gpt/checkpoint.h"
 #include "gpt/weights.h"
-#include "io/files.h"
+#include "io/json.h"
 
 namespace shoal::gpt {
 namespace {
@@ -79,7 +79,7 @@ StoredModel load_trained(const fs::path& folder, const Checkpoint& checkpoint) t
 }  // namespace
 
 Architecture read_config(const fs::path& path) {
-  const std::string text = read_file(path);
+  const std::string text = read_json_text(path);
   try {
     return parse_config(Json::parse(text));
   } catch (const Unsupported& error) {

@@ -6,7 +6,7 @@
 #include "core/error.h"
 #include "gpt/tokenizer.h"
 #include "gpt/unicode.h"
-#include "io/files.h"
+#include "io/json.h"
 
 namespace shoal::gpt {
 namespace {
@@ -123,7 +123,7 @@ Vocabulary parse(const Json& root) {
 }  // namespace
 
 Vocabulary load_vocabulary(const std::filesystem::path& path) {
-  const std::string text = read_file(path);
+  const std::string text = read_json_text(path);
   try {
     return parse(Json::parse(text));
   } catch (const Unsupported& error) {

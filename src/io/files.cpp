@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstring>
 #include <random>
+#include <utility>
 
 #include "core/error_kinds.h"
 
@@ -11,18 +12,37 @@ namespace shoal {
 
 namespace fs = std::filesystem;
 
-std::string read_file(const fs::path& path) {
+std::int64_t most_held_bytes() {
+  static const std::int64_t half = usable_memory_bytes() / 2;
+  return half;
+}
+
+std::string describe_limit(std::int64_t bytes) {
+  const std::string size = bytes % (1 << 30) == 0 ? fmt::format("{} GiB", bytes >> 30)
+                                                  : fmt::format("{} MiB", bytes >> 20);
+  return bytes == most_held_bytes() ? size + ", which is half of the memory" : size;
+}
+
+std::string read_file(const fs::path& path, std::int64_t most_bytes) {
+  const auto check_size = [&](std::uintmax_t size) {
+    if (std::cmp_less_equal(size, most_bytes)) return;
+    unsupported("{} is past the limit of {}", path.string(), describe_limit(most_bytes));
+  };
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) cannot("read", path.string(), errno);
   std::string contents;
   std::error_code no_size;
-  if (const auto size = fs::file_size(path, no_size); !no_size) contents.reserve(size);
+  if (const auto size = fs::file_size(path, no_size); !no_size) {
+    check_size(size);
+    contents.reserve(size);
+  }
   std::array<char, 1 << 16> block;
   while (std::feof(file.get()) == 0) {
     const std::size_t count = std::fread(block.data(), 1, block.size(), file.get());
     if (std::ferror(file.get()) != 0) {
       cannot("read", path.string(), errno);
     }
+    check_size(contents.size() + count);
     contents.append(block.data(), count);
   }
   return contents;

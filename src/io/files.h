@@ -10,8 +10,15 @@
 
 namespace shoal {
 
-/// All of a file or a pipe.
-std::string read_file(const std::filesystem::path& path);
+/// The most that an input which is held whole may take: half of the usable memory.
+std::int64_t most_held_bytes();
+
+/// A limit on size as a message gives it: "64 MiB".
+std::string describe_limit(std::int64_t bytes);
+
+/// All of a file or a pipe. A file past `most_bytes` is refused unread, and a pipe once it passes.
+std::string read_file(const std::filesystem::path& path,
+                      std::int64_t most_bytes = most_held_bytes());
 
 /// A file that appears whole, on `commit`, or not at all. Until then an earlier file stays as it
 /// was. A symbolic link is written through. Devices, pipes, open descriptors such as /dev/stdout,

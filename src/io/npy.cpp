@@ -79,6 +79,8 @@ class Header {
     if (type == nullptr || !fortran_order || !shape) damaged();
   }
 
+  [[nodiscard]] std::size_t data_bytes() const { return element_count(*shape) * type->size(); }
+
   const NumpyType* type = nullptr;
   bool big_endian = false;
   std::optional<bool> fortran_order;
@@ -193,7 +195,7 @@ Array array_of(const std::shared_ptr<std::string>& file, std::span<char> data,
 
 /// The size of the data, which `rest` must hold.
 std::size_t data_bytes(const Header& header, std::string_view rest) {
-  const std::size_t needed = element_count(*header.shape) * header.type->size();
+  const std::size_t needed = header.data_bytes();
   if (rest.size() < needed) {
     fail("the file is cut off: the shape {} needs {} bytes, and there are {}",
          to_string(*header.shape), needed, rest.size());
@@ -207,6 +209,12 @@ NpyView view_npy(std::string_view contents) {
   const Header header(take_header(contents));
   return {header.type->dtype, *header.shape, *header.fortran_order, header.big_endian,
           contents.substr(0, data_bytes(header, contents))};
+}
+
+std::size_t npy_file_bytes(std::string_view start) {
+  std::string_view rest = start;
+  const Header header(take_header(rest));
+  return start.size() - rest.size() + header.data_bytes();
 }
 
 Array parse_npy(std::string contents) {

@@ -26,6 +26,9 @@ struct NpyView {
 /// Reads only the header, so `contents` may be a mapped file of any size.
 NpyView view_npy(std::string_view contents);
 
+/// The length of the whole file, by the header that `start` holds.
+std::size_t npy_file_bytes(std::string_view start);
+
 /// What precedes the row-major values in a file.
 std::string npy_header(DType dtype, const Shape& shape);
 inline std::string npy_header(const Array& array) {

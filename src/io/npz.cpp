@@ -2,6 +2,7 @@
 
 #include <zip.h>
 
+#include <algorithm>
 #include <array>
 #include <list>
 
@@ -13,7 +14,8 @@ namespace shoal {
 namespace {
 
 constexpr std::string_view suffix = ".npy";
-constexpr std::size_t piece_bytes = std::size_t{1} << 20;
+/// Enough for any header that NumPy reads.
+constexpr std::size_t piece_bytes = std::size_t{1} << 17;
 
 template <auto release>
 struct Release {
@@ -40,15 +42,40 @@ Archive open_archive(const Source& source, int flags) {
   return archive;
 }
 
+zip_uint64_t claimed_bytes(zip_t* archive, zip_uint64_t index) {
+  zip_stat_t entry;
+  if (zip_stat_index(archive, index, 0, &entry) != 0) fail("{}", zip_strerror(archive));
+  return entry.size;
+}
+
+/// A small archive can inflate to any size, so this comes before any entry is read.
+void check_inflated_size(zip_t* archive) {
+  zip_uint64_t room = most_held_bytes();
+  for (zip_int64_t i = 0; i < zip_get_num_entries(archive, 0); ++i) {
+    const zip_uint64_t bytes = claimed_bytes(archive, i);
+    if (bytes > room) {
+      unsupported("its arrays are past the limit of {}", describe_limit(most_held_bytes()));
+    }
+    room -= bytes;
+  }
+}
+
 /// Grows with what is really there, since the size that an entry claims may be false.
 std::string read_entry(zip_t* archive, zip_uint64_t index) {
   const Entry entry(zip_fopen_index(archive, index, 0));
   if (!entry) fail("{}", zip_strerror(archive));
   std::string contents;
   std::string piece(piece_bytes, '\0');
+  zip_uint64_t most = claimed_bytes(archive, index);
   while (const zip_int64_t count = zip_fread(entry.get(), piece.data(), piece.size())) {
     if (count < 0) fail("the data is damaged: {}", zip_file_strerror(entry.get()));
+    if (contents.empty()) {
+      most = std::min<zip_uint64_t>(most, npy_file_bytes(std::string_view(piece).substr(0, count)));
+    }
     contents.append(piece, 0, count);
+    if (contents.size() > most) {
+      fail("the data is damaged: it runs past the {} bytes that it declares", most);
+    }
   }
   return contents;
 }
@@ -103,6 +130,7 @@ std::map<std::string, Array> load_npz(const std::filesystem::path& path) {
   return in_context(path.string(), [&] {
     if (contents.empty()) fail("the file is empty");
     const Archive archive = open_archive(memory_source(contents), ZIP_RDONLY);
+    check_inflated_size(archive.get());
     std::map<std::string, Array> arrays;
     for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
       const char* entry = zip_get_name(archive.get(), i, 0);

@@ -11,6 +11,7 @@
 #include "core/os.h"
 #include "core/shape.h"
 #include "graph/model.h"
+#include "io/json.h"
 
 namespace shoal {
 namespace {
@@ -104,8 +105,9 @@ Entry parse_entry(const std::string& name, const Json& fields) {
 
 /// The entries must cover the data exactly. That also keeps a small file from claiming much memory.
 std::vector<Entry> parse_header(Bytes header, std::uint64_t data_bytes) {
-  const auto* text = reinterpret_cast<const char*>(header.data());
-  const Json root = Json::parse(text, text + header.size(), nullptr, false);
+  const std::string_view text(reinterpret_cast<const char*>(header.data()), header.size());
+  check_json_depth(text);
+  const Json root = Json::parse(text, nullptr, false);
   if (!root.is_object()) fail("its header is not a JSON object");
   std::vector<Entry> entries;
   for (const auto& [name, fields] : root.items()) {
@@ -138,8 +140,9 @@ std::map<std::string, Array> read_arrays(const std::shared_ptr<const MappedFile>
   if (file->bytes().size() < sizeof length) fail("it is too short for a header");
   std::memcpy(&length, file->bytes().data(), sizeof length);
   const Bytes rest = file->bytes().subspan(sizeof length);
-  if (length > std::min<std::uint64_t>(rest.size(), most_header_bytes)) {
-    fail("its header claims {} bytes", length);
+  if (length > rest.size()) fail("its header claims {} bytes", length);
+  if (length > most_header_bytes) {
+    fail("its header is past the limit of {} MB", most_header_bytes / 1'000'000);
   }
   const Bytes data = rest.subspan(length);
   std::map<std::string, Array> arrays;

@@ -1,6 +1,7 @@
 #include "ocr/model_folder.h"
 
 #include <shoal/ops.h>
+#include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
@@ -14,6 +15,12 @@ namespace {
 
 namespace fs = std::filesystem;
 using Words = std::initializer_list<std::string_view>;
+
+/// Of settings or a dictionary. Parsed YAML takes a few hundred times the memory of its text.
+constexpr std::int64_t most_file_bytes = 1 << 20;
+/// An alias repeats a long entry at no cost to the file.
+constexpr std::size_t most_entry_bytes = 100;
+constexpr std::int64_t longest_crop_side = 1024;
 
 /// Deep enough for an unpacked wheel: rapidocr/models/NAME.onnx. Hidden files are left out.
 std::vector<fs::path> files_under(const fs::path& folder) {
@@ -82,15 +89,26 @@ Model load(const fs::path& file, Precision precision, const Configure& configure
   Model result{.network = {.file = file, .model = onnx::Model::load(file, {}, precision)}};
   const fs::path settings_file = fs::path(file).replace_extension(".yml");
   try {
-    const YAML::Node settings =
-        fs::exists(settings_file) ? YAML::Load(read_file(settings_file)) : YAML::Node();
+    const YAML::Node settings = fs::exists(settings_file)
+                                    ? YAML::Load(read_file(settings_file, most_file_bytes))
+                                    : YAML::Node();
     read_if_present(step(settings, "NormalizeImage"), "mean", result.network.mean);
     read_if_present(step(settings, "NormalizeImage"), "std", result.network.deviation);
     configure(result, settings);
+  } catch (const YAML::DeepRecursion& error) {
+    fail("{} is nested {} deep or more", settings_file.string(), error.depth());
   } catch (const YAML::Exception& error) {
     fail("{} is damaged: {}", settings_file.string(), error.what());
   }
   return result;
+}
+
+int crop_side(const ImageNetwork& network, std::int64_t pixels) {
+  if (pixels > longest_crop_side) {
+    unsupported("{} takes a side of {} pixels, and the limit is {}", network.file.string(), pixels,
+                longest_crop_side);
+  }
+  return static_cast<int>(pixels);
 }
 
 void configure_detector(DetectorModel& detector, const YAML::Node& settings) {
@@ -109,8 +127,8 @@ void configure_classifier(ClassifierModel& classifier, const YAML::Node& setting
   }
   read_if_present(step(settings, "ResizeImage"), "size", size);
   if (size[0] <= 0 || size[1] <= 0 || size == std::array<std::int64_t, 2>{192, 48}) return;
-  classifier.width = static_cast<int>(size[0]);
-  classifier.height = static_cast<int>(size[1]);
+  classifier.width = crop_side(classifier.network, size[0]);
+  classifier.height = crop_side(classifier.network, size[1]);
   classifier.network.blue_first = false;
   classifier.network.mean = {0.485F, 0.456F, 0.406F};
   classifier.network.deviation = {0.229F, 0.224F, 0.225F};
@@ -134,17 +152,21 @@ void configure_recognizer(RecognizerModel& recognizer, const YAML::Node& setting
   const ImageNetwork& network = recognizer.network;
   const auto& dims = network.model.inputs().at(0).dims;
   if (dims && dims->size() == 4 && (*dims)[2].length > 0) {
-    recognizer.height = static_cast<int>((*dims)[2].length.value_or(0));
+    recognizer.height = crop_side(network, (*dims)[2].length.value_or(0));
   }
   for (const YAML::Node& entry : child(child(settings, "PostProcess"), "character_dict")) {
     recognizer.dictionary.push_back(entry.IsNull() ? "~" : entry.as<std::string>());
+    if (recognizer.dictionary.back().size() > most_entry_bytes) {
+      fail("the dictionary of {} has an entry of over {} bytes", network.file.string(),
+           most_entry_bytes);
+    }
   }
   if (!recognizer.dictionary.empty()) return;
   const auto& metadata = network.model.metadata();
   if (const auto stored = metadata.find("character"); stored != metadata.end()) {
     recognizer.dictionary = dictionary_lines(stored->second);
   } else if (const auto file = only_file(files, ".txt", {"dict", "keys"}, "dictionary")) {
-    recognizer.dictionary = dictionary_lines(read_file(*file));
+    recognizer.dictionary = dictionary_lines(read_file(*file, most_file_bytes));
   } else {
     fail("{} has no dictionary: put its inference.yml, or its list as dict.txt, beside it",
          network.file.string());

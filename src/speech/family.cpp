@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error_kinds.h"
-#include "io/files.h"
 #include "io/hub.h"
+#include "io/json.h"
 #include "speech/families.h"
 
 namespace shoal::speech {
@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 /// Runs `open` on a JSON file, and blames the file for what is missing from it.
 template <class Open>
 std::unique_ptr<Family> with_json(const fs::path& file, const Open& open) try {
-  return open(Json::parse(read_file(file)));
+  return open(Json::parse(read_json_text(file)));
 } catch (const Json::exception& error) {
   const std::string_view cause = error.what();
   fail("{} is damaged, or not a speech model's: {}", file.string(),

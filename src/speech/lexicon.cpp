@@ -14,6 +14,7 @@ namespace shoal::speech {
 namespace {
 
 constexpr std::size_t max_entry_bytes = 1000;
+constexpr std::int64_t max_file_bytes = 64 << 20;
 
 void add_line(Lexicon& lexicon, std::string_view line, std::size_t number) {
   static const Regex ignored(R"([\s\uFEFF]*(?:#.*)?)");
@@ -35,7 +36,7 @@ void add_line(Lexicon& lexicon, std::string_view line, std::size_t number) {
 }  // namespace
 
 Lexicon load_lexicon(const std::filesystem::path& path) {
-  const std::string text = read_file(path);
+  const std::string text = read_file(path, max_file_bytes);
   return in_context(path.string(), [&] {
     Lexicon lexicon;
     std::string line;

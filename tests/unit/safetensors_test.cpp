@@ -67,7 +67,7 @@ TEST_F(Safetensors, RefusesHeadersThatLie) {
   EXPECT_ERROR(load("abc"), "too short");
   EXPECT_ERROR(load("version https://git-lfs"), "not a safetensors file", "claims");
   EXPECT_ERROR(load(file_of("[]", "")), "not a JSON object");
-  EXPECT_ERROR(load(file_of(std::string(1'000'000, '['), "")), "not a JSON object");
+  EXPECT_ERROR(load(file_of(std::string(1'000'000, '['), "")), "nested more than 64 deep");
   EXPECT_ERROR(load(file_of(R"({"x":3})", "")), "damaged");
   EXPECT_ERROR(load(file_of("{}", "more")), "4 bytes of data, not 0");
   EXPECT_ERROR(load_one("F32", "[2]", "1234"), "needs 8");
