@@ -16,6 +16,9 @@
 namespace shoal::image {
 namespace {
 
+/// A progressive scan of a few bytes costs a pass over the whole image. Encoders write about ten.
+constexpr int most_scans = 500;
+
 class JpegDecoder {
  public:
   JpegDecoder() {
@@ -23,6 +26,7 @@ class JpegDecoder {
     jpeg_.client_data = this;
     errors_.error_exit = on_error;
     errors_.emit_message = on_message;
+    progress_.progress_monitor = on_progress;
   }
   ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
   JpegDecoder(const JpegDecoder&) = delete;
@@ -31,6 +35,7 @@ class JpegDecoder {
   Image decode(Bytes file) {
     call([&] {
       jpeg_create_decompress(&jpeg_);
+      jpeg_.progress = &progress_;
       jpeg_mem_src(&jpeg_, file.data(), file.size());
       jpeg_save_markers(&jpeg_, JPEG_APP0 + 1, 0xffff);
       jpeg_read_header(&jpeg_, TRUE);
@@ -87,6 +92,9 @@ class JpegDecoder {
   void call(const Calls& calls) {
     if (finishes(landing_, calls)) return;
     if (hit_end_) fail_cut_off("JPEG");
+    if (jpeg_.input_scan_number > most_scans) {
+      unsupported("the JPEG file is past the limit of {} scans; convert it to PNG", most_scans);
+    }
     std::array<char, JMSG_LENGTH_MAX> message{};
     errors_.format_message(reinterpret_cast<j_common_ptr>(&jpeg_), message.data());
     switch (errors_.msg_code) {
@@ -103,6 +111,10 @@ class JpegDecoder {
 
   static void on_error(j_common_ptr jpeg) {
     std::longjmp(static_cast<JpegDecoder*>(jpeg->client_data)->landing_, 1);
+  }
+
+  static void on_progress(j_common_ptr jpeg) {
+    if (reinterpret_cast<j_decompress_ptr>(jpeg)->input_scan_number > most_scans) on_error(jpeg);
   }
 
   /// libjpeg only warns of lost pixels, and paints them grey.
@@ -123,6 +135,7 @@ class JpegDecoder {
 
   jpeg_decompress_struct jpeg_{};
   jpeg_error_mgr errors_{};
+  jpeg_progress_mgr progress_{};
   std::jmp_buf landing_{};
   bool hit_end_ = false;
 };

@@ -1,5 +1,7 @@
 #include <shoal/image.h>
 
+#include <algorithm>
+
 #include "core/error.h"
 #include "core/os.h"
 #include "image/formats.h"
@@ -13,6 +15,12 @@ void check_size(std::int64_t width, std::int64_t height) {
   if (width > ImageReader::max_pixels / height) {
     fail("{} x {} pixels is past the limit of {} million; split the image or scale it down", width,
          height, ImageReader::max_pixels / 1'000'000);
+  }
+  // OCR pads a thin strip to a hundred times its area.
+  constexpr std::int64_t longest_side = 1'000'000;
+  if (std::max(width, height) > longest_side) {
+    fail("{} x {} pixels is past the limit of {} on a side; split the image", width, height,
+         longest_side);
   }
 }
 
