@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -16,9 +17,14 @@ constexpr std::size_t deepest_calls = 64;
 constexpr int deepest_graphs = 64;
 /// A few functions that each call the next twice would otherwise exhaust the memory.
 constexpr std::int64_t most_nodes = 500'000;
+/// So would fewer nodes, with long names or lists.
+constexpr std::size_t most_copied_bytes = 256 << 20;
 
-/// What the names of a function's body become in one call.
-using Names = std::unordered_map<std::string_view, std::string_view>;
+/// What the names of a function's body, or of a subgraph in it, become in one call.
+struct Names {
+  const Names* enclosing = nullptr;
+  std::unordered_map<std::string_view, std::string_view> own = {};
+};
 
 class Inliner {
  public:
@@ -31,9 +37,10 @@ class Inliner {
     }
   }
 
-  /// Outside any call, `names` is unused.
-  GraphProto copy(GraphProto graph, Names names, int depth) {
+  /// Outside any call, `enclosing` is unused.
+  GraphProto copy(GraphProto graph, const Names& enclosing, int depth) {
     check_depth(depth);
+    Names names{&enclosing};
     if (!calls_.empty()) {
       for (ValueInfoProto& input : graph.inputs) input.name = define(input.name, names);
       for (TensorProto& tensor : graph.initializers) tensor.name = define(tensor.name, names);
@@ -60,6 +67,16 @@ class Inliner {
     if (++nodes_ > most_nodes) unsupported("functions expand to over {} nodes", most_nodes);
   }
 
+  void count_bytes(std::size_t bytes) {
+    if (calls_.empty() || (bytes_ += bytes) <= most_copied_bytes) return;
+    unsupported("functions expand to over {} MiB", most_copied_bytes >> 20);
+  }
+
+  template <class... Lists>
+  void count_lists(const Lists&... lists) {
+    count_bytes((std::span(lists).size_bytes() + ...));
+  }
+
   /// A graph that the caller passed is shared, but each use of it is imported.
   void count_nodes(const GraphProto& graph, int depth) {
     check_depth(depth);
@@ -73,8 +90,10 @@ class Inliner {
 
   std::string_view define(std::string_view name, Names& names) {
     const std::size_t number = model_.made_names.size();
-    return names[name] = model_.made_names.emplace_back(
-               fmt::format("{}/{}#{}", calls_.back().function->name, name, number));
+    const std::string& made = model_.made_names.emplace_back(
+        fmt::format("{}/{}#{}", calls_.back().function->name, name, number));
+    count_bytes(sizeof(std::string) + made.size());
+    return names.own[name] = made;
   }
 
   void define_outputs(const std::vector<NodeProto>& nodes, Names& names) {
@@ -87,12 +106,11 @@ class Inliner {
 
   [[nodiscard]] std::string_view renamed(std::string_view name, const Names& names) const {
     if (calls_.empty() || name.empty()) return name;
-    const auto found = names.find(name);
-    if (found == names.end()) {
-      fail("nothing in the function '{}' produces the value '{}'", calls_.back().function->name,
-           name);
+    for (const Names* scope = &names; scope != nullptr; scope = scope->enclosing) {
+      if (const auto found = scope->own.find(name); found != scope->own.end()) return found->second;
     }
-    return found->second;
+    fail("nothing in the function '{}' produces the value '{}'", calls_.back().function->name,
+         name);
   }
 
   /// The attribute as this call makes it, unless it refers to one that is not set.
@@ -129,12 +147,15 @@ class Inliner {
   void add(NodeProto node, const Names& names, int depth, GraphProto& graph) {
     if (!calls_.empty()) {
       count_node();
+      count_bytes(node.name.size());
+      count_lists(node.inputs, node.outputs, node.attributes);
       node.opset = calls_.back().function->opset;
     }
     for (std::string_view& name : node.inputs) name = renamed(name, names);
     for (std::string_view& name : node.outputs) name = renamed(name, names);
     for (const AttributeProto& attribute : std::exchange(node.attributes, {})) {
       if (auto resolved = resolve(attribute, names, depth)) {
+        count_lists(resolved->reals, resolved->integers, resolved->texts);
         node.attributes.push_back(std::move(*resolved));
       }
     }
@@ -158,7 +179,7 @@ class Inliner {
     calls_.push_back({&function, &call});
     Names names;
     for (std::size_t i = 0; i < function.inputs.size(); ++i) {
-      names[function.inputs[i]] = i < call.inputs.size() ? call.inputs[i] : "";
+      names.own[function.inputs[i]] = i < call.inputs.size() ? call.inputs[i] : "";
     }
     define_outputs(function.nodes, names);
     for (const NodeProto& node : function.nodes) add(node, names, depth, graph);
@@ -179,6 +200,7 @@ class Inliner {
   std::map<Key, const FunctionProto*> functions_;
   std::vector<Call> calls_;
   std::int64_t nodes_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace

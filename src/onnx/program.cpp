@@ -27,9 +27,37 @@ Value with_type(Value result, const Inputs& inputs) {
   return {*array, result.type()};
 }
 
+/// Counts the nodes and rounds within the outermost of these. Loops within loops multiply, so the
+/// limit on each one's rounds does not bound them.
+class Unrolling {
+ public:
+  Unrolling() {
+    constexpr std::size_t most_steps = 2'000'000;
+    Count& so_far = count();
+    if (so_far.depth == 0) so_far.steps = 0;
+    if (++so_far.steps > most_steps) unsupported("the model unrolls to over {} nodes", most_steps);
+    ++so_far.depth;
+  }
+  ~Unrolling() { --count().depth; }
+  Unrolling(const Unrolling&) = delete;
+  Unrolling& operator=(const Unrolling&) = delete;
+
+ private:
+  struct Count {
+    int depth = 0;
+    std::size_t steps = 0;
+  };
+
+  static Count& count() {
+    thread_local Count of_thread;
+    return of_thread;
+  }
+};
+
 }  // namespace
 
 void Step::run(Values& values) const {
+  const Unrolling unrolling;
   in_context(label, [&] {
     const Inputs given(values, inputs);
     Outputs results = kernel(given);
@@ -68,6 +96,7 @@ Program::Program(Values constants, std::vector<Step> steps, std::vector<Slot> in
 
 Outputs Program::trace(const Values& inputs) const {
   if (inputs.size() != inputs_.size()) fail("a subgraph declares the wrong number of inputs");
+  const Unrolling unrolling;
   Values values = constants_;
   for (std::size_t i = 0; i < inputs.size(); ++i) values[inputs_[i]] = inputs[i];
   for (const auto& [step, finished] : steps_) {
