@@ -178,6 +178,21 @@ def test_sequences(infer):
     assert "position -4 is outside a sequence of 3" in infer.refusal(outside, inputs)
 
 
+def test_sequences_that_grow_from_one_start_stay_apart(infer):
+    nodes = [
+        node("Neg", ["x"], ["negated"]),
+        node("Sin", ["x"], ["sine"]),
+        node("SequenceConstruct", ["x"], ["start"]),
+        node("SequenceInsert", ["start", "negated"], ["first"]),
+        node("SequenceInsert", ["start", "sine"], ["second"]),
+        node("SequenceInsert", ["first", "sine"], ["third"]),
+    ]
+    lists = ["start", "first", "second", "third"]
+    nodes += [node("ConcatFromSequence", [name], [f"{name}_joined"], axis=0) for name in lists]
+    inputs = {"x": floats(3)}
+    infer.check(model_of(graph(nodes, inputs, [f"{name}_joined" for name in lists])), inputs)
+
+
 def test_random_operators(infer, device):
     nodes = [
         node("RandomNormalLike", ["x"], ["normal"], mean=3.0, scale=0.5),

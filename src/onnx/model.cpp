@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <unordered_set>
 
 #include "core/context.h"
 #include "core/error.h"
@@ -60,8 +61,10 @@ struct Model::Loaded {
   /// `given` in the order of the inputs.
   template <class Given>
   [[nodiscard]] std::vector<PortValue> ordered(const std::map<std::string, Given>& given) const {
+    std::unordered_set<std::string_view> known;
+    for (const Port& port : inputs) known.insert(port.name);
     for (const auto& [name, value] : given) {
-      if (std::ranges::count(inputs, name, &Port::name) == 0) {
+      if (!known.contains(name)) {
         fail("the model has no input '{}'; its inputs are: {}", name, names_of(inputs));
       }
     }

@@ -11,8 +11,10 @@
 namespace shoal::onnx {
 namespace {
 
+Sequence copy_of(std::span<const Array> items) { return {items.begin(), items.end()}; }
+
 /// Input `index` as a place in `items`. `end` is 1 if the place after the last will do.
-std::int64_t place_in(const Sequence& items, const Inputs& in, std::size_t index, int end) {
+std::int64_t place_in(std::span<const Array> items, const Inputs& in, std::size_t index, int end) {
   const std::int64_t count = std::ssize(items);
   const std::int64_t given = in.find(index) ? in[index].item<std::int64_t>() : count - 1 + end;
   if (given < -count || given >= count + end) {
@@ -41,22 +43,25 @@ Kernel build_length(Node& /*node*/) {
 
 Kernel build_at(Node& /*node*/) {
   return [](const Inputs& in) -> Outputs {
-    const Sequence& items = in.value(0).sequence();
+    const std::span<const Array> items = in.value(0).sequence();
     return {items[place_in(items, in, 1, 0)]};
   };
 }
 
 Kernel build_insert(Node& /*node*/) {
   return [](const Inputs& in) -> Outputs {
-    Sequence items = in.value(0).sequence();
-    items.insert(items.begin() + place_in(items, in, 2, 1), in[1]);
+    const std::span<const Array> before = in.value(0).sequence();
+    const std::int64_t place = place_in(before, in, 2, 1);
+    if (place == std::ssize(before)) return {in.value(0).appended(in.value(1))};
+    Sequence items = copy_of(before);
+    items.insert(items.begin() + place, in[1]);
     return {Value::of_sequence(std::move(items), in.value(1).stated_type())};
   };
 }
 
 Kernel build_erase(Node& /*node*/) {
   return [](const Inputs& in) -> Outputs {
-    Sequence items = in.value(0).sequence();
+    Sequence items = copy_of(in.value(0).sequence());
     items.erase(items.begin() + place_in(items, in, 1, 0));
     return {Value::of_sequence(std::move(items), in.value(0).stated_type())};
   };
@@ -89,7 +94,7 @@ Kernel build_split_to_sequence(Node& node) {
 Kernel build_concat_from_sequence(Node& node) {
   return
       [axis = node.integer("axis"), new_axis = node.flag("new_axis")](const Inputs& in) -> Outputs {
-        Sequence items = in.value(0).sequence();
+        Sequence items = copy_of(in.value(0).sequence());
         if (items.empty()) fail("the sequence is empty");
         const int along = normalize_axis("axis", axis, items[0].ndim() + (new_axis ? 1 : 0));
         for (Array& item : items) {

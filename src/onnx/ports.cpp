@@ -113,7 +113,8 @@ Value to_value(const PortValue& value, const ElementType& type) {
 PortValue to_port_value(const Port& port, const Value& value) {
   if (port.is_optional && value.is_empty_optional()) return {};
   return in_context(fmt::format("output '{}'", port.name), [&] {
-    return port.is_sequence ? PortValue(value.sequence()) : PortValue(value.array());
+    if (!port.is_sequence) return PortValue(value.array());
+    return PortValue(Sequence(value.sequence().begin(), value.sequence().end()));
   });
 }
 

@@ -6,7 +6,8 @@ namespace shoal::onnx {
 
 Value Value::of_sequence(Sequence items, const ElementType* type) {
   Value value;
-  value.held_ = std::make_shared<const Sequence>(std::move(items));
+  const std::size_t count = items.size();
+  value.held_ = Items{std::make_shared<Sequence>(std::move(items)), count};
   value.type_ = type;
   return value;
 }
@@ -23,11 +24,23 @@ const Array& Value::array() const {
   return *find_array();
 }
 
-const Sequence& Value::sequence() const {
+std::span<const Array> Value::sequence() const {
   if (!is_sequence()) {
     fail("needs a sequence, not {}", is_empty_optional() ? "an empty optional" : "a tensor");
   }
-  return *std::get<Items>(held_);
+  const auto& [list, count] = std::get<Items>(held_);
+  return std::span(*list).first(count);
+}
+
+Value Value::appended(const Value& item) const {
+  const std::span<const Array> items = sequence();
+  const bool ends_its_list = items.size() == std::get<Items>(held_).list->size();
+  Value longer = ends_its_list ? *this : of_sequence({items.begin(), items.end()});
+  auto& [list, count] = std::get<Items>(longer.held_);
+  list->push_back(item.array());
+  ++count;
+  longer.type_ = item.type_;
+  return longer;
 }
 
 const ElementType& Value::type() const {

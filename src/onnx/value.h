@@ -3,6 +3,7 @@
 #include <shoal/onnx.h>
 
 #include <memory>
+#include <span>
 #include <variant>
 
 #include "onnx/element_type.h"
@@ -25,7 +26,10 @@ class Value {
   /// Null unless it is an array.
   [[nodiscard]] const Array* find_array() const { return std::get_if<Array>(&held_); }
   [[nodiscard]] const Array& array() const;
-  [[nodiscard]] const Sequence& sequence() const;
+  /// Valid until the next call of `appended`.
+  [[nodiscard]] std::span<const Array> sequence() const;
+  /// This sequence with one more array. A loop that appends in each round copies nothing.
+  [[nodiscard]] Value appended(const Value& item) const;
 
   /// The elements' type in the model, which may be narrower than the arrays'. Null if the kernel
   /// that made the value left that to `Step::run`.
@@ -35,7 +39,11 @@ class Value {
 
  private:
   struct Empty {};
-  using Items = std::shared_ptr<const Sequence>;
+  /// The start of a list, which longer sequences may share.
+  struct Items {
+    std::shared_ptr<Sequence> list;
+    std::size_t count;
+  };
 
   std::variant<std::monostate, Array, Items, Empty> held_;
   const ElementType* type_ = nullptr;
