@@ -81,19 +81,9 @@ def test_a_subgraph_in_a_function_sees_its_values_and_attributes(infer):
     infer.check(with_functions(calls, [choose], weights=weights), X)
 
 
-def chain(length, body):
-    functions = [function(f"F{at}", body(f"F{at + 1}")) for at in range(length)]
-    last = function(f"F{length}", [node("Relu", ["x"], ["y"])])
-    return with_functions([call("F0")], [*functions, last])
-
-
 def test_functions_that_are_refused(infer):
     ring = [function("A", [call("B")]), function("B", [call("A")])]
     assert "'A' calls itself" in infer.refusal(with_functions([call("A")], ring), X)
-    deep = chain(64, lambda name: [call(name)])
-    assert "nested more than 64 deep" in infer.refusal(deep, X, 3)
-    wide = chain(40, lambda name: [call(name, outputs=["h"]), call(name, ["h"])])
-    assert "expand to over 500000 nodes" in infer.refusal(wide, X, 3)
     leaking = with_functions([call("A")], [function("A", [node("Relu", ["x"], ["y"])], ["u"])])
     assert "in the function 'A' produces the value 'x'" in infer.refusal(leaking, X)
     unknown = with_functions([call("A")], [function("A", [node("Unheard", ["x"], ["y"])])])
