@@ -202,7 +202,7 @@ struct Scatter {
   Op op = Op::add;
 };
 
-/// Joins dense inputs, each seen as `rows` rows, side by side.
+/// Joins inputs, each seen as `rows` rows, side by side. Each is dense, or one value throughout.
 struct Concatenate {
   static constexpr int max_inputs = 7;
   std::int64_t rows = 1;

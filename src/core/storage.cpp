@@ -10,19 +10,35 @@
 
 namespace shoal {
 
-Memory allocate_exact(std::size_t bytes) {
-  // In the heap, the holes that weights leave as they are packed would stay resident. The address
-  // sanitizer, though, guards only the heap.
+namespace {
+
+constexpr std::size_t alignment = 64;
+
 #ifdef __SANITIZE_ADDRESS__
-  constexpr std::size_t least_mapped = SIZE_MAX;
+/// The sanitizer guards only the heap, and only the very ends of a block.
+Memory try_to_allocate(std::size_t bytes) {
+  constexpr std::align_val_t aligned{alignment};
+  return {::operator new(bytes, aligned, std::nothrow),
+          [](void* block) { ::operator delete(block, aligned); }};
+}
 #else
+Memory try_to_allocate(std::size_t bytes) {
+  // In the heap, the holes that weights leave as they are packed would stay resident.
   constexpr std::size_t least_mapped = std::size_t{256} << 10U;
+  if (bytes >= least_mapped) return map_pages(bytes);
+  // Several times quicker than asking for the alignment.
+  std::size_t room = bytes + alignment;
+  auto block =
+      std::make_shared_for_overwrite<std::byte[]>(room);  // NOLINT(modernize-avoid-c-arrays)
+  void* start = block.get();
+  return {std::move(block), std::align(alignment, bytes, start, room)};
+}
 #endif
-  constexpr std::align_val_t alignment{64};
-  Memory memory = bytes >= least_mapped
-                      ? map_pages(bytes)
-                      : Memory(::operator new(bytes, alignment, std::nothrow),
-                               [](void* block) { ::operator delete(block, alignment); });
+
+}  // namespace
+
+Memory allocate_exact(std::size_t bytes) {
+  Memory memory = try_to_allocate(bytes);
   if (!memory) fail_as<OutOfMemory>("out of memory for an array of {} bytes", bytes);
   return memory;
 }

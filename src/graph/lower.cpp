@@ -241,7 +241,10 @@ struct Lowering {
         std::ranges::max_element(inputs, {}, stored_size)->layout.memory_order();
     std::vector<Value> parts;
     parts.reserve(inputs.size());
-    for (const Value& input : inputs) parts.push_back(dense_in_order(plan, input, order));
+    for (const Value& input : inputs) {
+      parts.push_back(input.layout.is_uniform() ? input.viewed_as(input.layout.permuted(order))
+                                                : dense_in_order(plan, input, order));
+    }
     const int position = position_of(order, concatenate.axis);
     const work::Concatenate work{around(parts[0].layout.shape, position, position).outer};
     return launch("concatenate", work, parts, order);

@@ -167,6 +167,7 @@ void Importer::add_step(const NodeProto& proto, Step step, Draft& draft) {
     step.kernel = op.build(node);
     node.refuse_unread_attributes();
   });
+  step.stores_input = proto.op_type == "Conv" || proto.op_type == "ConvTranspose";
   if (fold(step, draft.constants)) return;
   draft.steps.push_back(std::move(step));
   draft.nodes.push_back(&proto);

@@ -2,6 +2,7 @@
 #include <shoal/onnx.h>
 
 #include <algorithm>
+#include <atomic>
 #include <ranges>
 #include <unordered_set>
 
@@ -52,7 +53,8 @@ struct Model::Loaded {
       given.push_back(to_value(value, *input_types[given.size()]));
     }
     std::vector<PortValue> results;
-    for (const Value& value : program->trace(given)) {
+    // The first run compiles its pipelines, which is quickest in few, large batches.
+    for (const Value& value : program->trace(given, traced_before.exchange(true))) {
       results.push_back(to_port_value(outputs[results.size()], value));
     }
     return flatten(outputs, results);
@@ -114,6 +116,7 @@ struct Model::Loaded {
   std::vector<Port> outputs;
   std::map<std::string, std::string> metadata;
   std::optional<Program> program;
+  mutable std::atomic<bool> traced_before = false;
   CompiledFunction function;
 };
 

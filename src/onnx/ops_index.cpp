@@ -66,7 +66,7 @@ Kernel build_top_k(Node& node) {
 // The shapes of the next three depend on the data, so they wait for it and work on the host.
 
 Shape true_places(const Array& x) {
-  const Array truth = astype(constant(x), DType::boolean);
+  const Array truth = astype(constant(on_host_if_small(x)), DType::boolean);
   const std::span<const bool> flags = truth.values<bool>();
   Shape found;
   for (std::int64_t at = 0; at < x.size(); ++at) {

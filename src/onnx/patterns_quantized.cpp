@@ -69,6 +69,7 @@ bool fuse(Matcher& match, Step& step, Slot cast, Slot unit) {
   });
   Node node = match.node_of(*product);
   step.kernel = find_operator(conv != nullptr ? "Conv" : "MatMul")->build(node);
+  step.stores_input = conv != nullptr;
   step.inputs = {rounding->inputs[0], restored, bias};
   return true;
 }

@@ -4,6 +4,8 @@
 
 #include "core/context.h"
 #include "core/error.h"
+#include "graph/tape.h"
+#include "graph/trace.h"
 #include "onnx/conversion.h"
 
 namespace shoal::onnx {
@@ -54,6 +56,14 @@ class Unrolling {
   }
 };
 
+void start_early(const Value& value) {
+  const Trace* const trace = Trace::current();
+  const Array* const array = value.find_array();
+  if (trace == nullptr || trace->replayable || Tape::current() != nullptr || array == nullptr)
+    return;
+  eval({*array});
+}
+
 }  // namespace
 
 void Step::run(Values& values) const {
@@ -94,12 +104,17 @@ Program::Program(Values constants, std::vector<Step> steps, std::vector<Slot> in
   }
 }
 
-Outputs Program::trace(const Values& inputs) const {
+Outputs Program::trace(const Values& inputs, bool overlap) const {
   if (inputs.size() != inputs_.size()) fail("a subgraph declares the wrong number of inputs");
   const Unrolling unrolling;
   Values values = constants_;
   for (std::size_t i = 0; i < inputs.size(); ++i) values[inputs_[i]] = inputs[i];
+  // About a submission's worth of launches.
+  constexpr int cuts_apart = 8;
+  int places = 0;
   for (const auto& [step, finished] : steps_) {
+    if (overlap && step.stores_input && ++places % cuts_apart == 0)
+      start_early(values[step.inputs[0]]);
     step.run(values);
     // The engine can neither fuse nor free an array that is still held.
     for (const Slot slot : finished) values[slot] = {};

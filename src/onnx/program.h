@@ -14,6 +14,8 @@ struct Step {
   Kernel kernel;
   std::vector<Slot> inputs;
   std::vector<Slot> outputs;
+  /// Whether its first input is stored in any case, and so is a free place to cut the work.
+  bool stores_input = false;
 
   /// Fills this step's output slots.
   void run(Values& values) const;
@@ -25,8 +27,9 @@ class Program {
   Program(Values constants, std::vector<Step> steps, std::vector<Slot> inputs,
           std::vector<Slot> outputs);
 
-  /// Records the graph's work in array functions.
-  [[nodiscard]] Outputs trace(const Values& inputs) const;
+  /// Records the graph's work in array functions. With `overlap`, a trace that cannot be replayed
+  /// starts its work in parts, so that the device is busy while the rest is recorded.
+  [[nodiscard]] Outputs trace(const Values& inputs, bool overlap = false) const;
 
  private:
   struct Planned {

@@ -83,6 +83,10 @@ TEST_P(EachType, Concatenate) {
   EXPECT_AGREES(concatenate({sample({0, 2}, dtype), sample({0, 3}, dtype)}, 1));
   EXPECT_AGREES(concatenate({sample({67, 64}, dtype), sample({67, 128}, dtype)}, 1));
   EXPECT_AGREES(concatenate({sample({5}, dtype), sample({2}, u8)}, 0));
+  for (const std::int64_t width : {3, 8}) {
+    const Twin same = broadcast_to(stride(sample({5}, dtype), 0, 3, 1), {67, width});
+    EXPECT_AGREES(concatenate({same, sample({67, 64}, dtype), same}, 1));
+  }
 }
 
 TEST_P(EachType, Take) {
@@ -111,7 +115,8 @@ TEST_P(EachDevice, TakeRefusesAnIndexOutOfRange) {
 }
 
 TEST_P(EachType, Pad) {
-  for (const PadMode mode : {PadMode::constant, PadMode::edge, PadMode::reflect, PadMode::wrap, PadMode::symmetric}) {
+  for (const PadMode mode :
+       {PadMode::constant, PadMode::edge, PadMode::reflect, PadMode::wrap, PadMode::symmetric}) {
     EXPECT_AGREES(pad(sample({3, 1, 5}, dtype), {1, 2, 0}, {0, 1, 2}, mode, 1));
     EXPECT_AGREES(pad(transpose(sample({3, 2}, dtype), {1, 0}), {5, 7}, {4, 8}, mode));
   }

@@ -88,8 +88,9 @@ Routine prepare(const work::Concatenate& work, const Launch& launch) {
         std::byte* target = output + row * width * size;
         for (std::size_t index = 0; index < parts.size(); ++index) {
           const std::int64_t part_width = parts[index].layout.size() / rows;
-          copy_rows(target, width, sources[index] + row * part_width * size, part_width, 1,
-                    std::min(step, to - row), part_width, size);
+          const std::int64_t stride = parts[index].layout.is_uniform() ? 0 : 1;
+          copy_rows(target, width, sources[index] + row * part_width * stride * size,
+                    part_width * stride, stride, std::min(step, to - row), part_width, size);
           target += part_width * size;
         }
       }

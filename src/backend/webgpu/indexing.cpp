@@ -91,8 +91,11 @@ Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch) {
     const std::string name = fmt::format("part{}", shader.bindings.size());
     const std::int64_t width = part.layout.size() / work.rows;
     shader.bindings.push_back({name, dtype});
-    parameters.add(name + "_offset", part.layout.offset).add(name + "_width", width);
-    in_quads &= width % 4 == 0 && part.layout.offset % 4 == 0;
+    const bool uniform = part.layout.is_uniform();
+    parameters.add(name + "_offset", part.layout.offset)
+        .add(name + "_width", width)
+        .add(name + "_step", uniform ? 0 : 1);
+    in_quads &= width % 4 == 0 && (uniform || part.layout.offset % 4 == 0);
   }
   shader.bindings.push_back({"output", dtype, Access::write_quads});
   parameters.add("width", launch.output.size() / work.rows).add("in_quads", in_quads);

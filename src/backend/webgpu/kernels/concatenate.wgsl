@@ -1,4 +1,4 @@
-// Joins dense arrays of equally many rows side by side.
+// Joins arrays of equally many rows side by side. Each is dense, or with a step of 0, one value.
 
 #include move
 
@@ -7,7 +7,7 @@ fn one_at(position: u32) -> ${T} {
   var column = position % p.width;
 #for i parts
   if column < p.part${i}_width {
-    return load_part${i}(p.part${i}_offset + row * p.part${i}_width + column);
+    return load_part${i}(p.part${i}_offset + (row * p.part${i}_width + column) * p.part${i}_step);
   }
   column -= p.part${i}_width;
 #end
@@ -19,6 +19,10 @@ fn quad_at(position: u32) -> array<${T}, 4> {
   var column = position % p.width;
 #for i parts
   if column < p.part${i}_width {
+    if p.part${i}_step == 0u {
+      let value = load_part${i}(p.part${i}_offset);
+      return array(value, value, value, value);
+    }
     return quad_part${i}(p.part${i}_offset + row * p.part${i}_width + column);
   }
   column -= p.part${i}_width;
