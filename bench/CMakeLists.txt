@@ -1,9 +1,6 @@
 add_executable(shoal_bench driver.cpp)
-add_executable(shoal_new_sizes new_sizes.cpp)
-foreach(program shoal_bench shoal_new_sizes)
-  target_link_libraries(${program} PRIVATE shoal_io shoal_onnx)
-  target_compile_options(${program} PRIVATE -Wall -Wextra)
-endforeach()
+target_link_libraries(shoal_bench PRIVATE shoal_io shoal_onnx)
+target_compile_options(shoal_bench PRIVATE -Wall -Wextra)
 
 add_executable(shoal_codec_bench codec_driver.cpp)
 target_link_libraries(shoal_codec_bench PRIVATE shoal_codec shoal_io shoal_webgpu)

@@ -1,4 +1,4 @@
-// Shoal's side of codec_compare.py: checks one field's round trip, then times it.
+// Shoal's side of codec_cases.py: checks one field's round trip, then times it.
 //
 //   shoal_codec_bench FIELD.npy DEVICE THREADS ROUNDS TARGET VALUE [max]
 //
@@ -19,18 +19,17 @@
 namespace shoal {
 namespace {
 
-using Figures = std::map<std::string, double>;
+using Figures = std::map<std::string, std::vector<double>>;
 
 /// Warms up for as long as it measures, since a GPU lowers its clock when idle.
-double median_ms(int rounds, const std::function<void()>& work) {
+std::vector<double> times_of(int rounds, const std::function<void()>& work) {
   std::vector<double> times;
   for (int round = -rounds; round < rounds; ++round) {
     const double start = now_us();
     work();
     if (round >= 0) times.push_back((now_us() - start) / 1000);
   }
-  std::ranges::sort(times);
-  return times[times.size() / 2];
+  return times;
 }
 
 template <class T>
@@ -49,7 +48,9 @@ void add_kernel_times(Figures& figures, const std::string& phase,
   start_profile();
   work();
   for (const KernelTime& kernel : stop_profile()) {
-    figures[phase + "/" + kernel.name] += kernel.duration_us / 1000;
+    std::vector<double>& total = figures[phase + "/" + kernel.name];
+    total.resize(1);
+    total[0] += kernel.duration_us / 1000;
   }
 }
 
@@ -77,7 +78,7 @@ void time_on_device(const Array& field, const codec::Options& options,
     const Array result = codec::decompress(stream);
     device.synchronize();
   };
-  figures["decode_to_device_ms"] = median_ms(rounds, decode);
+  figures["decode_to_device_ms"] = times_of(rounds, decode);
   add_kernel_times(figures, "decode", decode);
   {
     const codec::Directory directory = codec::read_directory(stream);
@@ -85,7 +86,7 @@ void time_on_device(const Array& field, const codec::Options& options,
     const auto lock = evaluation_lock();
     const codec::GpuDecoder decoder(*codec::current_gpu(), directory,
                                     codec::wanted_bricks(stream, directory, window), window);
-    figures["decode_on_device_ms"] = median_ms(rounds, [&] {
+    figures["decode_on_device_ms"] = times_of(rounds, [&] {
       (void)decoder.decode();
       device.synchronize();
     });
@@ -97,7 +98,7 @@ void time_on_device(const Array& field, const codec::Options& options,
   Encoder encoder(on_device, options);
   const auto encode = std::ref(encoder);
   if (encode() != stream) fail("the array on the device gave another stream");
-  figures["encode_from_device_ms"] = median_ms(rounds, encode);
+  figures["encode_from_device_ms"] = times_of(rounds, encode);
   add_kernel_times(figures, "encode", encode);
 }
 
@@ -127,17 +128,18 @@ void run(const std::vector<std::string>& words) {
   const auto decode = [&] { codec::Reader(stream).read({}, cells); };
   decode();
   if (!std::ranges::equal(cells, decoded.bytes())) fail("{} decodes to other bytes", words[1]);
-  Figures figures{{"bytes", stream.size()}, {"error", error}};
-  figures["decode_ms"] = median_ms(rounds, decode);
+  Figures figures{{"bytes", {static_cast<double>(stream.size())}}, {"error", {error}}};
+  figures["decode_ms"] = times_of(rounds, decode);
   if (options.effort == codec::Effort::normal) {
     if (encode() != stream) fail("{} gives another stream", words[1]);
-    figures["encode_ms"] = median_ms(rounds, encode);
+    figures["encode_ms"] = times_of(rounds, encode);
   }
   if (words[1] != "cpu") time_on_device(field, options, stream, rounds, figures);
 
   std::vector<std::string> fields;
-  for (const auto& [name, value] : figures)
-    fields.push_back(fmt::format("\"{}\": {:.9g}", name, value));
+  for (const auto& [name, values] : figures) {
+    fields.push_back(fmt::format("\"{}\": [{:.9g}]", name, fmt::join(values, ", ")));
+  }
   fmt::print("{{{}}}\n", fmt::join(fields, ", "));
 }
 

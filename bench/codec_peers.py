@@ -1,31 +1,19 @@
 """SPERR, SZ3 and byte shuffle with Zstandard, through hdf5plugin, as one chunk in memory."""
 
 import io
-import statistics
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import h5py
 import hdf5plugin
-from harness import Array
+from harness import Array, Times, warm_times
 
 
 @dataclass
 class Measured:
     size: int
-    encode_ms: float
-    decode_ms: float
-
-
-def median_ms(work: Callable[[], object], rounds: int) -> float:
-    times = []
-    for _ in range(rounds):
-        start = time.perf_counter()
-        work()
-        times.append(1000 * (time.perf_counter() - start))
-    return statistics.median(times)
+    encode_ms: Times
+    decode_ms: Times
 
 
 def through_filter(field: Array, rounds: int, **settings: Any) -> Measured:
@@ -35,10 +23,10 @@ def through_filter(field: Array, rounds: int, **settings: Any) -> Measured:
         data.write_direct(field)
         size = data.id.get_storage_size()
         if rounds == 0:
-            return Measured(size, 0, 0)
+            return Measured(size, [], [])
         output = field.copy()
-        encode = median_ms(lambda: data.write_direct(field), rounds)
-        return Measured(size, encode, median_ms(lambda: data.read_direct(output), rounds))
+        encode = warm_times(lambda: data.write_direct(field), rounds)
+        return Measured(size, encode, warm_times(lambda: data.read_direct(output), rounds))
 
 
 def sperr(field: Array, bound: float, rounds: int = 0) -> Measured:

@@ -1,11 +1,7 @@
-"""Times Shoal and a peer in one run: f32, warm, medians, each result checked before it is timed.
+"""Times Shoal beside its peers on one device: warm, and each result checked before it is timed.
 
-The kernel cases need PyTorch with CUDA. The model cases need onnxruntime, and on a GPU also
-onnxruntime-ep-webgpu. The speech cases need onnx and espeak-ng too, and run each model of --speech.
-The training cases need PyTorch, and generate_gpu transformers. fft_gpu needs PyTorch with CUDA and
-fft_cpu needs SciPy; each stands for all its shapes, and fft_gpu:1009 for one. So it is with
-matmul, hub_gpu and hub_cpu. A speed above 1 means
-that Shoal is the faster.
+With --publish, the results also go to bench/results/NAME.json, from which docs/benchmarks.md and
+the README's chart are written anew. docs/performance.md has the method, and what the peers need.
 """
 
 import argparse
@@ -15,130 +11,135 @@ import json
 import os
 import platform
 import re
-import statistics
+import shlex
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
+import publish
 from fft_cases import TRANSFORMS
 from harness import CaseError, Result, Settings, output_of
 from hub_models import RECIPES
 from matmul_shapes import SHAPES
+from records import record_of, table_row
 
-# Each case is a function in a module that is imported only if it is needed.
-CASES = {
-    "matmul": "kernel_cases",
-    "conv1d": "kernel_cases",
-    "matvec": "kernel_cases",
-    "chain": "kernel_cases",
-    "detect_gpu": "model_cases",
-    "detect_cpu": "model_cases",
-    "minilm_cpu": "model_cases",
-    "hub_gpu": "model_cases",
-    "hub_cpu": "model_cases",
-    "speech_gpu": "speech_cases",
-    "speech_cpu": "speech_cases",
-    "train_gpu": "gpt_cases",
-    "train_cpu": "gpt_cases",
-    "generate_gpu": "gpt_cases",
-    "fft_gpu": "fft_cases",
-    "fft_cpu": "fft_cases",
+ROOT = Path(__file__).resolve().parent.parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "shoal-dev"
+
+
+def variants(case: str, function: str, names: Any) -> dict[str, tuple[str, ...]]:
+    return {f"{case}:{name}": (function, name) for name in names}
+
+
+# Each case's function and its arguments. A module is imported only if it is needed.
+GPU_CASES = {
+    **variants("matmul", "kernel_cases.matmul", SHAPES),
+    **{name: (f"kernel_cases.{name}",) for name in ("conv1d", "matvec", "chain")},
 }
-# These cases take the name of a variant, which follows a colon.
-VARIANTS = {
-    f"{family}_{device}": [f"{family}_{device}:{variant}" for variant in variants]
-    for family, variants in (("fft", list(TRANSFORMS)), ("hub", list(RECIPES)))
-    for device in ("gpu", "cpu")
-} | {"matmul": [f"matmul:{name}" for name in SHAPES]}
+CASES = {
+    **variants("fft", "fft_cases.fft", TRANSFORMS),
+    **{name: ("model_cases.against_peer", name) for name in ("detect", "minilm")},
+    **variants("hub", "model_cases.against_peer", RECIPES),
+    **variants("speech", "speech_cases.speech", ["kokoro", "kokoro_int8", "piper", "piper_high"]),
+    "train": ("gpt_cases.train",),
+    "generate": ("gpt_cases.generate",),
+    "codec": ("codec_cases.codec",),
+    **variants("f16", "model_cases.against_f32", ["detect", "vit", "distilbert"]),
+    "f16:generate": ("gpt_cases.generate_in_f16",),
+    **variants("cold", "cold_cases.cold", ["ocr", "piper", "kokoro"]),
+}
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)}; by default, all")
-    add("--build", type=Path, default=Path(__file__).resolve().parent.parent / "build")
-    add("--detector", type=Path, help="PP-OCRv4's detection model")
-    add("--minilm", type=Path, help="the ONNX file of all-MiniLM-L6-v2")
-    add("--exports", type=Path, help="the folder that export_models.py wrote")
-    add("--speech", type=Path, nargs="+", default=[], help="ONNX files of Kokoro or Piper voices")
+    add("cases", nargs="*", metavar="CASE", help="such as fft or fft:1009; by default, all")
+    add("--device", default="cpu", help="cpu, gpu or gpu:N")
     add("--text", type=Path, help="a text of about a megabyte to train on")
-    add("--gpt2", type=Path, help="the folder of GPT-2")
-    add("--gpu", default="gpu", help="Shoal's name for the GPU, such as gpu:1")
+    add("--fields", type=Path, help="a folder of f32 .npy fields to compress")
+    add("--models", type=Path, default=CACHE, help="where models are kept")
+    add("--build", type=Path, default=ROOT / "build")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for both sides")
-    add("--rounds", type=int, default=30, help="timings for each median")
+    add("--rounds", type=int, default=20, help="timings for each median")
     add("--calls", type=int, default=20, help="calls in each timing of work on the device")
     add("--shrink", type=int, default=1, help="divide the sizes, to try the cases quickly")
-    add("--json", type=Path, metavar="FILE", help="also store the results")
+    add("--note", default="", help="a sentence about this run, for the page")
+    add("--json", type=Path, metavar="FILE", help="store the results, beside any that it holds")
+    add("--publish", metavar="NAME", help="the same in bench/results, and rewrite page and chart")
     arguments = parser.parse_args()
-    if unknown := set(arguments.cases) - set(CASES).union(*VARIANTS.values()):
-        parser.error(f"unknown cases: {', '.join(sorted(unknown))}")
+
+    known = CASES if arguments.device == "cpu" else GPU_CASES | CASES
+    chosen: dict[str, tuple[str, ...]] = {}
+    for case in arguments.cases or known:
+        found = {name: call for name, call in known.items() if case in (name, name.split(":")[0])}
+        if not found:
+            parser.error(f"{case} is not one of {', '.join(known)}")
+        chosen |= found
+    arguments.cases = chosen
+    if arguments.publish:
+        arguments.json = publish.RESULTS / f"{arguments.publish}.json"
     return arguments
 
 
-def describe_machine(build: Path) -> dict[str, str]:
-    shoal = build / "bin" / "shoal"
+def describe_machine(settings: Settings) -> dict[str, Any]:
     processors = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    devices = json.loads(output_of(settings.program(), "devices", "--json"))["devices"]
+    wanted = "gpu:0" if settings.device == "gpu" else settings.device
+    device = next((device for device in devices if device["id"] == wanted), None)
+    if device is None:
+        sys.exit(f"there is no device {settings.device}")
     return {
-        "version": output_of(shoal, "--version").strip(),
-        "system": platform.platform(),
+        "version": output_of(settings.program(), "--version").strip(),
+        "gpu": f"{device['name']}, {device['driver']}" if settings.on_gpu else "",
         "processor": processors[0] if processors else platform.machine(),
-        "devices": output_of(shoal, "devices").strip(),
+        "instructions": devices[0]["name"],
+        "threads": settings.threads,
     }
 
 
-def describe_result(name: str, result: Result) -> str:
-    notes = ", ".join(
-        f"{key} {value:.4g}" if isinstance(value, float) else f"{key} {value}"
-        for key, value in result.notes.items()
-    )
-    return (
-        f"\n{name}: {result.work}\n"
-        f"  Shoal {result.shoal_ms:.3f} ms; {result.peer} {result.peer_ms:.3f} ms; "
-        f"speed {result.peer_ms / result.shoal_ms:.2f}; error {result.error:.1e}\n  {notes}"
-    )
+def results_of(settings: Settings, name: str, function: str, *words: str) -> dict[str, Result]:
+    module, attribute = function.split(".")
+    found = getattr(importlib.import_module(module), attribute)(settings, *words)
+    return found if isinstance(found, dict) else {name: found}
 
 
-def print_means(results: dict[str, Any]) -> None:
-    """Over the single-precision variants, for each case that ran all of them."""
-    for case, variants in VARIANTS.items():
-        names = [name for name in variants if not name.endswith(":double")]
-        if results.keys() >= set(names):
-            speeds = [results[name]["peer_ms"] / results[name]["shoal_ms"] for name in names]
-            print(
-                f"\n{case}, {len(names)} in single precision: geometric mean speed "
-                f"{statistics.geometric_mean(speeds):.2f}, lowest {min(speeds):.2f}"
-            )
+def run_cases(settings: Settings, arguments: argparse.Namespace) -> bool:
+    run: dict[str, Any] = {"machine": describe_machine(settings), "commands": [], "cases": {}}
+    print(*filter(None, run["machine"].values()), sep="\n", flush=True)
+    if arguments.json and arguments.json.exists() and len(arguments.cases) < len(CASES):
+        earlier = json.loads(arguments.json.read_text())
+        if earlier["machine"] != run["machine"]:
+            sys.exit(f"{arguments.json} is from another machine or version: {earlier['machine']}")
+        run = earlier
+    run["commands"].append(shlex.join(["python3", "bench/compare.py", *sys.argv[1:]]))
+    run["note"] = arguments.note or run.get("note", "")
+
+    all_ran = True
+    for name, call in arguments.cases.items():
+        try:
+            results = results_of(settings, name, *call)
+        except (CaseError, ImportError, OSError) as error:
+            print(f"{name}: {error}", file=sys.stderr, flush=True)
+            all_ran = False
+            continue
+        for key, result in results.items():
+            run["cases"][key] = record_of(result)
+            print(table_row(key, run["cases"][key]), flush=True)
+        if arguments.json:
+            arguments.json.write_text(json.dumps(run, indent=1, ensure_ascii=False) + "\n")
+    return all_ran
 
 
 def main() -> int:
     arguments = parse_arguments()
-    machine = describe_machine(arguments.build)
-    print(*machine.values(), sep="\n", flush=True)
-    variants = VARIANTS | {
-        case: [f"{case}:{index}" for index in range(len(arguments.speech))]
-        for case in ("speech_gpu", "speech_cpu")
-    }
-    names = [name for case in arguments.cases or CASES for name in variants.get(case, [case])]
-    results: dict[str, Any] = {}
     with tempfile.TemporaryDirectory() as scratch:
         given: dict[str, Any] = vars(arguments) | {"scratch": Path(scratch)}
-        settings = Settings(
-            **{item.name: given[item.name] for item in dataclasses.fields(Settings)}
-        )
-        for name in names:
-            case, *variant = name.split(":")
-            try:
-                result = getattr(importlib.import_module(CASES[case]), case)(settings, *variant)
-            except (CaseError, ImportError) as error:
-                print(f"\n{name}: {error}", file=sys.stderr)
-                continue
-            results[name] = dataclasses.asdict(result)
-            print(describe_result(name, result), flush=True)
-    print_means(results)
-    if arguments.json:
-        arguments.json.write_text(json.dumps({"machine": machine, "cases": results}, indent=2))
-    return 0 if results.keys() == set(names) else 1
+        fields = dataclasses.fields(Settings)
+        all_ran = run_cases(Settings(**{item.name: given[item.name] for item in fields}), arguments)
+    if arguments.publish:
+        publish.write_all()
+    return 0 if all_ran else 1
 
 
 if __name__ == "__main__":

@@ -1,12 +1,19 @@
 """Fourier transforms: on the GPU against cuFFT through PyTorch, and on the CPU against SciPy."""
 
 import math
-import statistics
-import time
 from dataclasses import dataclass
 
 import numpy as np
-from harness import WARM_ROUNDS, Array, Job, Result, Settings, checked_error
+from harness import (
+    Array,
+    Driver,
+    Result,
+    Settings,
+    checked_error,
+    start_shoal,
+    stored_inputs,
+    warm_times,
+)
 
 # The limits that Shoal promises. The reference is the peer in double precision, so in that
 # precision it is the difference between the two that is checked.
@@ -33,7 +40,7 @@ class Transform:
         return parts.view(self.dtype).reshape(shape)
 
     def describe(self, signal: Array) -> str:
-        return f"{self.function} of {' x '.join(map(str, signal.shape))} {self.dtype}"
+        return f"{self.function} of {' × '.join(map(str, signal.shape))} {self.dtype}"
 
 
 TRANSFORMS = {
@@ -49,49 +56,42 @@ TRANSFORMS = {
 }
 
 
-def fft_gpu(settings: Settings, variant: str) -> Result:
-    # Imported here, so that each kind of case needs only its own peer.
+def against_cufft(settings: Settings, transform: Transform, signal: Array, shoal: Driver) -> Result:
+    # Imported here, so that each device needs only its own peer.
     import torch
     from kernel_cases import PEER_DEVICE, peer_versions, time_peer
 
-    transform = TRANSFORMS[variant]
-    signal = transform.signal(settings)
     function = getattr(torch.fft, transform.function)
     on_device = torch.from_numpy(signal).to(PEER_DEVICE)
     exact = function(on_device.to(torch.promote_types(on_device.dtype, torch.float64)))
-    peer_error = checked_error("cuFFT", function(on_device), exact, transform.limit)
-
-    def check(result: Array) -> float:
-        actual = torch.from_numpy(result).to(PEER_DEVICE)
-        return checked_error("Shoal", actual, exact, transform.limit)
-
-    job = Job(settings, transform.function, {"a": signal})
-    error, ours = job.check_and_time(settings.gpu, settings.calls, check)
+    checked_error("cuFFT", function(on_device), exact, transform.limit)
+    actual = torch.from_numpy(shoal.outputs["y"]).to(PEER_DEVICE)
+    error = checked_error("Shoal", actual, exact, transform.limit)
+    ours = shoal.warm_times(settings.calls, settings.rounds)
     theirs = time_peer(settings, lambda: function(on_device))
-    notes = {"peer_error": peer_error, **peer_versions()}
-    return Result(transform.describe(signal), "cuFFT", ours, theirs, error, notes)
+    return Result(transform.describe(signal), "cuFFT", ours, theirs, error, {}, peer_versions())
 
 
-def fft_cpu(settings: Settings, variant: str) -> Result:
+def against_scipy(settings: Settings, transform: Transform, signal: Array, shoal: Driver) -> Result:
     import scipy.fft
-
-    transform = TRANSFORMS[variant]
-    signal = transform.signal(settings)
 
     def peer(x: Array) -> Array:
         return getattr(scipy.fft, transform.function)(x, workers=settings.threads)
 
     exact = peer(signal.astype(np.promote_types(signal.dtype, np.float64)))
-    peer_error = checked_error("SciPy", peer(signal), exact, transform.limit)
-    job = Job(settings, transform.function, {"a": signal})
-    error, ours = job.check_and_time(
-        "cpu", 1, lambda result: checked_error("Shoal", result, exact, transform.limit)
-    )
-    times = []
-    for _ in range(WARM_ROUNDS + settings.rounds):
-        start = time.perf_counter()
-        peer(signal)
-        times.append((time.perf_counter() - start) * 1e3)
-    theirs = statistics.median(times[WARM_ROUNDS:])
-    notes = {"peer_error": peer_error, "threads": settings.threads, "scipy": scipy.__version__}
-    return Result(transform.describe(signal), "scipy.fft", ours, theirs, error, notes)
+    checked_error("SciPy", peer(signal), exact, transform.limit)
+    error = checked_error("Shoal", shoal.outputs["y"], exact, transform.limit)
+    ours = shoal.warm_times(1, settings.rounds)
+    theirs = warm_times(lambda: peer(signal), settings.rounds)
+    versions = {"scipy": scipy.__version__}
+    return Result(transform.describe(signal), "SciPy", ours, theirs, error, {}, versions)
+
+
+def fft(settings: Settings, variant: str) -> Result:
+    transform = TRANSFORMS[variant]
+    signal = transform.signal(settings)
+    with start_shoal(settings, transform.function, stored_inputs(settings, {"a": signal})) as shoal:
+        compare = against_cufft if settings.on_gpu else against_scipy
+        result = compare(settings, transform, signal, shoal)
+        shoal.finish()
+    return result

@@ -1,5 +1,6 @@
 """Training steps and generation, against PyTorch."""
 
+import csv
 import json
 import shutil
 import sys
@@ -9,26 +10,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from harness import CaseError, Result, Settings, output_of
+from harness import CaseError, Notes, Result, Settings, Times, output_of
+from model_files import from_hub
 
 Report = dict[str, Any]
 
 STEPS = 100
 TOKENS = 256
+GENERATIONS = 3
+GENERATION = f"a token of GPT-2, of {TOKENS}"
 # The two sides draw their own weights and batches, so their losses agree only roughly.
 LOSS_LIMIT = 0.05
 
 
-def run_shoal(settings: Settings, *words: object) -> Report:
-    shoal = settings.build / "bin" / "shoal"
-    report = json.loads(output_of(shoal, *words, "--threads", settings.threads, "--json"))
-    if report["cpu_fallbacks"] > 0:
-        raise CaseError("some of the model fell back to the CPU")
-    return report
-
-
-def run_peer(*words: object) -> Report:
-    return json.loads(output_of(sys.executable, Path(__file__).with_name("gpt_peer.py"), *words))
+def run_peer(settings: Settings, action: str, *words: object) -> Report:
+    script = Path(__file__).with_name("gpt_peer.py")
+    device = "cuda" if settings.on_gpu else "cpu"
+    return json.loads(output_of(sys.executable, script, action, device, settings.threads, *words))
 
 
 def with_device_memory(run: Callable[[], Report]) -> Report:
@@ -46,54 +44,59 @@ def with_device_memory(run: Callable[[], Report]) -> Report:
     return running.result() | {"device_mb": max(readings) - readings[0]}
 
 
-def train(settings: Settings, preset: str, on_gpu: bool) -> Result:
+def train(settings: Settings) -> Result:
+    """The error is that between the losses."""
     if settings.text is None:
         raise CaseError("this case needs --text")
+    preset = "base" if settings.on_gpu else "small"
     folder = settings.scratch / "run"
     shutil.rmtree(folder, ignore_errors=True)
-    options = ["--preset", preset, "--dropout", 0, "--steps", STEPS, "-o", folder, "--device"]
+    options = ["--preset", preset, "--dropout", 0, "--steps", STEPS, "-o", folder]
     sides = [
-        partial(
-            run_shoal, settings, "train", settings.text, *options, settings.gpu if on_gpu else "cpu"
-        ),
-        partial(
-            run_peer,
-            "train",
-            "cuda" if on_gpu else "cpu",
-            settings.threads,
-            settings.text,
-            preset,
-            STEPS,
-        ),
+        partial(settings.report_of, "train", settings.text, *options),
+        partial(run_peer, settings, "train", settings.text, preset, STEPS),
     ]
-    ours, theirs = (with_device_memory(side) if on_gpu else side() for side in sides)
+    ours, theirs = (with_device_memory(side) if settings.on_gpu else side() for side in sides)
     error = abs(ours["val_loss"] / theirs["loss"] - 1)
     if not error <= LOSS_LIMIT:
         raise CaseError(f"the losses differ: {ours['val_loss']} and {theirs['loss']}")
-    notes = {"threads": settings.threads, "torch": theirs["torch"]}
-    if on_gpu:
-        notes |= {"shoal_device_mb": ours["device_mb"], "peer_device_mb": theirs["device_mb"]}
-    work = f"a step of {preset}, without dropout"
-    return Result(work, "PyTorch", ours["step_ms"], theirs["step_ms"], error, notes)
+    rows = csv.DictReader((folder / "metrics.csv").read_text().splitlines())
+    times = [float(row["step_ms"]) for row in rows][1:]
+    notes: Notes = {}
+    if settings.on_gpu:
+        notes = {"MB on the card": ours["device_mb"], "MB for the peer": theirs["device_mb"]}
+    work = f"a step of the preset {preset}"
+    return Result(work, "PyTorch", times, theirs["step_ms"], error, notes, theirs["versions"])
 
 
-def train_gpu(settings: Settings) -> Result:
-    return train(settings, "base", on_gpu=True)
+def greedy(settings: Settings, precision: str) -> Report:
+    options = ["--prompt", "The harbour was quiet when", "--ignore-end", "--temperature", 0]
+    options += ["--tokens", max(TOKENS // settings.shrink, 4), "--precision", precision]
+    return settings.report_of("generate", from_hub(settings, "gpt2").parent, *options)
 
 
-def train_cpu(settings: Settings) -> Result:
-    return train(settings, "small", on_gpu=False)
+def token_times(settings: Settings, precision: str) -> Times:
+    return [1e3 / greedy(settings, precision)["tokens_per_second"] for _ in range(GENERATIONS)]
 
 
-def generate_gpu(settings: Settings) -> Result:
-    if settings.gpt2 is None:
-        raise CaseError("this case needs --gpt2")
-    words = ["generate", settings.gpt2, "--prompt", "The harbour was quiet when", "--ignore-end"]
-    words += ["--tokens", TOKENS, "--device", settings.gpu]
-    greedy = run_shoal(settings, *words, "--temperature", 0)
-    theirs = run_peer("generate", settings.gpt2, TOKENS, *greedy["prompt_ids"])
-    if greedy["ids"] != theirs["ids"]:
+def generate(settings: Settings) -> Result:
+    ours = greedy(settings, "f32")
+    folder = from_hub(settings, "gpt2").parent
+    theirs = run_peer(settings, "generate", folder, len(ours["ids"]), *ours["prompt_ids"])
+    if ours["ids"] != theirs["ids"]:
         raise CaseError("the likeliest tokens differ")
-    rate = run_shoal(settings, *words)["tokens_per_second"]
-    notes = {"tokens_per_second": rate, "torch": theirs["torch"]}
-    return Result(f"a token, of {TOKENS}", "transformers", 1e3 / rate, theirs["token_ms"], 0, notes)
+    times = token_times(settings, "f32")
+    return Result(GENERATION, "transformers", times, theirs["token_ms"], 0, {}, theirs["versions"])
+
+
+def generate_in_f16(settings: Settings) -> Result:
+    """Near ties may fall either way, after which the texts part. The opening must be the same."""
+    half, whole = (greedy(settings, precision) for precision in ("f16", "f32"))
+    if half["ids"][:16] != whole["ids"][:16]:
+        raise CaseError("the likeliest tokens differ")
+    notes: Notes = {}
+    if not settings.on_gpu:
+        notes["MB in f16"] = half["peak_memory_bytes"] / 1e6
+        notes["MB in f32"] = whole["peak_memory_bytes"] / 1e6
+    ours, theirs = (token_times(settings, precision) for precision in ("f16", "f32"))
+    return Result(GENERATION, "Shoal in f32", ours, theirs, 0, notes)

@@ -1,7 +1,7 @@
 """PyTorch's side of the GPT cases, eager and in f32, in a process of its own.
 
 gpt_peer.py train DEVICE THREADS TEXT PRESET STEPS
-gpt_peer.py generate FOLDER TOKENS PROMPT_ID...
+gpt_peer.py generate DEVICE THREADS FOLDER TOKENS PROMPT_ID...
 """
 
 import json
@@ -83,14 +83,15 @@ def train(device: str, threads: str, file: str, preset: str, count: str) -> dict
         optimizer.zero_grad()
         losses.append(loss.item())
         times.append((time.perf_counter() - start) * 1e3)
-    return {"step_ms": statistics.median(times[1:]), "loss": statistics.mean(losses[-10:])}
+    return {"step_ms": times[1:], "loss": statistics.mean(losses[-10:])}
 
 
-def generate(folder: str, count: str, *prompt: str) -> dict[str, Any]:
+def generate(device: str, threads: str, folder: str, count: str, *prompt: str) -> dict[str, Any]:
     from transformers import GPT2LMHeadModel
 
-    model = GPT2LMHeadModel.from_pretrained(folder).to("cuda")
-    given = torch.tensor([list(map(int, prompt))], device="cuda")
+    torch.set_num_threads(int(threads))
+    model = GPT2LMHeadModel.from_pretrained(folder).to(device)
+    given = torch.tensor([list(map(int, prompt))], device=device)
     ids, times, cache = [], [], None
     with torch.inference_mode():
         for _ in range(int(count)):
@@ -99,10 +100,10 @@ def generate(folder: str, count: str, *prompt: str) -> dict[str, Any]:
             given, cache = result.logits[:, -1:].argmax(-1), result.past_key_values
             ids.append(given.item())
             times.append((time.perf_counter() - start) * 1e3)
-    return {"ids": ids, "token_ms": statistics.median(times[2:])}
+    return {"ids": ids, "token_ms": times[2:]}
 
 
 if __name__ == "__main__":
     action, *words = sys.argv[1:]
     report = train(*words) if action == "train" else generate(*words)
-    print(json.dumps(report | {"torch": str(torch.__version__)}))
+    print(json.dumps(report | {"versions": {"torch": str(torch.__version__)}}))

@@ -1,18 +1,19 @@
 """What the cases share: settings, results, checks, and ways to run Shoal."""
 
 import json
-import statistics
 import subprocess
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+Times: TypeAlias = list[float]  # in milliseconds
+Notes: TypeAlias = dict[str, float]  # by unit
 
 WARM_ROUNDS = 3
 
@@ -25,27 +26,40 @@ class CaseError(Exception):
 class Settings:
     build: Path
     scratch: Path
-    gpu: str
+    models: Path
+    device: str
     threads: int
     rounds: int
     calls: int
     shrink: int
-    detector: Path | None
-    minilm: Path | None
-    exports: Path | None
-    speech: list[Path]
     text: Path | None
-    gpt2: Path | None
+    fields: Path | None
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.device != "cpu"
+
+    def program(self, name: str = "shoal") -> Path:
+        return self.build / "bin" / name
+
+    def report_of(self, *words: object) -> dict[str, Any]:
+        """Runs `shoal` on the device."""
+        shared = ["--device", self.device, "--threads", self.threads, "--json"]
+        report = json.loads(output_of(self.program(), *words, *shared))
+        if report["cpu_fallbacks"] > 0:
+            raise CaseError("some of the model fell back to the CPU")
+        return report
 
 
 @dataclass
 class Result:
     work: str
-    peer: str
-    shoal_ms: float
-    peer_ms: float
-    error: float  # relative L2
-    notes: dict[str, float | str] = field(default_factory=dict)
+    peer: str  # empty if there is none
+    shoal_ms: Times
+    peer_ms: Times
+    error: float  # relative L2, unless the case says otherwise
+    notes: Notes = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)
 
 
 def output_of(*command: object, given: str = "") -> str:
@@ -66,56 +80,60 @@ def checked_error(who: str, actual: Any, expected: Any, limit: float) -> float:
     return error
 
 
-class Job:
-    """Shoal's side of a case: a kernel case of driver.cpp or an ONNX file, and its inputs."""
+def warm_times(work: Callable[[], object], rounds: int) -> Times:
+    times = []
+    for _ in range(WARM_ROUNDS + rounds):
+        start = time.perf_counter()
+        work()
+        times.append((time.perf_counter() - start) * 1e3)
+    return times[WARM_ROUNDS:]
 
-    def __init__(self, settings: Settings, work: str | Path, inputs: dict[str, Any]) -> None:
-        self.settings = settings
-        self.work = work
-        self.inputs = settings.scratch / "inputs.npz"
-        self.result = settings.scratch / "result.npy"
-        np.savez(self.inputs, **inputs)
 
-    @contextmanager
-    def _driver(self, device: str) -> Iterator[Callable[[int], float]]:
-        """Once the driver has stored its result: a function that times rounds of so many calls."""
-        settings = self.settings
-        program = settings.build / "bin" / "shoal_bench"
-        words = [program, self.work, device, settings.threads, self.inputs, self.result]
-        pipe = subprocess.PIPE
-        with subprocess.Popen(list(map(str, words)), stdin=pipe, stdout=pipe, text=True) as driver:
+class Driver:
+    """A program that stores its first outputs, so that they can be checked before it is timed.
 
-            def milliseconds(calls: int) -> float:
-                rounds = f"{calls}\n" * (WARM_ROUNDS + settings.rounds)
-                lines = driver.communicate(rounds)[0].split()
-                if driver.returncode != 0:
-                    raise CaseError(f"{program} ended with status {driver.returncode}")
-                return statistics.median(map(float, lines[WARM_ROUNDS:]))
+    It then answers each line that it is sent with a time, and the end of its input with a report.
+    """
 
-            if not (driver.stdout and driver.stdout.readline()):
-                raise CaseError(f"{program} ended with status {driver.wait()}")
-            yield milliseconds
+    def __init__(self, outputs: Path, *command: object) -> None:
+        self._process = subprocess.Popen(
+            [*map(str, command), outputs], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
+        self.first_ms = float(self._answer())
+        self.outputs = dict(np.load(outputs))
 
-    def result_on_gpu(self) -> Array:
-        with self._driver(self.settings.gpu):
-            return np.load(self.result)
+    def __enter__(self) -> Self:
+        return self
 
-    def time_on_gpu(self) -> float:
-        with self._driver(self.settings.gpu) as milliseconds:
-            return milliseconds(self.settings.calls)
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        self._process.wait()
 
-    def check_and_time(
-        self, device: str, calls: int, check: Callable[[Array], float]
-    ) -> tuple[float, float]:
-        """The error that `check` finds, and then the time, from one start of the device."""
-        with self._driver(device) as milliseconds:
-            return check(np.load(self.result)), milliseconds(calls)
+    def _answer(self) -> str:
+        if self._process.stdout and (line := self._process.stdout.readline()):
+            return line
+        raise CaseError(f"{self._process.args!s} ended with status {self._process.wait()}")
 
-    def infer(self, device: str, *options: object) -> dict[str, Any]:
-        """The report of `shoal infer`."""
-        command = [self.settings.build / "bin" / "shoal", "infer", self.work, "-i", self.inputs]
-        shared = ["--device", device, "--threads", self.settings.threads, "--json"]
-        report = json.loads(output_of(*command, *shared, *options))
-        if report["cpu_fallbacks"] > 0:
-            raise CaseError("some of the model fell back to the CPU")
-        return report
+    def times(self, lines: Sequence[object]) -> Times:
+        print(*lines, sep="\n", file=self._process.stdin, flush=True)
+        return [float(self._answer()) for _ in lines]
+
+    def warm_times(self, line: object, rounds: int) -> Times:
+        return self.times([line] * (WARM_ROUNDS + rounds))[WARM_ROUNDS:]
+
+    def finish(self) -> dict[str, Any]:
+        assert self._process.stdin
+        self._process.stdin.close()
+        return json.loads(self._answer())
+
+
+def stored_inputs(settings: Settings, inputs: dict[str, Any], name: str = "inputs") -> Path:
+    file = settings.scratch / f"{name}.npz"
+    np.savez(file, **inputs)
+    return file
+
+
+def start_shoal(settings: Settings, work: object, inputs: Path, precision: str = "f32") -> Driver:
+    """See driver.cpp."""
+    words = [work, precision, settings.device, settings.threads, inputs]
+    return Driver(settings.scratch / "outputs.npz", settings.program("shoal_bench"), *words)

@@ -8,6 +8,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Recipe:
+    title: str
     repository: str
     architecture: str
     inputs: dict[str, Any]
@@ -26,24 +27,31 @@ def tokens(*shape: int) -> Any:
 PICTURE = {"pixel_values": noise(1, 3, 224, 224)}
 RECIPES = {
     "resnet": Recipe(
-        "microsoft/resnet-50", "AutoModelForImageClassification", PICTURE, ("logits",)
+        "ResNet-50", "microsoft/resnet-50", "AutoModelForImageClassification", PICTURE, ("logits",)
     ),
     "vit": Recipe(
-        "google/vit-base-patch16-224", "AutoModelForImageClassification", PICTURE, ("logits",)
+        "ViT-base",
+        "google/vit-base-patch16-224",
+        "AutoModelForImageClassification",
+        PICTURE,
+        ("logits",),
     ),
     "detr": Recipe(
+        "DETR, 800 × 1066",
         "facebook/detr-resnet-50",
         "AutoModelForObjectDetection",
         {"pixel_values": noise(1, 3, 800, 1066), "pixel_mask": np.ones((1, 800, 1066), np.int64)},
         ("logits", "pred_boxes"),
     ),
     "distilbert": Recipe(
+        "DistilBERT, 128 tokens",
         "distilbert/distilbert-base-uncased",
         "AutoModel",
         {"input_ids": tokens(1, 128), "attention_mask": (np.arange(128) < 120)[None] * 1},
         ("last_hidden_state",),
     ),
     "whisper_encoder": Recipe(
+        "Whisper-tiny's encoder",
         "openai/whisper-tiny",
         "AutoModel",
         {"input_features": noise(1, 80, 3000)},
@@ -51,6 +59,7 @@ RECIPES = {
         "encoder",
     ),
     "whisper_decoder": Recipe(
+        "Whisper-tiny's decoder, 32 tokens",
         "openai/whisper-tiny",
         "AutoModel",
         {"input_ids": tokens(1, 32), "encoder_hidden_states": noise(1, 1500, 384)},

@@ -2,12 +2,20 @@
 
 import dataclasses
 import statistics
-import time
 from collections.abc import Callable
 
 import numpy as np
 import torch
-from harness import WARM_ROUNDS, Job, Result, Settings, checked_error
+from harness import (
+    Notes,
+    Result,
+    Settings,
+    Times,
+    checked_error,
+    start_shoal,
+    stored_inputs,
+    warm_times,
+)
 from matmul_shapes import SHAPES
 
 Operation = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
@@ -21,25 +29,19 @@ torch.backends.cudnn.allow_tf32 = False
 torch.backends.cudnn.benchmark = True
 
 
-def time_peer(settings: Settings, call: Callable[[], object]) -> float:
-    """Milliseconds per call, measured as driver.cpp does."""
-    times = []
-    for _ in range(WARM_ROUNDS + settings.rounds):
-        start = time.perf_counter()
+def time_peer(settings: Settings, call: Callable[[], object]) -> Times:
+    """Per call, measured as driver.cpp does."""
+
+    def round_of_calls() -> None:
         for _ in range(settings.calls):
             call()
         torch.cuda.synchronize()
-        times.append((time.perf_counter() - start) * 1e3 / settings.calls)
-    return statistics.median(times[WARM_ROUNDS:])
+
+    return [ms / settings.calls for ms in warm_times(round_of_calls, settings.rounds)]
 
 
-def peer_versions() -> dict[str, float | str]:
-    return {
-        "peer_device": torch.cuda.get_device_name(),
-        "torch": str(torch.__version__),
-        "cuda": str(torch.version.cuda),
-        "cudnn": str(torch.backends.cudnn.version()),
-    }
+def peer_versions() -> dict[str, str]:
+    return {"torch": str(torch.__version__), "cudnn": str(torch.backends.cudnn.version())}
 
 
 class Kernel:
@@ -52,34 +54,28 @@ class Kernel:
         a, b = (random.standard_normal(shape, dtype=np.float32) for shape in shapes)
         self.settings = settings
         self.operation = operation
-        self.job = Job(settings, work, {"a": a, "b": b})
         self.a, self.b = (torch.from_numpy(operand).to(PEER_DEVICE) for operand in (a, b))
-        exact = operation(self.a.double(), self.b.double()).cpu().numpy()
-        self.bytes_moved = a.nbytes + b.nbytes + exact.size * a.itemsize
-        checked_error("PyTorch", operation(self.a, self.b).cpu().numpy(), exact, F32_LIMIT)
-        self.error = checked_error("Shoal", self.job.result_on_gpu(), exact, F32_LIMIT)
-
-    def _time_operation(self) -> float:
-        return time_peer(self.settings, lambda: self.operation(self.a, self.b))
+        exact = operation(self.a.double(), self.b.double())
+        self.bytes_moved = a.nbytes + b.nbytes + exact.numel() * a.itemsize
+        checked_error("PyTorch", operation(self.a, self.b), exact, F32_LIMIT)
+        with start_shoal(settings, work, stored_inputs(settings, {"a": a, "b": b})) as shoal:
+            actual = torch.from_numpy(shoal.outputs["y"]).to(PEER_DEVICE)
+            self.error = checked_error("Shoal", actual, exact, F32_LIMIT)
+            self.times = shoal.warm_times(settings.calls, settings.rounds)
+            shoal.finish()
 
     def against_library(self, work: str, library: str, operations: int) -> Result:
-        ours, theirs = self.job.time_on_gpu(), self._time_operation()
-        rates = {"shoal_tflops": operations / ours / 1e9, "peer_tflops": operations / theirs / 1e9}
-        return Result(work, library, ours, theirs, self.error, {**rates, **peer_versions()})
+        theirs = time_peer(self.settings, lambda: self.operation(self.a, self.b))
+        notes: Notes = {"TFLOP/s": operations / statistics.median(self.times) / 1e9}
+        return Result(work, library, self.times, theirs, self.error, notes, peer_versions())
 
     def against_copy(self, work: str) -> Result:
         """The peer's time is that of moving as many bytes at the speed of a device copy."""
-        ours = self.job.time_on_gpu()
         target = torch.empty_like(self.b)
-        copy_ms = time_peer(self.settings, lambda: target.copy_(self.b))
-        bytes_per_ms = 2 * target.numel() * target.element_size() / copy_ms
-        notes = {
-            "shoal_gb_per_s": self.bytes_moved / ours / 1e6,
-            "copy_gb_per_s": bytes_per_ms / 1e6,
-            "torch_eager_ms": self._time_operation(),
-            **peer_versions(),
-        }
-        return Result(work, "device copy", ours, self.bytes_moved / bytes_per_ms, self.error, notes)
+        share = self.bytes_moved / (2 * target.nbytes)
+        theirs = [ms * share for ms in time_peer(self.settings, lambda: target.copy_(self.b))]
+        notes: Notes = {"GB/s": self.bytes_moved / statistics.median(self.times) / 1e6}
+        return Result(work, "a copy", self.times, theirs, self.error, notes, peer_versions())
 
 
 def matmul(settings: Settings, name: str) -> Result:
@@ -94,7 +90,7 @@ def matmul(settings: Settings, name: str) -> Result:
         )
     else:
         kernel = Kernel(settings, "matmul", torch.matmul, (rows, depth), (depth, columns))
-    work = f"{rows} x {depth} times {depth} x {columns}"
+    work = f"{rows} × {depth} times {depth} × {columns}"
     return kernel.against_library(work, "cuBLAS", operations)
 
 
@@ -107,14 +103,14 @@ def conv1d(settings: Settings) -> Result:
         (1, channels, length),
         (channels, channels, width),
     )
-    work = f"{channels} to {channels} channels, width {width}, length {length}"
+    work = f"{channels} to {channels} channels, width {width}, length {length:,}"
     return kernel.against_library(work, "cuDNN", 2 * channels**2 * width * length)
 
 
 def matvec(settings: Settings) -> Result:
     rows, columns = 4096, 16_384 // settings.shrink
     kernel = Kernel(settings, "matmul", torch.matmul, (1, rows), (rows, columns))
-    return kernel.against_copy(f"a vector times {rows} x {columns}")
+    return kernel.against_copy(f"a vector times {rows} × {columns}")
 
 
 def chain(settings: Settings) -> Result:
@@ -126,4 +122,4 @@ def chain(settings: Settings) -> Result:
         (size,),
         (size,),
     )
-    return kernel.against_copy(f"relu(a * b + 0.5) * sigmoid(a) - b on {size} elements")
+    return kernel.against_copy(f"six elementwise functions on {size:,} elements")

@@ -1,57 +1,45 @@
 """Whole models, from host arrays to host arrays, against ONNX Runtime."""
 
-import json
 import statistics
 import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from harness import Array, CaseError, Job, Result, Settings, checked_error, output_of
+from harness import (
+    Array,
+    Driver,
+    Notes,
+    Result,
+    Settings,
+    checked_error,
+    start_shoal,
+    stored_inputs,
+)
 from hub_models import RECIPES
+from model_files import exported, from_hub, ocr_folder
 
 MODEL_LIMIT = 1e-3
-PEER_OUTPUTS = "outputs.npz"
+# A weight in f16 is off by up to 5e-4, and a model has tens of layers.
+F16_LIMIT = 1e-2
 
 
-def run_peer(
-    settings: Settings, provider: str, model: object, inputs: list[Path]
-) -> dict[str, Any]:
+def start_peer(settings: Settings, model: Path, inputs: Path, on_gpu: bool) -> Driver:
     script = Path(__file__).with_name("ort_peer.py")
-    result = settings.scratch / PEER_OUTPUTS
-    return json.loads(
-        output_of(sys.executable, script, provider, model, result, settings.threads, *inputs)
-    )
+    words = ["webgpu" if on_gpu else "cpu", model, settings.threads, inputs]
+    return Driver(settings.scratch / "outputs.npz", sys.executable, script, *words)
 
 
-def compare(job: Job, work: str, device: str, provider: str) -> Result:
-    run_peer(job.settings, "cpu", job.work, [job.inputs])
-    outputs = job.settings.scratch / PEER_OUTPUTS
-    expected = dict(np.load(outputs))
+def peer_name(settings: Settings) -> str:
+    return "ONNX Runtime on WebGPU" if settings.on_gpu else "ONNX Runtime"
 
-    def worst_error(who: str) -> float:
-        actual = np.load(outputs)
-        return max(checked_error(who, actual[k], v, MODEL_LIMIT) for k, v in expected.items())
 
-    job.infer(device, "-o", outputs)
-    error = worst_error("Shoal")
-    if provider != "cpu":
-        run_peer(job.settings, provider, job.work, [job.inputs])
-        worst_error("the peer")
+def reference(settings: Settings, model: Path, inputs: Path) -> dict[str, Array]:
+    with start_peer(settings, model, inputs, on_gpu=False) as peer:
+        return peer.outputs
 
-    ours = job.infer(device, "--repeat", job.settings.rounds)
-    theirs = run_peer(job.settings, provider, job.work, [job.inputs] * (1 + job.settings.rounds))
-    first_ms, *warm_ms = theirs["each_ms"]
-    notes = {"shoal_first_ms": ours["first_ms"], "peer_first_ms": first_ms}
-    if provider == "cpu":
-        notes["threads"] = job.settings.threads
-        notes["shoal_peak_mb"] = ours["peak_memory_bytes"] / 1e6
-        notes["peer_peak_mb"] = theirs["peak_memory_bytes"] / 1e6
-    else:
-        notes["shoal_on_device_ms"] = job.time_on_gpu()
-    peer = f"ONNX Runtime, {provider}"
-    notes |= theirs["versions"]
-    return Result(work, peer, ours["median_ms"], statistics.median(warm_ms), error, notes)
+
+def worst_error(who: str, side: Driver, expected: dict[str, Array], limit: float) -> float:
+    return max(checked_error(who, side.outputs[k], v, limit) for k, v in expected.items())
 
 
 def random_page(side: int) -> Array:
@@ -63,47 +51,51 @@ def random_page(side: int) -> Array:
     return np.stack([page] * 3)[np.newaxis]
 
 
-def detection(settings: Settings, device: str, provider: str) -> Result:
-    if settings.detector is None:
-        raise CaseError("this case needs --detector")
-    side = max(30 // settings.shrink, 1) * 32
-    job = Job(settings, settings.detector, {"x": random_page(side)})
-    return compare(job, f"{settings.detector.name} at {side} x {side}", device, provider)
+def model_and_inputs(settings: Settings, name: str) -> tuple[Path, Path, str]:
+    """The two files, and what the work is called."""
+    if name == "detect":
+        side = max(30 // settings.shrink, 1) * 32
+        model = ocr_folder(settings, "v4") / "ch_PP-OCRv4_det_infer.onnx"
+        inputs, work = {"x": random_page(side)}, f"PP-OCRv4 detection, {side} × {side}"
+    elif name == "minilm":
+        tokens = np.random.default_rng(0).integers(1000, 30_000, (8, 128 // settings.shrink))
+        masks = {"attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
+        model = from_hub(settings, name)
+        inputs, work = {"input_ids": tokens} | masks, f"MiniLM, 8 × {tokens.shape[1]} tokens"
+    else:
+        model, inputs, work = exported(settings, name), RECIPES[name].inputs, RECIPES[name].title
+    return model, stored_inputs(settings, inputs), work
 
 
-def detect_gpu(settings: Settings) -> Result:
-    return detection(settings, settings.gpu, "webgpu")
+def against_peer(settings: Settings, name: str) -> Result:
+    model, inputs, work = model_and_inputs(settings, name)
+    expected = reference(settings, model, inputs)
+    notes: Notes = {}
+    with start_shoal(settings, model, inputs) as shoal:
+        error = worst_error("Shoal", shoal, expected, MODEL_LIMIT)
+        ours = shoal.warm_times(inputs, settings.rounds)
+        if settings.on_gpu:
+            notes["ms on the device"] = statistics.median(shoal.warm_times(settings.calls, 5))
+        our_report = shoal.finish()
+    with start_peer(settings, model, inputs, settings.on_gpu) as peer:
+        worst_error("the peer", peer, expected, MODEL_LIMIT)
+        theirs = peer.warm_times(inputs, settings.rounds)
+        their_report = peer.finish()
+    if not settings.on_gpu:
+        notes["MB"] = our_report["peak_memory_bytes"] / 1e6
+        notes["MB for the peer"] = their_report["peak_memory_bytes"] / 1e6
+    return Result(work, peer_name(settings), ours, theirs, error, notes, their_report["versions"])
 
 
-def detect_cpu(settings: Settings) -> Result:
-    return detection(settings, "cpu", "cpu")
-
-
-def minilm_cpu(settings: Settings) -> Result:
-    if settings.minilm is None:
-        raise CaseError("this case needs --minilm")
-    batch, length = 8, 128 // settings.shrink
-    tokens = np.random.default_rng(0).integers(1000, 30_000, (batch, length), dtype=np.int64)
-    inputs = {
-        "input_ids": tokens,
-        "attention_mask": np.ones_like(tokens),
-        "token_type_ids": np.zeros_like(tokens),
-    }
-    job = Job(settings, settings.minilm, inputs)
-    return compare(job, f"{batch} x {length} tokens", "cpu", "cpu")
-
-
-def hub_model(settings: Settings, name: str, device: str, provider: str) -> Result:
-    if settings.exports is None:
-        raise CaseError("this case needs --exports")
-    inputs = RECIPES[name].inputs
-    job = Job(settings, settings.exports / f"{name}.onnx", inputs)
-    return compare(job, ", ".join(str(x.shape) for x in inputs.values()), device, provider)
-
-
-def hub_gpu(settings: Settings, name: str) -> Result:
-    return hub_model(settings, name, settings.gpu, "webgpu")
-
-
-def hub_cpu(settings: Settings, name: str) -> Result:
-    return hub_model(settings, name, "cpu", "cpu")
+def against_f32(settings: Settings, name: str) -> Result:
+    model, inputs, work = model_and_inputs(settings, name)
+    expected = reference(settings, model, inputs)
+    times, errors, notes = {}, {}, {}
+    for precision, limit in (("f16", F16_LIMIT), ("f32", MODEL_LIMIT)):
+        with start_shoal(settings, model, inputs, precision) as shoal:
+            errors[precision] = worst_error(precision, shoal, expected, limit)
+            times[precision] = shoal.warm_times(inputs, settings.rounds)
+            peak = shoal.finish()["peak_memory_bytes"]
+        if not settings.on_gpu:
+            notes[f"MB in {precision}"] = peak / 1e6
+    return Result(work, "Shoal in f32", times["f16"], times["f32"], errors["f16"], notes)

@@ -1,10 +1,11 @@
 """Runs ONNX Runtime in a process of its own, so that its peak memory can be measured.
 
-ort_peer.py cpu|webgpu MODEL RESULT.npz THREADS INPUTS.npz...
+ort_peer.py cpu|webgpu MODEL THREADS INPUTS.npz OUTPUTS.npz
 
-It times one run on each set of inputs, and stores the outputs of the last.
+It is a `Driver` of harness.py, and each line that it is sent names a file of inputs.
 """
 
+import functools
 import json
 import os
 import re
@@ -26,6 +27,7 @@ def resident_bytes(key: str) -> int:
 def open_session(provider: str, model: str, threads: int) -> tuple[Any, dict[str, str]]:
     import onnxruntime
 
+    onnxruntime.set_default_logger_severity(3)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     versions = {"onnxruntime": onnxruntime.__version__}
@@ -47,29 +49,30 @@ def open_session(provider: str, model: str, threads: int) -> tuple[Any, dict[str
     session.disable_fallback()
     if name not in session.get_providers():
         sys.exit("ONNX Runtime fell back to the CPU")
-    return session, versions | {"webgpu_plugin": version("onnxruntime-ep-webgpu")}
+    return session, versions | {"onnxruntime-ep-webgpu": version("onnxruntime-ep-webgpu")}
 
 
-def main(provider: str, model: str, result: str, threads: str, *inputs: str) -> None:
+def main(provider: str, model: str, threads: str, inputs: str, result: str) -> None:
     # Python and NumPy are not the peer's doing. Its library and the arrays count, as Shoal's do.
     baseline = resident_bytes("VmRSS")
-    arrays = {file: dict(np.load(file)) for file in set(inputs)}
     session, versions = open_session(provider, model, int(threads))
-    times = []
-    for file in inputs:
-        outputs = None
+    arrays_in = functools.cache(lambda file: dict(np.load(file)))
+
+    def timed_run(file: str) -> tuple[float, list[Any]]:
+        arrays = arrays_in(file)
         start = time.perf_counter()
-        outputs = session.run(None, arrays[file])
-        times.append((time.perf_counter() - start) * 1e3)
-    report = {
-        "each_ms": times,
-        "peak_memory_bytes": resident_bytes("VmHWM") - baseline,
-        "versions": versions,
-    }
-    assert outputs is not None
+        outputs = session.run(None, arrays)
+        return (time.perf_counter() - start) * 1e3, outputs
+
+    first_ms, outputs = timed_run(inputs)
     names = [output.name for output in session.get_outputs()]
     np.savez(result, **dict(zip(names, outputs, strict=True)))
-    print(json.dumps(report))
+    del outputs
+    print(first_ms, flush=True)
+    for line in sys.stdin:
+        print(timed_run(line.strip())[0], flush=True)
+    peak = resident_bytes("VmHWM") - baseline
+    print(json.dumps({"peak_memory_bytes": peak, "versions": versions}))
 
 
 if __name__ == "__main__":

@@ -13,3 +13,7 @@ add_library(faulty_vulkan MODULE faulty_vulkan.cpp)
 set_target_properties(faulty_vulkan PROPERTIES OUTPUT_NAME vulkan SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/faulty)
 target_link_libraries(faulty_vulkan PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(shoal_new_sizes new_sizes.cpp)
+target_link_libraries(shoal_new_sizes PRIVATE shoal_io shoal_onnx)
+target_compile_options(shoal_new_sizes PRIVATE -Wall -Wextra)

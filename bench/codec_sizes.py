@@ -1,23 +1,20 @@
-"""Measures the codec on a folder of f32 .npy fields, beside its peers in the same run.
+"""The sizes of the codec's streams beside its peers', on a folder of f32 .npy fields.
 
-A cell that is NaN or past 1e30 is missing. Every round trip is checked against its bound. All cases
-but gpu need hdf5plugin. gpu mirror-tiles each 3-D field that has no missing cells to a cube.
+A cell that is NaN or past 1e30 is missing. Every round trip is checked against its bound. It needs
+hdf5plugin.
 """
 
 import argparse
-import importlib
-import json
 import statistics
 import tempfile
 from pathlib import Path
-from typing import Any
 
+import codec_peers
 import numpy as np
 from harness import Array, CaseError, output_of
 
-CASES = ("sizes", "forms", "lossless", "cpu", "gpu")
+CASES = ("sizes", "forms", "lossless")
 BOUNDS = (1e-2, 1e-3, 1e-4)
-TIMED_BOUND = 1e-3
 
 
 def valid_cells(field: Array) -> Array:
@@ -42,17 +39,12 @@ def other_forms(field: Array) -> dict[str, Array]:
 
 class Benchmark:
     def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
-        self.arguments = arguments
         self.programs = arguments.build / "bin"
         self.fields = {path.stem: np.load(path) for path in sorted(arguments.fields.glob("*.npy"))}
         self.whole = {name: x for name, x in self.fields.items() if valid_cells(x).all()}
         self.input = scratch / "input.npy"
         self.stream = scratch / "stream.shz"
         self.output = scratch / "output.npy"
-
-    @property
-    def peers(self) -> Any:
-        return importlib.import_module("codec_peers")
 
     def size(self, field: Array, bound: float, effort: str = "default") -> int:
         np.save(self.input, field)
@@ -69,11 +61,6 @@ class Benchmark:
             raise CaseError(f"the bound {bound} is broken")
         return self.stream.stat().st_size
 
-    def timed(self, field: Array, device: str, threads: int, *effort: str) -> dict[str, float]:
-        np.save(self.input, field)
-        words = [self.input, device, threads, self.arguments.rounds, "rel", TIMED_BOUND, *effort]
-        return json.loads(output_of(self.programs / "shoal_codec_bench", *words))
-
     def sizes(self) -> None:
         print("field, bound: bytes at default and max effort, of SPERR and of SZ3")
         ratios = []
@@ -82,9 +69,9 @@ class Benchmark:
             for relative in BOUNDS:
                 bound = bound_of(field, relative)
                 ours = [self.size(field, bound, effort) for effort in ("default", "max")]
-                sz3 = self.peers.sz3(field, bound).size
+                sz3 = codec_peers.sz3(field, bound).size
                 # SPERR crashes on missing cells.
-                sperr = self.peers.sperr(field, bound).size if name in self.whole else None
+                sperr = codec_peers.sperr(field, bound).size if name in self.whole else None
                 print(f"{name}, {relative}:", *ours, sperr or "-", sz3, flush=True)
                 worst = max(worst, max(ours) / min(sperr or sz3, sz3))
                 if sperr:
@@ -100,7 +87,7 @@ class Benchmark:
                 continue  # SZ3's filter crashes or hangs on some forms of such a field.
             for form, array in other_forms(field).items():
                 bounds = [bound_of(array, relative) for relative in BOUNDS]
-                row = [self.size(array, e) / self.peers.sz3(array, e).size for e in bounds]
+                row = [self.size(array, e) / codec_peers.sz3(array, e).size for e in bounds]
                 print(f"{name}, {form}, against SZ3:", *(f"{ratio:.3f}" for ratio in row))
                 ratios.setdefault(form, []).extend(row)
         for form, row in ratios.items():
@@ -110,35 +97,8 @@ class Benchmark:
         for name, field in self.fields.items():
             for array in (field, field.astype(np.float64)):
                 size = self.size(array, 0)
-                row = [size / self.peers.shuffled_zstd(array, level).size for level in (3, 19)]
+                row = [size / codec_peers.shuffled_zstd(array, level).size for level in (3, 19)]
                 print(f"{name}, {array.dtype}: {row[0]:.3f} of zstd -3, {row[1]:.3f} of zstd -19")
-
-    def cpu(self) -> None:
-        print("one thread, MB/s: Shoal and SPERR encoding, then decoding")
-        speeds = []
-        for name, field in self.whole.items():
-            ours = self.timed(field, "cpu", 1)
-            sperr = self.peers.sperr(field, bound_of(field, TIMED_BOUND), self.arguments.rounds)
-            times = [ours["encode_ms"], sperr.encode_ms, ours["decode_ms"], sperr.decode_ms]
-            print(f"{name}:", *(f"{field.nbytes / ms / 1e3:.0f}" for ms in times), flush=True)
-            speeds.append((times[1] / times[0], times[3] / times[2]))
-        for work, row in zip(("encode", "decode"), zip(*speeds, strict=True), strict=True):
-            print(f"{work}: {statistics.geometric_mean(row):.2f} x SPERR, lowest {min(row):.2f}")
-
-    def gpu(self) -> None:
-        edge = self.arguments.edge
-        print(output_of(self.programs / "shoal", "devices").strip())
-        for name, field in self.whole.items():
-            if field.ndim != 3:
-                continue
-            padding = [(0, max(edge - length, 0)) for length in field.shape]
-            cube = np.pad(field, padding, "symmetric")[:edge, :edge, :edge]
-            effort = ["max"] * self.arguments.max
-            figures = self.timed(cube, self.arguments.gpu, self.arguments.threads, *effort)
-            print(f"{name}, mirror-tiled to {edge}^3: ratio {cube.nbytes / figures['bytes']:.1f}")
-            times = {key[:-3]: ms for key, ms in figures.items() if key.endswith("_ms")}
-            print("  GB/s:", *(f"{key} {cube.nbytes / ms / 1e6:.1f}" for key, ms in times.items()))
-            print("  ms:", *(f"{key} {ms:.1f}" for key, ms in figures.items() if "/" in key))
 
 
 def main() -> None:
@@ -147,11 +107,6 @@ def main() -> None:
     add("fields", type=Path, metavar="FOLDER")
     add("cases", nargs="+", choices=CASES)
     add("--build", type=Path, default=Path(__file__).resolve().parent.parent / "build")
-    add("--gpu", default="gpu", help="Shoal's name for the GPU, such as gpu:1")
-    add("--threads", type=int, default=16, help="of the host, in the gpu case")
-    add("--rounds", type=int, default=9, help="timings for each median")
-    add("--edge", type=int, default=512, help="of the gpu case's cube")
-    add("--max", action="store_true", help="in the gpu case, time decoding at max effort instead")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(arguments, Path(scratch))
