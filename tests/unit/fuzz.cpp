@@ -10,9 +10,6 @@
 
 #include "core/os.h"
 
-/// Without this, the address sanitizer ends the program where an array should be refused.
-extern "C" const char* __asan_default_options() { return "allocator_may_return_null=1"; }
-
 namespace shoal::test {
 namespace {
 
