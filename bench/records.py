@@ -15,10 +15,11 @@ def rounded(value: float, digits: int = 4) -> float:
 
 
 def summary(times: Times) -> dict[str, float] | None:
+    """The spread is half the range between the quartiles, over the median."""
     if not times:
         return None
-    low, median, high = map(rounded, np.percentile(times, [25, 50, 75]))
-    return {"median": median, "low_quartile": low, "high_quartile": high, "count": len(times)}
+    low, median, high = np.percentile(times, [25, 50, 75])
+    return {"median": rounded(median), "spread": round((high - low) / 2 / median, 3)}
 
 
 def record_of(result: Result) -> Record:
@@ -46,10 +47,7 @@ def speed_text(speed: float) -> str:
 
 
 def with_spread(times: dict[str, float] | None) -> str:
-    if times is None:
-        return ""
-    spread = (times["high_quartile"] - times["low_quartile"]) / 2 / times["median"]
-    return f"{figure(times['median'])} ± {spread:.0%}"
+    return f"{figure(times['median'])} ± {times['spread']:.0%}" if times else ""
 
 
 def table_row(name: str, record: Record) -> str:

@@ -30,5 +30,5 @@ def test_cases_are_checked_timed_and_added_to_the_file(tmp_path, minilm):
     for case in cases.values():
         assert 0 < case["error"] < 1e-5
         for times in (case["shoal_ms"], case["peer_ms"]):
-            assert times["count"] == 4
-            assert 0 < times["low_quartile"] <= times["median"] <= times["high_quartile"]
+            assert times["median"] > 0
+            assert times["spread"] >= 0
