@@ -108,6 +108,12 @@ Outputs Program::trace(const Values& inputs, bool overlap) const {
   if (inputs.size() != inputs_.size()) fail("a subgraph declares the wrong number of inputs");
   const Unrolling unrolling;
   Values values = constants_;
+  // Appending grows a list in place, and other runs must not see that.
+  for (Value& value : values) {
+    if (!value.is_sequence()) continue;
+    const std::span<const Array> items = value.sequence();
+    value = Value::of_sequence({items.begin(), items.end()}, value.stated_type());
+  }
   for (std::size_t i = 0; i < inputs.size(); ++i) values[inputs_[i]] = inputs[i];
   // About a submission's worth of launches.
   constexpr int cuts_apart = 8;
