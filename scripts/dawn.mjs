@@ -11,9 +11,10 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 
 const [packages, shaders] = process.argv.slice(2);
 const { create } = await import(pathToFileURL(resolve(packages, "node_modules/webgpu/index.js")));
-// The null back end validates as the others do, and generates no machine code.
-const gpu = create(["backend=null"]);
-const device = await (await gpu.requestAdapter()).requestDevice();
+// The null back end validates as the others do, and generates no machine code. Dawn is freed with
+// this object, even under a live device, and a module's constant is collected after its last use.
+globalThis.gpu = create(["backend=null"]);
+const device = await (await globalThis.gpu.requestAdapter()).requestDevice();
 
 function wgslFiles(folder) {
   return readdirSync(folder, { recursive: true })
@@ -73,6 +74,7 @@ for (const limits of ["default", "best"]) {
   }
 }
 device.destroy();
+delete globalThis.gpu;
 const templates = wgslFiles(fileURLToPath(new URL("../src", import.meta.url)));
 for (const { path } of neverSeen(templates, seenLines)) failures.push(`${path}: no test compiles it`);
 

@@ -1,6 +1,7 @@
 """Fixtures for the tests that run the `shoal` binary. A missing model or GPU fails a test."""
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,9 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "shoal-dev"
 BUILD = Path(os.environ.get("SHOAL_BUILD", ROOT / "build")).resolve()
+
+# A background job inherits an ignored SIGINT, and would pass that on to the commands under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_configure():

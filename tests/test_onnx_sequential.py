@@ -112,6 +112,7 @@ def test_length_regulation_by_a_loop_waits_for_the_durations_once(infer, device)
         ["still", "more"],
     )
     nodes = [
+        node("MatMul", ["x", "pace"], ["seconds"]),  # lighter work would be done on the host
         node("Round", ["seconds"], ["rounded"]),
         node("Cast", ["rounded"], ["durations"], to=TensorProto.INT64),
         node("SplitToSequence", ["durations"], ["counts"]),
@@ -123,8 +124,8 @@ def test_length_regulation_by_a_loop_waits_for_the_durations_once(infer, device)
         node("ConcatFromSequence", ["all"], ["frames"], axis=0),
         node("Gather", ["x", "frames"], ["y"]),
     ]
-    inputs = {"x": floats(20, 4), "seconds": abs(floats(20)) * 3}
-    weights = {"zero": i64(0), "one": i64(1), "true": np.array(True)}
+    inputs = {"x": abs(floats(20, 4))}
+    weights = {"zero": i64(0), "one": i64(1), "true": np.array(True), "pace": abs(floats(4))}
     infer.check(model_of(graph(nodes, inputs, weights=weights)), inputs, device)
     assert infer.report["readbacks"] == (2 if device == "gpu" else 0)
 

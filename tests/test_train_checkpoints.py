@@ -43,10 +43,7 @@ def resume(shoal, book, run, *options, **more):
 def start(shoal, *arguments):
     words = [shoal.path, "train", *map(str, arguments)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    # A background job inherits an ignored SIGINT.
-    return subprocess.Popen(
-        words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **pipes
-    )
+    return subprocess.Popen(words, **pipes)
 
 
 def saved_files(folder):
