@@ -57,7 +57,8 @@ struct Attention {
     const bool matrices =
         q.ndim() > 1 && k.ndim() == q.ndim() && (added == nullptr || added->ndim() <= q.ndim());
     if (matrices && axis_of(q, axis) == q.ndim() - 1 && absorb(scores_factor, scores_divide, q)) {
-      return {attention(q, swapaxes(k, -1, -2), in[value], {.scale = scale, .zero_if_undefined = zero_if_undefined},
+      return {attention(q, swapaxes(k, -1, -2), in[value],
+                        {.scale = scale, .zero_if_undefined = zero_if_undefined},
                         added != nullptr ? std::optional(*added) : std::nullopt)};
     }
     Array scores = apply(scores_factor, scores_divide, matmul(q, k));
@@ -82,7 +83,8 @@ std::optional<Slot> without_nan(const Matcher& match, Slot slot) {
 
 bool fuse_attention(const Matcher& match, Step& step) {
   const std::optional<Slot> guarded = without_nan(match, step.inputs[0]);
-  const Step* weights = match.producer(guarded.value_or(step.inputs[0]), "Softmax", guarded ? 2 : 1);
+  const Step* weights =
+      match.producer(guarded.value_or(step.inputs[0]), "Softmax", guarded ? 2 : 1);
   if (weights == nullptr) return false;
   Node node = match.node_of(*weights);
   const std::int64_t axis = node.integer("axis", node.opset() < 13 ? 1 : -1);
@@ -97,7 +99,8 @@ bool fuse_attention(const Matcher& match, Step& step) {
     const Scaled q = scaled_at(match, product->left);
     const Scaled k = scaled_at(match, product->right);
     step.inputs = {q.value, q.factor, k.value, k.factor, scores.factor, added, step.inputs[1]};
-    step.kernel = Attention{q.divides, k.divides, scores.divides, guarded.has_value(), axis, weights->kernel};
+    step.kernel =
+        Attention{q.divides, k.divides, scores.divides, guarded.has_value(), axis, weights->kernel};
     return true;
   }
   return false;

@@ -87,8 +87,10 @@ TEST_P(EachInteger, BitwiseFunctions) {
   expect_each(bitwise_or(a, b), b, std::bit_or());
   expect_each(bitwise_xor(a, b), b, std::bit_xor());
   expect_each(bitwise_not(a), b, [](auto left, auto /*right*/) { return ~left; });
-  expect_each(left_shift(a, counts), counts, [&](auto left, auto count) { return in_range(count) ? left << count : 0; });
-  expect_each(right_shift(a, counts), counts, [&](auto left, auto count) { return left >> (in_range(count) ? count : 63); });
+  expect_each(left_shift(a, counts), counts,
+              [&](auto left, auto count) { return in_range(count) ? left << count : 0; });
+  expect_each(right_shift(a, counts), counts,
+              [&](auto left, auto count) { return left >> (in_range(count) ? count : 63); });
 }
 
 TEST_P(EachFloat, BinaryFunctionsOfSpecialValues) {

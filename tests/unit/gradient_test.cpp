@@ -19,8 +19,9 @@ TEST_P(EachDevice, GradientsOfElementwiseFunctions) {
     SCOPED_TRACE(function.name);
     // The slope of `tan` is steep near a quarter turn, and so is its rounding.
     const double reach = function.name == "tan" ? 1.3 : 2;
-    EXPECT_GRADIENTS(function.engine(x[0]), sample({3, 5}, f32, std::max(function.low, -reach) + 0.1,
-                                                   std::min(function.high - 0.1, reach)));
+    EXPECT_GRADIENTS(function.engine(x[0]),
+                     sample({3, 5}, f32, std::max(function.low, -reach) + 0.1,
+                            std::min(function.high - 0.1, reach)));
   }
   for (const BinaryFunction& function : binary_functions()) {
     if (function.result == Result::boolean) continue;
@@ -30,7 +31,8 @@ TEST_P(EachDevice, GradientsOfElementwiseFunctions) {
   }
   EXPECT_GRADIENTS(nn::gelu_tanh(x[0]), sample({40}, f32, -4, 4));
   // These are smooth at 0, though their parts are not.
-  EXPECT_GRADIENTS(nn::softplus(x[0]) + nn::elu(x[0]) + arcsinh(x[0]) + sinh(x[0]), twin_of({0, 1}));
+  EXPECT_GRADIENTS(nn::softplus(x[0]) + nn::elu(x[0]) + arcsinh(x[0]) + sinh(x[0]),
+                   twin_of({0, 1}));
   EXPECT_GRADIENTS(where(less(x[0], 0), x[0] * x[1], x[1]), sample({3, 5}), sample({}));
   EXPECT_GRADIENTS(power(x[0], 4) + power(0, x[1]), twin_of({0, -1.5, 2}), twin_of({2}));
 }

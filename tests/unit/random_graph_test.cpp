@@ -57,7 +57,8 @@ class Graph {
   [[nodiscard]] bool keep(Twin& x) const {
     const auto is_small = [](double value) { return std::abs(value) <= 128; };
     const auto on_grid = [](double value) { return value * 8 == std::round(value * 8); };
-    if (x.values.size() > 2000 || x.shape.empty() || x.shape.size() > 5 || !std::ranges::all_of(x.values, is_small)) {
+    if (x.values.size() > 2000 || x.shape.empty() || x.shape.size() > 5 ||
+        !std::ranges::all_of(x.values, is_small)) {
       return false;
     }
     if (exact_ && std::ranges::all_of(x.values, on_grid)) std::ranges::fill(x.errors, 0);
@@ -81,7 +82,8 @@ class Graph {
     for (int tries = 0; tries < 6; ++tries) {
       const Twin& x = nodes_[below(nodes_.size())];
       const auto fits = [](auto a, auto b) { return a == b || a == 1 || b == 1; };
-      const auto [left, right] = std::mismatch(shape.rbegin(), shape.rend(), x.shape.rbegin(), x.shape.rend(), fits);
+      const auto [left, right] =
+          std::mismatch(shape.rbegin(), shape.rend(), x.shape.rbegin(), x.shape.rend(), fits);
       if (left == shape.rend() || right == x.shape.rend()) return use(x);
     }
     for (std::int64_t& each : shape) each = below(3) == 0 ? 1 : each;
@@ -134,7 +136,8 @@ class Graph {
         return transpose(x, order);
       }
       case 1:
-        return below(2) == 0 ? stride(x, axis, count - 1, count, -1) : stride(x, axis, (count - 1) % 2, (count + 1) / 2, 2);
+        return below(2) == 0 ? stride(x, axis, count - 1, count, -1)
+                             : stride(x, axis, (count - 1) % 2, (count + 1) / 2, 2);
       case 2:
         shape[axis] = 1;
         shape[below(shape.size())] *= count;

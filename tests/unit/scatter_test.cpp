@@ -34,7 +34,8 @@ Twin whole_numbers(const Shape& shape, DType dtype, double reach) {
 TEST_P(EachType, Scatters) {
   const Twin indices = twin_of({4, 0, -1, 2, 4, 0}, i64);
   for (const Combine combine : combines) {
-    const Twin result = scattered(whole_numbers({2, 5, 3}, dtype, 5), indices, whole_numbers({2, 6, 3}, dtype, 5), combine);
+    const Twin result = scattered(whole_numbers({2, 5, 3}, dtype, 5), indices,
+                                  whole_numbers({2, 6, 3}, dtype, 5), combine);
     if (dtype == i64 && combine > Combine::add) {  // on the CPU, with a notice
       EXPECT_EQ(read(result.array), result.values);
       begin_case();
@@ -48,16 +49,19 @@ TEST_P(EachDevice, ScattersACrowd) {
   constexpr std::int64_t crowd = 30'011;
   const Twin indices = sample({crowd}, i32, 0, 2);
   for (const Combine combine : {Combine::replace, Combine::add, Combine::maximum}) {
-    EXPECT_AGREES(scattered(whole_numbers({1, 4, 1}, f32, 9), indices, whole_numbers({1, crowd, 1}, f32, 99), combine));
+    EXPECT_AGREES(scattered(whole_numbers({1, 4, 1}, f32, 9), indices,
+                            whole_numbers({1, crowd, 1}, f32, 99), combine));
   }
   // Carries into the upper half.
-  EXPECT_AGREES(scattered(sample({1, 4, 1}, i64), indices, sample({1, crowd, 1}, i64, -1e11, 1e11), Combine::add));
+  EXPECT_AGREES(scattered(sample({1, 4, 1}, i64), indices, sample({1, crowd, 1}, i64, -1e11, 1e11),
+                          Combine::add));
 }
 
 TEST_P(EachDevice, ScatterRefusesAnIndexOutOfRange) {
   const Array far = twin_of({0, 3}, i64).array;
   EXPECT_ERROR(read(scatter(zeros({3}), far, 1, 0)), "out of range");
-  EXPECT_ERROR(read(put_along_axis(zeros({2, 3}), reshape(flip(far), {2, 1}), 1, 1)), "out of range");
+  EXPECT_ERROR(read(put_along_axis(zeros({2, 3}), reshape(flip(far), {2, 1}), 1, 1)),
+               "out of range");
   EXPECT_ERROR(read(scatter_nd(zeros({2, 3}), far * 1, 1)), "out of range");
   EXPECT_ERROR(scatter(zeros({3}), far, zeros({3}), 0), "scatter", "[3]", "[2]");
 }
@@ -67,7 +71,8 @@ TEST_P(EachDevice, GradientsOfScattersSortsAndProducts) {
   for (const Combine combine : combines) {
     EXPECT_GRADIENTS(scatter(x[0], picks, x[1], 1, combine), sample({2, 6}), sample({2, 5}));
   }
-  EXPECT_GRADIENTS(scatter(x[0], picks, x[1], 0, Combine::multiply), sample({6}), twin_of({0, 2, 0, 3, 4}));
+  EXPECT_GRADIENTS(scatter(x[0], picks, x[1], 0, Combine::multiply), sample({6}),
+                   twin_of({0, 2, 0, 3, 4}));
   EXPECT_GRADIENTS(cumprod(x[0], 1), twin_of({2, 3, 4, 5, 2, 0, 3, 4, 2, 0, 3, 0}, {3, 4}));
   EXPECT_GRADIENTS(top_k(x[0], 3, 0).first, sample({7, 2}));
   EXPECT_GRADIENTS(segment_mean(x[0], picks, 4), sample({5, 2}));

@@ -12,7 +12,8 @@ TEST_P(EachDevice, GradientsOfVolumes) {
   const Twin volume = sample({2, 2, 4, 3, 4});
   EXPECT_GRADIENTS(conv(x[0], x[1], window), volume, sample({3, 2, 2, 2, 2}));
   EXPECT_GRADIENTS(conv_transpose(x[0], x[1], window), volume, sample({2, 3, 2, 2, 2}));
-  EXPECT_GRADIENTS(max_pool(x[0], {2, 2, 2}, window) + average_pool(x[0], {2, 2, 2}, window), volume);
+  EXPECT_GRADIENTS(max_pool(x[0], {2, 2, 2}, window) + average_pool(x[0], {2, 2, 2}, window),
+                   volume);
 }
 
 TEST_P(EachDevice, GradientsOfImages) {
@@ -23,8 +24,10 @@ TEST_P(EachDevice, GradientsOfImages) {
     EXPECT_GRADIENTS(resize(x[0], {7, 3}, {filter}), image);
   }
   const Array images = twin_of({1, 0, 1}, DType::i32).array;
-  EXPECT_GRADIENTS(crop_and_resize(x[0], x[1], images, {2, 3}), image, sample({3, 4}, DType::f32, 0, 1));
-  EXPECT_GRADIENTS(warp(x[0], x[1]), image, twin_of({0.93, 0.21, 0.13, -0.17, 1.09, 0.31, 0.02, 0.01, 1}, {3, 3}));
+  EXPECT_GRADIENTS(crop_and_resize(x[0], x[1], images, {2, 3}), image,
+                   sample({3, 4}, DType::f32, 0, 1));
+  EXPECT_GRADIENTS(warp(x[0], x[1]), image,
+                   twin_of({0.93, 0.21, 0.13, -0.17, 1.09, 0.31, 0.02, 0.01, 1}, {3, 3}));
 }
 
 }  // namespace
