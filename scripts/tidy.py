@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-TIDY = "clang-tidy-19"
+TIDY = "clang-tidy-22"  # the first to pass over system headers, which more than halves its time
 
 
 def fingerprint(entry: dict[str, str], settings: bytes) -> str:

@@ -114,6 +114,7 @@ template <>
 struct type_caster<shoal::Array> : type_caster_base<shoal::Array> {
   static constexpr auto Name = io_name("numpy.typing.ArrayLike", "shoal._core.Array");
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): nanobind calls it by type
   bool from_python(handle source, std::uint32_t flags, cleanup_list* cleanup) noexcept {
     if (type_caster_base::from_python(source, flags, cleanup)) return true;
     if (cleanup == nullptr) return false;

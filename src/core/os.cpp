@@ -242,13 +242,13 @@ std::shared_ptr<void> map_pages(std::size_t bytes) {
   void* const mapping =
       mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED) return nullptr;
-  const std::shared_ptr<void> owner(mapping, [room](void* all) { munmap(all, room); });
+  std::shared_ptr<void> owner(mapping, [room](void* all) { munmap(all, room); });
   void* start = mapping;
   if (slack > 0) {
     std::align(huge_page_bytes, bytes, start, room);
     madvise(start, bytes / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
   }
-  return {owner, start};
+  return {std::move(owner), start};
 }
 
 std::optional<std::string> environment(const char* name) {

@@ -68,7 +68,9 @@ class Inliner {
   }
 
   void count_bytes(std::size_t bytes) {
-    if (calls_.empty() || (bytes_ += bytes) <= most_copied_bytes) return;
+    if (calls_.empty()) return;
+    bytes_ += bytes;
+    if (bytes_ <= most_copied_bytes) return;
     unsupported("functions expand to over {} MiB", most_copied_bytes >> 20);
   }
 

@@ -13,7 +13,8 @@ namespace shoal::ocr {
 namespace {
 
 TEST(OcrGeometry, SmallestBoxRecoversARotatedRectangle) {
-  for (float angle = 0; angle < 6.3F; angle += 0.37F) {
+  for (int step = 0; step < 18; ++step) {
+    const float angle = 0.37F * static_cast<float>(step);
     const Box box{{900, 9000}, {std::cos(angle), std::sin(angle)}, 300, 20};
     const std::array<Point, 4> corners = box.corners();
     std::vector<Point> points(corners.begin(), corners.end());

@@ -5,7 +5,7 @@
 namespace shoal::webgpu::native {
 
 InstanceHandle create_instance() {
-  WGPUInstanceExtras extras{};
+  WGPUInstanceExtras extras{};  // NOLINT(bugprone-invalid-enum-default-initialization): set below
   extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
   // OpenGL is slow to probe, and its compute support is too weak to use.
   extras.backends = WGPUInstanceBackend_Primary;
