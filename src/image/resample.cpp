@@ -95,7 +95,7 @@ Image resize(const Image& source, int width, int height) {
   return result;
 }
 
-void warp(const Image& source, const Affine& map, const Canvas& canvas) {
+void warp(const Image& source, const Affine& map, const PixelRows& canvas) {
   // A shrinking map averages a grid of samples for each pixel.
   const auto samples_for = [](double dx, double dy) {
     return std::clamp(static_cast<int>(std::lround(std::hypot(dx, dy))), 1, 8);

@@ -16,7 +16,7 @@ struct Affine {
 };
 
 /// RGB pixels to write, in rows that start `stride` bytes apart.
-struct Canvas {
+struct PixelRows {
   std::uint8_t* pixels;
   int width;
   int height;
@@ -24,6 +24,6 @@ struct Canvas {
 };
 
 /// Fills `canvas` from `source`, whose edges extend without end.
-void warp(const Image& source, const Affine& map, const Canvas& canvas);
+void warp(const Image& source, const Affine& map, const PixelRows& canvas);
 
 }  // namespace shoal::image

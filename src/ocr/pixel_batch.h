@@ -17,7 +17,7 @@ class PixelBatch {
         height_(height),
         pixels_(std::make_shared<std::vector<std::uint8_t>>(count * image_bytes(), 128)) {}
 
-  [[nodiscard]] image::Canvas canvas(std::int64_t index) {
+  [[nodiscard]] image::PixelRows canvas(std::int64_t index) {
     return {pixels_->data() + index * image_bytes(), width_, height_, std::size_t{3} * width_};
   }
 
@@ -26,7 +26,7 @@ class PixelBatch {
     const Point origin = box.corners()[0];
     const Point right = box.along * (box.length / float(width));
     const Point down = box.down() * (box.height / float(height_));
-    image::Canvas target = canvas(index);
+    image::PixelRows target = canvas(index);
     target.width = width;
     image::warp(source, {origin.x, right.x, down.x, origin.y, right.y, down.y}, target);
   }

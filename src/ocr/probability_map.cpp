@@ -99,7 +99,8 @@ Colour edge_colour(const Image& image) {
   return colour;
 }
 
-void copy_tile(const Image& image, int left, int top, Colour outside, const image::Canvas& tile) {
+void copy_tile(const Image& image, int left, int top, Colour outside,
+               const image::PixelRows& tile) {
   std::vector<std::uint8_t> blank(tile.stride);
   for (std::size_t i = 0; i < blank.size(); ++i) blank[i] = outside[i % 3];
   const int first = std::max(left, 0);
