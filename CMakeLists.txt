@@ -11,6 +11,11 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# Most of a file's time goes to the standard headers, which a batch of files reads once.
+option(CMAKE_UNITY_BUILD "Compile each folder's sources in batches" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "The sources in a batch")
+# GCC takes a batch's sources for headers.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 option(SHOAL_TESTS "Build the unit tests, which need GoogleTest" ON)
 option(SHOAL_BENCH "Build the benchmarks" ON)

@@ -7,7 +7,7 @@
 //     void run(Report& report) override { ... }
 //     std::string file_;
 //   };
-//   const Registration<Info> registration("info", "Describe a file");
+//   const Registration<Info> info_command("info", "Describe a file");
 
 #include <shoal/error.h>
 

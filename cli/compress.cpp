@@ -80,7 +80,7 @@ class Compress : public Command {
       });
     });
     output.commit();
-    const Json fields = describe(info, bytes);
+    const Json fields = stream_fields(info, bytes);
     for (const auto& [name, value] : fields.items()) report.set_json(name, value);
   }
 
@@ -155,7 +155,8 @@ class Compress : public Command {
   bool big_endian_ = false;
 };
 
-const Registration<Compress> registration("compress", "Compress an array within an error bound");
+const Registration<Compress> compress_command("compress",
+                                              "Compress an array within an error bound");
 
 }  // namespace
 }  // namespace shoal::cli

@@ -35,6 +35,6 @@ std::optional<Number> parse_number(std::string_view text) {
 }
 
 /// The fields that describe a stream.
-Json describe(const codec::Info& info, std::size_t stream_bytes);
+Json stream_fields(const codec::Info& info, std::size_t stream_bytes);
 
 }  // namespace shoal::cli

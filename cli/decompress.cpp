@@ -183,7 +183,8 @@ class Decompress : public Command {
   bool raw_ = false;
 };
 
-const Registration<Decompress> registration("decompress", "Decompress a .shz stream, or a part");
+const Registration<Decompress> decompress_command("decompress",
+                                                  "Decompress a .shz stream, or a part");
 
 }  // namespace
 }  // namespace shoal::cli

@@ -79,7 +79,7 @@ class Devices : public Command {
   std::string faults_;
 };
 
-const Registration<Devices> registration("devices", "List the CPU and the GPUs");
+const Registration<Devices> devices_command("devices", "List the CPU and the GPUs");
 
 }  // namespace
 }  // namespace shoal::cli

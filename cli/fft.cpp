@@ -99,7 +99,7 @@ class Fft : public Command {
   std::string norm_ = "backward";
 };
 
-const Registration<Fft> registration("fft", "Fourier transform of a .npy file");
+const Registration<Fft> fft_command("fft", "Fourier transform of a .npy file");
 
 }  // namespace
 }  // namespace shoal::cli

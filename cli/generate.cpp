@@ -89,7 +89,7 @@ class Generate : public Command {
   PrecisionOption precision_;
 };
 
-const Registration<Generate> registration("generate", "Continue a text with a language model");
+const Registration<Generate> generate_command("generate", "Continue a text with a language model");
 
 }  // namespace
 }  // namespace shoal::cli

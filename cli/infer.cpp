@@ -130,7 +130,7 @@ class Infer : public Command {
   PrecisionOption precision_;
 };
 
-const Registration<Infer> registration("infer", "Run an ONNX model on arrays");
+const Registration<Infer> infer_command("infer", "Run an ONNX model on arrays");
 
 }  // namespace
 }  // namespace shoal::cli

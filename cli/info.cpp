@@ -11,7 +11,7 @@
 
 namespace shoal::cli {
 
-Json describe(const codec::Info& info, std::size_t stream_bytes) {
+Json stream_fields(const codec::Info& info, std::size_t stream_bytes) {
   constexpr std::array targets{"lossless", "abs", "rel", "psnr"};
   const codec::Options& options = info.options;
   const std::size_t cell_bytes = element_count(info.shape) * size_of(info.dtype);
@@ -62,7 +62,7 @@ class Info : public Command {
               {"bytes", file.bytes().size()}};
     }
     const codec::Reader reader(file.bytes());
-    Json fields = describe(reader.info(), file.bytes().size());
+    Json fields = stream_fields(reader.info(), file.bytes().size());
     if (verify_) {
       reader.verify();
       fields["verified"] = true;
@@ -74,7 +74,7 @@ class Info : public Command {
   bool verify_ = false;
 };
 
-const Registration<Info> registration("info", "Describe a .shz or .npy file");
+const Registration<Info> info_command("info", "Describe a .shz or .npy file");
 
 }  // namespace
 }  // namespace shoal::cli

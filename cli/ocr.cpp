@@ -194,7 +194,7 @@ class Ocr : public Command {
   PrecisionOption precision_;
 };
 
-const Registration<Ocr> registration("ocr", "Read the text in images and PDFs");
+const Registration<Ocr> ocr_command("ocr", "Read the text in images and PDFs");
 
 }  // namespace
 }  // namespace shoal::cli

@@ -271,7 +271,7 @@ class Say : public Command {
   PrecisionOption precision_;
 };
 
-const Registration<Say> registration("say", "Speak a text");
+const Registration<Say> say_command("say", "Speak a text");
 
 }  // namespace
 }  // namespace shoal::cli

@@ -136,7 +136,7 @@ class Serve : public Command {
   PrecisionOption precision_;
 };
 
-const Registration<Serve> registration("serve", "Serve speech and OCR over HTTP");
+const Registration<Serve> serve_command("serve", "Serve speech and OCR over HTTP");
 
 }  // namespace
 }  // namespace shoal::cli

@@ -52,7 +52,8 @@ class Spectrogram : public Command {
   double range_ = 100;
 };
 
-const Registration<Spectrogram> registration("spectrogram", "Draw a sound file's spectrogram");
+const Registration<Spectrogram> spectrogram_command("spectrogram",
+                                                    "Draw a sound file's spectrogram");
 
 }  // namespace
 }  // namespace shoal::cli

@@ -111,7 +111,7 @@ class Train : public Command {
   RecipeOptions options_;
 };
 
-const Registration<Train> registration("train", "Train a language model on text or chats");
+const Registration<Train> train_command("train", "Train a language model on text or chats");
 
 }  // namespace
 }  // namespace shoal::cli

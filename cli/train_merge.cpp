@@ -23,7 +23,7 @@ class Merge : public Command {
   std::string output_;
 };
 
-const Registration<Merge> registration(
+const Registration<Merge> train_merge_command(
     "merge", "Save a run's best weights alone, with any LoRA adapters merged in");
 
 }  // namespace

@@ -7,6 +7,9 @@ function(shoal_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LINKS")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_library(shoal_${name} STATIC ${sources})
+  # Highway has each of these include itself, once for each instruction set.
+  file(GLOB simd simd_*.cpp)
+  set_source_files_properties(${simd} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
   set(root ${PROJECT_BINARY_DIR}/layers/${name})

@@ -7,6 +7,7 @@ if(NOT nanobind_ROOT)
 endif()
 find_package(nanobind CONFIG REQUIRED)
 
+set(CMAKE_UNITY_BUILD OFF) # these files each use a namespace of the library, and those share names
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(shoal_python NB_SUPPRESS_WARNINGS ${sources} ../cli/progress.cpp)
 # The library comes first, so the layers lend only their headers.

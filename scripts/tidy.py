@@ -1,4 +1,4 @@
-"""Runs clang-tidy on every source file of a build, except those that passed as they are now.
+"""Runs clang-tidy on every batch and lone source of a build, except those that passed as they are now.
 
 Usage: tidy.py BUILD_FOLDER CACHE_FOLDER
 """
@@ -26,10 +26,15 @@ def fingerprint(entry: dict[str, str], settings: bytes) -> str:
     return hashlib.sha256(everything.replace(bytes(ROOT), b"")).hexdigest()
 
 
+def is_ours(file: Path, build: Path) -> bool:
+    """The build folder holds our sources' batches, and fetched code."""
+    return file.parent.name == "Unity" or not file.is_relative_to(build)
+
+
 def main(build: Path, cache: Path) -> int:
     settings = subprocess.check_output([TIDY, "--version"]) + (ROOT / ".clang-tidy").read_bytes()
     entries = json.loads((build / "compile_commands.json").read_text())
-    entries = [entry for entry in entries if not Path(entry["file"]).is_relative_to(build)]
+    entries = [entry for entry in entries if is_ours(Path(entry["file"]), build)]
     cache.mkdir(parents=True, exist_ok=True)
 
     def passes(entry: dict[str, str]) -> bool:
@@ -46,7 +51,7 @@ def main(build: Path, cache: Path) -> int:
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         clean = sum(pool.map(passes, entries))
-    print(f"clang-tidy: {clean} of {len(entries)} files are clean")
+    print(f"clang-tidy: {clean} of {len(entries)} units are clean")
     return 0 if clean == len(entries) else 1
 
 

@@ -6,7 +6,8 @@ target_link_libraries(shoal_tests PRIVATE shoal_io shoal_nn shoal_speech shoal_c
   $<TARGET_NAME_IF_EXISTS:shoal_onnx> $<TARGET_NAME_IF_EXISTS:shoal_image>
   $<TARGET_NAME_IF_EXISTS:shoal_ocr> shoal_gpt)
 # The product is what is sanitised. The tests and their references would take several times as long.
-target_compile_options(shoal_tests PRIVATE -Wall -Wextra -O1 -fno-sanitize=address,undefined)
+target_compile_options(shoal_tests PRIVATE -Wall -Wextra -O1 -fno-sanitize=address,undefined
+  -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=) # so that checkouts share the compiler's cache
 set_source_files_properties(unit/codec_fuzz_test.cpp PROPERTIES
   COMPILE_DEFINITIONS SHOAL_GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 

@@ -7,7 +7,7 @@
 namespace shoal::codec {
 namespace {
 
-constexpr int highest_level = 30;
+constexpr int coarsest_level = 30;
 
 /// Copies the window's part of a brick to its place in `output`.
 void place(const DecodedBrick& brick, const Box& box, const Window& window, std::byte* output) {
@@ -37,8 +37,8 @@ struct Reader::State {
   /// The first cell and the length of the result, along each of the array's axes.
   [[nodiscard]] std::pair<Shape, Shape> resolve(const Selection& selection) const {
     const Shape& shape = directory.info.shape;
-    if (selection.level < 0 || selection.level > highest_level) {
-      fail("the level must be from 0 to {}, but is {}", highest_level, selection.level);
+    if (selection.level < 0 || selection.level > coarsest_level) {
+      fail("the level must be from 0 to {}, but is {}", coarsest_level, selection.level);
     }
     if (selection.region.size() > shape.size()) {
       fail("the region has {} ranges, but the shape is {}", selection.region.size(),

@@ -7,7 +7,7 @@ namespace shoal::codec {
 namespace {
 
 constexpr std::int32_t largest_weight = 1 << 20;
-constexpr std::int32_t largest_step = (1 << 20) - 1;
+constexpr std::int32_t largest_band_step = (1 << 20) - 1;
 constexpr int step_order = 11;
 
 void add_subtree(Recipe& recipe, const std::vector<int>& split_axes, TreeNode node) {
@@ -58,7 +58,8 @@ void write_band(BitWriter& out, const Recipe& recipe, int index) {
 
 void read_band(BitReader& in, Recipe& recipe, int index) {
   Band& band = recipe.bands[index];
-  if (recipe.is_wavelet()) band.step = in.natural("a band's step", 0, largest_step, step_order);
+  if (recipe.is_wavelet())
+    band.step = in.natural("a band's step", 0, largest_band_step, step_order);
   for (int& link : band.links) {
     const int distance = in.natural("a link", 0, index, 1);
     link = distance == 0 ? -1 : index - distance;

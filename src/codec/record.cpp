@@ -7,7 +7,7 @@ namespace {
 
 constexpr int bound_order = 16;
 constexpr int length_order = 3;
-constexpr std::int32_t largest_step = 2047;
+constexpr std::int32_t largest_brick_step = 2047;
 
 int bits_in(DType dtype) { return 8 * static_cast<int>(size_of(dtype)); }
 
@@ -32,7 +32,7 @@ Grid read_grid(BitReader& in) {
   grid.low_bits = in.natural("the number of low bits", 0, 40);
   grid.low = in.integer("a brick's least value", -largest_integer, largest_integer, bound_order);
   grid.high = in.integer("a brick's greatest value", grid.low, largest_integer, bound_order);
-  grid.step = 2 * in.natural("a brick's step", 0, largest_step / 2, 8) + 1;
+  grid.step = 2 * in.natural("a brick's step", 0, largest_brick_step / 2, 8) + 1;
   if (in.flag()) grid.avoided = in.integer("an avoided value", grid.low, grid.high, bound_order);
   return grid;
 }

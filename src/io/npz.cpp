@@ -22,17 +22,17 @@ struct Release {
   void operator()(auto* handle) const { release(handle); }
 };
 using Archive = std::unique_ptr<zip_t, Release<zip_discard>>;
-using Entry = std::unique_ptr<zip_file_t, Release<zip_fclose>>;
-using Source = std::unique_ptr<zip_source_t, Release<zip_source_free>>;
+using ZipEntry = std::unique_ptr<zip_file_t, Release<zip_fclose>>;
+using ZipSource = std::unique_ptr<zip_source_t, Release<zip_source_free>>;
 
-Source memory_source(std::string_view bytes) {
-  Source source(zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr));
+ZipSource memory_source(std::string_view bytes) {
+  ZipSource source(zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr));
   if (!source) throw std::bad_alloc();
   return source;
 }
 
 /// The source outlives the archive, so that what was written to it can be read.
-Archive open_archive(const Source& source, int flags) {
+Archive open_archive(const ZipSource& source, int flags) {
   zip_error_t error;
   zip_error_init(&error);
   const std::unique_ptr<zip_error_t, Release<zip_error_fini>> guard(&error);
@@ -62,7 +62,7 @@ void check_inflated_size(zip_t* archive) {
 
 /// Grows with what is really there, since the size that an entry claims may be false.
 std::string read_entry(zip_t* archive, zip_uint64_t index) {
-  const Entry entry(zip_fopen_index(archive, index, 0));
+  const ZipEntry entry(zip_fopen_index(archive, index, 0));
   if (!entry) fail("{}", zip_strerror(archive));
   std::string contents;
   std::string piece(piece_bytes, '\0');
@@ -88,7 +88,7 @@ void add_entry(zip_t* archive, const std::string& name, std::span<const std::byt
         reinterpret_cast<zip_uint8_t*>(const_cast<std::byte*>(bytes.data())), bytes.size()};
   };
   const std::array parts = {fragment(header), fragment(data)};
-  const Source source(zip_source_buffer_fragment(archive, parts.data(), parts.size(), 0));
+  const ZipSource source(zip_source_buffer_fragment(archive, parts.data(), parts.size(), 0));
   const zip_int64_t index = zip_file_add(archive, name.c_str(), source.get(), ZIP_FL_ENC_GUESS);
   if (index >= 0) zip_source_keep(source.get());
   if (index < 0 || zip_set_file_compression(archive, index, ZIP_CM_STORE, 0) != 0) {
@@ -104,7 +104,7 @@ void write_npz(OutputFile& file, const std::map<std::string, Array>& arrays) {
     file.write(std::string("PK\5\6").append(18, '\0'));
     return;
   }
-  const Source memory = memory_source({});
+  const ZipSource memory = memory_source({});
   Archive archive = open_archive(memory, ZIP_TRUNCATE);
   std::list<std::string> headers;
   for (const auto& [name, array] : arrays) {

@@ -235,7 +235,7 @@ Kernel build_tensor_scatter(Node& node) {
       };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator attention_rows[] = {
     {"Attention", build_attention, 3, 7, 4},
     {"LinearAttention", build_linear_attention, 3, 6, 3},
     {"RotaryEmbedding", build_rotary, 3, 4},
@@ -245,6 +245,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> attention_operators() { return operators; }
+std::span<const Operator> attention_operators() { return attention_rows; }
 
 }  // namespace shoal::onnx

@@ -63,7 +63,7 @@ Kernel build_bit_cast(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator cast_rows[] = {
     {"BitCast", build_bit_cast},
     {"Cast", build_cast},
     {"CastLike", build_cast_like, 2},
@@ -71,6 +71,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> cast_operators() { return operators; }
+std::span<const Operator> cast_operators() { return cast_rows; }
 
 }  // namespace shoal::onnx

@@ -199,7 +199,7 @@ Kernel build_sequence_map(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator control_rows[] = {
     {"If", build_if, 1, 1, any_number},
     {"Loop", build_loop, 0, any_number, any_number},
     {"Scan", build_scan, 1, any_number, any_number},
@@ -208,6 +208,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> control_operators() { return operators; }
+std::span<const Operator> control_operators() { return control_rows; }
 
 }  // namespace shoal::onnx

@@ -180,7 +180,7 @@ Kernel build_fast_gelu(Node& /*node*/) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator elementwise_rows[] = {
     {"Abs", unary<abs>},
     {"Acos", unary<arccos>},
     {"Acosh", unary<arccosh>},
@@ -254,6 +254,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> elementwise_operators() { return operators; }
+std::span<const Operator> elementwise_operators() { return elementwise_rows; }
 
 }  // namespace shoal::onnx

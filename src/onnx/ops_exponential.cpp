@@ -32,7 +32,7 @@ Kernel build_running_log_sum(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator exponential_rows[] = {
     {"Expm1", build_expm1},
     {"Log1p", build_log1p},
     {"LogCumSumExp", build_running_log_sum},
@@ -40,6 +40,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> exponential_operators() { return operators; }
+std::span<const Operator> exponential_operators() { return exponential_rows; }
 
 }  // namespace shoal::onnx

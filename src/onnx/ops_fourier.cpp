@@ -119,7 +119,7 @@ Kernel build_mel_weights(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator fourier_rows[] = {
     {"BlackmanWindow", build_blackman_window}, {"DFT", build_dft, 1, 3},
     {"HammingWindow", build_hamming_window},   {"HannWindow", build_hann_window},
     {"MelWeightMatrix", build_mel_weights, 5}, {"STFT", build_stft, 2, 4},
@@ -127,6 +127,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> fourier_operators() { return operators; }
+std::span<const Operator> fourier_operators() { return fourier_rows; }
 
 }  // namespace shoal::onnx

@@ -100,7 +100,7 @@ Kernel build_grouped_matmul(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator fused_rows[] = {
     {"CausalConvWithState", build_causal_conv, 2, 4, 2},
     {"GeGLU", build_gelu_gate, 2},
     {"GroupedMatMul", build_grouped_matmul, 3, 4},
@@ -114,6 +114,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> fused_operators() { return operators; }
+std::span<const Operator> fused_operators() { return fused_rows; }
 
 }  // namespace shoal::onnx

@@ -87,7 +87,7 @@ class PaddedAttention {
   bool causal_;
 };
 
-Kernel build_attention(Node& node) {
+Kernel build_fused_attention(Node& node) {
   require_off(node, "do_rotary");
   require_off(node, "past_present_share_buffer");
   return [layer = PaddedAttention(node),
@@ -274,8 +274,8 @@ class GroupQueryAttention {
 
 Kernel build_group_query(Node& node) { return GroupQueryAttention(node); }
 
-constexpr Operator operators[] = {
-    {"com.microsoft.Attention", build_attention, 2, 6, 2},
+constexpr Operator fused_attention_rows[] = {
+    {"com.microsoft.Attention", build_fused_attention, 2, 6, 2},
     {"com.microsoft.GroupQueryAttention", build_group_query, 1, 16, 3},
     {"com.microsoft.MultiHeadAttention", build_multi_head, 1, 8, 3},
     {"com.microsoft.QAttention", build_quantized_attention, 5, 9, 2},
@@ -283,6 +283,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> fused_attention_operators() { return operators; }
+std::span<const Operator> fused_attention_operators() { return fused_attention_rows; }
 
 }  // namespace shoal::onnx

@@ -183,7 +183,7 @@ Kernel build_trilu(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator index_rows[] = {
     {"Gather", build_gather, 2},
     {"GatherElements", build_gather_elements, 2},
     {"GatherND", build_gather_nd, 2},
@@ -200,6 +200,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> index_operators() { return operators; }
+std::span<const Operator> index_operators() { return index_rows; }
 
 }  // namespace shoal::onnx

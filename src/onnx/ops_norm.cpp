@@ -234,7 +234,7 @@ Kernel build_lrn(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator norm_rows[] = {
     {"BatchNormalization", build_batch_norm, 5, 5, 3},
     {"GroupNormalization", build_group_norm, 3},
     {"InstanceNormalization", build_instance_norm, 3},
@@ -289,6 +289,6 @@ Array normalize(const Array& x, const Axes& axes, const Array* scale, const Arra
   return astype(*y, x.dtype());
 }
 
-std::span<const Operator> norm_operators() { return operators; }
+std::span<const Operator> norm_operators() { return norm_rows; }
 
 }  // namespace shoal::onnx

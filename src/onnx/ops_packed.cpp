@@ -130,13 +130,13 @@ Kernel build_packed_gather(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator packed_rows[] = {
     {"com.microsoft.GatherBlockQuantized", build_packed_gather, 3, 4},
     {"com.microsoft.MatMulNBits", build_packed_matmul, 3, 6},
 };
 
 }  // namespace
 
-std::span<const Operator> packed_operators() { return operators; }
+std::span<const Operator> packed_operators() { return packed_rows; }
 
 }  // namespace shoal::onnx

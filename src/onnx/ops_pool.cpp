@@ -133,7 +133,7 @@ Kernel build_col_to_image(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator pool_rows[] = {
     {"AveragePool", build_average_pool},
     {"Col2Im", build_col_to_image, 3},
     {"LpPool", build_lp_pool},
@@ -143,6 +143,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> pool_operators() { return operators; }
+std::span<const Operator> pool_operators() { return pool_rows; }
 
 }  // namespace shoal::onnx

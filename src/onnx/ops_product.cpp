@@ -152,7 +152,7 @@ Kernel build_deform_conv(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator product_rows[] = {
     {"Conv", build_conv, 2, 3},
     {"ConvTranspose", build_conv_transpose, 2, 3},
     {"DeformConv", build_deform_conv, 3, 5},
@@ -172,6 +172,6 @@ Convolution convolution_of(Node& node) {
   };
 }
 
-std::span<const Operator> product_operators() { return operators; }
+std::span<const Operator> product_operators() { return product_rows; }
 
 }  // namespace shoal::onnx

@@ -151,7 +151,7 @@ Kernel build_matmul_to_float(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator quantized_rows[] = {
     {"ConvInteger", build_conv_integer, 2, 4},
     {"DequantizeLinear", build_dequantize, 2, 3},
     {"DynamicQuantizeLinear", build_dynamic_quantize, 1, 1, 3},
@@ -178,6 +178,6 @@ Array integer_matmul(const Array& a, const Array* a_zero, const Array& b, const 
   });
 }
 
-std::span<const Operator> quantized_operators() { return operators; }
+std::span<const Operator> quantized_operators() { return quantized_rows; }
 
 }  // namespace shoal::onnx

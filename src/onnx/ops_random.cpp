@@ -69,7 +69,7 @@ Kernel build_dropout(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator random_rows[] = {
     {"Bernoulli", build_bernoulli},       {"Dropout", build_dropout, 1, 3, 2},
     {"Multinomial", build_multinomial},   {"RandomNormal", build_normal, 0},
     {"RandomNormalLike", build_normal},   {"RandomUniform", build_uniform, 0},
@@ -78,6 +78,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> random_operators() { return operators; }
+std::span<const Operator> random_operators() { return random_rows; }
 
 }  // namespace shoal::onnx

@@ -16,7 +16,7 @@ namespace {
 enum class Direction : std::uint8_t { forward, reverse, bidirectional };
 
 /// The positions of the node's inputs.
-enum Input : std::uint8_t {
+enum RecurrentInput : std::uint8_t {
   steps,
   input_weights,
   state_weights,
@@ -41,7 +41,8 @@ struct Arranged {
 template <class Source>
 Arranged arrange(const Source& source, bool quantized) {
   // As [direction, input or unit, gate], which is how the quantised form stores them.
-  const auto matrices = [&](Input weights, Input scale, Input zero) -> std::function<Array()> {
+  const auto matrices = [&](RecurrentInput weights, RecurrentInput scale,
+                            RecurrentInput zero) -> std::function<Array()> {
     const Array stored = *source(weights);
     if (stored.ndim() != 3) fail("the weights need 3 axes, not {}", to_string(stored.shape()));
     if (!quantized) return [=] { return swapaxes(stored, 1, 2); };
@@ -72,13 +73,15 @@ class Layer {
     node.allow("hidden_size");  // the weights tell it
     if (node.are_constants(
             {input_weights, state_weights, input_scale, input_zero, state_scale, state_zero})) {
-      arranged_ = arrange([&](Input input) { return node.constant_input(input); }, quantized);
+      arranged_ =
+          arrange([&](RecurrentInput input) { return node.constant_input(input); }, quantized);
     }
   }
 
   Outputs operator()(const Inputs& in) const {
     const Arranged arranged =
-        arranged_ ? *arranged_ : arrange([&](Input input) { return in.find(input); }, quantized_);
+        arranged_ ? *arranged_
+                  : arrange([&](RecurrentInput input) { return in.find(input); }, quantized_);
     if (in[steps].ndim() != 3) fail("'X' needs 3 axes, not {}", to_string(in[steps].shape()));
     const Array x = batch_first_ ? swapaxes(in[steps], 0, 1) : in[steps];
     const std::int64_t units = arranged.recurrence.shape(1);
@@ -101,7 +104,7 @@ class Layer {
       gates = gates + reshape(is_gru_ ? own : own + nth(halves, 1, 1), {-1});
     }
     gates = reshape(gates, {x.shape(0), x.shape(1), directions_, width});
-    const auto state = [&](Input input) {
+    const auto state = [&](RecurrentInput input) {
       const Shape shape = {x.shape(1), directions_, units};
       if (in.find(input) == nullptr) return zeros(shape, x.dtype());
       return require_shape("a first state", batch_first_ ? in[input] : swapaxes(in[input], 0, 1),
@@ -187,7 +190,7 @@ Kernel build_reverse_sequence(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator recurrent_rows[] = {
     {"GRU", layer<Recurrence::Kind::gru>, 3, 6, 2},
     {"LSTM", layer<Recurrence::Kind::lstm>, 3, 8, 3},
     {"RNN", layer<Recurrence::Kind::rnn>, 3, 6, 2},
@@ -197,6 +200,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> recurrent_operators() { return operators; }
+std::span<const Operator> recurrent_operators() { return recurrent_rows; }
 
 }  // namespace shoal::onnx

@@ -133,7 +133,7 @@ Kernel build_global_lp_pool(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator reduce_rows[] = {
     {"ArgMax", position_of<argmax>},
     {"ArgMin", position_of<argmin>},
     {"CumProd", running<cumprod, 1>, 2},
@@ -158,6 +158,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> reduce_operators() { return operators; }
+std::span<const Operator> reduce_operators() { return reduce_rows; }
 
 }  // namespace shoal::onnx

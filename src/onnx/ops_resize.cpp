@@ -106,13 +106,13 @@ class Resize {
 Kernel build_resize(Node& node) { return Resize(node, node.opset() < 11); }
 Kernel build_upsample(Node& node) { return Resize(node, true); }
 
-constexpr Operator operators[] = {
+constexpr Operator resize_rows[] = {
     {"Resize", build_resize, 1, 4},
     {"Upsample", build_upsample, 2},
 };
 
 }  // namespace
 
-std::span<const Operator> resize_operators() { return operators; }
+std::span<const Operator> resize_operators() { return resize_rows; }
 
 }  // namespace shoal::onnx

@@ -11,7 +11,7 @@
 namespace shoal::onnx {
 namespace {
 
-Sequence copy_of(std::span<const Array> items) { return {items.begin(), items.end()}; }
+Sequence sequence_of(std::span<const Array> items) { return {items.begin(), items.end()}; }
 
 /// Input `index` as a place in `items`. `end` is 1 if the place after the last will do.
 std::int64_t place_in(std::span<const Array> items, const Inputs& in, std::size_t index, int end) {
@@ -53,7 +53,7 @@ Kernel build_insert(Node& /*node*/) {
     const std::span<const Array> before = in.value(0).sequence();
     const std::int64_t place = place_in(before, in, 2, 1);
     if (place == std::ssize(before)) return {in.value(0).appended(in.value(1))};
-    Sequence items = copy_of(before);
+    Sequence items = sequence_of(before);
     items.insert(items.begin() + place, in[1]);
     return {Value::of_sequence(std::move(items), in.value(1).stated_type())};
   };
@@ -61,7 +61,7 @@ Kernel build_insert(Node& /*node*/) {
 
 Kernel build_erase(Node& /*node*/) {
   return [](const Inputs& in) -> Outputs {
-    Sequence items = copy_of(in.value(0).sequence());
+    Sequence items = sequence_of(in.value(0).sequence());
     items.erase(items.begin() + place_in(items, in, 1, 0));
     return {Value::of_sequence(std::move(items), in.value(0).stated_type())};
   };
@@ -94,7 +94,7 @@ Kernel build_split_to_sequence(Node& node) {
 Kernel build_concat_from_sequence(Node& node) {
   return
       [axis = node.integer("axis"), new_axis = node.flag("new_axis")](const Inputs& in) -> Outputs {
-        Sequence items = copy_of(in.value(0).sequence());
+        Sequence items = sequence_of(in.value(0).sequence());
         if (items.empty()) fail("the sequence is empty");
         const int along = normalize_axis("axis", axis, items[0].ndim() + (new_axis ? 1 : 0));
         for (Array& item : items) {
@@ -125,7 +125,7 @@ Kernel build_get_element(Node& /*node*/) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator sequence_rows[] = {
     {"ConcatFromSequence", build_concat_from_sequence},
     {"Optional", build_optional, 0, 1},
     {"OptionalGetElement", build_get_element},
@@ -141,6 +141,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> sequence_operators() { return operators; }
+std::span<const Operator> sequence_operators() { return sequence_rows; }
 
 }  // namespace shoal::onnx

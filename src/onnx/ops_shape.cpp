@@ -214,7 +214,7 @@ Kernel build_space_to_depth(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator shape_rows[] = {
     {"CenterCropPad", build_center_crop_pad, 2},
     {"Concat", build_concat, 1, any_number},
     {"DepthToSpace", build_depth_to_space},
@@ -233,6 +233,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> shape_operators() { return operators; }
+std::span<const Operator> shape_operators() { return shape_rows; }
 
 }  // namespace shoal::onnx

@@ -76,7 +76,7 @@ Kernel build_eye_like(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator source_rows[] = {
     {"Constant", build_constant, 0}, {"ConstantOfShape", build_constant_of_shape},
     {"EyeLike", build_eye_like},     {"Range", build_range, 3},
     {"Shape", build_shape},          {"Size", build_size},
@@ -84,6 +84,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> source_operators() { return operators; }
+std::span<const Operator> source_operators() { return source_rows; }
 
 }  // namespace shoal::onnx

@@ -135,7 +135,7 @@ Kernel build_momentum(Node& node) {
   });
 }
 
-constexpr Operator operators[] = {
+constexpr Operator training_rows[] = {
     {"NegativeLogLikelihoodLoss", build_likelihood, 2, 3},
     {"SoftmaxCrossEntropyLoss", build_cross_entropy, 2, 3, 2},
     {"ai.onnx.preview.training.Adagrad", build_adagrad, 5, any_number, any_number},
@@ -145,6 +145,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> training_operators() { return operators; }
+std::span<const Operator> training_operators() { return training_rows; }
 
 }  // namespace shoal::onnx

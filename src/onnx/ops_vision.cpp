@@ -242,7 +242,7 @@ Kernel build_non_max_suppression(Node& node) {
   };
 }
 
-constexpr Operator operators[] = {
+constexpr Operator vision_rows[] = {
     {"AffineGrid", build_affine_grid, 2},  {"GridSample", build_grid_sample, 2},
     {"MaxRoiPool", build_max_roi_pool, 2}, {"NonMaxSuppression", build_non_max_suppression, 2, 5},
     {"RoiAlign", build_roi_align, 3},
@@ -250,6 +250,6 @@ constexpr Operator operators[] = {
 
 }  // namespace
 
-std::span<const Operator> vision_operators() { return operators; }
+std::span<const Operator> vision_operators() { return vision_rows; }
 
 }  // namespace shoal::onnx

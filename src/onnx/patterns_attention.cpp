@@ -26,9 +26,9 @@ Scaled scaled_at(const Matcher& match, Slot slot) {
 }
 
 /// The inputs of the fused step.
-enum Input : std::uint8_t { query, query_factor, key, key_factor, scores_factor, mask, value };
+enum Role : std::uint8_t { query, query_factor, key, key_factor, scores_factor, mask, value };
 
-struct Attention {
+struct MatchedAttention {
   bool query_divides;
   bool key_divides;
   bool scores_divide;
@@ -39,7 +39,7 @@ struct Attention {
   Outputs operator()(const Inputs& in) const {
     // A factor that the shapes decide is a number by now.
     double scale = 1;
-    const auto absorb = [&](Input factor, bool divides, const Array& x) {
+    const auto absorb = [&](Role factor, bool divides, const Array& x) {
       const Array* given = in.find(factor);
       if (given == nullptr) return true;
       // In f16, the model may scale early to keep its scores from overflowing.
@@ -48,7 +48,7 @@ struct Attention {
       scale *= divides ? 1 / given->item<double>() : given->item<double>();
       return true;
     };
-    const auto apply = [&](Input factor, bool divides, const Array& x) {
+    const auto apply = [&](Role factor, bool divides, const Array& x) {
       return absorb(factor, divides, x) ? x : divides ? x / in[factor] : x * in[factor];
     };
     const Array q = apply(query_factor, query_divides, in[query]);
@@ -99,8 +99,8 @@ bool fuse_attention(const Matcher& match, Step& step) {
     const Scaled q = scaled_at(match, product->left);
     const Scaled k = scaled_at(match, product->right);
     step.inputs = {q.value, q.factor, k.value, k.factor, scores.factor, added, step.inputs[1]};
-    step.kernel =
-        Attention{q.divides, k.divides, scores.divides, guarded.has_value(), axis, weights->kernel};
+    step.kernel = MatchedAttention{q.divides,           k.divides, scores.divides,
+                                   guarded.has_value(), axis,      weights->kernel};
     return true;
   }
   return false;

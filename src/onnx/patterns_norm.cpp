@@ -62,7 +62,7 @@ struct Norm {
   Slot shift = omitted;
 };
 
-std::optional<Norm> scaled_at(const Matcher& match, Slot slot, int readers) {
+std::optional<Norm> scaled_norm_at(const Matcher& match, Slot slot, int readers) {
   if (const auto bare = standardized_at(match, slot, readers)) return Norm{*bare};
   const std::optional<Operands> product = match.binary(slot, "Mul", readers);
   if (!product) return std::nullopt;
@@ -76,9 +76,10 @@ std::optional<Norm> scaled_at(const Matcher& match, Slot slot, int readers) {
 
 std::optional<Norm> shifted_at(const Matcher& match, Slot slot) {
   const std::optional<Operands> sum = match.binary(slot, "Add", Matcher::any_readers);
-  if (!sum) return scaled_at(match, slot, Matcher::any_readers);
+  if (!sum) return scaled_norm_at(match, slot, Matcher::any_readers);
   for (const auto [scaled, shift] : sum->both_ways()) {
-    if (const auto norm = scaled_at(match, scaled, 1)) return Norm{norm->core, norm->scale, shift};
+    if (const auto norm = scaled_norm_at(match, scaled, 1))
+      return Norm{norm->core, norm->scale, shift};
   }
   return std::nullopt;
 }

@@ -9,8 +9,8 @@
 namespace shoal {
 namespace {
 
-bool has_fused_kernel(const Array& query, const Array& key, const Array& value,
-                      work::Attention settings, const std::optional<Array>& mask) {
+bool has_attention_kernel(const Array& query, const Array& key, const Array& value,
+                          work::Attention settings, const std::optional<Array>& mask) {
   // Past this a GPU's registers spill, which is worth it only where sequences are long.
   constexpr std::int64_t fast_features = 96;
   const std::int64_t most_features =
@@ -63,7 +63,7 @@ Array dropout(const Array& x, double rate) {
 
 Array attention(const Array& query, const Array& key, const Array& value, work::Attention settings,
                 const std::optional<Array>& mask) {
-  if (!has_fused_kernel(query, key, value, settings, mask)) {
+  if (!has_attention_kernel(query, key, value, settings, mask)) {
     return composed_attention(query, key, value, settings, mask);
   }
   std::vector<Array> inputs{with_four_axes(query), with_four_axes(key), with_four_axes(value)};

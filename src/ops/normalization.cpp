@@ -7,7 +7,7 @@
 namespace shoal {
 namespace {
 
-bool has_fused_kernel(const Array& x, int axis) {
+bool has_row_kernel(const Array& x, int axis) {
   return x.dtype() == DType::f32 && x.shape(axis) <= longest_fused_row;
 }
 
@@ -32,7 +32,7 @@ Array normalize_rows(std::string_view function, const Array& x, const Array& wei
                          ? Node::make(primitive::Contiguous{}, values.dtype(), row, {values})
                          : values);
   }
-  if (has_fused_kernel(inputs[0], -1)) {
+  if (has_row_kernel(inputs[0], -1)) {
     return astype(Node::make(norm, DType::f32, x.shape(), std::move(inputs)), dtype);
   }
   const Array centred = norm.centred ? inputs[0] - mean(inputs[0], Axes{-1}, true) : inputs[0];
@@ -47,7 +47,7 @@ Array softmax(const Array& x, int axis) {
   const DType dtype = float_type(x.dtype());
   if (x.size() == 0) return astype(x, dtype);
   const Array wide = astype(x, real_type(dtype));
-  return astype(has_fused_kernel(wide, axis)
+  return astype(has_row_kernel(wide, axis)
                     ? Node::make(primitive::Softmax{axis}, DType::f32, x.shape(), {wide})
                     : composed_softmax(wide, axis),
                 dtype);

@@ -9,9 +9,9 @@
 namespace shoal::test {
 namespace {
 
-using Arrays = std::map<std::string, Array>;
+using NamedArrays = std::map<std::string, Array>;
 
-Arrays samples() {
+NamedArrays samples() {
   return {{"bytes", Array(std::vector<std::uint8_t>{0, 1, 1, 0, 1, 0, 0, 1}, {2, 1, 4})},
           {"empty", Array(std::vector<double>{}, {0, 3})},
           {"matrix", Array(std::vector<float>(12, -1.5F), {3, 4})},
@@ -24,7 +24,7 @@ void read_values(const Array& array) {
   EXPECT_EQ(std::vector(bytes.begin(), bytes.end()).size(), array.size() * size_of(array.dtype()));
 }
 
-void read_values(const Arrays& arrays) {
+void read_values(const NamedArrays& arrays) {
   for (const auto& [name, array] : arrays) read_values(array);
 }
 

@@ -13,7 +13,6 @@ namespace {
 using codec::Options;
 using codec::Target;
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr std::size_t header_bytes = 96;
 
 template <class T>
@@ -22,8 +21,8 @@ void expect_cells_within(std::span<const T> given, std::span<const T> decoded,
   const auto is_missing = [&](T cell) {
     return !std::isfinite(cell) || (options.fill && cell == static_cast<T>(*options.fill));
   };
-  long double low = infinity;
-  long double high = -infinity;
+  long double low = inf;
+  long double high = -inf;
   long double squares = 0;
   double count = 0;
   double worst = 0;
@@ -108,7 +107,7 @@ void roughen(std::vector<double>& values, DType dtype, std::mt19937_64& random) 
 }
 
 TEST(CodecBound, HoldsForSeededAwkwardArrays) {
-  const std::array specials{std::nan(""), infinity, -infinity, -0.0, 0.0, -999.0, 1.0};
+  const std::array specials{std::nan(""), inf, -inf, -0.0, 0.0, -999.0, 1.0};
   for (unsigned seed = 0; seed < 1000 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937_64 random(seed);

@@ -10,6 +10,7 @@
 #include <random>
 
 #include "core/shape.h"
+#include "twin.h"
 
 namespace shoal::test {
 
@@ -37,11 +38,6 @@ inline std::vector<double> waves(const Shape& shape, double noise, unsigned seed
   }
   for (double& value : values) value += noise * (uniform(random) - 0.5);
   return values;
-}
-
-inline Array array_of(const std::vector<double>& values, const Shape& shape, DType dtype) {
-  if (dtype == DType::f64) return {values, shape};
-  return {std::vector<float>(values.begin(), values.end()), shape};
 }
 
 inline Stream compress_on_cpu(const Array& array, const codec::Options& options) {

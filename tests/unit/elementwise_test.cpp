@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "suites.h"
 
@@ -9,8 +8,6 @@ namespace {
 
 using enum DType;
 
-constexpr double inf = std::numeric_limits<double>::infinity();
-constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 constexpr std::array all_types = {boolean, i8, u8, i32, u32, i64, f16, f32, f64};
 
 /// Multiples of `step` in [low, high], so that ties, zeros and whole quotients all occur.

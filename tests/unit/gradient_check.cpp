@@ -11,12 +11,6 @@ Array as_reals(const Array& x) {
   return is_complex ? shoal::concatenate({real(x), imag(x)}) : x;
 }
 
-/// Made on the host, so that no device is asked for f64.
-Array array_of(const std::vector<double>& values, const Shape& shape, DType dtype) {
-  if (dtype == DType::f64) return {values, shape};
-  return {std::vector<float>(values.begin(), values.end()), shape};
-}
-
 Arrays arrays_of(const std::vector<Twin>& twins, DType dtype) {
   Arrays arrays;
   for (const Twin& twin : twins) arrays.push_back(array_of(twin.values, twin.shape, dtype));

@@ -180,14 +180,14 @@ TEST_P(EachDevice, GradientsOfLayersWhoseKernelsKeepNothing) {
 /// A model that resizes `x`, of a float type, to `sizes`.
 onnx::Model resizing(const std::string& mode, DType dtype) {
   const auto input = [](const std::string& name, int type) {
-    return text(11, text(1, name) + text(2, text(1, shoal::number(1, type))));
+    return text(11, text(1, name) + text(2, text(1, varint(1, type))));
   };
   const std::string node = text(1, "x") + text(1, "") + text(1, "") + text(1, "sizes") +
                            text(2, "y") + text(4, "Resize") +
-                           text(5, text(1, "mode") + text(4, mode) + shoal::number(20, 3));
+                           text(5, text(1, "mode") + text(4, mode) + varint(20, 3));
   const std::string graph = text(1, node) + input("x", dtype == f64 ? 11 : 1) + input("sizes", 7) +
                             text(12, text(1, "y"));
-  return load_model(text(7, graph) + text(8, shoal::number(2, 13)));
+  return load_model(text(7, graph) + text(8, varint(2, 13)));
 }
 
 TEST_P(EachDevice, GradientsOfResamplingInAModel) {

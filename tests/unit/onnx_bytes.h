@@ -16,7 +16,7 @@ inline std::string text(int field, const std::string& value) {
   return bytes;
 }
 
-inline std::string number(int field, std::int64_t value) {
+inline std::string varint(int field, std::int64_t value) {
   std::string bytes;
   protozero::pbf_writer(bytes).add_int64(field, value);
   return bytes;

@@ -3,7 +3,7 @@
 #include "onnx_node_model.h"
 #include "suites.h"
 
-namespace shoal::test {
+namespace shoal::test::node_model {
 namespace {
 
 constexpr std::int64_t vast = std::int64_t{1} << 34;
@@ -43,4 +43,4 @@ TEST_F(OnnxFindings, UniqueDoesNotSortEmptyRows) {
 }
 
 }  // namespace
-}  // namespace shoal::test
+}  // namespace shoal::test::node_model

@@ -5,7 +5,7 @@
 #include "io/files.h"
 #include "onnx_node_model.h"
 
-namespace shoal::test {
+namespace shoal::test::node_model {
 
 std::vector<std::string> built_in_models() {
   const Tensor none;
@@ -143,4 +143,4 @@ std::vector<std::string> node_test_models(const std::filesystem::path& folder) {
   return models;
 }
 
-}  // namespace shoal::test
+}  // namespace shoal::test::node_model

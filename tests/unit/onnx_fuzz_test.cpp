@@ -16,9 +16,9 @@ namespace {
 
 std::vector<std::string> seeds() {
   const auto folder = environment("SHOAL_FUZZ_ONNX");
-  if (!folder) return built_in_models();
+  if (!folder) return node_model::built_in_models();
   const DeviceScope cpu(Device::open("cpu"));
-  std::vector<std::string> models = node_test_models(*folder);
+  std::vector<std::string> models = node_model::node_test_models(*folder);
   std::erase_if(models, [](const std::string& model) {
     try {
       run_model(model, 0);
@@ -32,7 +32,7 @@ std::vector<std::string> seeds() {
 
 TEST(OnnxDamage, TheBuiltInModelsRunUndamaged) {
   const DeviceScope cpu(Device::open("cpu"));
-  for (const std::string& model : built_in_models()) {
+  for (const std::string& model : node_model::built_in_models()) {
     EXPECT_NO_THROW(run_model(model, 0)) << first_operator(model);
     EXPECT_NO_THROW(run_model(model, ~0ULL)) << first_operator(model);
   }

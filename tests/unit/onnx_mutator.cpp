@@ -127,8 +127,8 @@ std::string repeated(const std::string& pattern, std::int64_t type, const Shape&
 std::string raw_tensor(const std::string& name, std::int64_t type, const Shape& shape,
                        const std::string& pattern) {
   std::string bytes;
-  for (const std::int64_t length : shape) bytes += number(1, length);
-  return bytes + number(2, type) + text(8, name) + text(9, repeated(pattern, type, shape));
+  for (const std::int64_t length : shape) bytes += varint(1, length);
+  return bytes + varint(2, type) + text(8, name) + text(9, repeated(pattern, type, shape));
 }
 
 void mutate_shape(Shape& shape, Random& random) {
@@ -207,7 +207,7 @@ void borrow_attribute(Field& node, Field relative, Random& random) {
 
 Array array_of(const std::string& tensor, const std::string& name) {
   const std::string graph = text(5, tensor) + text(12, text(1, name));
-  const Array weight = load_model(text(7, graph) + text(8, number(2, 21))).run({}).at(0);
+  const Array weight = load_model(text(7, graph) + text(8, varint(2, 21))).run({}).at(0);
   return Array::from_bytes(weight.bytes(), weight.shape(), weight.dtype());
 }
 
@@ -274,7 +274,7 @@ void run_model(const std::string& model, std::uint64_t as_inputs) {
     if (as_inputs % 2 == 0) continue;
     const std::string name = field[8].bytes;
     inputs.emplace(name, array_of(encode(field), name));
-    field = {.tag = 11, .bytes = text(1, name) + text(2, text(1, number(1, field[2].integer)))};
+    field = {.tag = 11, .bytes = text(1, name) + text(2, text(1, varint(1, field[2].integer)))};
   }
   const onnx::Model loaded = load_model(as_inputs != 0 ? encode(root) : model);
   for (const onnx::Port& port : loaded.inputs()) {

@@ -5,7 +5,7 @@
 #include "onnx_bytes.h"
 #include "onnx_mutator.h"
 
-namespace shoal::test {
+namespace shoal::test::node_model {
 
 struct Tensor {
   int type = 0;  ///< 0 for an omitted input
@@ -27,17 +27,17 @@ inline Tensor list(const std::vector<double>& values) { return i64({std::ssize(v
 inline Tensor count(double value) { return i64({}, {value}); }
 
 inline std::string attribute(const std::string& name, int type, const std::string& value) {
-  return text(5, text(1, name) + value + number(20, type));
+  return text(5, text(1, name) + value + varint(20, type));
 }
 inline std::string integer(const std::string& name, int value) {
-  return attribute(name, 2, number(3, value));
+  return attribute(name, 2, varint(3, value));
 }
 inline std::string word(const std::string& name, const std::string& value) {
   return attribute(name, 3, text(4, value));
 }
 inline std::string integers(const std::string& name, const Shape& values) {
   std::string bytes;
-  for (const std::int64_t value : values) bytes += number(8, value);
+  for (const std::int64_t value : values) bytes += varint(8, value);
   return attribute(name, 7, bytes);
 }
 
@@ -66,7 +66,7 @@ inline std::string model(const std::string& op, const std::vector<Tensor>& input
     node += text(2, name);
     graph += text(12, text(1, name));
   }
-  return text(7, text(1, node + attributes) + graph) + text(8, number(2, 23));
+  return text(7, text(1, node + attributes) + graph) + text(8, varint(2, 23));
 }
 
-}  // namespace shoal::test
+}  // namespace shoal::test::node_model

@@ -14,12 +14,12 @@ namespace {
 
 /// difference = a - b, where each is f32 [rows, 2].
 onnx::Model subtraction() {
-  const std::string shape = text(1, text(2, "rows")) + text(1, number(1, 2));
-  const std::string type = text(2, text(1, number(1, 1) + text(2, shape)));
+  const std::string shape = text(1, text(2, "rows")) + text(1, varint(1, 2));
+  const std::string type = text(2, text(1, varint(1, 1) + text(2, shape)));
   const std::string node = text(1, "a") + text(1, "b") + text(2, "difference") + text(4, "Sub");
   const std::string graph = text(1, node) + text(11, text(1, "a") + type) +
                             text(11, text(1, "b") + type) + text(12, text(1, "difference") + type);
-  return load_model(text(7, graph) + text(8, number(2, 13)) +
+  return load_model(text(7, graph) + text(8, varint(2, 13)) +
                     text(14, text(1, "author") + text(2, "nobody")));
 }
 
@@ -50,12 +50,12 @@ TEST(OnnxModel, RunsByPositionAndByName) {
 }
 
 TEST(OnnxModel, KeepsAPlanForEachFormOfAnOptionalSequence) {
-  const std::string sequence = text(4, text(1, text(1, number(1, 5))));
+  const std::string sequence = text(4, text(1, text(1, varint(1, 5))));
   const std::string type = text(2, text(9, text(1, sequence)));
   const std::string node = text(1, "x") + text(2, "y") + text(4, "Identity");
   const onnx::Model model = load_model(
       text(7, text(1, node) + text(11, text(1, "x") + type) + text(12, text(1, "y") + type)) +
-      text(8, number(2, 18)));
+      text(8, varint(2, 18)));
   const onnx::Port& port = model.outputs().at(0);
   EXPECT_TRUE(port.is_sequence && port.is_optional);
   EXPECT_EQ(port.element_type, "int16");

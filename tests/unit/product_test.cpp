@@ -118,7 +118,7 @@ TEST_P(EachType, EpiloguesOfAnotherType) {
   EXPECT_AGREES(matmul(sample({13, 9}), sample({9, 7})) + sample({13, 1}, dtype, -9, 9));
 }
 
-TEST_P(EachDevice, Attention) {
+TEST_P(EachDevice, AttentionFromProducts) {
   const auto heads = [] {
     return transpose(reshape(sample({2, 19, 24}), {2, 19, 3, 8}), {0, 2, 1, 3});
   };

@@ -1,4 +1,3 @@
-#include <limits>
 
 #include "suites.h"
 
@@ -6,9 +5,6 @@ namespace shoal::test {
 namespace {
 
 using enum DType;
-
-constexpr double inf = std::numeric_limits<double>::infinity();
-constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
 TEST_P(EachType, Reductions) {
   for (const Axes& axes : std::vector<Axes>{{}, {0}, {1}, {2}, {0, 2}, {2, 1}, {0, 1, 2}}) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "suites.h"
@@ -45,8 +44,6 @@ TEST_P(EachType, SortsStably) {
 }
 
 TEST_P(EachFloat, SortsSpecialValues) {
-  constexpr double inf = std::numeric_limits<double>::infinity();
-  const double nan = std::nan("");
   const Twin x =
       twin_of({nan, 0, -inf, -0.0, 1, -nan, inf, 0, -1, nan, 1e-4, -1e-4}, {1, 12}, dtype);
   for (const bool largest : {false, true}) expect_top_k(x, 12, largest);

@@ -20,13 +20,13 @@ namespace fs = std::filesystem;
 /// A Piper voice that makes one sample of each token: its id.
 std::string echo_network() {
   const auto input = [](const std::string& name, int type) {
-    return text(11, text(1, name) + text(2, text(1, number(1, type))));
+    return text(11, text(1, name) + text(2, text(1, varint(1, type))));
   };
-  const std::string to_f32 = text(5, text(1, "to") + number(3, 1) + number(20, 2));
+  const std::string to_f32 = text(5, text(1, "to") + varint(3, 1) + varint(20, 2));
   const std::string graph = text(1, text(1, "input") + text(2, "ids") + text(4, "Cast") + to_f32) +
                             input("input", 7) + input("input_lengths", 7) + input("scales", 1) +
                             text(12, text(1, "ids"));
-  return text(7, graph) + text(8, number(2, 13));
+  return text(7, graph) + text(8, varint(2, 13));
 }
 
 class Speech : public testing::Test {

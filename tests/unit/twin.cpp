@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <limits>
 #include <random>
 #include <utility>
 
@@ -15,8 +14,6 @@
 
 namespace shoal::test {
 namespace {
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 struct CaseState {
   std::mt19937_64 random;
@@ -30,7 +27,7 @@ CaseState& state() {
 }
 
 std::pair<double, double> range_of(DType dtype) {
-  if (is_floating(dtype)) return {-infinity, infinity};
+  if (is_floating(dtype)) return {-inf, inf};
   if (dtype == DType::boolean) return {0, 1};
   const double count = std::ldexp(1, 8 * static_cast<int>(size_of(dtype)));
   const bool is_signed = dtype != DType::u8 && dtype != DType::u32;
@@ -49,7 +46,7 @@ double nearest_half(double value) {
   if (!std::isfinite(value)) return value;
   const int place = half_place(value);
   const double rounded = std::ldexp(std::nearbyint(std::ldexp(value, -place)), place);
-  return std::abs(rounded) > 65504 ? std::copysign(infinity, value) : rounded;
+  return std::abs(rounded) > 65504 ? std::copysign(inf, value) : rounded;
 }
 
 std::uint16_t half_bits(double value) {
@@ -65,7 +62,7 @@ double half_value(int bits) {
   const int exponent = bits / 1024 % 32;
   const int fraction = bits % 1024;
   double magnitude = std::ldexp(fraction + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? infinity : std::nan("");
+  if (exponent == 31) magnitude = fraction == 0 ? inf : std::nan("");
   return bits >= 0x8000 ? -magnitude : magnitude;
 }
 

@@ -7,10 +7,14 @@
 #include <shoal/shoal.h>
 
 #include <functional>
+#include <limits>
 #include <string>
 #include <vector>
 
 namespace shoal::test {
+
+inline constexpr double inf = std::numeric_limits<double>::infinity();
+inline constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
 /// An array, and what it should hold.
 struct Twin {
@@ -25,6 +29,12 @@ struct Twin {
   /// Appends a result as `dtype` stores it, and allows for that rounding.
   void push(double value, double error);
 };
+
+/// Made on the host, so that no device is asked for f64.
+inline Array array_of(const std::vector<double>& values, const Shape& shape, DType dtype) {
+  if (dtype == DType::f64) return {values, shape};
+  return {std::vector<float>(values.begin(), values.end()), shape};
+}
 
 bool is_floating(DType dtype);
 /// The spacing of the type that arithmetic on `dtype` is done in.

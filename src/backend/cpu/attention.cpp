@@ -14,7 +14,7 @@
 namespace shoal::cpu {
 namespace {
 
-using Axis = work::Attention::Axis;
+using HeadAxis = work::Attention::Axis;
 
 /// A matrix with its panels, in this thread's memory for `Purpose`.
 template <class Purpose>
@@ -48,17 +48,17 @@ class Heads {
   }
 
   [[nodiscard]] std::int64_t count() const {
-    return operands_[0].layout.shape[Axis::batch] * each();
+    return operands_[0].layout.shape[HeadAxis::batch] * each();
   }
 
   /// With no data for an input that is not there.
   [[nodiscard]] Matrix of(std::size_t input, std::int64_t head) const {
     if (input == operands_.size()) return {};
     const Layout& view = operands_[input].layout;
-    return {firsts_[input] + head / each() * view.strides[Axis::batch] +
-                head % each() * view.strides[Axis::head],
-            view.shape[Axis::position], view.shape[Axis::feature], view.strides[Axis::position],
-            view.strides[Axis::feature]};
+    return {firsts_[input] + head / each() * view.strides[HeadAxis::batch] +
+                head % each() * view.strides[HeadAxis::head],
+            view.shape[HeadAxis::position], view.shape[HeadAxis::feature],
+            view.strides[HeadAxis::position], view.strides[HeadAxis::feature]};
   }
 
   /// In an output of [batch, position, head, feature].
@@ -69,7 +69,7 @@ class Heads {
   }
 
  private:
-  [[nodiscard]] std::int64_t each() const { return operands_[0].layout.shape[Axis::head]; }
+  [[nodiscard]] std::int64_t each() const { return operands_[0].layout.shape[HeadAxis::head]; }
 
   const std::vector<Operand>& operands_;
   std::vector<const float*> firsts_;
@@ -218,8 +218,8 @@ class Head {
 Routine prepare(const work::Attention& work, const Launch& launch) {
   return [work, operands = launch.inputs](Inputs inputs, std::byte* output) {
     const Heads heads(operands, inputs);
-    const std::int64_t queries = operands[0].layout.shape[Axis::position];
-    const std::int64_t features = operands[2].layout.shape[Axis::feature];
+    const std::int64_t queries = operands[0].layout.shape[HeadAxis::position];
+    const std::int64_t features = operands[2].layout.shape[HeadAxis::feature];
     // Each part packs the keys again, so a head is cut only to keep the threads busy.
     const std::int64_t wanted =
         thread_count() == 1 ? 1 : ceil_div(2 * thread_count(), heads.count());
@@ -243,7 +243,8 @@ Routine prepare(const work::AttentionGradient& work, const Launch& launch) {
       std::vector<Target> targets;
       for (const Operand& operand : std::span(operands).first(3)) {
         const Shape& shape = operand.layout.shape;
-        targets.push_back(heads.target(next, head, shape[Axis::position], shape[Axis::feature]));
+        targets.push_back(
+            heads.target(next, head, shape[HeadAxis::position], shape[HeadAxis::feature]));
         next += operand.layout.size();
       }
       Head(work.forward, heads, head, 5)

@@ -65,9 +65,9 @@ std::int64_t working_length(const work::Fourier& work) {
   return is_smooth(core) ? core : convolution_length(2 * core - 1);
 }
 
-class Planner {
+class PassPlanner {
  public:
-  Planner(Gpu& gpu, const work::Fourier& work, const Layout& input)
+  PassPlanner(Gpu& gpu, const work::Fourier& work, const Layout& input)
       : gpu_(gpu),
         work_(work),
         is_double_(is_double(input.dtype)),
@@ -280,7 +280,7 @@ class Planner {
 }  // namespace
 
 FourierPasses::FourierPasses(Gpu& gpu, const work::Fourier& work, const Layout& input)
-    : gpu_(&gpu), passes_(Planner(gpu, work, input).take()) {}
+    : gpu_(&gpu), passes_(PassPlanner(gpu, work, input).take()) {}
 
 std::int64_t FourierPasses::working_bytes(const work::Fourier& work, DType input) {
   const std::int64_t ends = work.kind == Kind::from_real ? work.output_length() : core_length(work);
