@@ -20,7 +20,7 @@ def families() -> dict[str, list[str]]:
     """The names in each file's table, with their domains."""
     found = {}
     for file in sorted(SOURCES.glob("ops_*.cpp")):
-        table = file.read_text().partition("constexpr Operator operators[]")[2]
+        table = file.read_text().partition("_rows[] = {")[2]
         family = file.stem.removeprefix("ops_").replace("_", " ")
         found[family] = sorted(re.findall(r'\{"([\w.]+)",', table))
     return found

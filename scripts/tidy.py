@@ -1,4 +1,4 @@
-"""Runs clang-tidy on every batch and lone source of a build, except those that passed as they are now.
+"""Runs clang-tidy on every unit of a build, except those that passed as they are now.
 
 Usage: tidy.py BUILD_FOLDER CACHE_FOLDER
 """
