@@ -10,6 +10,11 @@ function(shoal_layer name)
   # Highway has each of these include itself, once for each instruction set.
   file(GLOB simd simd_*.cpp)
   set_source_files_properties(${simd} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # Checking each pointer of the unrolled kernels takes minutes to compile. Their addresses stay checked.
+  if(CMAKE_CXX_FLAGS MATCHES "sanitize=address,undefined")
+    set_source_files_properties(${simd} PROPERTIES
+      COMPILE_OPTIONS -fno-sanitize=null,alignment,pointer-overflow,object-size)
+  endif()
 
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
   set(root ${PROJECT_BINARY_DIR}/layers/${name})

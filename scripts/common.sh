@@ -10,8 +10,10 @@ cache=${XDG_CACHE_HOME:-${HOME:-$build_folder}/.cache}/shoal-dev
 export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root} # so that other checkouts share the compiler's cache
 
 # install_packages LIST: what is missing of scripts/packages/LIST.txt
-install_packages() {
+install_packages() (
   local list=$root/scripts/packages/$1.txt wanted installed missing sudo=()
+  exec 8<"$root/scripts/packages"
+  flock 8 # apt's update does not wait for its own lock
   mapfile -t wanted <"$list"
   installed=$(dpkg-query -Wf '${db:Status-Status} ${Package}\n' "${wanted[@]}" 2>/dev/null || true)
   mapfile -t missing < <(grep -vxFf <(sed -n 's/^installed //p' <<<"$installed") "$list")
@@ -27,7 +29,7 @@ install_packages() {
     echo "On a system without apt, see docs/development.md."
     exit 1
   }
-} >&2 </dev/null
+) >&2 </dev/null
 
 # build TARGET...
 build() (

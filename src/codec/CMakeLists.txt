@@ -7,5 +7,5 @@ shoal_kernels(codec)
 # Integers wrap, as the format requires.
 target_compile_options(shoal_codec PRIVATE -fwrapv -fno-math-errno -fno-trapping-math)
 # GCC vectorises plain loops only at -O3.
-set_source_files_properties(simd_bands.cpp simd_cells.cpp simd_wavelet.cpp corrections.cpp layer.cpp
-  fit_weights.cpp fit_network.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_property(SOURCE simd_bands.cpp simd_cells.cpp simd_wavelet.cpp corrections.cpp layer.cpp
+  fit_weights.cpp fit_network.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -5,6 +5,7 @@
 
 #include "codec/cells.h"
 #include "codec_fields.h"
+#include "fuzz.h"
 #include "suites.h"
 
 namespace shoal::test {
@@ -108,7 +109,7 @@ void roughen(std::vector<double>& values, DType dtype, std::mt19937_64& random) 
 
 TEST(CodecBound, HoldsForSeededAwkwardArrays) {
   const std::array specials{std::nan(""), inf, -inf, -0.0, 0.0, -999.0, 1.0};
-  for (unsigned seed = 0; seed < 1000 && !HasFailure(); ++seed) {
+  for (int seed = 0; seed < rounds(1000) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937_64 random(seed);
     const Shape shape = random_shape(random);

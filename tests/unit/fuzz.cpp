@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <fstream>
 
 #include "core/os.h"
@@ -44,7 +45,10 @@ void replace_number(std::string& text, std::size_t from, Random& random) {
 
 }  // namespace
 
-int rounds(int usual) { return usual * std::stoi(environment("SHOAL_FUZZ_ROUNDS").value_or("1")); }
+int rounds(int usual) {
+  const double factor = std::stod(environment("SHOAL_FUZZ_ROUNDS").value_or("1"));
+  return static_cast<int>(std::ceil(usual * factor));
+}
 
 std::int64_t awkward_integer(Random& random) {
   if (random() % 3 != 0) return static_cast<std::int64_t>(random() % 13) - 3;

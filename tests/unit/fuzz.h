@@ -1,7 +1,6 @@
 #pragma once
 
-// What the tests of damaged input share. SHOAL_FUZZ_ROUNDS multiplies their rounds, for a long run
-// under the sanitizers.
+// What the tests of damaged input share. SHOAL_FUZZ_ROUNDS multiplies their rounds.
 
 #include <filesystem>
 #include <functional>
