@@ -14,6 +14,10 @@ function(shoal_layer name)
   if(CMAKE_CXX_FLAGS MATCHES "sanitize=address,undefined")
     set_source_files_properties(${simd} PROPERTIES
       COMPILE_OPTIONS -fno-sanitize=null,alignment,pointer-overflow,object-size)
+    # Optimising instrumented code triples its build, which only the layers with hot loops repay.
+    if(NOT name MATCHES "^(core|cpu|codec|graph)$")
+      target_compile_options(shoal_${name} PRIVATE -O0)
+    endif()
   endif()
 
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})

@@ -7,7 +7,11 @@ preset=${SHOAL_PRESET:-release}
 build_folder=$root/build
 [ "$preset" = release ] || build_folder+=-$preset
 cache=${XDG_CACHE_HOME:-${HOME:-$build_folder}/.cache}/shoal-dev
-export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root} # so that other checkouts share the compiler's cache
+export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root} # so that other checkouts share the compiler's cache,
+export CCACHE_NOHASHDIR=1                      # even for builds with debug information
+
+# Compiling shaders is most of lavapipe's time in tests, and its optimiser nearly half of that.
+compile_shaders_quickly() { export GALLIVM_PERF=${GALLIVM_PERF-nopt}; }
 
 # install_packages LIST: what is missing of scripts/packages/LIST.txt
 install_packages() (

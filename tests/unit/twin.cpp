@@ -88,7 +88,9 @@ double decode(const std::byte* source, DType dtype) {
 
 }  // namespace
 
-bool is_floating(DType dtype) { return name_of(dtype).starts_with('f'); }
+bool is_floating(DType dtype) {
+  return dtype == DType::f16 || dtype == DType::f32 || dtype == DType::f64;
+}
 
 double epsilon(DType dtype) {
   return !is_floating(dtype) ? 0 : dtype == DType::f64 ? 0x1p-52 : 0x1p-23;

@@ -129,6 +129,7 @@ struct Geometry {
   /// For an index of the result: each offset in an input plane, with its offset in a kernel plane.
   [[nodiscard]] std::vector<std::pair<std::int64_t, std::int64_t>> taps(const Shape& index) const {
     std::vector<std::pair<std::int64_t, std::int64_t>> found;
+    found.reserve(y.kernel * x.kernel);
     for (std::int64_t i = 0; i < y.kernel; ++i) {
       for (std::int64_t j = 0; j < x.kernel; ++j) {
         const std::int64_t row = y.source(index.size() == 4 ? index[2] : 0, i);
