@@ -60,7 +60,11 @@ class Browser:
             self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
 
     def type(self, selector, text):
-        self.click(selector)
+        def focus():
+            self.click(selector)  # Chromium may drop a click that comes before its first frame
+            return self.value(f"document.activeElement.matches({selector!r})")
+
+        wait_until(focus)
         self.value("document.activeElement.select()")
         self.call("Input.insertText", text=text)
 
