@@ -2,7 +2,7 @@
 #include <sstream>
 
 #include "command.h"
-#include "core/error.h"
+#include "core/error_kinds.h"
 #include "io/files.h"
 #include "load_models.h"
 #include "precision_option.h"
@@ -21,6 +21,13 @@ std::string id_of(const std::string& model) {
   fs::path path = fs::absolute(model).lexically_normal();
   if (!path.has_filename()) path = path.parent_path();
   return path.extension() == ".onnx" ? path.stem() : path.filename();
+}
+
+bool gpu_is_lost() try {
+  current_device();
+  return false;
+} catch (const GpuLost&) {
+  return true;
 }
 
 class Serve : public Command {
@@ -66,10 +73,13 @@ class Serve : public Command {
     const bool is_ipv6 = host_.find(':') != std::string::npos;
     notice(
         fmt::format("serving on http://{}:{}", is_ipv6 ? "[" + host_ + "]" : host_, socket.port));
-    while (!interrupts.any()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    while (!interrupts.any() && !gpu_is_lost()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
     notice("finishing the accepted requests; another signal stops at once");
     http.drain();
     interrupts.forget();
+    current_device();  // throws if it was lost, so that a supervisor starts a new server
   }
 
   [[nodiscard]] std::string api_key() const {

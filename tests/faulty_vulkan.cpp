@@ -3,9 +3,11 @@
 //   REAL_VULKAN         the library to pass calls on to
 //   LOSE_AT_SUBMISSION  the device is lost in this submission, counted from 1
 //   LOSE_AT_WAIT        the device is lost in the first wait or poll after this many submissions
+//   LOSE_ONCE_EXISTS    the device is lost in the first submission after this file is made
 //   LARGEST_ALLOCATION  more bytes than this are refused
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cstdint>
@@ -46,6 +48,8 @@ decltype(replacement) real;
 
 int submit(Word queue, std::uint32_t count, Word batches, Word fence) {
   ++submissions;
+  const char* const signal_file = std::getenv("LOSE_ONCE_EXISTS");
+  if (signal_file != nullptr && access(signal_file, F_OK) == 0) lost = true;
   if (is_lost_after("LOSE_AT_SUBMISSION")) return device_lost;
   return real<submit>(queue, count, batches, fence);
 }

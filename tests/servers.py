@@ -44,8 +44,8 @@ class Answer:
 
 
 class Server:
-    def __init__(self, shoal, *arguments, env=None):
-        command = [shoal.path, "serve", "--port", 0, "--device", "cpu", "--json", *arguments]
+    def __init__(self, shoal, *arguments, device="cpu", env=None):
+        command = [shoal.path, "serve", "--port", 0, "--device", device, "--json", *arguments]
         self.process = subprocess.Popen(
             list(map(str, command)),
             env=os.environ | {"SHOAL_API_KEY": ""} | (env or {}),

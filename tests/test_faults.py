@@ -1,20 +1,19 @@
 """Each command that writes a result, when the disk, the reader or the GPU fails it."""
 
-import ctypes
 import os
 import resource
 import shutil
 import signal
 import subprocess
 import wave
-from pathlib import Path
 
 import numpy as np
 import ocr_pages
 import pytest
 import speech_mocks
-from conftest import BUILD
+from faulty_vulkan import faulty_gpu
 from gpt_reference import TINY, story
+from servers import PATIENCE, Server
 from test_cli import MODEL
 
 FILE_WRITERS = ["infer", "ocr", "fft", "spectrogram", "say", "compress", "decompress"]
@@ -122,17 +121,6 @@ def test_a_closed_pipe_is_named_if_its_signal_is_ignored(job, closed_pipe, name)
     assert complaint(result).endswith("cannot write standard output: Broken pipe")
 
 
-def faulty_gpu(**faults):
-    """The variables that put `faulty_vulkan.cpp` in front of the driver."""
-    ctypes.CDLL("libvulkan.so.1")
-    real = next(
-        word for word in Path("/proc/self/maps").read_text().split() if "/libvulkan." in word
-    )
-    folders = [str(BUILD / "tests" / "faulty"), *filter(None, [os.getenv("LD_LIBRARY_PATH")])]
-    settings = {name: str(value) for name, value in faults.items()}
-    return {"LD_LIBRARY_PATH": ":".join(folders), "REAL_VULKAN": real, **settings}
-
-
 GPU_FAULTS = [
     pytest.param({"LOSE_AT_SUBMISSION": 1}, "was lost", id="lost in a submission"),
     pytest.param({"LOSE_AT_WAIT": 1}, "was lost", id="lost in a wait"),
@@ -163,7 +151,21 @@ def test_a_gpu_that_fills_during_the_run(shoal, earlier, tmp_path_factory):
     assert "is out of memory for an array of" in complaint(result)
 
 
-def test_the_server_exits_when_its_gpu_is_lost(shoal, inputs):
+def test_the_server_does_not_start_on_a_lost_gpu(shoal, inputs):
     env = faulty_gpu(LOSE_AT_WAIT=1)
     options = ["--port", 0, "--model", inputs / "piper", "--device", "gpu"]
     assert "was lost" in complaint(shoal("serve", *options, status=1, env=env))
+
+
+def test_the_server_answers_and_exits_when_its_gpu_is_lost(shoal, inputs, tmp_path):
+    env = faulty_gpu(LOSE_ONCE_EXISTS=tmp_path / "lost")
+    order = {"input": "Some words."}
+    with Server(shoal, "--model", inputs / "piper", device="gpu", env=env) as server:
+        assert server.ask("/v1/audio/speech", order).status == 200
+        (tmp_path / "lost").touch()
+        answer = server.ask("/v1/audio/speech", order)
+        assert answer.error == (500, "internal_error")
+        assert "was lost" in answer.json()["error"]["message"]
+        _, errors = server.process.communicate(timeout=PATIENCE)
+        assert server.process.returncode == 1
+        assert "was lost" in errors.splitlines()[-1]

@@ -1,9 +1,14 @@
 """The Python package among threads, forks and signals. Each case has a process of its own, so that
 a hang fails it rather than the whole run."""
 
+import os
+import signal
 import subprocess
 import sys
 import textwrap
+
+import pytest
+from faulty_vulkan import faulty_gpu
 
 PRELUDE = """
 import os, signal, sys, threading, traceback
@@ -24,10 +29,14 @@ def in_child(work):
 """
 
 
-def run(script, *arguments):
+def run(script, *arguments, status=0, env=None):
     command = [sys.executable, "-c", PRELUDE + textwrap.dedent(script), *map(str, arguments)]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
-    assert result.returncode == 0, result.stderr
+    env = os.environ | (env or {})
+    result = subprocess.run(
+        command, capture_output=True, text=True, timeout=300, check=False, env=env
+    )
+    assert result.returncode == status, result.stderr
+    return result
 
 
 def test_the_cpu_works_after_forks():
@@ -84,6 +93,37 @@ def test_a_gpu_serves_only_the_process_that_loaded_it():
         in_child(work)
         assert kept[0].tolist()[0][0] == 2
     """)
+
+
+@pytest.mark.parametrize("fault", ["LOSE_AT_SUBMISSION", "LOSE_AT_WAIT"])
+def test_a_program_outlives_its_gpu(fault):
+    script = """
+        shoal.set_default_device("gpu")
+        kept = [shoal.asarray(ONES) + 1]
+        shoal.eval(kept)
+        def fail_each_use():
+            for use in (lambda: [compute() for _ in range(9)], shoal.synchronize, kept[0].tolist):
+                with pytest.raises(RuntimeError, match="was lost"):
+                    use()
+        fail_each_use()
+        from concurrent.futures import ThreadPoolExecutor
+        ThreadPoolExecutor().submit(fail_each_use).result()
+        kept.clear()
+        with shoal.device("cpu"):
+            compute()
+    """
+    run(script, env=faulty_gpu(**{fault: 4}))
+
+
+def test_other_aborts_reach_the_program_s_own_handler():
+    script = """
+        import faulthandler
+        faulthandler.enable()
+        shoal.set_default_device("gpu")
+        compute()
+        os.abort()
+    """
+    assert "Fatal Python error: Aborted" in run(script, status=-signal.SIGABRT).stderr
 
 
 def test_a_fork_amid_work_gives_an_error():

@@ -4,7 +4,7 @@
 
 #include "../say_text.h"
 #include "audio/writer.h"
-#include "core/error.h"
+#include "core/error_kinds.h"
 #include "digest.h"
 
 namespace shoal::cli::server {
@@ -119,6 +119,8 @@ void speak(const Order& order, Channel& channel) {
       send();
       return true;
     });
+  } catch (const GpuLost&) {
+    throw;
   } catch (const Error& error) {
     refuse("voice", error.what());
   }

@@ -39,6 +39,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     raise(PyExc_MemoryError, error);
   } catch (const Forked& error) {
     raise(PyExc_RuntimeError, error);
+  } catch (const GpuLost& error) {
+    raise(PyExc_RuntimeError, error);
   } catch (const hub::Unavailable& error) {
     raise(PyExc_OSError, error);
   } catch (const SystemError& error) {

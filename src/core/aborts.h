@@ -1,21 +1,13 @@
 #pragma once
 
-#include <string>
+#include <functional>
 
 namespace shoal {
 
-/// For calls into a library that aborts where it should report. While this lives, an abort on this
-/// thread deletes unfinished files, prints `message` and exits with status 1, if the program called
-/// `handle_interrupts`.
-class ExplainedAbort {
- public:
-  explicit ExplainedAbort(const std::string& message);
-  ~ExplainedAbort();
-  ExplainedAbort(const ExplainedAbort&) = delete;
-  ExplainedAbort& operator=(const ExplainedAbort&) = delete;
-
- private:
-  const std::string* outer_;
-};
+/// Runs `call` into a library that aborts where it should report, and returns false if it did. No
+/// destructor within the call then runs, and the library must not be called again.
+///
+/// The first use sets a handler for SIGABRT, which leaves any other abort to the one before it.
+[[nodiscard]] bool runs_without_abort(const std::function<void()>& call);
 
 }  // namespace shoal

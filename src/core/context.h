@@ -22,6 +22,8 @@ auto in_context(std::string_view context, const Work& work) {
     throw SystemError(error.number(), fmt::format("{}: {}", context, error.what()));
   } catch (const Forked&) {
     throw;
+  } catch (const GpuLost&) {
+    throw;
   } catch (const Error& error) {
     fail("{}: {}", context, error.what());
   }

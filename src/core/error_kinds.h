@@ -23,6 +23,12 @@ class OutOfMemory : public Error {
   using Error::Error;
 };
 
+/// No GPU can be used again in this process.
+class GpuLost : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The operating system refused a file or a program.
 class SystemError : public Error {
  public:

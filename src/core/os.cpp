@@ -28,7 +28,6 @@
 #include <thread>
 #include <utility>
 
-#include "core/aborts.h"
 #include "core/error_kinds.h"
 #include "core/shape.h"
 
@@ -99,21 +98,6 @@ void clean_up_and_die(int signal) {
   remove_unfinished_files();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
-}
-
-thread_local const std::string* abort_message = nullptr;
-
-void explain_abort(int signal) {
-  if (abort_message == nullptr) {
-    clean_up_and_die(signal);
-    return;
-  }
-  remove_unfinished_files();
-  for (const std::string_view part :
-       std::array<std::string_view, 3>{"shoal: ", *abort_message, "\n"}) {
-    if (write(STDERR_FILENO, part.data(), part.size()) < 0) break;
-  }
-  _exit(1);
 }
 
 std::atomic<int> deferred_signal;
@@ -448,18 +432,12 @@ RemovedOnInterrupt::RemovedOnInterrupt(const fs::path& path) : path_(path) {
 
 RemovedOnInterrupt::~RemovedOnInterrupt() { replace_unfinished_file(path_.c_str(), nullptr); }
 
-ExplainedAbort::ExplainedAbort(const std::string& message)
-    : outer_(std::exchange(abort_message, &message)) {}
-
-ExplainedAbort::~ExplainedAbort() { abort_message = outer_; }
-
 void silence_headless_drivers() {
   if (!environment("XDG_RUNTIME_DIR")) setenv("NODEVICE_SELECT", "1", 0);
 }
 
 void handle_interrupts() {
-  handle({SIGINT, SIGTERM, SIGHUP, SIGPIPE}, clean_up_and_die);
-  handle({SIGABRT}, explain_abort);
+  handle({SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGABRT}, clean_up_and_die);
   std::signal(SIGXFSZ, SIG_IGN);  // a size limit then fails the write, as a full disk does
 }
 
@@ -467,7 +445,7 @@ void handle_interrupts() {
 DeferredInterrupts::DeferredInterrupts() { handle({SIGINT, SIGTERM, SIGHUP, SIGPIPE}, defer); }
 
 DeferredInterrupts::~DeferredInterrupts() {
-  handle_interrupts();
+  handle({SIGINT, SIGTERM, SIGHUP, SIGPIPE}, clean_up_and_die);
   if (any() && std::uncaught_exceptions() == 0) clean_up_and_die(deferred_signal);
 }
 

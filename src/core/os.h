@@ -151,7 +151,7 @@ class RemovedOnInterrupt {
   std::string path_;
 };
 
-/// For programs only: a library leaves signals to its host.
+/// For programs only, and before all else: a library leaves these signals to its host.
 void handle_interrupts();
 
 /// For programs only. While this lives, Ctrl-C and the system's requests to end are only noted, so

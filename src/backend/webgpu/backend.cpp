@@ -55,6 +55,7 @@ class WebGpuBackend final : public Gpu {
   [[nodiscard]] const DeviceInfo& info() const override { return device_.adapter().info; }
 
   Kernel prepare(const Launch& launch) override {
+    claim_drivers();
     if (const std::string_view reason = reason_to_decline(launch, device_.adapter());
         !reason.empty()) {
       notice(fmt::format("{} runs on the CPU instead of {}", reason, info().name));
@@ -112,7 +113,10 @@ class WebGpuBackend final : public Gpu {
     return device_.adapter().limits.maxComputeInvocationsPerWorkgroup;
   }
 
-  Memory allocate(std::size_t bytes) override { return pool_.acquire(bytes); }
+  Memory allocate(std::size_t bytes) override {
+    claim_drivers();
+    return pool_.acquire(bytes);
+  }
 
   const Pipeline& request(const Shader& shader, const Parameters& parameters) override {
     return pipelines_.request(shader, parameters);

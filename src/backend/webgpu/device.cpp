@@ -3,6 +3,7 @@
 #include <array>
 
 #include "backend/webgpu/native.h"
+#include "core/aborts.h"
 #include "core/error_kinds.h"
 #include "core/statistics.h"
 
@@ -24,11 +25,7 @@ constexpr std::string_view memory_remedy = "close other programs that use it, or
 
 }  // namespace
 
-LogicalDevice::LogicalDevice(const Adapter& adapter)
-    : adapter_(adapter),
-      lost_message_(fmt::format("{} was lost, as when its driver resets: "
-                                "try again, or use the CPU",
-                                adapter.info.name)) {
+LogicalDevice::LogicalDevice(const Adapter& adapter) : adapter_(adapter) {
   std::vector<WGPUFeatureName> features;
   if (adapter.timestamps) features.push_back(WGPUFeatureName_TimestampQuery);
   if (adapter.doubles) features.push_back(native::f64_feature());
@@ -99,30 +96,32 @@ void LogicalDevice::map(WGPUBuffer buffer, WGPUMapMode mode, std::size_t bytes, 
 }
 
 /// wgpu-native aborts the program if it submits, polls or gives out mapped memory on a lost device,
-/// or is given commands that it has refused. A failure that is already known is thrown instead.
-ExplainedAbort LogicalDevice::before_fatal_call() {
+/// or is given commands that it has refused. A failure that is already known is thrown first.
+void LogicalDevice::call_guarded(const std::function<void()>& call) {
   check();
-  return ExplainedAbort(lost_message_);
+  if (runs_without_abort(call)) return;
+  abandon_drivers(adapter_.info.name);
+  check();
 }
 
 std::byte* LogicalDevice::writable(WGPUBuffer buffer, std::size_t offset, std::size_t bytes) {
-  const ExplainedAbort explained = before_fatal_call();
-  return static_cast<std::byte*>(wgpuBufferGetMappedRange(buffer, offset, bytes));
+  void* range = nullptr;
+  call_guarded([&] { range = wgpuBufferGetMappedRange(buffer, offset, bytes); });
+  return static_cast<std::byte*>(range);
 }
 
 const std::byte* LogicalDevice::readable(WGPUBuffer buffer, std::size_t bytes) {
-  const ExplainedAbort explained = before_fatal_call();
-  return static_cast<const std::byte*>(wgpuBufferGetConstMappedRange(buffer, 0, bytes));
+  const void* range = nullptr;
+  call_guarded([&] { range = wgpuBufferGetConstMappedRange(buffer, 0, bytes); });
+  return static_cast<const std::byte*>(range);
 }
 
 void LogicalDevice::submit(WGPUCommandBuffer commands) {
-  const ExplainedAbort explained = before_fatal_call();
-  wgpuQueueSubmit(queue(), 1, &commands);
+  call_guarded([&] { wgpuQueueSubmit(queue(), 1, &commands); });
 }
 
 void LogicalDevice::poll(bool block) {
-  const ExplainedAbort explained = before_fatal_call();
-  native::poll(get(), block);
+  call_guarded([&] { native::poll(get(), block); });
 }
 
 void LogicalDevice::wait(const std::function<bool()>& done) {
@@ -139,7 +138,7 @@ void LogicalDevice::record_failure(std::string_view message) {
   const std::scoped_lock lock(mutex_);
   if (!failure_.empty()) return;
   if (tells_of_loss(message)) {
-    failure_ = lost_message_;
+    abandon_drivers(adapter_.info.name);
   } else if (tells_of_exhaustion(message)) {
     failure_ = fmt::format("{} is out of memory: {}", adapter_.info.name, memory_remedy);
   } else {
@@ -148,6 +147,7 @@ void LogicalDevice::record_failure(std::string_view message) {
 }
 
 void LogicalDevice::check() {
+  claim_drivers();
   const std::scoped_lock lock(mutex_);
   if (!failure_.empty()) fail("{}", failure_);
 }

@@ -7,7 +7,6 @@
 #include <string>
 
 #include "backend/webgpu/handles.h"
-#include "core/aborts.h"
 
 namespace shoal::webgpu {
 
@@ -52,10 +51,9 @@ class LogicalDevice {
 
  private:
   void record_failure(std::string_view message);
-  ExplainedAbort before_fatal_call();
+  void call_guarded(const std::function<void()>& call);
 
   const Adapter& adapter_;
-  const std::string lost_message_;
   std::mutex mutex_;
   std::string failure_;
   DeviceHandle device_;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "core/error_kinds.h"
 #include "core/fork.h"
 
 namespace shoal::webgpu {
@@ -9,6 +10,9 @@ namespace {
 
 constexpr int nobody = -1;
 std::atomic<int> owner = nobody;
+std::atomic<const std::string*> lost_gpu_name;
+
+bool drivers_are_inherited() { return owner != nobody && owner != fork_count(); }
 
 }  // namespace
 
@@ -19,9 +23,14 @@ void claim_drivers() {
         "GPU: use the device cpu, or start a new process, as multiprocessing's \"spawn\" method "
         "does");
   }
+  if (const std::string* name = lost_gpu_name) {
+    fail_as<GpuLost>("{} was lost, as when its driver resets: start again, or use the CPU", *name);
+  }
   owner = fork_count();
 }
 
-bool drivers_are_inherited() { return owner != nobody && owner != fork_count(); }
+void abandon_drivers(const std::string& lost_gpu) { lost_gpu_name = &lost_gpu; }
+
+bool drivers_are_usable() { return !drivers_are_inherited() && lost_gpu_name == nullptr; }
 
 }  // namespace shoal::webgpu

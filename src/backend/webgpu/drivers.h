@@ -1,13 +1,20 @@
 #pragma once
 
 // GPU drivers serve only the process that loaded them. A forked child lacks their threads, and
-// shares their connection to the GPU with its parent.
+// shares their connection to the GPU with its parent. They also serve only until a GPU is lost,
+// which may leave wgpu-native amid a panic.
+
+#include <string>
 
 namespace shoal::webgpu {
 
-/// Comes before work that needs the drivers. Throws `Forked` if an ancestor loaded them.
+/// Comes before work that needs the drivers. Throws `Forked` if an ancestor loaded them, and
+/// `GpuLost` after `abandon_drivers`.
 void claim_drivers();
 
-bool drivers_are_inherited();
+/// The name is kept, not copied.
+void abandon_drivers(const std::string& lost_gpu);
+
+bool drivers_are_usable();
 
 }  // namespace shoal::webgpu

@@ -14,7 +14,7 @@ template <auto release>
 struct Release {
   template <class Object>
   void operator()(Object* object) const {
-    if (!drivers_are_inherited()) release(object);
+    if (drivers_are_usable()) release(object);
   }
 };
 
