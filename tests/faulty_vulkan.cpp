@@ -12,6 +12,7 @@
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
+#include <functional>
 #include <limits>
 #include <string_view>
 
@@ -36,9 +37,12 @@ Word setting(const char* name) {
 
 std::atomic<Word> submissions;
 std::atomic<bool> lost;
+std::function<void()> finish_work;
 
+/// A lost device has no work running, so the real one first finishes what it was given.
 bool is_lost_after(const char* name) {
   if (submissions >= setting(name)) lost = true;
+  if (lost) finish_work();
   return lost;
 }
 
@@ -79,6 +83,9 @@ Function replace(Function original) {
 Function look_up_in_device(Word device, const char* text) {
   const Function original = real<look_up_in_device>(device, text);
   const std::string_view name = text;
+  if (name == "vkDeviceWaitIdle") {
+    finish_work = [=] { reinterpret_cast<int (*)(Word)>(original)(device); };
+  }
   if (name == "vkQueueSubmit") return replace<submit>(original);
   if (name.starts_with("vkWaitSemaphores")) return replace<wait>(original);
   if (name.starts_with("vkGetSemaphoreCounterValue")) return replace<poll>(original);

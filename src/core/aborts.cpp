@@ -18,7 +18,7 @@ void on_abort(int signal) {
 }
 
 int catch_aborts() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = on_abort;
   action.sa_flags = SA_NODEFER;  // so that no call has to save the signal mask
   return sigaction(SIGABRT, &action, &earlier_action);
