@@ -115,6 +115,18 @@ def test_a_program_outlives_its_gpu(fault):
     run(script, env=faulty_gpu(**{fault: 4}))
 
 
+@pytest.mark.parametrize("pause", [0.05, 0.1, 0.15, 0.2])
+def test_a_program_may_end_while_its_gpu_works(pause):
+    script = """
+        import time
+        shoal.set_default_device("gpu")
+        x = shoal.asarray(np.ones((64, 1000), np.float32))
+        shoal.eval([shoal.fft.fft(x, n=n) for n in (512, 1000, 360)])
+        time.sleep(float(sys.argv[1]))
+    """
+    run(script, pause, env={"MESA_SHADER_CACHE_DISABLE": "true"})
+
+
 def test_other_aborts_reach_the_program_s_own_handler():
     script = """
         import faulthandler

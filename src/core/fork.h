@@ -41,6 +41,13 @@ class ForkAware {
     mutex_.lock();
   }
 
+  bool try_lock() {
+    AtWork::begin();
+    if (mutex_.try_lock()) return true;
+    AtWork::end();
+    return false;
+  }
+
   void unlock() {
     mutex_.unlock();
     AtWork::end();

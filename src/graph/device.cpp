@@ -26,6 +26,28 @@ std::map<std::string, Backend*>& open_gpus() {
   return *backends;
 }
 
+/// A software driver works on threads of this process, which crash if exit destroys its static
+/// objects under them.
+void finish_software_work() try {
+  // A thread that holds the lock at exit may never run again.
+  const std::unique_lock lock(evaluation_mutex(), std::try_to_lock);
+  if (!lock) return;
+  for (const auto& [id, backend] : open_gpus()) {
+    if (backend->info().software) backend->synchronize();
+  }
+} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): nobody is left to tell
+}
+
+/// The driver makes such objects at any time, so `atexit` could come too late. The objects of the
+/// thread that loads Shoal, as a rule the main one, go before them all.
+[[maybe_unused]] const bool finishes_at_exit = [] {
+  struct Finisher {
+    ~Finisher() { finish_software_work(); }
+  };
+  thread_local const Finisher finisher;
+  return true;
+}();
+
 Backend& open_gpu(const std::vector<DeviceInfo>& gpus, std::size_t index) {
   webgpu::claim_drivers();
   const auto found = open_gpus().find(gpus[index].id);

@@ -160,9 +160,9 @@ Plan evaluate_on(Backend& (*backend)(), std::span<const Array> roots,
 
 }  // namespace
 
-std::unique_lock<ForkAware<std::recursive_mutex>> evaluation_lock() {
+ForkAware<std::recursive_mutex>& evaluation_mutex() {
   static ForkAware<std::recursive_mutex> mutex;
-  return std::unique_lock(mutex);
+  return mutex;
 }
 
 Plan evaluate(std::span<const Array> roots, std::span<const Array> parameters) {

@@ -11,7 +11,8 @@ namespace shoal {
 
 /// One thread at a time plans, runs kernels or touches a storage. Kernels fill the machine on their
 /// own, so little is lost.
-std::unique_lock<ForkAware<std::recursive_mutex>> evaluation_lock();
+ForkAware<std::recursive_mutex>& evaluation_mutex();
+inline auto evaluation_lock() { return std::unique_lock(evaluation_mutex()); }
 
 /// Evaluates `roots` and returns the plan that did it. Its first outputs are the roots, and it can
 /// be replayed with other storages in place of those of `parameters`.
