@@ -72,12 +72,14 @@ std::string plain_forms(std::string_view text) {
   // NFKC would make "102" of "10²" and "1o" of "1º", and take Thai and Lao vowels apart.
   static const icu::UnicodeSet changeable = checked(
       [](UErrorCode& status) { return icu::UnicodeSet(u"[^\\p{No}ºª´™\u0E33\u0EB3]", status); });
-  const icu::FilteredNormalizer2 form(*checked(icu::Normalizer2::getNFKCInstance), changeable);
-  return normalize(form, to_icu(text));
+  static const icu::Normalizer2* const nfkc = checked(icu::Normalizer2::getNFKCInstance);
+  return normalize(icu::FilteredNormalizer2(*nfkc, changeable), to_icu(text));
 }
 
 std::u32string decompose(std::u32string_view text) {
-  return to_utf32(normalize(*checked(icu::Normalizer2::getNFDInstance), to_icu(text)));
+  // ICU makes it once too, but in a way that the thread sanitizer cannot see.
+  static const icu::Normalizer2* const nfd = checked(icu::Normalizer2::getNFDInstance);
+  return to_utf32(normalize(*nfd, to_icu(text)));
 }
 
 struct Regex::Compiled {
