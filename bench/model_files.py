@@ -1,6 +1,7 @@
 """Where the cases' models lie in the folder of --models. A missing one is fetched or exported."""
 
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -25,7 +26,21 @@ def from_hub(settings: Settings, name: str) -> Path:
     cache = settings.models / "hub"
     if not (file := cache / "shoal" / path).exists():
         output_of("env", f"HF_HUB_CACHE={cache}", settings.program(), "models", "pull", short_name)
+    if name.startswith("kokoro"):
+        add_kokoro_voice(settings, file.parent.parent / "voices" / "af_heart.bin")
     return file
+
+
+def add_kokoro_voice(settings: Settings, voice: Path) -> None:
+    """From its makers' package, since not every mirror of the hub has the voices."""
+    if voice.exists():
+        return
+    archive = output_of("npm", "pack", "--pack-destination", settings.scratch, "kokoro-js@1.2.1")
+    with tarfile.open(settings.scratch / archive.strip()) as package:
+        member = package.extractfile(f"package/voices/{voice.name}")
+        assert member
+        voice.parent.mkdir(exist_ok=True)
+        voice.write_bytes(member.read())
 
 
 def ocr_folder(settings: Settings, version: str) -> Path:
