@@ -5,7 +5,7 @@ import statistics
 from importlib.metadata import version
 
 import numpy as np
-from harness import Array, CaseError, Notes, Result, Settings, Times, output_of
+from harness import Array, CaseError, Notes, Result, Settings, Times, output_of, pooled
 
 RELATIVE_BOUND = 1e-3
 ROUNDS = 7
@@ -28,16 +28,19 @@ def measured(settings: Settings, field: Array, threads: int) -> dict[str, Times]
 def against_sperr(settings: Settings, field: Array) -> dict[str, Result]:
     from codec_peers import sperr
 
-    ours = measured(settings, field, 1)
     span = float(np.ptp(field.astype(np.float64)))
-    theirs = sperr(field, RELATIVE_BOUND * span, ROUNDS)
-    results = {}
-    for action, times in (("encode", theirs.encode_ms), ("decode", theirs.decode_ms)):
-        own = ours[f"{action}_ms"]
-        notes: Notes = {"MB/s": field.nbytes / statistics.median(own) / 1e3}
-        versions = {"hdf5plugin": version("hdf5plugin")}
+    versions = {"hdf5plugin": version("hdf5plugin")}
+    turns: dict[str, list[Result]] = {"encode": [], "decode": []}
+    for _ in range(settings.turns):
+        ours = measured(settings, field, 1)
+        theirs = sperr(field, RELATIVE_BOUND * span, ROUNDS)
         error = ours["error"][0] / span
-        results[action] = Result("one thread", "SPERR", own, times, error, notes, versions)
+        for action, times in (("encode", theirs.encode_ms), ("decode", theirs.decode_ms)):
+            own = ours[f"{action}_ms"]
+            turns[action].append(Result("one thread", "SPERR", own, times, error, {}, versions))
+    results = {action: pooled(own) for action, own in turns.items()}
+    for result in results.values():
+        result.notes["MB/s"] = field.nbytes / statistics.median(result.shoal_ms) / 1e3
     return results
 
 

@@ -81,8 +81,10 @@ def against_scipy(settings: Settings, transform: Transform, signal: Array, shoal
     exact = peer(signal.astype(np.promote_types(signal.dtype, np.float64)))
     checked_error("SciPy", peer(signal), exact, transform.limit)
     error = checked_error("Shoal", shoal.outputs["y"], exact, transform.limit)
-    ours = shoal.warm_times(1, settings.rounds)
-    theirs = warm_times(lambda: peer(signal), settings.rounds)
+    ours, theirs = settings.in_turns(
+        lambda rounds: shoal.warm_times(1, rounds),
+        lambda rounds: warm_times(lambda: peer(signal), rounds),
+    )
     versions = {"scipy": scipy.__version__}
     return Result(transform.describe(signal), "SciPy", ours, theirs, error, {}, versions)
 

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from harness import CaseError, Notes, Result, Settings, Times, output_of
+from harness import CaseError, Notes, Result, Settings, Times, output_of, pooled
 from model_files import from_hub
 
 Report = dict[str, Any]
@@ -45,6 +45,10 @@ def with_device_memory(run: Callable[[], Report]) -> Report:
 
 
 def train(settings: Settings) -> Result:
+    return pooled([train_once(settings) for _ in range(settings.turns)])
+
+
+def train_once(settings: Settings) -> Result:
     """The error is that between the losses."""
     if settings.text is None:
         raise CaseError("this case needs --text")

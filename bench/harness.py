@@ -4,7 +4,7 @@ import json
 import subprocess
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -16,6 +16,7 @@ Times: TypeAlias = list[float]  # in milliseconds
 Notes: TypeAlias = dict[str, float]  # by unit
 
 WARM_ROUNDS = 3
+CPU_TURNS = 5
 
 
 class CaseError(Exception):
@@ -39,6 +40,20 @@ class Settings:
     def on_gpu(self) -> bool:
         return self.device != "cpu"
 
+    @property
+    def turns(self) -> int:
+        """A shared CPU's speed drifts within seconds, so the sides alternate. A GPU is at its best
+        under steady work."""
+        return 1 if self.on_gpu else min(CPU_TURNS, self.rounds)
+
+    def in_turns(self, *sides: Callable[[int], Times]) -> list[Times]:
+        """Each side gives the warm times of as many rounds as it is asked for."""
+        times: list[Times] = [[] for _ in sides]
+        for _ in range(self.turns):
+            for own, side in zip(times, sides, strict=True):
+                own.extend(side(self.rounds // self.turns))
+        return times
+
     def program(self, name: str = "shoal") -> Path:
         return self.build / "bin" / name
 
@@ -60,6 +75,12 @@ class Result:
     error: float  # relative L2, unless the case says otherwise
     notes: Notes = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
+
+
+def pooled(turns: Sequence[Result]) -> Result:
+    """The first, with the times of all."""
+    shoal_ms = [ms for turn in turns for ms in turn.shoal_ms]
+    return replace(turns[0], shoal_ms=shoal_ms, peer_ms=[ms for t in turns for ms in t.peer_ms])
 
 
 def output_of(*command: object, given: str = "") -> str:

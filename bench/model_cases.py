@@ -2,6 +2,7 @@
 
 import statistics
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -71,16 +72,16 @@ def against_peer(settings: Settings, name: str) -> Result:
     model, inputs, work = model_and_inputs(settings, name)
     expected = reference(settings, model, inputs)
     notes: Notes = {}
-    with start_shoal(settings, model, inputs) as shoal:
+    with (
+        start_shoal(settings, model, inputs) as shoal,
+        start_peer(settings, model, inputs, settings.on_gpu) as peer,
+    ):
         error = worst_error("Shoal", shoal, expected, MODEL_LIMIT)
-        ours = shoal.warm_times(inputs, settings.rounds)
+        worst_error("the peer", peer, expected, MODEL_LIMIT)
+        theirs, ours = settings.in_turns(*(partial(s.warm_times, inputs) for s in (peer, shoal)))
         if settings.on_gpu:
             notes["ms on the device"] = statistics.median(shoal.warm_times(settings.calls, 5))
-        our_report = shoal.finish()
-    with start_peer(settings, model, inputs, settings.on_gpu) as peer:
-        worst_error("the peer", peer, expected, MODEL_LIMIT)
-        theirs = peer.warm_times(inputs, settings.rounds)
-        their_report = peer.finish()
+        our_report, their_report = shoal.finish(), peer.finish()
     if not settings.on_gpu:
         notes["MB"] = our_report["peak_memory_bytes"] / 1e6
         notes["MB for the peer"] = their_report["peak_memory_bytes"] / 1e6
@@ -90,12 +91,15 @@ def against_peer(settings: Settings, name: str) -> Result:
 def against_f32(settings: Settings, name: str) -> Result:
     model, inputs, work = model_and_inputs(settings, name)
     expected = reference(settings, model, inputs)
-    times, errors, notes = {}, {}, {}
-    for precision, limit in (("f16", F16_LIMIT), ("f32", MODEL_LIMIT)):
-        with start_shoal(settings, model, inputs, precision) as shoal:
-            errors[precision] = worst_error(precision, shoal, expected, limit)
-            times[precision] = shoal.warm_times(inputs, settings.rounds)
-            peak = shoal.finish()["peak_memory_bytes"]
+    notes: Notes = {}
+    with (
+        start_shoal(settings, model, inputs, "f16") as half,
+        start_shoal(settings, model, inputs, "f32") as whole,
+    ):
+        error = worst_error("f16", half, expected, F16_LIMIT)
+        worst_error("f32", whole, expected, MODEL_LIMIT)
+        ours, theirs = settings.in_turns(*(partial(s.warm_times, inputs) for s in (half, whole)))
         if not settings.on_gpu:
-            notes[f"MB in {precision}"] = peak / 1e6
-    return Result(work, "Shoal in f32", times["f16"], times["f32"], errors["f16"], notes)
+            notes["MB in f16"] = half.finish()["peak_memory_bytes"] / 1e6
+            notes["MB in f32"] = whole.finish()["peak_memory_bytes"] / 1e6
+    return Result(work, "Shoal in f32", ours, theirs, error, notes)
