@@ -82,8 +82,9 @@ def against_scipy(settings: Settings, transform: Transform, signal: Array, shoal
     checked_error("SciPy", peer(signal), exact, transform.limit)
     error = checked_error("Shoal", shoal.outputs["y"], exact, transform.limit)
     ours, theirs = settings.in_turns(
-        lambda rounds: shoal.warm_times(1, rounds),
-        lambda rounds: warm_times(lambda: peer(signal), rounds),
+        [1] * settings.rounds,
+        shoal.times_after_warming,
+        lambda calls: warm_times(lambda: peer(signal), len(calls)),
     )
     versions = {"scipy": scipy.__version__}
     return Result(transform.describe(signal), "SciPy", ours, theirs, error, {}, versions)

@@ -1,6 +1,7 @@
 """What the cases share: settings, results, checks, and ways to run Shoal."""
 
 import json
+import math
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 Times: TypeAlias = list[float]  # in milliseconds
 Notes: TypeAlias = dict[str, float]  # by unit
+Side: TypeAlias = Callable[[Sequence[object]], Times]
 
 WARM_ROUNDS = 3
 CPU_TURNS = 5
@@ -46,12 +48,13 @@ class Settings:
         under steady work."""
         return 1 if self.on_gpu else min(CPU_TURNS, self.rounds)
 
-    def in_turns(self, *sides: Callable[[int], Times]) -> list[Times]:
-        """Each side gives the warm times of as many rounds as it is asked for."""
+    def in_turns(self, lines: Sequence[object], *sides: Side) -> list[Times]:
+        """Each side's times for `lines`, which it is given a few at a time."""
         times: list[Times] = [[] for _ in sides]
-        for _ in range(self.turns):
+        step = math.ceil(len(lines) / self.turns)
+        for start in range(0, len(lines), step):
             for own, side in zip(times, sides, strict=True):
-                own.extend(side(self.rounds // self.turns))
+                own.extend(side(lines[start : start + step]))
         return times
 
     def program(self, name: str = "shoal") -> Path:
@@ -139,8 +142,16 @@ class Driver:
         print(*lines, sep="\n", file=self._process.stdin, flush=True)
         return [float(self._answer()) for _ in lines]
 
+    def times_after_warming(self, lines: Sequence[object]) -> Times:
+        return self.times([lines[0]] * WARM_ROUNDS + list(lines))[WARM_ROUNDS:]
+
+    def times_after_pause(self, lines: Sequence[object]) -> Times:
+        """For work that cannot be repeated to warm up: the other side's threads fall asleep."""
+        time.sleep(0.2)
+        return self.times(lines)
+
     def warm_times(self, line: object, rounds: int) -> Times:
-        return self.times([line] * (WARM_ROUNDS + rounds))[WARM_ROUNDS:]
+        return self.times_after_warming([line] * rounds)
 
     def finish(self) -> dict[str, Any]:
         assert self._process.stdin

@@ -2,7 +2,6 @@
 
 import statistics
 import sys
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -78,7 +77,9 @@ def against_peer(settings: Settings, name: str) -> Result:
     ):
         error = worst_error("Shoal", shoal, expected, MODEL_LIMIT)
         worst_error("the peer", peer, expected, MODEL_LIMIT)
-        theirs, ours = settings.in_turns(*(partial(s.warm_times, inputs) for s in (peer, shoal)))
+        theirs, ours = settings.in_turns(
+            [inputs] * settings.rounds, peer.times_after_warming, shoal.times_after_warming
+        )
         if settings.on_gpu:
             notes["ms on the device"] = statistics.median(shoal.warm_times(settings.calls, 5))
         our_report, their_report = shoal.finish(), peer.finish()
@@ -98,7 +99,9 @@ def against_f32(settings: Settings, name: str) -> Result:
     ):
         error = worst_error("f16", half, expected, F16_LIMIT)
         worst_error("f32", whole, expected, MODEL_LIMIT)
-        ours, theirs = settings.in_turns(*(partial(s.warm_times, inputs) for s in (half, whole)))
+        ours, theirs = settings.in_turns(
+            [inputs] * settings.rounds, half.times_after_warming, whole.times_after_warming
+        )
         if not settings.on_gpu:
             notes["MB in f16"] = half.finish()["peak_memory_bytes"] / 1e6
             notes["MB in f32"] = whole.finish()["peak_memory_bytes"] / 1e6

@@ -1,9 +1,7 @@
 """Speech models from tokens to samples on the host, on sentences of lengths not seen before."""
 
 import dataclasses
-import math
 import statistics
-import time
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +9,6 @@ import onnx
 from harness import (
     Array,
     CaseError,
-    Driver,
     Notes,
     Result,
     Settings,
@@ -64,17 +61,6 @@ def first_audio_times(settings: Settings, model: Path) -> Times:
     return list(map(float, waits[len(WARMING) :]))
 
 
-def in_turns(settings: Settings, files: list[Path], *sides: Driver) -> list[Times]:
-    """No sentence can be repeated to warm up, so a pause lets the other side's threads sleep."""
-    times: list[Times] = [[] for _ in sides]
-    step = math.ceil(len(files) / settings.turns)
-    for start in range(0, len(files), step):
-        for own, side in zip(times, sides, strict=True):
-            time.sleep(0.2)
-            own.extend(side.times(files[start : start + step]))
-    return times
-
-
 def speech(settings: Settings, name: str) -> Result:
     """Times are for each second of audio, so their spread is mostly that of the lengths."""
     model = from_hub(settings, name)
@@ -89,7 +75,8 @@ def speech(settings: Settings, name: str) -> Result:
         start_shoal(settings, model, first) as shoal,
         start_peer(settings, model, first, settings.on_gpu) as peer,
     ):
-        ours, theirs = (np.array(own[timed]) for own in in_turns(settings, files, shoal, peer))
+        times = settings.in_turns(files, shoal.times_after_pause, peer.times_after_pause)
+        ours, theirs = (np.array(own[timed]) for own in times)
         report, versions = shoal.finish(), peer.finish()["versions"]
     seconds = np.array(report["output_sizes"][timed]) / family.sample_rate
     notes: Notes = {"× real time": 1e3 * seconds.sum() / ours.sum()}
