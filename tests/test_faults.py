@@ -169,3 +169,25 @@ def test_the_server_answers_and_exits_when_its_gpu_is_lost(shoal, inputs, tmp_pa
         _, errors = server.process.communicate(timeout=PATIENCE)
         assert server.process.returncode == 1
         assert "was lost" in errors.splitlines()[-1]
+
+
+def test_the_server_does_not_blame_an_upload_for_its_full_disk(shoal, ppocr_v4, tmp_path):
+    ocr_pages.block(["Some words."]).image.save(tmp_path / "page.pdf")
+    with Server(shoal, "--ocr-model", ppocr_v4) as server:
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, 0))
+        answer = server.ask("/v1/ocr", (tmp_path / "page.pdf").read_bytes())
+    assert answer.error == (500, "internal_error")
+    assert answer.json()["error"]["message"].endswith("copy of the PDF: File too large")
+
+
+def test_the_server_does_not_blame_a_voice_for_a_missing_program(shoal, inputs, tmp_path):
+    espeak = tmp_path / "espeak-ng"
+    relay = 'while read -r line; do case $line in *[Cc]rash*) exit;; esac; echo "$line"; done'
+    espeak.write_text(f'#!/bin/sh\n{relay} | {shutil.which("espeak-ng")} "$@"\n')
+    espeak.chmod(0o755)
+    with Server(shoal, "--model", inputs / "piper", env={"PATH": str(tmp_path)}) as server:
+        assert server.ask("/v1/audio/speech", {"input": "Crash."}).status == 500
+        espeak.unlink()
+        answer = server.ask("/v1/audio/speech", {"input": "Some words."})
+    assert answer.error == (500, "internal_error")
+    assert "install espeak-ng" in answer.json()["error"]["message"]

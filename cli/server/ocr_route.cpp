@@ -1,7 +1,7 @@
 #include "ocr_route.h"
 
 #include "../ocr_format.h"
-#include "core/error.h"
+#include "core/error_kinds.h"
 
 namespace shoal::cli::server {
 namespace {
@@ -38,6 +38,8 @@ FormField take_upload(Request& request) {
 
 std::optional<Image> next_page(ImageReader& pages) try {
   return pages.next();
+} catch (const MachineError&) {
+  throw;
 } catch (const Unsupported& error) {
   throw HttpError(415, "unsupported_file", error.what(), "file");
 } catch (const Error& error) {

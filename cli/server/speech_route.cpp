@@ -119,7 +119,7 @@ void speak(const Order& order, Channel& channel) {
       send();
       return true;
     });
-  } catch (const GpuLost&) {
+  } catch (const MachineError&) {
     throw;
   } catch (const Error& error) {
     refuse("voice", error.what());

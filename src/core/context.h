@@ -7,11 +7,10 @@
 
 namespace shoal {
 
-/// Runs `work`, and puts `context` before the message of any error, which keeps its kind.
-template <class Work>
-auto in_context(std::string_view context, const Work& work) {
+/// Throws the error that is being handled, with `context` before its message. It keeps its kind.
+[[noreturn]] inline void rethrow_in(std::string_view context) {
   try {
-    return work();
+    throw;
   } catch (const Unsupported& error) {
     unsupported("{}: {}", context, error.what());
   } catch (const BadIndex& error) {
@@ -24,8 +23,20 @@ auto in_context(std::string_view context, const Work& work) {
     throw;
   } catch (const GpuLost&) {
     throw;
+  } catch (const MachineError& error) {
+    fail_as<MachineError>("{}: {}", context, error.what());
   } catch (const Error& error) {
     fail("{}: {}", context, error.what());
+  }
+}
+
+/// Runs `work`, and puts `context` before the message of any error.
+template <class Work>
+auto in_context(std::string_view context, const Work& work) {
+  try {
+    return work();
+  } catch (const Error&) {
+    rethrow_in(context);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Errors that a language binding tells apart.
+// Errors that a language binding or the server tells apart.
 
 #include <string>
 
@@ -18,21 +18,27 @@ class BadAxis : public Error {
   using Error::Error;
 };
 
-class OutOfMemory : public Error {
+/// The same input could succeed at another time, or on another machine.
+class MachineError : public Error {
  public:
   using Error::Error;
+};
+
+class OutOfMemory : public MachineError {
+ public:
+  using MachineError::MachineError;
 };
 
 /// No GPU can be used again in this process.
-class GpuLost : public Error {
+class GpuLost : public MachineError {
  public:
-  using Error::Error;
+  using MachineError::MachineError;
 };
 
 /// The operating system refused a file or a program.
-class SystemError : public Error {
+class SystemError : public MachineError {
  public:
-  SystemError(int number, const std::string& message) : Error(message), number_(number) {}
+  SystemError(int number, const std::string& message) : MachineError(message), number_(number) {}
 
   /// A value of `errno`.
   [[nodiscard]] int number() const { return number_; }

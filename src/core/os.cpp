@@ -152,7 +152,7 @@ int spawn(std::vector<std::string>& words, std::array<int, 3> streams, int& id) 
 struct Pipe {
   Pipe() {
     std::array<int, 2> ends = {};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("cannot make a pipe: {}", std::strerror(errno));
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) cannot("make", "a pipe", errno);
     reading.reset(fdopen(ends[0], "rb"));
     writing.reset(fdopen(ends[1], "wb"));
   }

@@ -1,11 +1,10 @@
 #include "gpt/metrics.h"
 
 #include <cerrno>
-#include <cstring>
 #include <fstream>
 #include <sstream>
 
-#include "core/error.h"
+#include "core/error_kinds.h"
 #include "image/encode.h"
 #include "io/files.h"
 
@@ -44,13 +43,13 @@ Metrics::Metrics(const std::filesystem::path& folder, std::int64_t steps)
   }
   write_file(table_, kept);
   file_.reset(std::fopen(table_.c_str(), "ab"));
-  if (!file_) fail("cannot write {}: {}", table_.string(), std::strerror(errno));
+  if (!file_) cannot("write", table_.string(), errno);
 }
 
 void Metrics::add(const Measurement& row) {
   rows_.push_back(row);
   if (std::fputs(format_row(row).c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0) {
-    fail("cannot write {}: {}", table_.string(), std::strerror(errno));
+    cannot("write", table_.string(), errno);
   }
 }
 

@@ -8,7 +8,7 @@
 #include <deque>
 #include <numeric>
 
-#include "core/error.h"
+#include "core/error_kinds.h"
 #include "gpt/footprint.h"
 #include "gpt/metrics.h"
 #include "gpt/run.h"
@@ -116,8 +116,7 @@ class Training {
     if (!std::isfinite(row.loss)) fail_diverged("the loss");
     if (is_due(recipe_.eval_every)) row.val_loss = validate();
     record(row);
-  } catch (const Error& error) {
-    if (std::string_view(error.what()).find("out of memory") == std::string_view::npos) throw;
+  } catch (const OutOfMemory& error) {
     fail_too_large(error.what());
   }
 

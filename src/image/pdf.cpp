@@ -3,10 +3,9 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstring>
 #include <sstream>
 
-#include "core/error.h"
+#include "core/error_kinds.h"
 #include "core/os.h"
 #include "image/formats.h"
 
@@ -37,7 +36,7 @@ std::string first_error(const std::string& errors, const std::string& known = ""
 
 ProgramResult run_poppler(std::vector<std::string> words, std::FILE* file) {
   words.emplace_back("/dev/stdin");
-  if (std::fseek(file, 0, SEEK_SET) != 0) fail("cannot reread the PDF: {}", std::strerror(errno));
+  if (std::fseek(file, 0, SEEK_SET) != 0) cannot("reread", "the PDF", errno);
   ProgramResult result;
   try {
     result = run_program(std::move(words), file, time_limit, max_output);
@@ -112,7 +111,7 @@ PdfPages::PdfPages(Bytes file) : state_(std::make_unique<State>()) {
   std::FILE* copy = state_->copy.get();
   if (copy == nullptr || std::fwrite(file.data(), 1, file.size(), copy) != file.size() ||
       std::fflush(copy) != 0) {
-    fail("cannot make a temporary copy of the PDF: {}", std::strerror(errno));
+    cannot("make", "a temporary copy of the PDF", errno);
   }
   ProgramResult listing = run_poppler({"pdfinfo", "-f", "1", "-l", "999999999"}, copy);
   state_->sizes = page_sizes(listing.output);

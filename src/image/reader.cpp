@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/error.h"
+#include "core/context.h"
 #include "core/os.h"
 #include "image/formats.h"
 #include "io/files.h"
@@ -93,13 +93,12 @@ struct ImageReader::State {
     }
     if (!pdf) return tiff ? tiff->next() : std::nullopt;
     std::optional<Image> image = pdf->next();
-    if (!pdf->flaw().empty()) notice(describe("part of the page may be missing: " + pdf->flaw()));
+    if (!pdf->flaw().empty()) notice(place() + ": part of the page may be missing: " + pdf->flaw());
     return image;
   }
 
-  [[nodiscard]] std::string describe(std::string_view trouble) const {
-    return page == 1 && !pdf ? fmt::format("{}: {}", name, trouble)
-                             : fmt::format("{}, page {}: {}", name, page, trouble);
+  [[nodiscard]] std::string place() const {
+    return page == 1 && !pdf ? name : fmt::format("{}, page {}", name, page);
   }
 
   std::string name;
@@ -134,10 +133,8 @@ std::optional<Image> ImageReader::next() {
     std::optional<Image> page = state_->next();
     if (state_->mapped) state_->mapped->drop_pages();
     return page;
-  } catch (const Unsupported& error) {
-    throw Unsupported(state_->describe(error.what()));
-  } catch (const Error& error) {
-    throw Error(state_->describe(error.what()));
+  } catch (const Error&) {
+    rethrow_in(state_->place());
   }
 }
 

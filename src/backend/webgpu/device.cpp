@@ -136,20 +136,22 @@ void LogicalDevice::wait(const std::function<bool()>& done) {
 
 void LogicalDevice::record_failure(std::string_view message) {
   const std::scoped_lock lock(mutex_);
-  if (!failure_.empty()) return;
+  if (failure_) return;
   if (tells_of_loss(message)) {
     abandon_drivers(adapter_.info.name);
   } else if (tells_of_exhaustion(message)) {
-    failure_ = fmt::format("{} is out of memory: {}", adapter_.info.name, memory_remedy);
+    failure_ = std::make_exception_ptr(
+        OutOfMemory(fmt::format("{} is out of memory: {}", adapter_.info.name, memory_remedy)));
   } else {
-    failure_ = fmt::format("{} failed: {}", adapter_.info.name, message);
+    failure_ = std::make_exception_ptr(
+        MachineError(fmt::format("{} failed: {}", adapter_.info.name, message)));
   }
 }
 
 void LogicalDevice::check() {
   claim_drivers();
   const std::scoped_lock lock(mutex_);
-  if (!failure_.empty()) fail("{}", failure_);
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 }  // namespace shoal::webgpu

@@ -2,6 +2,7 @@
 
 #include <shoal/device.h>
 
+#include <exception>
 #include <functional>
 #include <mutex>
 #include <string>
@@ -55,7 +56,7 @@ class LogicalDevice {
 
   const Adapter& adapter_;
   std::mutex mutex_;
-  std::string failure_;
+  std::exception_ptr failure_;
   DeviceHandle device_;
   QueueHandle queue_;
 };
