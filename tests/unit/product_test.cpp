@@ -104,6 +104,16 @@ TEST_P(EachDevice, EpiloguesOfLargeTiles) {
   EXPECT_AGREES(product(12) + sample({1367, 380}));
 }
 
+// These fill a GPU best with its medium tile: whole, ragged in every way, and with a split depth.
+TEST_P(GpuOnly, MediumTiles) {
+  const auto product = [](std::int64_t depth, std::int64_t columns) {
+    return matmul(sample({701, depth}), constant(sample({depth, columns})));
+  };
+  EXPECT_AGREES(product(256, 1500) + constant(sample({1500})) + sample({701, 1500}));
+  EXPECT_AGREES(call("gelu", product(259, 1499) + constant(sample({1499}))));
+  EXPECT_AGREES(product(1020, 380));
+}
+
 TEST_P(EachType, EpiloguesOfAnotherType) {
   // Small whole numbers make the product exact, so that the cast has one right answer.
   const auto whole = [](const Shape& shape) {

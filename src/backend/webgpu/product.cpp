@@ -1,5 +1,7 @@
 // Chooses how a matmul or a convolution is divided among workgroups.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "backend/webgpu/expression.h"
@@ -47,7 +49,7 @@ class Planner {
         columns_vary_(launch.sizes_vary && !launch.inputs[1].constant && !work.windowed),
         a_in_quads_(a_.lies_in_quads()),
         small_(small_tile(columns_vary_ ? 64 : depth_)),
-        large_(choose_large()) {
+        larger_(choose_larger()) {
     const bool half_b = b.dtype == DType::f16;
     if (half_b) base_.bindings[1].element = "vec2u";
     base_.set("half_b", half_b);
@@ -61,10 +63,10 @@ class Planner {
 
     Variant variant{small_, aligned};
     Split split = split_for(small_);
-    if (large_.aligned == aligned && (large_.gathers || large_.turned || a_in_quads_) &&
-        (!large_.plain || has_plain_views(launch_, 2, row_length()))) {
-      if (const Split other = split_for(*large_.tile); other.microseconds < split.microseconds) {
-        variant = large_;
+    for (const Variant& larger : larger_) {
+      if (!suits(larger)) continue;
+      if (const Split other = split_for(*larger.tile); other.microseconds < split.microseconds) {
+        variant = larger;
         split = other;
       }
     }
@@ -82,12 +84,10 @@ class Planner {
   /// Requests every pipeline that `plan` could choose for other numbers of rows, so that a warm
   /// model compiles nothing. Without constant weights, the columns may change as well.
   void request_alternatives() {
-    const Shader largest = shader(large_);
-    if (!gpu_.is_new(largest.key({}) + std::to_string(small_.depth) +
-                     (columns_vary_ ? "any columns" : "")))
-      return;
+    const std::string others = fmt::format("{} {} {}", larger_.size(), small_.depth, columns_vary_);
+    if (!gpu_.is_new(shader(larger_.front()).key({}) + others)) return;
     const Parameters tiled = tiled_parameters(work_.passes.front(), small_, 1);
-    gpu_.request(largest, tiled);
+    for (const Variant& larger : larger_) gpu_.request(shader(larger), tiled);
     for (const bool aligned : {true, false}) {
       if (!columns_vary_ && aligned != whole_quads(columns_)) continue;
       gpu_.request(shader({small_, aligned}), tiled);
@@ -124,6 +124,25 @@ class Planner {
             .turned = turned,
             .ragged = depth_ % tile.depth != 0,
             .plain = plain && whole_quads(columns_)};
+  }
+
+  /// Each costs a pipeline, so only a matmul as wide as a transformer's gets the medium tile too.
+  [[nodiscard]] std::vector<Variant> choose_larger() const {
+    constexpr std::int64_t wide = 256;
+    const Variant large = choose_large();
+    if (work_.windowed || columns_vary_ || large.turned || std::min(columns_, depth_) < wide) {
+      return {large};
+    }
+    Variant medium = large;
+    medium.tile = medium_tile;
+    medium.ragged = depth_ % medium_tile.depth != 0;
+    return {large, medium};
+  }
+
+  [[nodiscard]] bool suits(const Variant& variant) const {
+    return variant.aligned == whole_quads(columns_) &&
+           (variant.gathers || variant.turned || a_in_quads_) &&
+           (!variant.plain || has_plain_views(launch_, 2, row_length()));
   }
 
   [[nodiscard]] std::int64_t row_length() const {
@@ -271,7 +290,7 @@ class Planner {
   bool columns_vary_;
   bool a_in_quads_;
   Tile small_;
-  Variant large_;
+  std::vector<Variant> larger_;
   Shader base_{"", {}, {{"a", DType::f32}, {"b", DType::f32}}};
 };
 

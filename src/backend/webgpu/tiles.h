@@ -25,6 +25,8 @@ struct Tile {
 
 /// The widest and deepest tile that wastes little on padding.
 Tile large_tile(std::int64_t columns, std::int64_t depth);
+/// For a wide, deep matmul whose large tiles would leave some cores with twice the work of others.
+inline constexpr Tile medium_tile{16, 8, 4, 2, 16};
 /// For outputs too small to give every core a large tile.
 Tile small_tile(std::int64_t depth);
 

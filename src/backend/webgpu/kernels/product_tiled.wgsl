@@ -21,18 +21,11 @@ const QUADS = ACROSS * ${thread_quads}u;
 const DEPTH = ${depth}u;
 const DEPTH_QUADS = DEPTH / 4u;
 
-#if sliced
-// [row][depth quad], which is quicker to fill. The padding spreads the rows over the memory banks.
-const A_STRIDE = DEPTH_QUADS + 1u;
-const A_SLAB = A_STRIDE * ROWS;
-var<workgroup> a_slab: array<vec4f, A_SLAB>;
-#else
-// [depth][row], which takes fewer registers to read. Compilers merge the reads of four rows into
-// one, and a thread may not write part of a shared vector.
-const A_STRIDE = ROWS + 4u;
-const A_SLAB = A_STRIDE * DEPTH;
+// [depth][row], in scalars since a thread may not write part of a shared vector. Compilers merge
+// the reads of four rows into one. The padding gives each depth quad its own memory banks.
+const A_STRIDE = ROWS * 4u + 32u / DEPTH_QUADS;
+const A_SLAB = A_STRIDE * DEPTH_QUADS;
 var<workgroup> a_slab: array<f32, A_SLAB>;
-#end
 // [depth][column quad]; and at the end, the slices' sums.
 const B_SLAB = DEPTH * QUADS;
 const_assert SLICES == 1u || B_SLAB >= ${thread_quads}u * SLICES * THREADS;
@@ -150,15 +143,11 @@ fn fetch(thread: u32) {
 fn stash(thread: u32) {
 #for i a_loads
   if ${next_i}u * THREADS <= ROWS * DEPTH_QUADS || thread + ${i}u * THREADS < ROWS * DEPTH_QUADS {
-  #if sliced
-    a_slab[(thread / DEPTH_QUADS + ${i}u * (THREADS / DEPTH_QUADS)) * A_STRIDE + thread % DEPTH_QUADS] = a_fetched${i};
-  #else
-    #for j 4
-      #if turned
-    a_slab[(thread + ${i}u * THREADS) / (ROWS / 4u) * A_STRIDE + thread % (ROWS / 4u) * 4u + ${j}u] = a_fetched${i}[${j}];
-      #else
-    a_slab[(thread % DEPTH_QUADS * 4u + ${j}u) * A_STRIDE + thread / DEPTH_QUADS + ${i}u * (THREADS / DEPTH_QUADS)] = a_fetched${i}[${j}];
-      #end
+  #for j 4
+    #if turned
+    a_slab[(thread + ${i}u * THREADS) / ROWS * A_STRIDE + (thread + ${i}u * THREADS) % ROWS * 4u + ${j}u] = a_fetched${i}[${j}];
+    #else
+    a_slab[thread % DEPTH_QUADS * A_STRIDE + ${j}u * ROWS + thread / DEPTH_QUADS + ${i}u * (THREADS / DEPTH_QUADS)] = a_fetched${i}[${j}];
     #end
   #end
   }
@@ -172,11 +161,7 @@ fn stash(thread: u32) {
 
 // Where the `r`th row of a thread lies.
 fn row_in_tile(down: u32, r: u32) -> u32 {
-#if sliced
-  return down + r * DOWN;
-#else
   return down * 4u + r % 4u + r / 4u * DOWN * 4u;
-#end
 }
 
 // A transposed convolution's pass writes only some of the output's rows.
@@ -204,10 +189,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   let end_step = min(first_step + p.part_steps, p.steps);
 
   // Threads that run together cover a patch 8 wide, which reads fewer words than a longer strip.
+  // Each four of them make a square, since NVIDIA's cards read faster where pairs share a quad.
   const PATCH = min(ACROSS, 8u);
   let slice = thread / (DOWN * ACROSS) % SLICES;
-  let across = thread % PATCH + thread % (DOWN * ACROSS) / (PATCH * DOWN) * PATCH;
-  let down = thread / PATCH % DOWN;
+  let across = thread / 2u % PATCH + thread % (DOWN * ACROSS) / (PATCH * DOWN) * PATCH;
+  let down = thread % 2u + thread / (2u * PATCH) * 2u % DOWN;
 
 #for r thread_rows
   #for q thread_quads
@@ -227,29 +213,16 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
     let first_k = slice * (DEPTH / SLICES);
     let b_at = first_k * QUADS + across;
-#if sliced
-    let a_at = down * A_STRIDE + first_k / 4u;
-#else
-    let a_at = first_k * A_STRIDE + down * 4u;
-#end
+    let a_at = first_k / 4u * A_STRIDE + down * 4u;
 #for four slice_quads
     {
-  #if sliced
-    #for r thread_rows
-      let values${r} = a_slab[a_at + (${r}u * DOWN * A_STRIDE + ${four}u)];
-    #end
-  #end
   #for k 4
       {
     #for q thread_quads
         let weights${q} = b_slab[b_at + ((${four}u * 4u + ${k}u) * QUADS + ${q}u * ACROSS)];
     #end
     #for r thread_rows
-      #if sliced
-        let value${r} = values${r}[${k}];
-      #else
-        let value${r} = a_slab[a_at + ((${four}u * 4u + ${k}u) * A_STRIDE + ${r}u % 4u + ${r}u / 4u * DOWN * 4u)];
-      #end
+        let value${r} = a_slab[a_at + (${four}u * A_STRIDE + ${k}u * ROWS + ${r}u % 4u + ${r}u / 4u * DOWN * 4u)];
     #end
         // Down one column and up the next, so that each product shares an operand with the last.
     #for q thread_quads
