@@ -11,6 +11,8 @@ target_include_directories(shoal_library INTERFACE
 target_compile_features(shoal_library INTERFACE cxx_std_20)
 # Calls within the library go straight to their function, as they would in a program.
 target_link_options(shoal_library PRIVATE LINKER:-Bsymbolic-functions)
+# Its threads and exit handlers outlive a `dlclose`, as of the HDF5 plugin.
+target_link_options(shoal_library PRIVATE LINKER:-z,nodelete)
 set_target_properties(shoal_library PROPERTIES OUTPUT_NAME shoal EXPORT_NAME shoal)
 # A wheel cannot hold the links that go with a version.
 if(NOT SKBUILD)

@@ -5,6 +5,8 @@
 //   LOSE_AT_WAIT        the device is lost in the first wait or poll after this many submissions
 //   LOSE_ONCE_EXISTS    the device is lost in the first submission after this file is made
 //   LARGEST_ALLOCATION  more bytes than this are refused
+//
+// Like NVIDIA's, it has an exit handler that only the process that loaded it may run.
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -92,6 +94,11 @@ Function look_up_in_device(Word device, const char* text) {
   if (name == "vkAllocateMemory") return replace<allocate>(original);
   return original;
 }
+
+const pid_t loader = getpid();
+[[maybe_unused]] const int watches_exit = std::atexit([] {
+  if (getpid() != loader) std::abort();
+});
 
 }  // namespace
 

@@ -95,6 +95,21 @@ def test_a_gpu_serves_only_the_process_that_loaded_it():
     """)
 
 
+@pytest.mark.parametrize("loading", ["shoal.list_devices()", "shoal.set_default_device('gpu')"])
+def test_a_child_exits_without_its_parents_driver(loading):
+    script = f"""
+        import ctypes
+        {loading}
+        if (child := os.fork()) == 0:
+            ctypes.CDLL(None).printf(b"buffered")
+            sys.exit(7)
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
+        with shoal.device("gpu"):
+            compute()
+    """
+    assert run(script, env=faulty_gpu()).stdout == "buffered"
+
+
 @pytest.mark.parametrize("fault", ["LOSE_AT_SUBMISSION", "LOSE_AT_WAIT"])
 def test_a_program_outlives_its_gpu(fault):
     script = """

@@ -245,6 +245,15 @@ bool call_in_forked_children(void (*handler)()) {
   return pthread_atfork(nullptr, nullptr, handler) == 0;
 }
 
+void skip_earlier_exit_handlers_if(bool (*condition)()) {
+  const auto handler = [](int status, void* function) {
+    if (!reinterpret_cast<bool (*)()>(function)()) return;
+    std::fflush(nullptr);
+    _exit(status);
+  };
+  on_exit(handler, reinterpret_cast<void*>(condition));
+}
+
 void* symbol_beside(const void* address, const char* name) {
   Dl_info place = {};
   if (dladdr(address, &place) == 0) return nullptr;

@@ -37,6 +37,9 @@ std::optional<std::string> environment(const char* name);
 /// Has every later `fork` call `handler` in the child. Returns whether it will.
 bool call_in_forked_children(void (*handler)());
 
+/// Where `condition` holds, `exit` leaves out the handlers and destructors registered so far.
+void skip_earlier_exit_handlers_if(bool (*condition)());
+
 /// A symbol of the loaded library whose code includes `address`; null if it has none of that name.
 void* symbol_beside(const void* address, const char* name);
 

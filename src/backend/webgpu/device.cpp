@@ -49,6 +49,7 @@ LogicalDevice::LogicalDevice(const Adapter& adapter) : adapter_(adapter) {
   };
   wgpuAdapterRequestDevice(adapter.handle.get(), &descriptor,
                            {nullptr, WGPUCallbackMode_AllowSpontaneous, on_device, this, nullptr});
+  keep_drivers_from_exiting_children();
   check();
   queue_.reset(wgpuDeviceGetQueue(device_.get()));
 }

@@ -4,6 +4,7 @@
 
 #include "core/error_kinds.h"
 #include "core/fork.h"
+#include "core/os.h"
 
 namespace shoal::webgpu {
 namespace {
@@ -28,6 +29,8 @@ void claim_drivers() {
   }
   owner = fork_count();
 }
+
+void keep_drivers_from_exiting_children() { skip_earlier_exit_handlers_if(drivers_are_inherited); }
 
 void abandon_drivers(const std::string& lost_gpu) { lost_gpu_name = &lost_gpu; }
 

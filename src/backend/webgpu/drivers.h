@@ -12,6 +12,10 @@ namespace shoal::webgpu {
 /// `GpuLost` after `abandon_drivers`.
 void claim_drivers();
 
+/// Follows a call in which a driver may have registered an exit handler. Run in a forked child,
+/// NVIDIA's closes the connection that the child shares, and the parent hangs.
+void keep_drivers_from_exiting_children();
+
 /// The name is kept, not copied.
 void abandon_drivers(const std::string& lost_gpu);
 
