@@ -60,5 +60,5 @@ def test_words_lie_where_they_were_drawn(shoal, request, model, tmp_path):
             np.mean(errors, 0).round(2),
             f"mean {np.abs(errors).mean():.2f} em, worst {np.abs(errors).max():.2f} em",
         )
-        # Half an em is about one letter.
-        assert np.abs(errors).max() < 0.5, name
+        # A letter is about half an em wide.
+        assert np.abs(errors).max() < 0.4, name

@@ -59,10 +59,15 @@ bool starts_word(const Character& character, const Character& before, float usua
 }
 
 /// The network marks a character only near its middle, so its edge is taken to be half a `pitch`
-/// away.
+/// away, or less for a thin mark.
+float reach_of(const Character& character, float pitch) {
+  const bool thin = character.text.find_first_of(".,:;!'") != std::string_view::npos;
+  return pitch / (thin ? 4 : 2);
+}
+
 WordSpan word_of(std::span<const Character> characters, float pitch) {
-  WordSpan word{
-      .place = {characters.front().centre - pitch / 2, characters.back().centre + pitch / 2}};
+  WordSpan word{.place = {characters.front().centre - reach_of(characters.front(), pitch),
+                          characters.back().centre + reach_of(characters.back(), pitch)}};
   for (const Character& character : characters) {
     word.text += character.text;
     word.score += character.probability / float(characters.size());
