@@ -155,6 +155,7 @@ def test_other_aborts_reach_the_program_s_own_handler():
 
 def test_a_fork_amid_work_gives_an_error():
     run("""
+        shoal.set_default_device("cpu")
         inside, forked = threading.Event(), threading.Event()
         wait = shoal.compile(lambda: (inside.set(), forked.wait()) and None)
         thread = threading.Thread(target=wait)
