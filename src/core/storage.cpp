@@ -38,6 +38,12 @@ Memory try_to_allocate(std::size_t bytes) {
 }  // namespace
 
 Memory allocate_exact(std::size_t bytes) {
+  // A system that overcommits would grant it, and kill the process once it is written.
+  static const auto usable = static_cast<std::size_t>(usable_memory_bytes());
+  if (bytes > usable) {
+    fail_as<OutOfMemory>("out of memory for an array of {} bytes: there are {} in all", bytes,
+                         usable);
+  }
   Memory memory = try_to_allocate(bytes);
   if (!memory) fail_as<OutOfMemory>("out of memory for an array of {} bytes", bytes);
   return memory;
