@@ -96,6 +96,7 @@ def test_bitwise_operators(name):
     assert_same(apply(3, shoal.asarray(a)), apply(3, a))
 
 
+@shoal.device("cpu")  # a GPU's means need not round as NumPy's do
 def test_methods_and_conversions():
     x = shoal.asarray(BLOCK)
     for use in (
