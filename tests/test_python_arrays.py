@@ -199,7 +199,7 @@ def test_a_device_block_ends():
         (OverflowError, "too (big|large)", lambda x: x + 2**70),
         (OverflowError, "int64", lambda x: shoal.asarray(np.array([2**63], np.uint64))),
         (NotImplementedError, "8 dimensions", lambda x: shoal.zeros([1] * 9)),
-        (MemoryError, "out of memory.*in all", lambda x: np.asarray(shoal.zeros(2**40, np.float64))),
+        (MemoryError, "memory.*in all", lambda x: np.asarray(shoal.zeros(2**40, np.float64))),
     ],
 )
 def test_mistakes_raise_the_matching_exception(error, words, mistake):

@@ -92,7 +92,7 @@ struct Adapters {
     for (AdapterHandle& handle : native::enumerate_adapters(instance.get())) {
       found.push_back(describe(std::move(handle)));
     }
-    keep_drivers_from_exiting_children();
+    if (!found.empty()) keep_drivers_from_exiting_children();
     std::ranges::stable_sort(found, {}, &Found::rank);
     for (Found& entry : found) {
       entry.adapter.info.id = fmt::format("gpu:{}", infos.size());
