@@ -4,10 +4,9 @@
 
 #include <CLI/CLI.hpp>
 #include <cerrno>
-#include <cstring>
 
 #include "command.h"
-#include "core/error.h"
+#include "core/error_kinds.h"
 #include "core/os.h"
 #include "device_run.h"
 
@@ -124,7 +123,7 @@ int run(int argc, const char* const* argv) {
     return complain(describe_mistake(app, error), wrong_usage);
   }
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-    fail("cannot write standard output: {}", std::strerror(errno));
+    cannot("write", "standard output", errno);
   }
   return done;
 }

@@ -2,9 +2,8 @@
 
 #include <array>
 #include <cerrno>
-#include <cstring>
 
-#include "core/error.h"
+#include "core/error_kinds.h"
 #include "core/os.h"
 #include "speech/normalizer.h"
 
@@ -39,8 +38,7 @@ void TextSource::read(const std::function<void(std::string_view)>& take) const {
     const std::int64_t count =
         named && !opened ? -1 : read_some(named ? opened.get() : stdin, block);
     if (count == 0) return;
-    if (count < 0)
-      fail("cannot read {}: {}", named ? path_ : "standard input", std::strerror(errno));
+    if (count < 0) cannot("read", named ? path_ : "standard input", errno);
     take({block.data(), static_cast<std::size_t>(count)});
   }
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/error.h"
+#include "core/context.h"
 #include "gpt/tokenizer.h"
 #include "gpt/unicode.h"
 #include "io/files.h"
@@ -80,11 +80,8 @@ void add_chats(Corpus& corpus, const fs::path& file, std::string_view text) {
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (line.find_first_not_of(" \t") == line.npos) continue;
     const std::string source = fmt::format("{}, line {}", file.string(), number);
-    try {
-      corpus.documents.push_back({source, parse_chat(line)});
-    } catch (const Error& error) {
-      fail("{}: {}", source, error.what());
-    }
+    std::vector<Passage> passages = in_context(source, [&] { return parse_chat(line); });
+    corpus.documents.push_back({source, std::move(passages)});
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/error.h"
+#include "core/context.h"
 #include "core/shape.h"
 
 namespace shoal::gpt {
@@ -29,8 +29,8 @@ void Dataset::append(const Document& document, const Tokenizer& tokenizer) try {
     tokenizer.encode(passage.text, tokens_);
     learnt_.resize(tokens_.size(), passage.learnt);
   }
-} catch (const Error& error) {
-  fail("{}: {}", document.source, error.what());
+} catch (const Error&) {
+  rethrow_in(document.source);
 }
 
 void Dataset::take_texts(const Corpus& corpus, const Tokenizer& tokenizer, double validation) {
