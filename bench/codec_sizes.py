@@ -1,7 +1,7 @@
 """The sizes of the codec's streams beside its peers', on a folder of f32 .npy fields.
 
 A cell that is NaN or past 1e30 is missing. Every round trip is checked against its bound. It needs
-hdf5plugin.
+hdf5plugin, and for `stores` Shoal's Python package.
 """
 
 import argparse
@@ -13,7 +13,7 @@ import codec_peers
 import numpy as np
 from harness import Array, CaseError, output_of
 
-CASES = ("sizes", "forms", "lossless")
+CASES = ("sizes", "forms", "lossless", "stores")
 BOUNDS = (1e-2, 1e-3, 1e-4)
 
 
@@ -23,6 +23,13 @@ def valid_cells(field: Array) -> Array:
 
 def bound_of(field: Array, relative: float) -> float:
     return relative * float(np.ptp(field[valid_cells(field)].astype(np.float64)))
+
+
+def check(field: Array, decoded: Array, bound: float) -> None:
+    valid = valid_cells(field)
+    error = np.abs(field[valid].astype(np.float64) - decoded[valid]).max()
+    if not error <= bound or field[~valid].tobytes() != decoded[~valid].tobytes():
+        raise CaseError(f"the bound {bound} is broken")
 
 
 def other_forms(field: Array) -> dict[str, Array]:
@@ -55,10 +62,7 @@ class Benchmark:
         shoal = self.programs / "shoal"
         output_of(shoal, "compress", self.input, "-o", self.stream, "--effort", effort, *options)
         output_of(shoal, "decompress", self.stream, "-o", self.output)
-        decoded = np.load(self.output)
-        error = np.abs(field[valid].astype(np.float64) - decoded[valid]).max()
-        if not error <= bound or field[~valid].tobytes() != decoded[~valid].tobytes():
-            raise CaseError(f"the bound {bound} is broken")
+        check(field, np.load(self.output), bound)
         return self.stream.stat().st_size
 
     def sizes(self) -> None:
@@ -92,6 +96,26 @@ class Benchmark:
                 ratios.setdefault(form, []).extend(row)
         for form, row in ratios.items():
             print(f"{form}: mean {statistics.geometric_mean(row):.3f}, worst {max(row):.3f}")
+
+    def stores(self) -> None:
+        import shoal
+
+        print("field: rewritable with abs and with rel, and written once, against SZ3 at 1e-3")
+        rows = []
+        for name, field in self.fields.items():
+            bound = bound_of(field, 1e-3)
+            streams = [
+                shoal.codec.compress(field, abs=bound, rewritable=True),
+                shoal.codec.compress(field, rel=1e-3, rewritable=True),
+                shoal.codec.compress(field, abs=bound),
+            ]
+            for stream in streams:
+                check(field, shoal.codec.decompress(stream), bound)
+            sz3 = codec_peers.sz3(field, bound).size
+            rows.append([len(stream) / sz3 for stream in streams])
+            print(f"{name}:", *(f"{ratio:.3f}" for ratio in rows[-1]))
+        means = map(statistics.geometric_mean, zip(*rows, strict=True))
+        print("geometric mean:", *(f"{mean:.3f}" for mean in means))
 
     def lossless(self) -> None:
         for name, field in self.fields.items():

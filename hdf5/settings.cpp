@@ -12,7 +12,7 @@ namespace {
 
 enum Place : std::uint8_t {
   target,
-  effort,
+  flags,
   value_high,
   value_low,
   cell_bytes,
@@ -22,6 +22,9 @@ enum Place : std::uint8_t {
   rank,
   first_length
 };
+
+constexpr unsigned max_effort = 1;
+constexpr unsigned write_once = 2;
 
 constexpr std::array targets{codec::Target::lossless, codec::Target::absolute,
                              codec::Target::relative};
@@ -38,18 +41,20 @@ unsigned low_word(double number) {
 }  // namespace
 
 Settings Settings::chosen_by(std::span<const unsigned> parameters) {
-  if (parameters.empty()) return {};
+  if (parameters.empty()) return {{.rewritable = true}};
   if (parameters.size() < chosen_parameters || parameters[target] >= targets.size() ||
-      parameters[effort] > 1) {
-    fail("its parameters are a target of 0 to 2, an effort of 0 or 1, and a double in two words");
+      parameters[flags] > (max_effort | write_once)) {
+    fail("its parameters are a target of 0 to 2, flags of 0 to 3, and a double in two words");
   }
   const double value = join(parameters[value_high], parameters[value_low]);
   if (!std::isfinite(value) || value < 0) {
     fail("the bound must be finite and not negative, but is {}", value);
   }
-  return {{.target = targets.at(parameters[target]),
-           .value = value,
-           .effort = parameters[effort] == 1 ? codec::Effort::max : codec::Effort::normal}};
+  return {
+      {.target = targets.at(parameters[target]),
+       .value = value,
+       .effort = (parameters[flags] & max_effort) != 0 ? codec::Effort::max : codec::Effort::normal,
+       .rewritable = (parameters[flags] & write_once) == 0}};
 }
 
 Settings Settings::stored_as(std::span<const unsigned> parameters) {
@@ -72,7 +77,8 @@ std::vector<unsigned> Settings::parameters() const {
   const double fill = options.fill.value_or(NAN);
   std::vector<unsigned> words = {
       static_cast<unsigned>(std::ranges::find(targets, options.target) - targets.begin()),
-      options.effort == codec::Effort::max ? 1U : 0U,
+      (options.effort == codec::Effort::max ? max_effort : 0) |
+          (options.rewritable ? 0 : write_once),
       high_word(options.value),
       low_word(options.value),
       static_cast<unsigned>(size_of(dtype)),

@@ -36,6 +36,7 @@ def golden_fields():
         [np.full(32768, 3.0), np.tile(noise((64,)), 512), waves((32768,), 0) / 64]
     )
     bursts = np.maximum(waves((6, 60, 110), 0), 0) * (1 + 0.3 * noise((6, 60, 110)) ** 3)
+    marked = np.where(waves((9, 30, 40), 0) > 1, -9999, waves((9, 30, 40)).clip(-1))
     return {
         "wavelet": (280 + waves((13, 34, 45)).astype(single), 0.01, []),
         "masked_wavelet": (with_holes(waves((12, 30, 40))).astype(single), 0.02, ["--fill", 0.25]),
@@ -46,4 +47,7 @@ def golden_fields():
         "lossless": (np.exp(9 * waves((40, 50))) * np.sign(waves((40, 50)) + 1), 0, []),
         "kinds": ((kinds * 2**12).round().astype(single), 0, []),
         "stored": (noise((3, 2)).astype(single), 0, []),
+        "marks": (marked.astype(single), 0.01, []),
+        "lattice": (waves((9, 30, 40)).astype(single), 0.01, ["--fill", 0, "rewritable"]),
+        "wide_lattice": (waves((20, 30)), 1e-10, ["rewritable"]),
     }

@@ -206,12 +206,24 @@ def correct(integers, recipe, head, lanes):
             context = 74 + min(gap.bit_length() // 2, 3)
 
 
-def read_head(bits, dtype):
+def cell_of(bits, dtype):
+    return float(np.array(bits, f"<u{dtype.itemsize}").view(dtype))
+
+
+def read_head(bits, dtype, version):
     head = SimpleNamespace(recipe=bits.u(2), ordinal=bits.u(1), exponent=bits.i(4))
     head.base = (bits.u(64) + 2**63) % 2**64 - 2**63 if bits.u(1) else 0
     head.low_bits, head.low, head.high = bits.n(0), bits.i(16), bits.i(16)
     head.step = 2 * bits.n(8) + 1
     head.avoided = bits.i(16) if bits.u(1) else None
+    head.unit = head.avoids_zero = head.least = head.greatest = None
+    if version >= 2:
+        if bits.u(1):
+            head.unit, head.avoids_zero = cell_of(bits.u(64), np.dtype("<f8")), bits.u(1)
+        head.least, head.greatest = (
+            [cell_of(bits.u(8 * dtype.itemsize), dtype) for _ in range(2)] if bits.u(1) else None
+            for _ in range(2)
+        )
     head.specials = [bits.u(8 * dtype.itemsize) for _ in range(bits.n(0))]
     return head
 
@@ -221,11 +233,19 @@ def cell_bits(integer, head, low_bits, dtype):
     w = head.base + (y + (y == head.avoided) << head.low_bits) + low_bits.u(head.low_bits)
     if head.ordinal:
         return w << head.exponent if w >= 0 else ~w << head.exponent | 1 << 8 * dtype.itemsize - 1
-    return int.from_bytes(struct.pack("<" + dtype.char, math.ldexp(w, head.exponent)), "little")
+    if head.unit:
+        cell = (2**-10 if w == 0 and head.avoids_zero else w) * head.unit
+    else:
+        cell = math.ldexp(w, head.exponent)
+    if head.least:
+        cell = head.least[0] if y <= head.low + head.step // 2 else max(cell, head.least[1])
+    if head.greatest:
+        cell = head.greatest[0] if y >= head.high - head.step // 2 else min(cell, head.greatest[1])
+    return int.from_bytes(struct.pack("<" + dtype.char, cell), "little")
 
 
-def decode_coded(bits, dtype, extent, recipes, features):
-    head = read_head(bits, dtype)
+def decode_coded(bits, dtype, extent, recipes, version, features):
+    head = read_head(bits, dtype, version)
     recipe = recipes[head.recipe]
     empty = [bits.u(1) for _ in recipe.bands]
     row_lanes = min(32, math.prod(extent[:3]))
@@ -270,12 +290,12 @@ def decode_coded(bits, dtype, extent, recipes, features):
     return np.array(cells, f"<u{dtype.itemsize}").view(dtype)
 
 
-def decode_record(record, dtype, extent, recipes, features):
+def decode_record(record, dtype, extent, recipes, version, features):
     bits = Bits(record)
     kind = ["stored", "constant", "packed", "coded"][bits.u(2)]
     features.add(kind)
     if kind == "coded":
-        return decode_coded(bits, dtype, extent, recipes, features)
+        return decode_coded(bits, dtype, extent, recipes, version, features)
     if kind == "packed":
         planes = np.frombuffer(zstandard.decompress(bits.rest()), np.uint8)
         return planes.reshape(dtype.itemsize, -1).T.copy().view(dtype)
@@ -286,12 +306,16 @@ def decode(stream, features):
     """The array. Adds to the set `features` the names of the format's parts that it met."""
     length, expected, mark = struct.unpack("<II4s", stream[-12:])
     bits = Bits(stream[-12 - length : -12])
-    assert (stream[:5], mark, checksum(bits.data)) == (b"\x89SHZ\x01", b"SHZ.", expected)
+    version = stream[4]
+    assert (stream[:4], mark) == (b"\x89SHZ", b"SHZ.")
+    assert version in (1, 2)
+    assert (checksum(bits.data) + version - 1) % 2**32 == expected
     dtype = np.dtype("<f8" if bits.u(1) else "<f4")
     axes = [(bits.n(6), bits.n(6)) for _ in range(bits.u(2) + 1)]
     bits.at += 2 + 64 + 64 + 1
     if bits.u(1):
         bits.u(64)
+    bits.at += version >= 2
     recipes = [read_recipe(bits) if bits.u(1) else None for _ in range(4)]
 
     kept = ([(1, 1)] * 4 + [axis for axis in axes if axis[0] != 1])[-4:]
@@ -302,5 +326,6 @@ def decode(stream, features):
         record = stream[start : (start := start + bits.n(8))]
         assert checksum(record) == bits.u(32)
         extent = array[box].shape
-        array[box] = decode_record(record, dtype, extent, recipes, features).reshape(extent)
+        cells = decode_record(record, dtype, extent, recipes, version, features)
+        array[box] = cells.reshape(extent)
     return array.reshape([length for length, _ in axes])

@@ -58,6 +58,31 @@ def test_the_range_leaves_out_missing_cells(round_trip):
     assert 0.9e-3 < np.abs(decoded[valid] - cells).max() / np.ptp(cells) <= 1e-3
 
 
+@pytest.mark.parametrize("target", [("--rel", 1e-3), ("--abs", 0.03), ("--psnr", 70)])
+@pytest.mark.parametrize("marks", [[9.96921e36], [-9999], [1e20, -999, -9999], [99.9]])
+@pytest.mark.parametrize("run", [1, 400])
+def test_a_far_mark_needs_no_name(round_trip, target, marks, run):
+    field = np.interp(waves((60, 80)), (-2, 2), (0, 30)).astype(np.float32)
+    for place, mark in enumerate(marks):
+        field.flat[1000 * place : 1000 * place + run] = mark
+    decoded, _ = round_trip(field, *target)
+    missing = np.isin(field, np.float32(marks))
+    np.testing.assert_array_equal(decoded[missing], field[missing])
+    errors = np.abs(decoded[~missing].astype(np.float64) - field[~missing])
+    span = np.ptp(field[~missing].astype(np.float64))
+    if target[0] == "--psnr":
+        assert 70 <= 20 * np.log10(span / np.sqrt(np.mean(errors**2))) < 70.5
+    else:
+        assert 0.9 < errors.max() / (target[1] * (span if target[0] == "--rel" else 1)) <= 1
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_mark_within_the_bound_of_the_data_stays_apart(round_trip, sign):
+    field = sign * np.maximum(waves((60, 80)) + 0.3, 0).astype(np.float32)
+    decoded, _ = round_trip(field + np.float32(0.1), "--abs", 0.2)
+    np.testing.assert_array_equal(decoded == np.float32(0.1), field == 0)
+
+
 @pytest.mark.parametrize("decibels", [40, 80, 110])
 def test_psnr_is_met_and_not_overshot(round_trip, decibels):
     field = waves((30, 50, 60)).astype(np.float32)
@@ -163,7 +188,7 @@ def test_a_large_file_streams_through(shoal, folder):
 
 def test_info(shoal, folder, bricks):
     report = json.loads(shoal("info", bricks[0], "--json", "--verify").stdout)
-    expected = {"dtype": "f32", "shape": list(SHAPE), "target": "abs", "bound": 0.01, "version": 1}
+    expected = {"dtype": "f32", "shape": list(SHAPE), "target": "abs", "bound": 0.01, "version": 2}
     assert report.items() >= (expected | {"bytes": bricks[0].stat().st_size}).items()
     assert report["bricks"] == np.prod(np.ceil(np.divide(SHAPE, report["brick"]))) > 1
     np.save("in.npy", np.zeros((2, 3)))
@@ -186,7 +211,7 @@ def test_info(shoal, folder, bricks):
         ("compress none.npy --abs 1", 1, "cannot read none.npy"),
         ("decompress in.npy", 1, "in.npy: not a .shz stream"),
         ("decompress cut.shz", 1, "cut off"),
-        ("decompress later.shz", 3, "version 2"),
+        ("decompress later.shz", 3, "version 3"),
         ("decompress x.shz --region 0:9", 1, "0:9 does not lie within axis 0"),
         ("decompress x.shz --region :,:,:", 1, "3 ranges"),
         ("decompress x.shz --region 0:4:2", 2, "not a list of ranges"),
@@ -197,7 +222,7 @@ def test_mistakes_are_named_and_lose_nothing(shoal, folder, round_trip, command,
     np.save("integers.npy", np.arange(4))
     (folder / "cut.npy").write_bytes((folder / "in.npy").read_bytes()[:-1])
     (folder / "cut.shz").write_bytes(stream[:-1])
-    (folder / "later.shz").write_bytes(stream[:4] + b"\2" + stream[5:])
+    (folder / "later.shz").write_bytes(stream[:4] + b"\3" + stream[5:])
     (folder / "earlier").write_text("kept")
     assert message in shoal(*command.split(), "-o", "earlier", status=status).stderr
     assert (folder / "earlier").read_text() == "kept"

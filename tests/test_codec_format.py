@@ -36,6 +36,7 @@ def test_the_specification_is_enough_for_every_part_of_the_format():
         assert digest(decoded) == expected, name
     assert features >= {"stored", "constant", "packed", "flat", "wavelet", "network", "specials"}
     assert features >= {"ordinal", "base", "low_bits", "avoided"}
+    assert features >= {"unit", "avoids_zero", "least", "greatest"}
 
 
 @pytest.mark.parametrize("target", [["--rel", 3e-3], ["--psnr", 45], ["--lossless"]])

@@ -80,6 +80,7 @@ def test_numcodecs_fills_a_given_buffer():
         ({"lossless": True, "effort": "max"}, {"lossless": True, "effort": "max"}),
         ({"rel": 1e-3, "fill": np.nan}, {"rel": 1e-3, "fill": "NaN"}),
         ({"abs": 0, "fill": -999}, {"abs": 0, "fill": -999}),
+        ({"abs": 0.1, "write_once": True}, {"abs": 0.1, "write_once": True}),
     ],
 )
 def test_what_zarr_stores_is_fixed_and_opens_with_no_import(settings, stored, tmp_path):
@@ -201,7 +202,7 @@ def test_what_hdf5_stores_is_fixed_and_opens_with_no_import(tmp_path):
     assert_array_equal(read["a"][:32, :16], first_chunk)
     assert_within({"abs": 0.1}, read["a"][:50], FIELD[0].astype("f4"))
     assert (read["a"][50:] == -2).all()
-    assert np.abs(read["copy"] - read["a"]).max() <= 0.2
+    assert np.abs(read["copy"][:50] - FIELD[0].astype("f4")).max() <= 0.1
 
 
 @pytest.mark.parametrize(

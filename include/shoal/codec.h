@@ -12,8 +12,9 @@
 
 namespace shoal::codec {
 
-/// What `Options::value` limits. The range is max - min over the cells that are finite and not the
-/// fill value; the other cells come back exactly.
+/// What `Options::value` limits. The range is max - min over the cells that are finite, not the
+/// fill value and not far from all others. The other cells come back exactly, as do those two
+/// extremes.
 enum class Target : std::uint8_t {
   lossless,
   absolute,  ///< each cell's error
@@ -29,6 +30,9 @@ struct Options {
   /// Marks missing cells. It is rounded to the array's type.
   std::optional<double> fill = {};
   Effort effort = Effort::normal;
+  /// Keeps the bound against the first values, however often decoded cells are compressed again
+  /// with these options, among any others. The stream is larger. Not for a PSNR.
+  bool rewritable = false;
 };
 
 /// Cells in memory that Shoal does not own, such as a mapped file. They need not be aligned.

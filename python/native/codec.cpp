@@ -44,8 +44,8 @@ Selection selection_of(const Shape& starts, const Shape& stops, int level) {
 
 void bind_codec(nb::module_& module) {
   nb::class_<Options>(module, "CodecOptions")
-      .def(nb::init<Target, double, std::optional<double>, Effort>(), "target"_a, "value"_a,
-           "fill"_a.none(), "effort"_a);
+      .def(nb::init<Target, double, std::optional<double>, Effort, bool>(), "target"_a, "value"_a,
+           "fill"_a.none(), "effort"_a, "rewritable"_a);
   module.def("compress_array", stream_of<Array>).def("compress_cells", compress_cells);
 
   nb::class_<Selection>(module, "CodecSelection").def_static("of", selection_of);

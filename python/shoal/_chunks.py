@@ -18,6 +18,7 @@ class Settings:
     lossless: bool = False
     fill: float | None = None
     effort: Literal["default", "max"] = "default"
+    write_once: bool = False
 
     def __post_init__(self) -> None:
         bounds = [bound for bound in (self.abs, self.rel) if bound is not None]
@@ -45,6 +46,8 @@ class Settings:
             stored["fill"] = float(self.fill) if math.isfinite(self.fill) else "NaN"
         if self.effort != "default":
             stored["effort"] = self.effort
+        if self.write_once:
+            stored["write_once"] = True
         return stored
 
 
@@ -67,6 +70,7 @@ def encode(chunk: NDArray[Any], settings: Settings, fill: float | None) -> bytes
             lossless=settings.lossless,
             fill=fill if fill is not None and math.isfinite(fill) else None,
             effort=settings.effort,
+            rewritable=not settings.write_once,
         )
 
 

@@ -24,13 +24,15 @@ def options(
     rel: float | None = None,
     lossless: bool = False,
     effort: Literal["default", "max"] = "default",
+    write_once: bool = False,
 ) -> dict[str, Any]:
     """Arguments for `create_dataset`, with exactly one target.
 
     `rel` is a share of each chunk's own range. The data set's fill value comes back exactly, and is
-    no part of that range.
+    no part of that range. `write_once` is smaller, and for chunks that are written whole, once.
     """
     Settings(abs=abs, rel=rel, lossless=lossless, effort=effort)
     target = 0 if lossless else 1 if abs is not None else 2
     bound = struct.unpack(">II", struct.pack(">d", abs or rel or 0))
-    return {"compression": FILTER_ID, "compression_opts": (target, int(effort == "max"), *bound)}
+    flags = (1 if effort == "max" else 0) | (2 if write_once else 0)
+    return {"compression": FILTER_ID, "compression_opts": (target, flags, *bound)}

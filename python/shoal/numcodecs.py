@@ -16,6 +16,7 @@ class Shoal(_chunks.Settings, Codec):
     """A compressor with exactly one of the targets `abs`, `rel` and `lossless`.
 
     `rel` is a share of each chunk's own range. `fill` comes back exactly and is no part of it.
+    `write_once` is smaller, and for chunks that are written whole, once.
     """
 
     codec_id = "shoal"

@@ -20,6 +20,7 @@ class Shoal(_chunks.Settings, ArrayBytesCodec):
 
     `rel` is a share of each chunk's own range. The array's fill value comes back exactly and is no
     part of that range, unless `fill` names another value for missing cells.
+    `write_once` is smaller, and for chunks that are written whole, once.
     """
 
     is_fixed_size = False

@@ -64,9 +64,8 @@ RecordBytes encode_brick(const Cells& cells, const Scheme& scheme) {
   RecordBytes coded;
   if (const std::optional<Integers> integers = to_integers(cells, scheme.tolerance)) {
     coded = best_coded_record(*integers, cells.dtype, scheme.model);
-    if (!coded.empty() && !integers->exact && scheme.settles_for(coded.size(), bytes.size())) {
-      return coded;
-    }
+    const bool is_lossy = !integers->exact || integers->grid.unit != 0;
+    if (!coded.empty() && is_lossy && scheme.settles_for(coded.size(), bytes.size())) return coded;
   }
   // Even if no other brick shares the recipes, the stream must not outgrow the cells.
   if (coded.size() + scheme.model_bytes > bytes.size()) coded = {};

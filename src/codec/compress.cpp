@@ -5,8 +5,10 @@
 #include <utility>
 
 #include "codec/directory.h"
+#include "codec/extremes.h"
 #include "codec/gpu_encoder.h"
 #include "codec/gpu_source.h"
+#include "codec/lattice.h"
 #include "codec/psnr.h"
 #include "codec/timing.h"
 #include "core/parallel.h"
@@ -39,6 +41,9 @@ Info info_for(DType dtype, const Shape& shape, Options options) {
   if (!std::isfinite(options.value) || options.value < 0) {
     fail("compress: the target must be finite and not negative, but is {}", options.value);
   }
+  if (options.rewritable && options.target == Target::psnr) {
+    fail("compress: a rewritable stream needs a bound for each cell, not a PSNR");
+  }
   if (options.fill && dtype == DType::f32) {
     const double given = std::exchange(*options.fill, static_cast<float>(*options.fill));
     if (std::isfinite(given) && !std::isfinite(*options.fill)) {
@@ -54,10 +59,7 @@ double allowed_error(const Options& options, std::span<const Survey> surveys) {
     return options.value;
   }
   Survey all;
-  for (const Survey& survey : surveys) {
-    all.low = std::min(all.low, survey.low);
-    all.high = std::max(all.high, survey.high);
-  }
+  for (const Survey& survey : surveys) all.add(survey);
   constexpr double largest = std::numeric_limits<double>::max();
   const double share =
       options.target == Target::relative ? options.value : std::pow(10, -options.value / 20);
@@ -95,13 +97,29 @@ Sample sample_of(Source& source, std::span<const Survey> surveys, const Toleranc
   return sample;
 }
 
+/// Surveys every brick, and finds what may become of the cells.
+Tolerance tolerance_for(Source& source, const Options& options, std::vector<Survey>& surveys) {
+  const Valid valid{options.fill.value_or(Valid{}.fill)};
+  std::vector<std::int64_t> all(source.bricks.count());
+  std::iota(all.begin(), all.end(), 0);
+  surveys = source.survey(all, valid);
+  if (options.target == Target::lossless) return {0, valid};
+
+  Tolerance tolerance = find_extremes(source, valid.fill, surveys);
+  tolerance.bound = allowed_error(options, surveys);
+  if (options.rewritable) {
+    tolerance.lattice = lattice_step(source.dtype, options.target, tolerance);
+    tolerance.bound = 0;
+  }
+  return tolerance;
+}
+
 Scheme scheme_for(Source& source, std::span<const Survey> surveys, const Options& options,
-                  double fill) {
-  const Tolerance tolerance{allowed_error(options, surveys), fill};
+                  const Tolerance& tolerance) {
   const Sample sample = sample_of(source, surveys, tolerance);
   const FitOptions fit{options.effort, source.bricks.brick, source.bricks.count()};
   return options.target == Target::psnr && tolerance.bound > 0
-             ? scheme_for_error(source, sample, tolerance.bound, fill, fit)
+             ? scheme_for_error(source, sample, tolerance, fit)
              : fit_scheme(sample, tolerance, fit);
 }
 
@@ -118,8 +136,9 @@ class StreamWriter {
     std::vector<Record> parsed(records.size());
     parallel_for(std::ssize(records), [&](std::int64_t at) {
       directory_.entries[first + at] = {0, std::ssize(records[at]), checksum_of(records[at])};
-      parsed[at] = read_record(records[at], directory_.info.dtype,
-                               directory_.bricks.box(first + at).extent, scheme_.model);
+      parsed[at] =
+          read_record(records[at], directory_.info.dtype, directory_.bricks.box(first + at).extent,
+                      scheme_.model, format_version);
     });
     for (const Record& record : parsed) {
       if (record.kind == Kind::coded) keep(record.header.role);
@@ -161,20 +180,21 @@ void encode_on_cpu(Source& source, const Scheme& scheme, std::int64_t first,
 }
 
 Info compress(Source& source, Info info, const Sink& sink) {
-  const double fill = info.options.fill.value_or(Tolerance{}.fill);
   std::vector<Survey> surveys;
   Scheme scheme;
   const auto fit_to = [&](std::int64_t cells) {
     info.brick = choose_brick(info.shape, cells);
     source.bricks = Bricks(info.shape, info.brick);
     info.bricks = source.bricks.count();
-    surveys = source.survey(fill);
-    timed_on_cpu("fit recipes", [&] { scheme = scheme_for(source, surveys, info.options, fill); });
+    const Tolerance tolerance = tolerance_for(source, info.options, surveys);
+    timed_on_cpu("fit recipes",
+                 [&] { scheme = scheme_for(source, surveys, info.options, tolerance); });
   };
   const bool is_max = info.options.effort == Effort::max;
   fit_to(is_max ? large_brick_cells : brick_cells);
   if (!is_max && info.bricks > 1 && scheme.edge_share > most_edge_share) fit_to(large_brick_cells);
-  info.bound = scheme.tolerance.bound;
+  info.bound =
+      info.options.rewritable ? allowed_error(info.options, surveys) : scheme.tolerance.bound;
 
   Gpu* const gpu = gpu_for_encoding(info);
   const std::int64_t batch = gpu != nullptr ? bricks_in_gpu_batch(*gpu, source) : source.batch();

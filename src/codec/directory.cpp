@@ -31,11 +31,12 @@ void write_info(BitWriter& out, const Info& info) {
   out.flag(info.options.effort == Effort::max);
   out.flag(info.options.fill.has_value());
   if (info.options.fill) out.real(*info.options.fill);
+  if (info.version >= 2) out.flag(info.options.rewritable);
 }
 
-Info read_info(BitReader& in) {
+Info read_info(BitReader& in, int version) {
   Info info;
-  info.version = format_version;
+  info.version = version;
   info.dtype = in.flag() ? DType::f64 : DType::f32;
   std::int64_t cells = 1;
   std::int64_t brick_cells = 1;
@@ -52,7 +53,17 @@ Info read_info(BitReader& in) {
   info.bound = in.real();
   info.options.effort = in.flag() ? Effort::max : Effort::normal;
   if (in.flag()) info.options.fill = in.real();
+  info.options.rewritable = version >= 2 && in.flag();
   return info;
+}
+
+int version_of(std::span<const std::byte> stream) {
+  return static_cast<int>(stream[signature_bytes]);
+}
+
+/// It covers the version too, which decides how the rest is read.
+std::uint32_t directory_checksum(std::span<const std::byte> bytes, int version) {
+  return checksum_of(bytes) + static_cast<std::uint32_t>(version - 1);
 }
 
 /// The directory's bytes, once the stream's two ends and its checksum are found right.
@@ -61,9 +72,10 @@ std::span<const std::byte> find_directory(std::span<const std::byte> stream) {
   if (stream.empty() || !std::ranges::equal(stream.first(present), stream_start().first(present))) {
     fail("not a .shz stream");
   }
-  if (stream.size() >= start.size() && stream[signature_bytes] != stream_start().back()) {
-    unsupported("the stream has format version {}, and this Shoal reads version {}",
-                static_cast<int>(stream[signature_bytes]), format_version);
+  if (stream.size() >= start.size() &&
+      (version_of(stream) < 1 || version_of(stream) > format_version)) {
+    unsupported("the stream has format version {}, and this Shoal reads versions 1 to {}",
+                version_of(stream), format_version);
   }
   const std::int64_t room = std::ssize(stream) - std::ssize(start) - std::int64_t{sizeof(Trailer)};
   Trailer trailer{};
@@ -74,7 +86,9 @@ std::span<const std::byte> find_directory(std::span<const std::byte> stream) {
   if (trailer.directory_bytes > room) damaged("its directory is longer than the stream");
   const auto bytes =
       stream.last(sizeof trailer + trailer.directory_bytes).first(trailer.directory_bytes);
-  if (checksum_of(bytes) != trailer.checksum) damaged("its directory fails its checksum");
+  if (directory_checksum(bytes, version_of(stream)) != trailer.checksum) {
+    damaged("its directory fails its checksum");
+  }
   return bytes;
 }
 
@@ -98,7 +112,8 @@ Bytes stream_end(const Directory& directory) {
     out.bits(entry.checksum, 32);
   }
   Bytes bytes = out.take();
-  const Trailer trailer{static_cast<std::uint32_t>(bytes.size()), checksum_of(bytes)};
+  const Trailer trailer{static_cast<std::uint32_t>(bytes.size()),
+                        directory_checksum(bytes, directory.info.version)};
   append(bytes, std::as_bytes(std::span(&trailer, 1)));
   return bytes;
 }
@@ -107,7 +122,7 @@ Directory read_directory(std::span<const std::byte> stream) {
   const std::span<const std::byte> bytes = find_directory(stream);
   BitReader in(bytes);
   Directory directory;
-  directory.info = read_info(in);
+  directory.info = read_info(in, version_of(stream));
   directory.bricks = Bricks(directory.info.shape, directory.info.brick);
   directory.info.bricks = directory.bricks.count();
   for (auto& recipe : directory.model) {

@@ -9,7 +9,8 @@
 
 namespace shoal::codec {
 
-inline constexpr int format_version = 1;
+/// Of the streams that are written. All earlier ones are read too.
+inline constexpr int format_version = 2;
 
 /// Where a brick's record lies in the stream.
 struct Entry {

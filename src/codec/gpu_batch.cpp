@@ -6,7 +6,7 @@
 namespace shoal::codec {
 namespace {
 
-static_assert(sizeof(GpuBrick) == 112 && sizeof(Table) == 1153 * sizeof(std::uint32_t));
+static_assert(sizeof(GpuBrick) == 128 && sizeof(Table) == 1153 * sizeof(std::uint32_t));
 
 const webgpu::KernelFiles& kernel_files() {
   static const webgpu::KernelFiles files{
@@ -24,6 +24,11 @@ std::vector<std::uint32_t> node_words(const TreeNode& node, const Place& place, 
   return words;
 }
 
+std::array<float, 2> floats_of(const std::optional<Extreme>& extreme, float none) {
+  if (!extreme) return {none, none};
+  return {static_cast<float>(extreme->value), static_cast<float>(extreme->limit)};
+}
+
 }  // namespace
 
 Quad quad_of(const Extent& extent) {
@@ -34,6 +39,8 @@ Quad quad_of(const Extent& extent) {
 
 GpuBrick::GpuBrick(const Extent& cells, const Grid& grid, const Recipe& recipe)
     : extent(quad_of(cells)),
+      least(floats_of(grid.least, -INFINITY)),
+      greatest(floats_of(grid.greatest, INFINITY)),
       exponent(grid.exponent),
       low(grid.low),
       high(grid.high),
@@ -47,8 +54,9 @@ Gpu* current_gpu() { return dynamic_cast<Gpu*>(&Backend::of(current_device())); 
 bool suits_gpu(const Grid& grid) {
   const std::uint32_t largest =
       std::max(-grid.low, grid.high + (grid.avoided == grid.high ? 1 : 0));
-  return !grid.ordinal && grid.low_bits == 0 && grid.base == 0 && largest <= 1U << 24U &&
-         grid.exponent >= -149 && grid.exponent + static_cast<int>(std::bit_width(largest)) <= 128;
+  return !grid.ordinal && grid.unit == 0 && grid.low_bits == 0 && grid.base == 0 &&
+         largest <= 1U << 24U && grid.exponent >= -149 &&
+         grid.exponent + static_cast<int>(std::bit_width(largest)) <= 128;
 }
 
 GpuBatch::GpuBatch(Gpu& gpu, const Extent& nominal, const std::vector<GpuBrick>& bricks)

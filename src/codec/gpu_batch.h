@@ -30,6 +30,9 @@ struct alignas(16) GpuBrick {
   /// Of its cells as floats, which start at `first_word`. A coded brick has its specials there.
   Quad strides{};
   Quad empty_bands{};
+  /// An extreme and its limit, or infinities.
+  std::array<float, 2> least{};
+  std::array<float, 2> greatest{};
   std::uint32_t first_word = 0;
   std::int32_t exponent = 0;
   std::int32_t low = 0;

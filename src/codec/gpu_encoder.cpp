@@ -233,6 +233,7 @@ Gpu* gpu_for_encoding(const Info& info) {
   const std::string_view reason = info.dtype != DType::f32                  ? "f64"
                                   : info.options.effort == Effort::max      ? "the highest effort"
                                   : info.options.target == Target::lossless ? "a lossless stream"
+                                  : info.options.rewritable                 ? "a rewritable stream"
                                                                             : "";
   if (gpu == nullptr || reason.empty()) return gpu;
   notice(fmt::format("{} is encoded on the CPU instead of {}", reason, gpu->info().name));

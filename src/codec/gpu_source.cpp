@@ -1,7 +1,6 @@
 #include "codec/gpu_source.h"
 
 #include <cmath>
-#include <numeric>
 
 #include "core/parallel.h"
 #include "graph/evaluate.h"
@@ -24,25 +23,26 @@ class GpuSource final : public Source {
 
   [[nodiscard]] const DeviceArray* on_gpu() const override { return &cells_; }
 
-  std::vector<Survey> survey(double fill) override {
+  std::vector<Survey> survey(std::span<const std::int64_t> indices, const Valid& valid) override {
     const auto lock = evaluation_lock();
-    std::vector<std::int64_t> all(bricks.count());
-    std::iota(all.begin(), all.end(), 0);
-    GpuBatch batch = batch_of(all);
+    GpuBatch batch = batch_of(indices);
     const std::int64_t segments = ceil_div(batch.arena_cells(), segment_cells);
-    const Memory found = gpu_.allocate(all.size() * segments * sizeof(Quad));
-    batch.add({"survey"}, Parameters().add("fill", ordinal_of(static_cast<float>(fill))),
+    const Memory found = gpu_.allocate(indices.size() * segments * sizeof(Quad));
+    batch.add({"survey"},
+              Parameters()
+                  .add("fill", ordinal_of(static_cast<float>(valid.fill)))
+                  .add("least", ordinal_of(static_cast<float>(valid.least)))
+                  .add("greatest", ordinal_of(static_cast<float>(valid.greatest))),
               {{"input", "u32", cells_.memory}, {"surveys", "vec4i", found, true}}, segments,
               webgpu::moving_cost(batch.arena_cells()));
     batch.run();
 
-    const auto parts = download<std::array<std::int32_t, 4>>(gpu_, found, all.size() * segments);
-    std::vector<Survey> surveys(all.size());
+    const auto parts =
+        download<std::array<std::int32_t, 4>>(gpu_, found, indices.size() * segments);
+    std::vector<Survey> surveys(indices.size());
     for (std::size_t part = 0; part < parts.size(); ++part) {
-      Survey& survey = surveys[part / segments];
-      survey.low = std::min<double>(survey.low, float_at(parts[part][0]));
-      survey.high = std::max<double>(survey.high, float_at(parts[part][1]));
-      survey.has_specials |= parts[part][2] != 0;
+      const auto [low, high, specials, unused] = parts[part];
+      surveys[part / segments].add({float_at(low), float_at(high), specials != 0});
     }
     return surveys;
   }

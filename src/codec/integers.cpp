@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "codec/lattice.h"
+
 namespace shoal::codec {
 namespace {
 
 /// A lossy grid has 256 to 512 units to the bound, where the cells' precision allows.
 constexpr int bits_below_bound = 8;
-/// An exact grid predicts this many leading bits, and stores the rest as they are.
-constexpr int predicted_bits = 24;
+/// Leaves room for the extremes' steps.
+constexpr std::int32_t largest_lossy_integer = largest_integer - 4096;
 
 /// Marks the cells that `is_special` picks, unless they have too many distinct values.
 template <class T, class Predicate>
@@ -29,8 +31,49 @@ bool set_aside(std::span<T> cells, const Predicate& is_special, Integers& intege
   return true;
 }
 
-bool is_missing(double cell, const Tolerance& tolerance) {
-  return !std::isfinite(cell) || cell == tolerance.fill;
+/// Cuts each unmasked cell's `whole_of` into its integer and its low bits.
+template <class T, class Whole>
+void split_low_bits(std::span<T> cells, const Whole& whole_of, Integers& integers) {
+  const Grid& grid = integers.grid;
+  integers.values = Buffer<std::int32_t>(std::ssize(cells));
+  BitWriter low_bits;
+  for (std::size_t at = 0; at < cells.size(); ++at) {
+    integers.values[at] = grid.low;
+    if (integers.mask && integers.mask[at] != 0) continue;
+    // An exact grid may span all 64 bits, and a lattice's least extreme lies below its base.
+    const std::uint64_t whole = static_cast<std::uint64_t>(whole_of(cells[at])) - grid.base;
+    integers.values[at] =
+        static_cast<std::int32_t>(grid.unit != 0 ? static_cast<std::int64_t>(whole) >> grid.low_bits
+                                                 : whole >> grid.low_bits);
+    low_bits.bits(whole, grid.low_bits);
+  }
+  integers.low_bits = low_bits.take();
+}
+
+template <class T>
+std::optional<Integers> lattice_integers(const Cells& cells, std::span<T> values,
+                                         const Tolerance& tolerance) {
+  const Survey survey = survey_of(cells, tolerance);
+  const std::optional<Grid> grid = lattice_grid(cells.dtype, survey, tolerance);
+  const auto is_special = [&](T cell) { return !tolerance.valid.has(cell); };
+  Integers integers;
+  if (!grid || (survey.has_specials && !set_aside(values, is_special, integers))) return {};
+  integers.extent = cells.extent;
+  integers.grid = *grid;
+  integers.exact = true;
+  if (grid->low_bits == 0) {
+    integers.values = Buffer<std::int32_t>(cells.count());
+    simd::to_integers(cells.dtype, cells.buffer.data(), cells.count(), *grid,
+                      integers.values.data());
+    return integers;
+  }
+  const auto whole_of = [&](T cell) {
+    if (!tolerance.is_extreme(cell)) return std::int64_t{std::llrint(cell * (1 / grid->unit))};
+    const std::int64_t integer = cell == tolerance.valid.least ? grid->low : grid->high;
+    return grid->base + (integer << grid->low_bits);
+  };
+  split_low_bits(values, whole_of, integers);
+  return integers;
 }
 
 template <class T>
@@ -40,10 +83,10 @@ std::optional<Integers> lossy_integers(const Cells& cells, std::span<T> values,
   std::optional<Grid> grid = lossy_grid(cells.dtype, survey, tolerance);
   double largest = std::numeric_limits<double>::max();
   const auto is_special = [&](T cell) {
-    return is_missing(cell, tolerance) || std::abs(cell) > largest;
+    return !tolerance.valid.has(cell) || std::abs(cell) > largest;
   };
   if (!grid) {
-    // A few huge values, such as a fill value that nobody named, need not spoil the rest.
+    // A few huge values need not spoil the rest.
     largest = std::ldexp(tolerance.bound, 22);
     survey = {.has_specials = true};
     for (const T cell : values) {
@@ -127,9 +170,7 @@ Grid exact_grid(std::span<T> cells, const Buffer<std::uint8_t>& mask) {
     grid.high = static_cast<std::int32_t>(Parts(high).on(grid));
     return grid;
   }
-  grid.base = Parts(low).on(grid);
-  grid.low_bits = std::max(static_cast<int>(std::bit_width(range_on(grid))) - predicted_bits, 0);
-  grid.high = static_cast<std::int32_t>(range_on(grid) >> grid.low_bits);
+  grid.span_from(Parts(low).on(grid), range_on(grid));
   return grid;
 }
 
@@ -139,23 +180,17 @@ std::optional<Integers> exact_integers(const Extent& extent, std::span<T> cells,
   // Common zeros would widen the range and pay for low bits, and no scaled grid has -0.
   const bool many_zeros = std::ranges::count(cells, T{0}) > std::ssize(cells) / 64;
   const auto is_special = [&](T cell) {
-    return is_missing(cell, tolerance) || (cell == 0 && (many_zeros || std::signbit(cell)));
+    // Rounding spares the outermost values, whose low bits all cells would then pay for.
+    const bool is_outer = cell <= tolerance.second_least || cell >= tolerance.second_greatest;
+    return !tolerance.valid.has(cell) || (is_outer && tolerance.bound > 0) ||
+           (cell == 0 && (many_zeros || std::signbit(cell)));
   };
   Integers integers;
   if (!set_aside(cells, is_special, integers)) return {};
   integers.extent = extent;
   integers.exact = true;
-  const Grid grid = integers.grid = exact_grid(cells, integers.mask);
-  integers.values = Buffer<std::int32_t>(std::ssize(cells));
-  BitWriter low_bits;
-  for (std::size_t at = 0; at < cells.size(); ++at) {
-    integers.values[at] = grid.low;
-    if (integers.mask && integers.mask[at] != 0) continue;
-    const auto whole = static_cast<std::uint64_t>(Parts(cells[at]).on(grid) - grid.base);
-    integers.values[at] = static_cast<std::int32_t>(whole >> grid.low_bits);
-    low_bits.bits(whole, grid.low_bits);
-  }
-  integers.low_bits = low_bits.take();
+  integers.grid = exact_grid(cells, integers.mask);
+  split_low_bits(cells, [&](T cell) { return Parts(cell).on(integers.grid); }, integers);
   return integers;
 }
 
@@ -173,6 +208,8 @@ void from_wide_grid(const Grid& grid, const std::int32_t* integers, const std::u
     if (grid.ordinal) {
       const auto place = static_cast<BitsOf<T>>((whole < 0 ? ~whole : whole) << grid.exponent);
       cells[at] = std::bit_cast<T>(whole < 0 ? place | sign : place);
+    } else if (grid.unit != 0) {
+      cells[at] = static_cast<T>(grid.lattice_cell(static_cast<double>(whole)));
     } else {
       cells[at] = static_cast<T>(static_cast<double>(whole) * unit);
     }
@@ -182,7 +219,18 @@ void from_wide_grid(const Grid& grid, const std::int32_t* integers, const std::u
 }  // namespace
 
 Survey survey_of(const Cells& cells, const Tolerance& tolerance) {
-  return simd::survey(cells.dtype, cells.buffer.data(), cells.count(), tolerance.fill);
+  return simd::survey(cells.dtype, cells.buffer.data(), cells.count(), tolerance.valid);
+}
+
+void add_extremes(Grid& grid, const Survey& reach, const Tolerance& tolerance) {
+  if (reach.low <= tolerance.valid.least) {
+    grid.least = {tolerance.valid.least, tolerance.second_least};
+    grid.low -= grid.step;
+  }
+  if (reach.high >= tolerance.valid.greatest) {
+    grid.greatest = {tolerance.valid.greatest, tolerance.second_greatest};
+    grid.high += grid.step;
+  }
 }
 
 std::optional<Grid> lossy_grid(DType dtype, const Survey& survey, const Tolerance& tolerance) {
@@ -198,20 +246,20 @@ std::optional<Grid> lossy_grid(DType dtype, const Survey& survey, const Toleranc
   const auto on_grid = [&](double cell) {
     return std::nearbyint(std::ldexp(cell, -grid.exponent));
   };
-  while (on_grid(survey.high) - on_grid(survey.low) >= largest_integer) ++grid.exponent;
+  while (on_grid(survey.high) - on_grid(survey.low) >= largest_lossy_integer) ++grid.exponent;
   const double limit =
       single ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
   if (std::ldexp(on_grid(largest), grid.exponent) > limit) return {};
 
-  const double base = on_grid(largest) < largest_integer ? 0 : on_grid(survey.low);
+  const double base = on_grid(largest) < largest_lossy_integer ? 0 : on_grid(survey.low);
   grid.base = static_cast<std::int64_t>(base);
   grid.low = static_cast<std::int32_t>(on_grid(survey.low) - base);
   grid.high = static_cast<std::int32_t>(on_grid(survey.high) - base);
 
   // Rounding to the grid has used half a unit of the bound.
   double spare = std::floor(std::min(std::ldexp(tolerance.bound, -grid.exponent), 512.0) - 0.5);
-  const double fill = on_grid(tolerance.fill);
-  if (std::ldexp(fill, grid.exponent) == tolerance.fill && fill - base >= grid.low &&
+  const double fill = on_grid(tolerance.valid.fill);
+  if (std::ldexp(fill, grid.exponent) == tolerance.valid.fill && fill - base >= grid.low &&
       fill - base <= grid.high) {
     grid.avoided = static_cast<std::int32_t>(fill - base);
     --spare;
@@ -220,12 +268,19 @@ std::optional<Grid> lossy_grid(DType dtype, const Survey& survey, const Toleranc
   }
   if (spare < 0) return {};
   grid.step = 2 * static_cast<std::int32_t>(spare) + 1;
+  // An avoided integer becomes the next.
+  add_extremes(grid,
+               {std::min(survey.low, std::ldexp(base + grid.low, grid.exponent)),
+                std::ldexp(base + grid.high + 1, grid.exponent)},
+               tolerance);
   return grid;
 }
 
 std::optional<Integers> to_integers(const Cells& cells, const Tolerance& tolerance) {
   return cells.visit([&]<class T>(std::span<T> values) {
-    if (tolerance.bound > 0) {
+    if (tolerance.lattice > 0) {
+      if (auto integers = lattice_integers(cells, values, tolerance)) return integers;
+    } else if (tolerance.bound > 0) {
       if (auto integers = lossy_integers(cells, values, tolerance)) return integers;
     }
     return exact_integers(cells.extent, rounded(cells, tolerance).as<T>(), tolerance);
@@ -238,10 +293,12 @@ Cells rounded(const Cells& cells, const Tolerance& tolerance) {
   Cells result(cells.dtype, cells.extent);
   cells.visit([&]<class T>(std::span<T> values) {
     std::ranges::transform(values, result.as<T>().begin(), [&](T cell) {
-      if (is_missing(cell, tolerance)) return cell;
+      if (!tolerance.valid.has(cell) || tolerance.is_extreme(cell)) return cell;
       const auto coarse = static_cast<T>(
           std::ldexp(std::nearbyint(std::ldexp(double{cell}, -exponent)), exponent) + 0.0);
-      return is_missing(coarse, tolerance) ? cell : coarse;
+      const auto held = static_cast<T>(
+          std::clamp<double>(coarse, tolerance.second_least, tolerance.second_greatest));
+      return std::isfinite(coarse) && tolerance.valid.has(held) ? held : cell;
     });
   });
   return result;
@@ -258,6 +315,7 @@ void from_integers(const Header& header, const std::int32_t* integers, const std
     } else {
       simd::from_integers(cells.dtype, integers, cells.count(), grid, cells.buffer.data());
     }
+    simd::restore_extremes(cells.dtype, integers, cells.count(), grid, cells.buffer.data());
     for (std::size_t at = 0; mask != nullptr && at < values.size(); ++at) {
       if (mask[at] == 0) continue;
       values[at] = std::bit_cast<T>(static_cast<BitsOf<T>>(header.specials[mask[at] - 1]));

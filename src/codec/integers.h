@@ -9,12 +9,23 @@
 namespace shoal::codec {
 
 using simd::Survey;
+using simd::Valid;
 
 struct Tolerance {
-  /// 0 is lossless.
+  /// 0 is lossless, but for a lattice.
   double bound = 0;
-  /// A value of the cells' type, or NaN for none.
-  double fill = std::numeric_limits<double>::quiet_NaN();
+  /// Its least and greatest value come back exactly.
+  Valid valid = {};
+  /// The array's next values inwards. Holding the other cells to these keeps them from the
+  /// extremes.
+  double second_least = -std::numeric_limits<double>::infinity();
+  double second_greatest = std::numeric_limits<double>::infinity();
+  /// Unless it is 0, the step to whose multiples cells may be rounded.
+  double lattice = 0;
+
+  [[nodiscard]] bool is_extreme(double cell) const {
+    return cell == valid.least || cell == valid.greatest;
+  }
 };
 
 struct Integers {
@@ -33,8 +44,13 @@ Survey survey_of(const Cells& cells, const Tolerance& tolerance);
 
 /// Whether the lowest cell can stand for all.
 inline bool is_flat(const Survey& survey, const Tolerance& tolerance) {
-  return !survey.has_specials && survey.high - survey.low < tolerance.bound;
+  const bool has_extreme = tolerance.is_extreme(survey.low) || tolerance.is_extreme(survey.high);
+  return !survey.has_specials && survey.high - survey.low < tolerance.bound &&
+         (!has_extreme || survey.low == survey.high);
 }
+
+/// Widens the grid by a step for each extreme that its cells or its values, within `reach`, meet.
+void add_extremes(Grid& grid, const Survey& reach, const Tolerance& tolerance);
 
 /// Nothing, if the bound is too fine for integers of this size, or for the cells' own precision.
 std::optional<Grid> lossy_grid(DType dtype, const Survey& survey, const Tolerance& tolerance);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "codec/brick_decoder.h"
+#include "codec/directory.h"
 #include "core/parallel.h"
 
 namespace shoal::codec {
@@ -28,13 +29,14 @@ Outcome round_trip(std::span<const Cells> bricks, const Scheme& scheme, double e
   parallel_for(std::ssize(bricks), [&](std::int64_t index) {
     const Cells& cells = bricks[index];
     const RecordBytes bytes = encode_brick(cells, scheme);
-    const Record record = read_record(bytes, cells.dtype, cells.extent, scheme.model);
+    const Record record =
+        read_record(bytes, cells.dtype, cells.extent, scheme.model, format_version);
     const Cells decoded = decode_brick(record, cells.dtype, cells.extent, scheme.model).cells;
     Outcome outcome{.bytes = static_cast<double>(bytes.size())};
     cells.visit([&]<class T>(std::span<T> values) {
       const std::span<T> results = decoded.as<T>();
       for (std::size_t at = 0; at < values.size(); ++at) {
-        if (!std::isfinite(values[at]) || values[at] == scheme.tolerance.fill) continue;
+        if (!scheme.tolerance.valid.has(values[at])) continue;
         const double off = (double{values[at]} - results[at]) / error;
         outcome.squares += off * off;
         ++outcome.cells;
@@ -66,18 +68,19 @@ void tune(Scheme& scheme, double error, const std::function<Outcome()>& measure)
 
 }  // namespace
 
-Scheme scheme_for_error(Source& source, const Sample& sample, double error, double fill,
+Scheme scheme_for_error(Source& source, const Sample& sample, Tolerance tolerance,
                         FitOptions options) {
   const Effort effort = std::exchange(options.effort, Effort::normal);
   double least = std::numeric_limits<double>::infinity();
   FitOptions best = options;
-  Tolerance tolerance{error, fill};
+  const double error = tolerance.bound;
   for (const Role role : {predictive_role, wavelet_role}) {
     options.only_role = role;
     // Errors that are even within a bound have a root mean square of that over √3.
-    const double guess = error * std::sqrt(3.0) * (role == wavelet_role ? 2 : 1);
-    Scheme scheme =
-        fit_scheme(sample, {std::min(guess, std::numeric_limits<double>::max()), fill}, options);
+    Tolerance guess = tolerance;
+    guess.bound = std::min(error * std::sqrt(3.0) * (role == wavelet_role ? 2 : 1),
+                           std::numeric_limits<double>::max());
+    Scheme scheme = fit_scheme(sample, guess, options);
     const auto measure = [&] { return round_trip(sample.bricks, scheme, error); };
     tune(scheme, error, measure);
     const double bytes = measure().bytes + static_cast<double>(scheme.model_bytes) / sample.share;

@@ -6,8 +6,8 @@
 namespace shoal::codec {
 
 /// A scheme under which the whole array's root mean square error, as measured through the decoder,
-/// is at most `error` and not much less.
-Scheme scheme_for_error(Source& source, const Sample& sample, double error, double fill,
+/// is at most the tolerance's bound and not much less.
+Scheme scheme_for_error(Source& source, const Sample& sample, Tolerance tolerance,
                         FitOptions options);
 
 }  // namespace shoal::codec

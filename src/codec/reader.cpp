@@ -94,7 +94,7 @@ void Reader::verify() const {
   const Directory& directory = state_->directory;
   parallel_for(directory.info.bricks, [&](std::int64_t brick) {
     read_record(checked_record(state_->stream, directory, brick), directory.info.dtype,
-                directory.bricks.box(brick).extent, directory.model);
+                directory.bricks.box(brick).extent, directory.model, directory.info.version);
   });
 }
 

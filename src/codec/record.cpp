@@ -1,5 +1,6 @@
 #include "codec/record.h"
 
+#include <cmath>
 #include <utility>
 
 namespace shoal::codec {
@@ -37,10 +38,49 @@ Grid read_grid(BitReader& in) {
   return grid;
 }
 
-Header read_header(BitReader& in, DType dtype, const Model& model) {
+void write_cell(BitWriter& out, double cell, DType dtype) {
+  if (dtype == DType::f64) return out.real(cell);
+  out.bits(std::bit_cast<std::uint32_t>(static_cast<float>(cell)), 32);
+}
+
+double read_finite_cell(BitReader& in, DType dtype) {
+  const double cell = dtype == DType::f64
+                          ? in.real()
+                          : std::bit_cast<float>(static_cast<std::uint32_t>(in.bits(32)));
+  if (!std::isfinite(cell)) damaged("an extreme value is not finite");
+  return cell;
+}
+
+void write_lattice_and_extremes(BitWriter& out, const Grid& grid, DType dtype) {
+  out.flag(grid.unit != 0);
+  if (grid.unit != 0) {
+    out.real(grid.unit);
+    out.flag(grid.avoids_zero);
+  }
+  for (const std::optional<Extreme>& extreme : {grid.least, grid.greatest}) {
+    out.flag(extreme.has_value());
+    if (!extreme) continue;
+    write_cell(out, extreme->value, dtype);
+    write_cell(out, extreme->limit, dtype);
+  }
+}
+
+void read_lattice_and_extremes(BitReader& in, Grid& grid, DType dtype) {
+  if (in.flag()) {
+    grid.unit = in.real();
+    grid.avoids_zero = in.flag();
+    if (!std::isnormal(grid.unit) || grid.unit < 0 || grid.ordinal) damaged("a lattice is invalid");
+  }
+  for (std::optional<Extreme>* const extreme : {&grid.least, &grid.greatest}) {
+    if (in.flag()) *extreme = Extreme{read_finite_cell(in, dtype), read_finite_cell(in, dtype)};
+  }
+}
+
+Header read_header(BitReader& in, DType dtype, const Model& model, int version) {
   Header header;
   header.role = static_cast<Role>(in.bits(2));
   header.grid = read_grid(in);
+  if (version >= 2) read_lattice_and_extremes(in, header.grid, dtype);
   header.specials.resize(in.natural("the number of special values", 0, most_specials));
   for (std::uint64_t& special : header.specials) special = in.bits(bits_in(dtype));
   if (!model[header.role] || (!header.specials.empty() && !model[mask_role])) {
@@ -67,6 +107,7 @@ RecordBytes write_record(const Record& record, DType dtype) {
   if (record.kind == Kind::coded) {
     out.bits(record.header.role, 2);
     write_grid(out, record.header.grid);
+    write_lattice_and_extremes(out, record.header.grid, dtype);
     out.natural(record.header.specials.size());
     for (const std::uint64_t special : record.header.specials) out.bits(special, bits_in(dtype));
     for (const bool empty : record.header.empty) out.flag(empty);
@@ -87,13 +128,13 @@ RecordBytes write_record(const Record& record, DType dtype) {
 }
 
 Record read_record(std::span<const std::byte> bytes, DType dtype, const Extent& brick,
-                   const Model& model) {
+                   const Model& model, int version) {
   BitReader in(bytes);
   Record record;
   record.kind = static_cast<Kind>(in.bits(2));
   std::vector<std::int64_t> lengths;
   if (record.kind == Kind::coded) {
-    record.header = read_header(in, dtype, model);
+    record.header = read_header(in, dtype, model, version);
     lengths.resize(lanes_of(brick) + segments_of(brick, *model[record.header.role]));
   }
   std::int64_t words = 0;

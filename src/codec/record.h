@@ -5,7 +5,9 @@
 #include <shoal/dtype.h>
 
 #include <algorithm>
+#include <bit>
 #include <limits>
+#include <optional>
 
 #include "codec/buffer.h"
 #include "codec/recipe.h"
@@ -29,11 +31,26 @@ inline std::int64_t segments_of(const Extent& brick, const Recipe& recipe) {
   return recipe.is_wavelet() ? ceil_div(cells_of(brick), segment_cells) : 0;
 }
 
+/// An exact grid predicts this many leading bits, and stores the rest as they are.
+inline constexpr int predicted_bits = 24;
+/// In units: where a lattice puts the cells that must not become 0.
+inline constexpr double zero_offset = 0x1p-10;
+
+/// The least or the greatest value of an array. It has the outermost step of a grid to itself.
+struct Extreme {
+  double value;
+  /// No other cell goes further out than this.
+  double limit;
+};
+
 /// How a brick's integers stand for its cells. With w = base + (integer << low_bits) + the cell's
 /// low bits, a cell is w × 2^exponent; or, if `ordinal`, the (w << exponent)-th float from zero.
 struct Grid {
   bool ordinal = false;
   int exponent = 0;
+  /// Unless it is 0, this replaces 2^exponent, and the grid is a lattice.
+  double unit = 0;
+  bool avoids_zero = false;
   std::int64_t base = 0;
   int low_bits = 0;
   /// Decoded integers are clamped to these.
@@ -43,7 +60,18 @@ struct Grid {
   std::int32_t step = 1;
   /// It would be taken for the fill value, so it becomes the next integer.
   std::int32_t avoided = absent;
+  std::optional<Extreme> least = {};
+  std::optional<Extreme> greatest = {};
 
+  [[nodiscard]] double lattice_cell(double whole) const {
+    return (avoids_zero && whole == 0 ? zero_offset : whole) * unit;
+  }
+  /// Takes in w from `first` to `first + range`, with as few low bits as that allows.
+  void span_from(std::int64_t first, std::uint64_t range) {
+    base = first;
+    low_bits = std::max(static_cast<int>(std::bit_width(range)) - predicted_bits, 0);
+    high = static_cast<std::int32_t>(range >> low_bits);
+  }
   /// What the wavelet transforms is the distance from here.
   [[nodiscard]] std::int32_t centre() const { return std::clamp(0, low, high); }
 };
@@ -101,6 +129,6 @@ RecordBytes write_record(const Record& record, DType dtype);
 
 /// Checks all that a decoder relies on. The record points into `bytes`.
 Record read_record(std::span<const std::byte> bytes, DType dtype, const Extent& brick,
-                   const Model& model);
+                   const Model& model, int version);
 
 }  // namespace shoal::codec

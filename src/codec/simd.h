@@ -2,6 +2,8 @@
 
 // The inner loops, each built for several instruction sets and chosen at run time.
 
+#include <cmath>
+
 #include "codec/plane.h"
 
 namespace shoal::codec::simd {
@@ -37,18 +39,39 @@ void dequantise(const Plane& plane, std::int32_t step, std::int32_t* cells);
 /// Roughly the bits that these coefficients would take at this step.
 double rough_cost(const std::int32_t* cells, std::int64_t count, double step);
 
-/// The extremes of the cells that are finite and not `fill`.
+/// Which cells are data. The others are special, and come back bit for bit.
+struct Valid {
+  /// A value of the cells' type, or NaN for none.
+  double fill = std::numeric_limits<double>::quiet_NaN();
+  double least = -std::numeric_limits<double>::infinity();
+  double greatest = std::numeric_limits<double>::infinity();
+
+  [[nodiscard]] bool has(double cell) const {
+    return std::isfinite(cell) && cell != fill && cell >= least && cell <= greatest;
+  }
+};
+
+/// The extremes of the valid cells.
 struct Survey {
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();
   bool has_specials = false;
+
+  void add(const Survey& other) {
+    low = std::min(low, other.low);
+    high = std::max(high, other.high);
+    has_specials |= other.has_specials;
+  }
 };
-Survey survey(DType dtype, const std::byte* cells, std::int64_t count, double fill);
+Survey survey(DType dtype, const std::byte* cells, std::int64_t count, const Valid& valid);
 
 /// Cells to the nearest integers of a grid without low bits, and back. Special cells give any.
 void to_integers(DType dtype, const std::byte* cells, std::int64_t count, const Grid& grid,
                  std::int32_t* integers);
 void from_integers(DType dtype, const std::int32_t* integers, std::int64_t count, const Grid& grid,
                    std::byte* cells);
+/// Gives the grid's extremes back to their cells, and holds the others to their limits.
+void restore_extremes(DType dtype, const std::int32_t* integers, std::int64_t count,
+                      const Grid& grid, std::byte* cells);
 
 }  // namespace shoal::codec::simd

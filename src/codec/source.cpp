@@ -46,10 +46,10 @@ void HostSource::for_each(std::int64_t count, const std::function<void(std::int6
   }
 }
 
-std::vector<Survey> HostSource::survey(double fill) {
-  std::vector<Survey> surveys(bricks.count());
-  for_each(bricks.count(),
-           [&](std::int64_t index) { surveys[index] = survey_of(gather(index), {0, fill}); });
+std::vector<Survey> HostSource::survey(std::span<const std::int64_t> indices, const Valid& valid) {
+  std::vector<Survey> surveys(indices.size());
+  for_each(std::ssize(indices),
+           [&](std::int64_t at) { surveys[at] = survey_of(gather(indices[at]), {0, valid}); });
   return surveys;
 }
 

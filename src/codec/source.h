@@ -21,8 +21,7 @@ class Source {
   Source& operator=(const Source&) = delete;
   virtual ~Source() = default;
 
-  /// Of every brick.
-  virtual std::vector<Survey> survey(double fill) = 0;
+  virtual std::vector<Survey> survey(std::span<const std::int64_t> indices, const Valid& valid) = 0;
   virtual std::vector<Cells> read(std::span<const std::int64_t> indices) = 0;
   /// Null unless the array lies on the current GPU.
   [[nodiscard]] virtual const DeviceArray* on_gpu() const { return nullptr; }
@@ -39,7 +38,7 @@ class HostSource final : public Source {
  public:
   explicit HostSource(const Field& field);
 
-  std::vector<Survey> survey(double fill) override;
+  std::vector<Survey> survey(std::span<const std::int64_t> indices, const Valid& valid) override;
   std::vector<Cells> read(std::span<const std::int64_t> indices) override;
 
  private:

@@ -25,8 +25,9 @@ std::vector<Wanted> wanted_bricks(std::span<const std::byte> stream, const Direc
   std::vector<Wanted> wanted(indices.size());
   parallel_for(std::ssize(indices), [&](std::int64_t at) {
     const Box box = bricks.box(indices[at]);
-    wanted[at] = {box, read_record(checked_record(stream, directory, indices[at]),
-                                   directory.info.dtype, box.extent, directory.model)};
+    wanted[at] = {box,
+                  read_record(checked_record(stream, directory, indices[at]), directory.info.dtype,
+                              box.extent, directory.model, directory.info.version)};
   });
   return wanted;
 }

@@ -43,6 +43,10 @@ void expect_cells_within(std::span<const T> given, std::span<const T> decoded,
     ++count;
   }
   if (count == 0) return;
+  for (std::size_t at = 0; at < given.size(); ++at) {
+    ASSERT_EQ(decoded[at] == low, given[at] == low) << "at " << at;
+    ASSERT_EQ(decoded[at] == high, given[at] == high) << "at " << at;
+  }
   EXPECT_LE(worst, stated_bound);
   if (options.target == Target::psnr) {
     EXPECT_LE(std::sqrt(squares / count), (high - low) * std::pow(10.0L, -options.value / 20));
@@ -127,7 +131,46 @@ TEST(CodecBound, HoldsForSeededAwkwardArrays) {
                                                    : std::pow(10, -9 * uniform(random));
     if (random() % 3 == 0) options.fill = specials[random() % specials.size()];
     if (seed % 50 < 2) options.effort = codec::Effort::max;
+    options.rewritable = options.target != Target::psnr && random() % 3 == 0;
     expect_round_trip(array_of(values, shape, dtype), options);
+  }
+}
+
+/// Compresses one run of the cells at a time, as a store does when it is edited or rechunked.
+template <class T>
+void expect_bound_after_rewrites(const Array& array, const Options& options,
+                                 std::mt19937_64& random) {
+  const std::span<const T> first = array.values<T>();
+  std::vector<T> cells(first.begin(), first.end());
+  for (int rewrite = 0; rewrite < 12; ++rewrite) {
+    const auto start = cells.begin() + static_cast<std::ptrdiff_t>(random() % cells.size());
+    const auto count = static_cast<std::int64_t>(1 + random() % (cells.end() - start));
+    const Array run(std::vector<T>(start, start + count), {count});
+    const Array decoded = codec::decompress(codec::compress(run, options));
+    std::ranges::copy(decoded.values<T>(), start);
+  }
+  expect_cells_within<T>(first, cells, options, inf);
+}
+
+TEST(CodecBound, HoldsAgainstTheFirstValuesOfRewrittenCells) {
+  const DeviceScope cpu(Device::open("cpu"));
+  for (int seed = 0; seed < rounds(300) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937_64 random(seed);
+    const Shape shape{600};
+    const DType dtype = seed % 2 == 0 ? DType::f32 : DType::f64;
+    std::vector<double> values = waves(shape, std::pow(10, -4 * uniform(random)), seed);
+    roughen(values, dtype, random);
+    Options options{random() % 2 == 0 ? Target::absolute : Target::relative,
+                    std::pow(10, -8 * uniform(random))};
+    if (random() % 2 == 0) options.fill = 0;
+    options.rewritable = true;
+    const Array array = array_of(values, shape, dtype);
+    if (dtype == DType::f32) {
+      expect_bound_after_rewrites<float>(array, options, random);
+    } else {
+      expect_bound_after_rewrites<double>(array, options, random);
+    }
   }
 }
 
@@ -205,6 +248,8 @@ TEST(Codec, RefusesWhatItCannotCompress) {
   EXPECT_ERROR(codec::compress(reshape(line, {1, 1, 1, 1, 2}), {}), "1 to 4 dimensions");
   EXPECT_ERROR(codec::compress(line, {Target::absolute, -1}), "not negative");
   EXPECT_ERROR(codec::compress(line, {Target::absolute, 1, 1e300}), "does not fit in f32");
+  EXPECT_ERROR(codec::compress(line, {.target = Target::psnr, .value = 9, .rewritable = true}),
+               "not a PSNR");
   const Stream stream = codec::compress(line, {});
   Stream cells(7);
   EXPECT_ERROR(codec::Reader(stream).read({}, cells), "takes 8 bytes");

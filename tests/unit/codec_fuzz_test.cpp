@@ -45,7 +45,7 @@ Stream mutated(Stream stream, std::mt19937_64& random, bool spoils_directory) {
   if (choice == 2) {
     const std::span fields = std::span(end).first(end.size() - 12);
     spoil(fields, random);
-    const std::uint32_t checksum = codec::checksum_of(fields);
+    const std::uint32_t checksum = codec::checksum_of(fields) + directory.info.version - 1;
     std::memcpy(&end[end.size() - 8], &checksum, sizeof checksum);
   }
   codec::append(stream, end);
@@ -105,7 +105,7 @@ TEST(CodecDamage, TheCpuSurvivesRepairedChecksums) {
 TEST_P(GpuOnly, CodecReadsDamagedStreamsAsTheCpuDoes) {
   std::mt19937_64 random(2);
   int decoded = 0;
-  for (const char* name : {"wavelet", "masked_wavelet", "masked_predictive", "network"}) {
+  for (const char* name : {"wavelet", "masked_wavelet", "masked_predictive", "network", "marks"}) {
     const Stream stream = golden(name);
     for (int round = 0; round < rounds(20); ++round) {
       const Stream damaged = round == 0 ? stream : mutated(stream, random, rounds(1) > 1);

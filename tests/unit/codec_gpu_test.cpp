@@ -60,6 +60,17 @@ TEST_P(GpuOnly, CodecPredictionAtAnyScale) {
   }
 }
 
+TEST_P(GpuOnly, CodecFindsMarksInCellsOnTheDevice) {
+  const Shape shape{9, 41, 70};
+  std::vector<double> values = waves(shape, 0.01);
+  std::fill_n(&values[100], 50, -9999);
+  values[9000] = 1e20;
+  const Array on_gpu = array_of(values, shape, dtype) * 1.0F;
+  const Stream stream = codec::compress(on_gpu, {Target::relative, 1e-3});
+  EXPECT_TRUE(stream == compress_on_cpu(on_gpu, {Target::relative, 1e-3}));
+  EXPECT_LT(codec::Reader(stream).info().bound, 0.01);
+}
+
 TEST_P(GpuOnly, CodecBandsLongerThanOneDispatch) {
   for (const Shape& shape : {Shape{45001}, Shape{20001, 3}}) {
     expect_as_on_cpu(array_of(plateaus(shape), shape, dtype), {Target::absolute, 1e-3});

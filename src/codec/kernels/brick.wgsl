@@ -8,6 +8,9 @@ struct Brick {
   origin: vec4u,
   strides: vec4u,
   empty_bands: array<u32, 4>,
+  // The bits of an extreme and of its limit, or infinities.
+  least: vec2u,
+  greatest: vec2u,
   first_word: u32,
   exponent: i32,
   low: i32,
@@ -32,6 +35,14 @@ const no_band = 0xffffffffu;
 const absent = -2147483647i - 1i;
 const most_lanes = 32u;
 const segment_cells = 16384u;
+// The ordinal of infinity.
+const beyond = 0x7f800000;
+
+// Floats in their order, with both zeros as 0.
+fn ordinal_of(bits: u32) -> i32 {
+  let size = i32(bits & 0x7fffffffu);
+  return select(size, -size, bits >= 0x80000000u);
+}
 
 fn extent_of(node: Node, brick_extent: vec4u) -> vec4u {
   return (brick_extent + (vec4(1u) << node.splits) - 1u - node.phase) >> node.splits;

@@ -26,7 +26,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 #if copies
   arena[position] = i32(bits);
 #else
-  let integer = integer_of(bits, (*brick).exponent);
+  var integer = integer_of(bits, (*brick).exponent);
+  integer = select(integer, (*brick).low, ordinal_of(bits) == ordinal_of((*brick).least.x));
+  integer = select(integer, (*brick).high, ordinal_of(bits) == ordinal_of((*brick).greatest.x));
   #if compares
   let error = integer - within(arena[position] + (*brick).centre, (*brick).low, (*brick).high);
   let step = u32((*brick).step);

@@ -1,4 +1,4 @@
-// The least and greatest of a segment's ordinary cells, as ordinals, and whether it has others.
+// The least and greatest of a segment's valid cells, as ordinals, and whether it has others.
 // A workgroup has a segment of a brick, and the host joins the segments.
 
 #include brick
@@ -6,8 +6,6 @@
 var<workgroup> least: atomic<i32>;
 var<workgroup> greatest: atomic<i32>;
 var<workgroup> specials: atomic<i32>;
-
-const beyond = 0x7f800000;
 
 @compute @workgroup_size(256)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -23,9 +21,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   var found = vec3i(beyond, -beyond, 0);
   for (var at = first + thread; at < min(first + segment_cells, cells_of(brick.extent)); at += 256u) {
     let bits = input[brick.first_word + dot(coordinates_of(at, brick.extent), brick.strides)];
-    let size = i32(bits & 0x7fffffffu);
-    let ordinal = select(size, -size, bits >= 0x80000000u);
-    if size >= beyond || ordinal == i32(p.fill) {
+    let ordinal = ordinal_of(bits);
+    if abs(ordinal) >= beyond || ordinal == i32(p.fill) || ordinal < i32(p.least) || ordinal > i32(p.greatest) {
       found.z = 1;
     } else {
       found = vec3(min(found.x, ordinal), max(found.y, ordinal), found.z);

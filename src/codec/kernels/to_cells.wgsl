@@ -27,6 +27,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   let position = task.x * p.arena_cells + task.y;
   let integer = within(integers[position] + (*brick).centre, (*brick).low, (*brick).high);
   var bits = float_bits(integer + i32(integer == (*brick).avoided), (*brick).exponent);
+  let least = (*brick).least;
+  let greatest = (*brick).greatest;
+  let spare = (*brick).step >> 1u;
+  bits = select(bits, least.y, ordinal_of(bits) < ordinal_of(least.y));
+  bits = select(bits, least.x, ordinal_of(least.x) > -beyond && integer <= (*brick).low + spare);
+  bits = select(bits, greatest.y, ordinal_of(bits) > ordinal_of(greatest.y));
+  bits = select(bits, greatest.x, ordinal_of(greatest.x) < beyond && integer >= (*brick).high - spare);
   #if has_masks
   let special = min(u32(masks[position]), (*brick).specials);
   if special != 0u {
