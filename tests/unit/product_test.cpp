@@ -319,5 +319,25 @@ TEST(SpectralConv, AgreesAtEveryWidthAndDilation) {
   EXPECT_AGREES(conv(sample({1, 32, 2000}), constant(sample({32, 32, 3})), {{}, {5}}));
 }
 
+TEST(SpectralConv, OneSampleSpoilsOnlyItsOwnWindows) {
+  const DeviceScope scope(Device::open("cpu"));
+  constexpr std::int64_t channels = 32;
+  constexpr std::int64_t length = 200;
+  constexpr std::int64_t place = 101;
+  const Array clean = random::normal({1, channels, length});
+  const Array at_place = equal(arange(0, length), place);
+  for (const std::int64_t taps : {3, 7, 11}) {
+    const Array weight = constant(random::normal({channels, channels, taps}) * 0.1);
+    const Window causal{{}, {}, {taps - 1}, {0}};
+    const Array expected = conv(astype(clean, DType::f64), astype(weight, DType::f64), causal);
+    for (const double spike : {1e4, 1e9, 1e30, HUGE_VAL, std::nan("")}) {
+      const Array error = abs(conv(where(at_place, spike, clean), weight, causal) - expected);
+      for (const Array& outside : {slice(error, 2, 0, place), slice(error, 2, place + taps, {})}) {
+        EXPECT_LT(max(outside).item<double>(), 1e-4) << spike << " with " << taps << " taps";
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace shoal::test

@@ -52,13 +52,25 @@ void Panels::pack(const Matrix& b, float* packed) const {
 template <class Weight>
 void Panels::multiply(const Matrix& a, const Weight* packed, float* sums, std::int64_t columns,
                       bool accumulate) const {
-  constexpr std::int64_t depth_step = 256;  // a panel's share stays in the first-level cache
-  constexpr std::int64_t only_tap = 0;
   const std::int64_t room = round_up(a.rows, row_unit);
   const float** const rows = scratch<Panels, const float*>(room);
   for (std::int64_t row = 0; row < room; ++row) {
     rows[row] = a.data + std::min(row, a.rows - 1) * a.row_stride;
   }
+  multiply_table(a, rows, packed, sums, columns, accumulate);
+}
+
+template <class Weight>
+void Panels::multiply_rows(const float* const* rows, std::int64_t count, const Weight* packed,
+                           float* sums, bool accumulate) const {
+  multiply_table({nullptr, count, depth_, 0}, rows, packed, sums, width_, accumulate);
+}
+
+template <class Weight>
+void Panels::multiply_table(const Matrix& a, const float* const* rows, const Weight* packed,
+                            float* sums, std::int64_t columns, bool accumulate) const {
+  constexpr std::int64_t depth_step = 256;  // a panel's share stays in the first-level cache
+  constexpr std::int64_t only_tap = 0;
   TileArguments<float> given{};
   given.a_depth_stride = a.column_stride;
   given.b_taps = &only_tap;
@@ -77,5 +89,9 @@ void Panels::multiply(const Matrix& a, const Weight* packed, float* sums, std::i
 
 template void Panels::multiply(const Matrix&, const float*, float*, std::int64_t, bool) const;
 template void Panels::multiply(const Matrix&, const Half*, float*, std::int64_t, bool) const;
+template void Panels::multiply_rows(const float* const*, std::int64_t, const float*, float*,
+                                    bool) const;
+template void Panels::multiply_rows(const float* const*, std::int64_t, const Half*, float*,
+                                    bool) const;
 
 }  // namespace shoal::cpu

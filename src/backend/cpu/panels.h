@@ -59,8 +59,17 @@ class Panels {
   template <class Weight>
   void multiply(const Matrix& a, const Weight* packed, float* sums,
                 std::int64_t columns = max_elements, bool accumulate = false) const;
+  /// The same for `count` dense rows of the whole depth, from a table with room for whole units.
+  template <class Weight>
+  void multiply_rows(const float* const* rows, std::int64_t count, const Weight* packed,
+                     float* sums, bool accumulate) const;
 
  private:
+  /// `a` gives the shape, and `rows` where each row starts.
+  template <class Weight>
+  void multiply_table(const Matrix& a, const float* const* rows, const Weight* packed, float* sums,
+                      std::int64_t columns, bool accumulate) const;
+
   const TileKernel<float>* tile_;
   std::int64_t depth_;
   std::int64_t width_;

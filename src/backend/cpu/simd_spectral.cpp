@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "backend/cpu/simd_targets.h"
@@ -60,6 +61,31 @@ struct Tile {
       sums[half - f] = sine ? hn::Sub(parts[1], parts[0]) : hn::Sub(parts[0], parts[1]);
       sums[f] = hn::Add(parts[0], parts[1]);
     }
+  }
+
+  static Energies measure(const float* const* rows, std::int64_t channels,
+                          const float* mean_weights, const float* least_weights) {
+    constexpr int together = 4;
+    const Tag d;
+    Vector total = hn::Zero(d);
+    Vector least = hn::Set(d, std::numeric_limits<float>::max());
+    for (int first = 0; first < length; first += together) {
+      Vector sums[together] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
+      for (std::int64_t at = 0; at < channels; at += hn::Lanes(d)) {
+        const Vector weights = hn::LoadU(d, least_weights + at);
+        Vector squares[together];
+        SHOAL_FROM_TO(n, 0, together - 1) {
+          const Vector x = hn::LoadU(d, rows[first + n] + at);
+          squares[n] = hn::Mul(x, x);
+          sums[n] = hn::MulAdd(squares[n], weights, sums[n]);
+        }
+        const Vector all =
+            hn::Add(hn::Add(squares[0], squares[1]), hn::Add(squares[2], squares[3]));
+        total = hn::MulAdd(all, hn::LoadU(d, mean_weights + at), total);
+      }
+      SHOAL_FROM_TO(n, 0, together - 1) least = hn::Min(least, hn::SumOfLanes(d, sums[n]));
+    }
+    return {hn::GetLane(hn::SumOfLanes(d, total)) / length, hn::GetLane(least)};
   }
 
   static void analyse(const float* const* rows, std::int64_t channels, float* planes,
@@ -119,7 +145,7 @@ struct Tile {
     }
   }
 
-  static SpectralKernels kernels() { return {analyse, synthesise}; }
+  static SpectralKernels kernels() { return {measure, analyse, synthesise}; }
 };
 
 SpectralKernels find_spectral(std::int64_t length) {

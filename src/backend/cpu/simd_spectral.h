@@ -10,10 +10,19 @@ namespace shoal::cpu {
 /// `a - b`, `a` and `b` for each frequency in between, and `a` at the highest.
 constexpr std::int64_t planes_of(std::int64_t length) { return 3 * length / 2 - 1; }
 
+/// Of a tile's rows, where a row's energy is a weighted sum of its channels' squares.
+struct Energies {
+  float mean;
+  float least;
+};
+
 struct SpectralKernels {
   /// Every vector width divides this, and so must the channels.
   static constexpr std::int64_t channel_unit = 16;
 
+  /// Each energy has its own weights. The mean is not finite if any square is not.
+  Energies (*measure)(const float* const* rows, std::int64_t channels, const float* mean_weights,
+                      const float* least_weights);
   /// From a tile's rows to its planes, which are `stride` apart.
   void (*analyse)(const float* const* rows, std::int64_t channels, float* planes,
                   std::int64_t stride);

@@ -4,6 +4,7 @@
 // for 3.
 //
 // With dilation, a tile takes every so-manyth row, and a group of tiles covers a run of the output.
+// A tile that spectral_guard.h does not pass is computed in the direct form, a tap at a time.
 
 #include <shoal/device.h>
 
@@ -15,6 +16,7 @@
 #include "backend/cpu/panels.h"
 #include "backend/cpu/program.h"
 #include "backend/cpu/simd_spectral.h"
+#include "backend/cpu/spectral_guard.h"
 #include "core/convert.h"
 #include "core/halves.h"
 #include "core/parallel.h"
@@ -55,7 +57,8 @@ class SpectralConv {
         length_(tile_length(sweep_.taps)),
         planes_(planes_of(length_)),
         dilation_(sweep_.input_tap_step),
-        group_rows_((length_ - sweep_.taps + 1) * dilation_),
+        tile_rows_(length_ - sweep_.taps + 1),
+        group_rows_(tile_rows_ * dilation_),
         image_groups_(ceil_div(sweep_.count, group_rows_)),
         panels_(depth_, columns_),
         kernels_(spectral_kernels(length_)),
@@ -63,7 +66,7 @@ class SpectralConv {
 
   void operator()(Inputs inputs, std::byte* output) const {
     const Memory weights = transformed_weights(*inputs[1]);
-    const Run run{first_element<float>(inputs[0], a_), static_cast<const Weight*>(weights.get()),
+    const Run run{first_element<float>(inputs[0], a_), filter_at(weights.get()),
                   Program::Bound(program_, inputs, output)};
     // A block reads all the weights once. With too few blocks to go round, the threads share one.
     constexpr std::int64_t block_tiles = 48;
@@ -77,37 +80,96 @@ class SpectralConv {
   }
 
  private:
+  /// The weights as they are kept, in this order.
+  struct Filter {
+    float* mean_weights;   ///< [depth]; see `weigh_channels`
+    float* least_weights;  ///< [depth]
+    Weight* planes;        ///< [plane, panels]
+    Weight* taps;          ///< [tap, panels]
+  };
+
   struct Run {
     const float* input;
-    const Weight* weights;
+    Filter filter;
     Program::Bound expression;
   };
 
-  /// As [tap, panels].
-  std::vector<float> packed_taps(const Weight* source) const {
-    std::vector<float> taps(sweep_.taps * panels_.size());
+  /// A tile's input, and its place among those of its block that take the same form.
+  struct Tile {
+    std::array<const float*, longest_tile> rows;
+    bool is_spectral;
+    std::int64_t place;
+  };
+
+  /// A block's results, in rows of the panels' width.
+  struct Sums {
+    float* planes;  ///< [plane, spectral tile]
+    std::int64_t plane_stride;
+    float* direct;  ///< [direct tile, row]
+  };
+
+  static constexpr std::int64_t part_rows = 4 * Panels::row_unit;
+
+  [[nodiscard]] Filter filter_at(void* memory) const {
+    auto* const channels = static_cast<float*>(memory);
+    auto* const planes = reinterpret_cast<Weight*>(channels + 2 * depth_);
+    return {channels, channels + depth_, planes, planes + planes_ * panels_.size()};
+  }
+
+  static void store(std::span<const float> values, Weight* target) {
+    if constexpr (std::is_same_v<Weight, Half>) {
+      round_to_f16(values, target);
+    } else {
+      std::ranges::copy(values, target);
+    }
+  }
+
+  /// As [tap, depth, column].
+  std::vector<float> dense_taps(const Weight* source) const {
+    std::vector<float> taps(sweep_.taps * depth_ * columns_);
     parallel_for(sweep_.taps, [&](std::int64_t tap) {
-      std::vector<float> matrix(depth_ * columns_);
       for (std::int64_t k = 0; k < depth_; ++k) {
         const Weight* const row = source + tap * b_.strides[WeightAxis::kernel_x] +
                                   k * b_.strides[WeightAxis::weight_depth];
         for (std::int64_t column = 0; column < columns_; ++column) {
-          matrix[k * columns_ + column] =
+          taps[(tap * depth_ + k) * columns_ + column] =
               convert<float>(row[column * b_.strides[WeightAxis::column]]);
         }
       }
-      panels_.pack({matrix.data(), depth_, columns_, columns_}, &taps[tap * panels_.size()]);
     });
     return taps;
   }
 
-  /// As [plane, panels].
+  void weigh(const std::vector<float>& taps, const Filter& filter) const {
+    // Below this, neither a plane nor its product with a level tile can overflow.
+    constexpr float limit = std::is_same_v<Weight, Half> ? 16384 : 1e12F;
+    std::vector<float> largest(depth_ * columns_);
+    for (std::size_t first = 0; first < taps.size(); first += largest.size()) {
+      for (std::size_t at = 0; at < largest.size(); ++at) {
+        const float size = std::abs(taps[first + at]);
+        largest[at] = std::isnan(size) ? size : std::max(largest[at], size);
+      }
+    }
+    const auto depth = static_cast<std::size_t>(depth_);
+    weigh_channels(largest, limit, {filter.mean_weights, depth}, {filter.least_weights, depth});
+  }
+
   Memory transformed_weights(Storage& storage) const {
     const std::int64_t size = panels_.size();
     // Under another shape, so that it is not taken for the plain packing of the same weights.
     const Operand key{b_.with_unit_axis(0), true};
-    return packed_weights(storage, key, planes_ * size * sizeof(Weight), [&](void* packed) {
-      const std::vector<float> taps = packed_taps(first_element<Weight>(&storage, b_));
+    const std::size_t bytes =
+        2 * depth_ * sizeof(float) + (planes_ + sweep_.taps) * size * sizeof(Weight);
+    return packed_weights(storage, key, bytes, [&](void* packed) {
+      const Filter filter = filter_at(packed);
+      const std::vector<float> dense = dense_taps(first_element<Weight>(&storage, b_));
+      weigh(dense, filter);
+      std::vector<float> taps(sweep_.taps * size);
+      for (std::int64_t tap = 0; tap < sweep_.taps; ++tap) {
+        panels_.pack({&dense[tap * depth_ * columns_], depth_, columns_, columns_},
+                     &taps[tap * size]);
+      }
+      store(taps, filter.taps);
       parallel_for(planes_, [&](std::int64_t plane) {
         std::array<float, longest_tile> factors{};
         for (std::int64_t tap = 0; tap < sweep_.taps; ++tap) {
@@ -116,12 +178,7 @@ class SpectralConv {
         std::vector<float> sums(size);
         product_kernels<float>().add_rows(factors.data(), 1, taps.data(), size, sweep_.taps, size,
                                           sums.data());
-        Weight* const target = static_cast<Weight*>(packed) + plane * size;
-        if constexpr (std::is_same_v<Weight, Half>) {
-          round_to_f16(sums, target);
-        } else {
-          std::ranges::copy(sums, target);
-        }
+        store(sums, filter.planes + plane * size);
       });
     });
   }
@@ -129,34 +186,80 @@ class SpectralConv {
   /// Its steps run in parallel only if the block is the only one.
   void run_block(const Run& run, std::int64_t first_group, std::int64_t end_group) const {
     const std::int64_t groups = end_group - first_group;
-    const std::int64_t tiles = groups * dilation_;
+    const std::int64_t count = groups * dilation_;
     if (groups == 0) return;
-    // The odd cache line keeps planes from sharing their low address bits.
-    const std::int64_t width = panels_.width();
-    const std::int64_t spectra_stride = tiles * depth_ + 16;
-    const std::int64_t sums_stride = round_up(tiles, Panels::row_unit) * width + 16;
-    float* const spectra = scratch<SpectralConv, float>(planes_ * (spectra_stride + sums_stride));
-    float* const sums = spectra + planes_ * spectra_stride;
-
-    parallel_ranges(tiles, 1, [&](std::int64_t from, std::int64_t to) {
-      for (std::int64_t tile = from; tile < to; ++tile) {
-        kernels_.analyse(rows_of(run, first_group + tile / dilation_, tile % dilation_).data(),
-                         depth_, spectra + tile * depth_, spectra_stride);
+    Tile* const tiles = scratch<Tile, Tile>(count);
+    parallel_ranges(count, 1, [&](std::int64_t from, std::int64_t to) {
+      for (std::int64_t at = from; at < to; ++at) {
+        Tile& tile = tiles[at];
+        tile.rows = rows_of(run, first_group + at / dilation_, at % dilation_);
+        tile.is_spectral = is_level(kernels_.measure(
+            tile.rows.data(), depth_, run.filter.mean_weights, run.filter.least_weights));
       }
     });
-    constexpr std::int64_t part_tiles = 4 * Panels::row_unit;
-    const std::int64_t parts = ceil_div(tiles, part_tiles);
-    parallel_for(planes_ * parts, [&](std::int64_t task) {
-      const std::int64_t plane = task / parts;
-      const std::int64_t tile = task % parts * part_tiles;
-      panels_.multiply({spectra + plane * spectra_stride + tile * depth_,
-                        std::min(part_tiles, tiles - tile), depth_, depth_},
-                       run.weights + plane * panels_.size(),
-                       sums + plane * sums_stride + tile * width);
-    });
+    std::int64_t spectral = 0;
+    std::int64_t direct = 0;
+    for (Tile& tile : std::span(tiles, count))
+      tile.place = tile.is_spectral ? spectral++ : direct++;
+
+    // The odd cache line keeps planes from sharing their low address bits.
+    const std::int64_t width = panels_.width();
+    const std::int64_t plane_stride = round_up(spectral, Panels::row_unit) * width + 16;
+    float* const memory = scratch<Sums, float>(
+        planes_ * plane_stride + round_up(direct * tile_rows_, Panels::row_unit) * width);
+    const Sums sums{memory, plane_stride, memory + planes_ * plane_stride};
+    if (spectral > 0) sum_spectra(run, std::span(tiles, count), spectral, sums);
+    if (direct > 0) sum_taps(run, std::span(tiles, count), direct, sums.direct);
     parallel_ranges(groups, 1, [&](std::int64_t from, std::int64_t to) {
       for (std::int64_t group = from; group < to; ++group) {
-        finish(run, first_group + group, sums + group * dilation_ * width, sums_stride);
+        finish(run, first_group + group, tiles + group * dilation_, sums);
+      }
+    });
+  }
+
+  /// For the `count` spectral ones among `tiles`.
+  void sum_spectra(const Run& run, std::span<const Tile> tiles, std::int64_t count,
+                   const Sums& sums) const {
+    const std::int64_t stride = count * depth_ + 16;
+    float* const spectra = scratch<SpectralConv, float>(planes_ * stride);
+    parallel_ranges(std::ssize(tiles), 1, [&](std::int64_t from, std::int64_t to) {
+      for (const Tile& tile : tiles.subspan(from, to - from)) {
+        if (!tile.is_spectral) continue;
+        kernels_.analyse(tile.rows.data(), depth_, spectra + tile.place * depth_, stride);
+      }
+    });
+    const std::int64_t parts = ceil_div(count, part_rows);
+    parallel_for(planes_ * parts, [&](std::int64_t task) {
+      const std::int64_t plane = task / parts;
+      const std::int64_t first = task % parts * part_rows;
+      panels_.multiply({spectra + plane * stride + first * depth_,
+                        std::min(part_rows, count - first), depth_, depth_},
+                       run.filter.planes + plane * panels_.size(),
+                       sums.planes + plane * sums.plane_stride + first * panels_.width());
+    });
+  }
+
+  /// For the `count` others.
+  void sum_taps(const Run& run, std::span<const Tile> tiles, std::int64_t count,
+                float* sums) const {
+    // For each row of the output, its taps' rows of the input.
+    std::vector<const float* const*> windows;
+    windows.reserve(count * tile_rows_);
+    for (const Tile& tile : tiles) {
+      for (std::int64_t row = 0; !tile.is_spectral && row < tile_rows_; ++row) {
+        windows.push_back(&tile.rows[row]);
+      }
+    }
+    parallel_for(ceil_div(std::ssize(windows), part_rows), [&](std::int64_t part) {
+      const std::int64_t first = part * part_rows;
+      const std::int64_t rows = std::min(part_rows, std::ssize(windows) - first);
+      std::array<const float*, part_rows> table{};
+      for (std::int64_t tap = 0; tap < sweep_.taps; ++tap) {
+        for (std::int64_t row = 0; row < part_rows; ++row) {
+          table[row] = windows[first + std::min(row, rows - 1)][tap];
+        }
+        panels_.multiply_rows(table.data(), rows, run.filter.taps + tap * panels_.size(),
+                              sums + first * panels_.width(), tap > 0);
       }
     });
   }
@@ -173,11 +276,19 @@ class SpectralConv {
     return rows;
   }
 
-  void finish(const Run& run, std::int64_t group, const float* sums, std::int64_t stride) const {
+  void finish(const Run& run, std::int64_t group, const Tile* tiles, const Sums& sums) const {
     float* const rows = scratch<Run, float>(group_rows_ * columns_);
+    const std::int64_t width = panels_.width();
     for (std::int64_t phase = 0; phase < dilation_; ++phase) {
-      kernels_.synthesise(sums + phase * panels_.width(), stride, columns_, rows + phase * columns_,
-                          dilation_ * columns_, group_rows_ / dilation_);
+      const std::int64_t place = tiles[phase].place;
+      float* const first = rows + phase * columns_;
+      if (tiles[phase].is_spectral) {
+        kernels_.synthesise(sums.planes + place * width, sums.plane_stride, columns_, first,
+                            dilation_ * columns_, tile_rows_);
+      } else {
+        const Matrix direct{sums.direct + place * tile_rows_ * width, tile_rows_, columns_, width};
+        direct.copy_to(first, dilation_ * columns_);
+      }
     }
     const std::int64_t x = group % image_groups_ * group_rows_;
     run.expression.run({(group / image_groups_ * sweep_.count + x) * columns_,
@@ -194,7 +305,8 @@ class SpectralConv {
   std::int64_t length_;
   std::int64_t planes_;
   std::int64_t dilation_;
-  /// Of the output, for each group of tiles.
+  /// Of the output, for each tile and each group of tiles.
+  std::int64_t tile_rows_;
   std::int64_t group_rows_;
   std::int64_t image_groups_;
   Panels panels_;
@@ -206,7 +318,7 @@ class SpectralConv {
 
 /// The choice ignores the length, so that a model's weights are packed one way only.
 bool suits_spectral_conv(const work::Product& work, const Launch& launch) {
-  // The planes take three times the weights' memory, which wider layers are better without.
+  // The planes and taps take four times the weights' memory, which wider layers are better without.
   constexpr std::int64_t most_channel_pairs = 1 << 16;
   constexpr std::int64_t least_channels = 32;
   constexpr std::int64_t most_taps = 15;

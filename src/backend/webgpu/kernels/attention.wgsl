@@ -13,10 +13,9 @@
 // passes need to know about it in `notes`.
 
 #include attention_total
+#include softmax_terms
 
 const THREADS = 128u;
-// Stands for minus infinity, which a shader may assume away.
-const LOWEST = -3.4028234e38;
 
 var<workgroup> lane_peaks: array<vec2f, THREADS>;
 // The tile's rows of both arrays; and at the end, the threads' sums.
@@ -28,8 +27,9 @@ const SECOND = TILE * ${key_quads}u;
 const TILE = 1u << 30u;
 #end
 
-fn exp_below(x: vec4f, peak: vec4f) -> vec4f {
-  return exp(max(x - peak, vec4(-200.0)));
+fn score_weights(scores: vec4f, peaks: vec4f) -> vec4f {
+  return vec4(score_weight(scores.x, peaks.x), score_weight(scores.y, peaks.y),
+              score_weight(scores.z, peaks.z), score_weight(scores.w, peaks.w));
 }
 
 // What dropout multiplies each weight by.
@@ -147,7 +147,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   #end
         scores[${i}] = products.x + products.y + products.z + products.w;
   #if masked
-        scores[${i}] += load_extra(dot(p.extra, place) + queries[${i}] * p.extra.w + keys[${i}] * p.mask_key_stride);
+        scores[${i}] = masked_score(scores[${i}], load_extra(dot(p.extra, place) + queries[${i}] * p.extra.w + keys[${i}] * p.mask_key_stride));
   #end
       }
   #if slopes
@@ -167,13 +167,18 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       let facts = transpose(mat4x4f(notes[noted.x], notes[noted.y], notes[noted.z], notes[noted.w]));
       let seeds = facts[3];
       let expected_slopes = facts[2];
-      var weights = select(vec4f(), exp_below(scores, facts[0]) * facts[1], seen);
+      var weights = select(vec4f(), score_weights(scores, facts[0]) * facts[1], seen);
 #else
-      let raised = max(peak, max(max(scores.x, scores.y), max(scores.z, scores.w)));
-      let kept = exp_below(vec4(peak), vec4(raised)).x;
-      // The floor in `exp_below` would hide a NaN.
-      let is_nan = (bitcast<vec4u>(scores) & vec4(0x7fffffffu)) > vec4(0x7f800000u);
-      var weights = select(vec4f(), select(exp_below(scores, vec4(raised)), scores, is_nan), seen);
+      var raised = peak;
+  #for i 4
+    #if masked
+      raised = max(raised, finite_score(scores[${i}]));
+    #else
+      raised = max(raised, scores[${i}]);
+    #end
+  #end
+      let kept = exp_below(peak, raised);
+      var weights = select(vec4f(), score_weights(scores, vec4(raised)), seen);
       peak = raised;
       total = total * kept + weights.x + weights.y + weights.z + weights.w;
   #if slopes
@@ -212,13 +217,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   }
   total = 0.0;
   for (var lane = row_lane; lane < lanes; lane += p.row_lanes) {
-    total += lane_peaks[lane].y * exp_below(vec4(lane_peaks[lane].x), vec4(highest)).x;
+    total += lane_peaks[lane].y * exp_below(lane_peaks[lane].x, highest);
   }
-  let share = exp_below(vec4(peak), vec4(highest)).x / total;
+  let share = exp_below(peak, highest) * inverse_total(total);
   let zeros = gives_zeros(total);
   #if slopes
   if first_row + thread < p.rows && thread < p.row_lanes {
-    notes[index % heads * p.rows + row] = vec4(highest, 1.0 / total, expected, seeds.x);
+    notes[index % heads * p.rows + row] = vec4(highest, inverse_total(total), expected, seeds.x);
   }
   #end
 #end

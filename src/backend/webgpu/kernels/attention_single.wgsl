@@ -4,6 +4,7 @@
 
 #include across_row
 #include attention_total
+#include softmax_terms
 
 const QUADS = ${value_quads}u;
 const LANES = 256u / QUADS;
@@ -15,7 +16,7 @@ var<workgroup> lane_sums: array<vec4f, 256>;
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
   let index = p.first_group + group.x;
   let place = vec4(1u, index / p.heads, index % p.heads, 0u);
-  var peak = -3.4028234e38;
+  var peak = LOWEST;
   var total = 0.0;
   var sum = vec4f();
   for (var first = 0u; first < p.others; first += 256u) {
@@ -27,12 +28,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 #end
     var score = (products.x + products.y + products.z + products.w) * p.scale;
 #if masked
-    score += load_extra(dot(p.extra, place) + own * p.mask_key_stride);
+    score = masked_score(score, load_extra(dot(p.extra, place) + own * p.mask_key_stride));
 #end
-    let raised = max(peak, across_row(thread, score, true));
-    let kept = exp(peak - raised);
+    let raised = max(peak, across_row(thread, finite_score(score), true));
+    let kept = exp_below(peak, raised);
     peak = raised;
-    weights[thread] = exp(score - raised);
+    weights[thread] = score_weight(score, raised);
     workgroupBarrier();
 
     total *= kept;
@@ -60,6 +61,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       sum += lane_sums[lane * QUADS + thread];
       total += weights[lane * QUADS];
     }
-    output[index * QUADS + thread] = select(sum / total, vec4f(), gives_zeros(total));
+    output[index * QUADS + thread] = select(sum * inverse_total(total), vec4f(), gives_zeros(total));
   }
 }

@@ -14,8 +14,20 @@ fn is_inf_f32(a: f32) -> bool { return magnitude_bits(a) == 0x7f800000u; }
 fn ordered_f32(a: f32, b: f32) -> bool { return !is_nan_f32(a) && !is_nan_f32(b); }
 fn negative_f32(a: f32) -> f32 { return bitcast<f32>(bitcast<u32>(a) ^ 0x80000000u); }
 fn sign_f32(a: f32) -> f32 { return select(sign(a), a, is_nan_f32(a)); }
-fn maximum_f32(a: f32, b: f32) -> f32 { return select(a + b, max(a, b), ordered_f32(a, b)); }
-fn minimum_f32(a: f32, b: f32) -> f32 { return select(a + b, min(a, b), ordered_f32(a, b)); }
+
+// A maximum and a minimum compare bits, since pools and scatters start them from an infinity. Of two
+// negative floats, the larger has the lower bits.
+fn is_above(a: i32, b: i32) -> bool { return (a > b) != ((a & b) < 0); }
+
+// `b` if `takes_b`, else `a`; but a NaN before either.
+fn either_or_nan(a: i32, b: i32, takes_b: bool) -> i32 {
+  return select(a, b, ((b & 0x7fffffff) > 0x7f800000) | (((a & 0x7fffffff) <= 0x7f800000) & takes_b));
+}
+
+fn maximum_bits(a: i32, b: i32) -> i32 { return either_or_nan(a, b, is_above(b, a)); }
+fn minimum_bits(a: i32, b: i32) -> i32 { return either_or_nan(a, b, is_above(a, b)); }
+fn maximum_f32(a: f32, b: f32) -> f32 { return bitcast<f32>(maximum_bits(bitcast<i32>(a), bitcast<i32>(b))); }
+fn minimum_f32(a: f32, b: f32) -> f32 { return bitcast<f32>(minimum_bits(bitcast<i32>(a), bitcast<i32>(b))); }
 
 fn f32_to_i32(a: f32) -> i32 {
   return select(select(i32(a), 0x7fffffff, a >= 2147483648.0), 0, is_nan_f32(a));
@@ -58,7 +70,9 @@ fn tanh_f32(a: f32) -> f32 {
 }
 
 // For t of 0 or more, within 1e-7: a minimax fit of its logarithm, which goes on falling.
-fn erfc_positive(t: f32) -> f32 {
+fn erfc_positive(given: f32) -> f32 {
+  // Past 16 the result is 0, and the polynomial could overflow.
+  let t = select(given, 16.0, given > 16.0);
   let tail = -1.41068282e-3 + t * (-4.87582545e-4 + t * (1.41000204e-4 + t * -1.14750294e-5));
   return exp(t * (-1.12838393 + t * (-0.636537797 + t * (-0.10323225 + t * (2.03170653e-2 + t * tail)))));
 }

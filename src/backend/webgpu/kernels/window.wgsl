@@ -31,7 +31,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 #if !weighted
   var taps = 0.0;
   #if !average
-  result = vec4(from_bits(0xff800000u));
+  // The bits of minus infinity, which as a float a driver may replace by any value.
+  var largest = vec4(bitcast<i32>(0xff800000u));
   #end
 #end
   for (var tap_y = 0u; tap_y < p.y.taps; tap_y++) {
@@ -60,7 +61,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         taps += 1.0;
     #else
       #for lane 4
-        result[${lane}] = maximum_f32(result[${lane}], values${i}[${lane}]);
+        largest[${lane}] = maximum_bits(largest[${lane}], bitcast<i32>(values${i}[${lane}]));
       #end
     #end
   #end
@@ -75,6 +76,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 #else
   #if average
   result /= taps;
+  #else
+  result = bitcast<vec4f>(largest);
   #end
   store_in_row(at, p.channels - channel, array(result.x, result.y, result.z, result.w));
 #end
