@@ -83,7 +83,7 @@ def test_counts_and_segments_leave_out_other_ids(on_each_device, random):
 
 def test_a_long_running_product(on_each_device, random):
     factors = random.choice(np.int32([-1, 1, 3]), (2, 9001))
-    np.testing.assert_array_equal(shoal.cumprod(factors, 1), factors.cumprod(1, np.int32))
+    np.testing.assert_array_equal(shoal.cumprod(factors, 1), factors.cumprod(1))
 
 
 @pytest.mark.parametrize("border", SCIPY_BORDERS)

@@ -196,7 +196,7 @@ def test_a_device_block_ends():
         (TypeError, "incompatible", lambda x: shoal.zeros(3, "int16")),
         (TypeError, "assignment", lambda x: operator.setitem(x, 0, 1)),
         (TypeError, "unhashable", hash),
-        (OverflowError, "too (big|large)", lambda x: x + 2**70),
+        (OverflowError, "too (big|large)", lambda x: x.astype("i8") + 2**70),
         (OverflowError, "int64", lambda x: shoal.asarray(np.array([2**63], np.uint64))),
         (NotImplementedError, "8 dimensions", lambda x: shoal.zeros([1] * 9)),
         (MemoryError, "memory.*in all", lambda x: np.asarray(shoal.zeros(2**40, np.float64))),

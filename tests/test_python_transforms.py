@@ -87,7 +87,7 @@ def test_a_function_s_exception_comes_through(transform):
 
 def test_a_gradient_needs_one_shoal_number():
     with pytest.raises(TypeError, match="Shoal array"):
-        shoal.grad(lambda x: np.asarray(x).sum())(B)
+        shoal.grad(lambda x: np.ones(3).sum(keepdims=True))(B)
     with pytest.raises(ValueError, match=r"\[3\]"):
         shoal.grad(shoal.sin)(B)
 

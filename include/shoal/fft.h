@@ -1,7 +1,7 @@
 #pragma once
 
-// Discrete Fourier transforms of any length, with NumPy's conventions. f64 and complex128 are
-// transformed in double precision, and every other type in single.
+// Discrete Fourier transforms of any length, with NumPy's conventions. f64, complex128 and integers
+// of 32 or 64 bits are transformed in double precision, and every other type in single.
 
 #include <shoal/ops.h>
 

@@ -2,6 +2,9 @@
 
 // Array functions, with NumPy's names and rules: shapes broadcast, types promote, and a negative
 // axis counts from the end. A mistake throws `Error` at the call.
+//
+// A float whose type nobody chose is weak: it takes the precision of the array that it meets. On
+// its own it is f32, or f64 if it comes from integers of 32 or 64 bits. See docs/arrays.md.
 
 #include <shoal/array.h>
 
@@ -116,7 +119,7 @@ Array bitwise_not(const Array& x);
 Array add(const Array& a, const Array& b);
 Array subtract(const Array& a, const Array& b);
 Array multiply(const Array& a, const Array& b);
-/// True division: integers give f32.
+/// True division: integers give a weak float.
 Array divide(const Array& a, const Array& b);
 /// For this and the next two, an integer divided by zero gives 0.
 Array floor_divide(const Array& a, const Array& b);
@@ -124,6 +127,7 @@ Array floor_divide(const Array& a, const Array& b);
 Array remainder(const Array& a, const Array& b);
 /// Takes the sign of `a`.
 Array fmod(const Array& a, const Array& b);
+/// Integers refuse a negative exponent, and so wait for the values of a signed `b`.
 Array power(const Array& a, const Array& b);
 Array arctan2(const Array& a, const Array& b);
 Array squared_difference(const Array& a, const Array& b);
@@ -149,7 +153,7 @@ Array right_shift(const Array& a, const Array& b);
 /// The sum of one or more arrays.
 Array add_n(const std::vector<Array>& arrays);
 Array where(const Array& condition, const Array& a, const Array& b);
-Array clip(const Array& x, const Array& low, const Array& high);
+Array clip(const Array& x, const std::optional<Array>& low, const std::optional<Array>& high);
 
 inline Array operator-(const Array& x) { return negative(x); }
 inline Array operator+(const Array& a, const Array& b) { return add(a, b); }
@@ -166,7 +170,7 @@ Array imag(const Array& x);
 Array conj(const Array& x);
 
 // Reductions. Without `axes` they cover every axis; an empty list covers none. Sums and products
-// of bool and 8-bit integers are i32.
+// of bool and integers are i64.
 
 Array sum(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = false);
 Array prod(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = false);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "casters.h"
+#include "graph/weak.h"
 #include "table.h"
 #include "working.h"
 
@@ -35,7 +36,7 @@ void define_operator(Class& type, const std::string& name, Binary function, bool
   const auto apply = [function, reflected](nb::handle self, const ArrayLike& other) {
     std::optional<std::pair<Array, Array>> sides;
     try {
-      sides = reflected ? to_operands(other, self) : to_operands(self, other);
+      sides = reflected ? to_operands(function, other, self) : to_operands(function, self, other);
     } catch (const nb::python_error& error) {
       if (error.matches(PyExc_TypeError)) throw nb::next_overload();
       throw;
@@ -148,6 +149,9 @@ void bind_array(nb::module_& module) {
   define_methods(type);
 
   module.def("from_bytes", from_bytes, "bytes"_a, "shape"_a, "dtype"_a, "copy"_a, working);
+  module.def("weakened", [](const Array& single, const Array& exact) {
+    return weakened(single, weakened(exact));
+  });
   module.def("bytes_of", bytes_of);
   module.def("eval", eval, working);
   module.def("slice", slice, "x"_a, "axis"_a, "start"_a.none(), "stop"_a.none(), "step"_a, working);

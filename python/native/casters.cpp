@@ -1,5 +1,7 @@
 #include "casters.h"
 
+#include <cmath>
+
 namespace shoal::python {
 namespace {
 
@@ -16,7 +18,11 @@ const std::vector<nb::handle>& numpy_types() {
   return types = std::move(found);
 }
 
-nb::object asarray() { return nb::module_::import_("shoal._exchange").attr("asarray"); }
+bool is_huge_integer(nb::handle value) {
+  int overflow = 0;
+  if (PyLong_CheckExact(value.ptr())) PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
+  return overflow != 0;
+}
 
 /// The names without their quotes.
 std::vector<std::string_view> split_choices(std::string_view names) {
@@ -41,20 +47,23 @@ Array to_array(nb::handle value) {
     if (PyErr_Occurred() != nullptr) throw nb::python_error();
     return number;
   }
-  return to_array(asarray()(value));
+  return to_array(nb::module_::import_("shoal._exchange").attr("operand")(value));
 }
 
-std::pair<Array, Array> to_operands(nb::handle a, nb::handle b) {
-  const auto beside = [](nb::handle number, const Array& other) {
-    const bool is_double = other.dtype() == DType::f64 || other.dtype() == DType::complex128;
-    return to_array(asarray()(number, is_double ? "c16" : "c8"));
+std::pair<Array, Array> to_operands(Binary function, nb::handle a, nb::handle b) {
+  static constexpr std::array<Binary, 6> comparisons{equal,      not_equal, less,
+                                                     less_equal, greater,   greater_equal};
+  const auto beside = [&](nb::handle number, const Array& other) {
+    if (other.dtype() > DType::i64) return to_array(nb::float_(number));
+    if (std::ranges::count(comparisons, function) == 0) return to_array(number);
+    return Array(nb::borrow(number) < nb::int_(0) ? -HUGE_VAL : HUGE_VAL);
   };
-  if (PyComplex_CheckExact(a.ptr())) {
+  if (is_huge_integer(a)) {
     const Array right = to_array(b);
     return {beside(a, right), right};
   }
   const Array left = to_array(a);
-  return {left, PyComplex_CheckExact(b.ptr()) ? beside(b, left) : to_array(b)};
+  return {left, is_huge_integer(b) ? beside(b, left) : to_array(b)};
 }
 
 nb::object to_numpy(DType dtype) {

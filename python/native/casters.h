@@ -18,7 +18,8 @@
 
 namespace shoal::python {
 
-/// A Python number keeps adapting to the type of what it meets. The rest goes through NumPy.
+/// Python's numbers, and lists of them, adapt to the type that they meet. The rest goes through
+/// NumPy.
 Array to_array(nb::handle value);
 
 nb::object to_numpy(DType dtype);
@@ -35,11 +36,11 @@ class ArrayLike : public nb::object {
   NB_OBJECT_DEFAULT(ArrayLike, nb::object, "numpy.typing.ArrayLike", [](PyObject*) { return true; })
 };
 
-/// The two sides of an elementwise function. A Python complex takes the other side's precision.
-std::pair<Array, Array> to_operands(nb::handle a, nb::handle b);
-
 using Unary = Array (*)(const Array&);
 using Binary = Array (*)(const Array&, const Array&);
+
+/// The two sides of `function`. An integer past 64 bits may meet a float, or be compared.
+std::pair<Array, Array> to_operands(Binary function, nb::handle a, nb::handle b);
 
 /// A shape or a list of axes: a tuple, for which one integer may stand.
 template <class Integer>

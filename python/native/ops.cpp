@@ -86,11 +86,6 @@ void define_arrangement(nb::module_& module) {
              "x with updates added where take would pick them.");
 }
 
-Array clipped(const Array& x, const std::optional<Array>& low, const std::optional<Array>& high) {
-  if (low && high) return clip(x, *low, *high);
-  return low ? maximum(x, *low) : high ? minimum(x, *high) : x;
-}
-
 void define_elementwise(nb::module_& module) {
   // clang-format off
   for (const auto& [name, function] : Table<Unary>{
@@ -115,7 +110,7 @@ void define_elementwise(nb::module_& module) {
   // clang-format on
   for (const auto& [name, function] : binary) {
     const auto apply = [function = function](const ArrayLike& a, const ArrayLike& b) {
-      const auto [left, right] = to_operands(a, b);
+      const auto [left, right] = to_operands(function, a, b);
       const Working work;
       return function(left, right);
     };
@@ -125,7 +120,7 @@ void define_elementwise(nb::module_& module) {
   module.def("complex", complex, "real"_a, "imag"_a, working);
   module.def("add_n", add_n, "arrays"_a, working, "The sum of one or more arrays.");
   module.def("where", where, "condition"_a, "a"_a, "b"_a, working);
-  module.def("clip", clipped, "x"_a, "min"_a = nb::none(), "max"_a = nb::none(), working);
+  module.def("clip", clip, "x"_a, "min"_a = nb::none(), "max"_a = nb::none(), working);
 }
 
 Array contracted(std::string_view subscripts, const nb::args& operands) {

@@ -6,6 +6,8 @@
 #include <shoal/transforms.h>
 
 #include "casters.h"
+#include "graph/tape.h"
+#include "graph/trace.h"
 #include "working.h"
 
 namespace shoal::python {
@@ -38,6 +40,13 @@ void bind_transforms(nb::module_& module) {
       },
       working);
   module.def("checkpoint", checkpoint, working);
+  // A tape's lock is never held across a call of Python, so this one may keep the GIL.
+  module.def("is_differentiated", Tape::watches);
+  module.def("is_recording",
+             [] { return Trace::current() != nullptr || Tape::current() != nullptr; });
+  module.def("forbid_replay", [] {
+    if (Trace* const trace = Trace::current()) trace->replayable = false;
+  });
 
   module.def("seed", random::seed, "value"_a, "Restarts the calling thread's stream.");
   module.def("uniform", random::uniform, "shape"_a, working,

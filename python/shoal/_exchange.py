@@ -1,5 +1,8 @@
 """Arrays to and from NumPy and DLPack."""
 
+import inspect
+import traceback
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -12,6 +15,11 @@ from shoal._core import Array, ops
 _HELD = {"b1", "i1", "u1", "i4", "u4", "i8", "f2", "f4", "f8", "c8", "c16"}
 _WIDENED = {"i2": "i4", "u2": "u4", "u8": "i8"}
 _SINGLE = {"f8": "f4", "c16": "c8"}
+# These answer False if reading fails. No gradient is lost in a truth value, so they may read.
+_COMPARISONS = {inspect.unwrap(each).__code__ for each in (np.array_equal, np.array_equiv)}
+
+numbers_read = ContextVar("numbers_read", default=0)
+"""How often `item` has read an array that is being differentiated."""
 
 
 def _type_for(dtype: np.dtype[Any], from_python: bool) -> str:
@@ -45,7 +53,9 @@ def asarray(values: ArrayLike, dtype: DTypeLike | None = None, *, copy: bool = T
         return values if dtype is None else ops.astype(values, dtype)
     if isinstance(values, list | tuple) and _holds_array(values):
         # Going through NumPy would read them, and cut them off from a gradient.
-        return ops.stack([asarray(item, dtype) for item in values])
+        return ops.stack(
+            [operand(each) if dtype is None else asarray(each, dtype) for each in values]
+        )
     if np.ma.is_masked(values):
         raise TypeError("Shoal has no masked arrays: choose a value with `filled`")
     host = np.asarray(values, dtype)
@@ -55,6 +65,18 @@ def asarray(values: ArrayLike, dtype: DTypeLike | None = None, *, copy: bool = T
     dense = np.require(host, held, ["C_CONTIGUOUS", "ALIGNED"])
     shared = copy and np.may_share_memory(dense, host)
     return _core.from_bytes(dense.reshape(-1).view(np.uint8), host.shape, held, copy=shared)
+
+
+def operand(values: ArrayLike) -> Array:
+    """As `asarray`, but Python's floats keep their double precision for an array that has it."""
+    if not _is_plain_python(values) or _holds_array(values):
+        return asarray(values)
+    host = np.asarray(values)
+    single = _type_for(host.dtype, from_python=True)
+    if single not in _SINGLE.values() or host.dtype == single:
+        return asarray(host)
+    with np.errstate(over="ignore"):
+        return _core.weakened(asarray(host.astype(single), copy=False), asarray(host, copy=False))
 
 
 def from_dlpack(source: Any, /, *, copy: bool = False) -> Array:
@@ -67,7 +89,33 @@ def writable_view(x: Array) -> NDArray[Any]:
     return _core.bytes_of(x).view(x.dtype).reshape(x.shape)
 
 
+def require_no_gradient(x: Array) -> None:
+    """Refuses to let values leave Shoal if a gradient would have to follow them."""
+    if not _core.is_differentiated(x):
+        return
+    if not any(frame.f_code in _COMPARISONS for frame, _ in traceback.walk_stack(None)):
+        raise RuntimeError(
+            "this array is being differentiated, and no gradient flows through NumPy's arrays or "
+            "Python's numbers: use Shoal's functions, or pass `shoal.stop_gradient(x)` to treat it "
+            "as a constant"
+        )
+
+
 def view(x: Array) -> NDArray[Any]:
+    """The values, read-only, for computing with."""
+    require_no_gradient(x)
+    return peek(x)
+
+
+def number_in(x: Array) -> Any:
+    """The only value, even of an array that is being differentiated."""
+    if _core.is_differentiated(x):
+        numbers_read.set(numbers_read.get() + 1)
+    return peek(x).item()
+
+
+def peek(x: Array) -> NDArray[Any]:
+    """The values, read-only, for printing or branching on, which lose no gradient."""
     # Through a read-only buffer, so that the flag cannot be switched back.
     return np.frombuffer(_core.bytes_of(x).data.toreadonly(), x.dtype).reshape(x.shape)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from shoal._core import Array, ops
-from shoal._exchange import asarray, view
+from shoal._exchange import asarray, number_in, peek, view
 from shoal._indexing import index
 
 __getitem__ = index
@@ -60,11 +60,11 @@ def __iter__(x: Array) -> Iterator[Array]:
 
 
 def __contains__(x: Array, value: object) -> bool:
-    return value in view(x)
+    return value in peek(x)
 
 
 def item(x: Array) -> Any:
-    return view(x).item()
+    return number_in(x)
 
 
 def tolist(x: Array) -> Any:
@@ -72,11 +72,11 @@ def tolist(x: Array) -> Any:
 
 
 def __bool__(x: Array) -> bool:
-    return bool(view(x))
+    return bool(peek(x))
 
 
 def __int__(x: Array) -> int:
-    return int(item(x))
+    return int(peek(x).item())
 
 
 def __index__(x: Array) -> int:
@@ -86,23 +86,23 @@ def __index__(x: Array) -> int:
 
 
 def __float__(x: Array) -> float:
-    return float(item(x))
+    return float(view(x).item())
 
 
 def __complex__(x: Array) -> complex:
-    return complex(item(x))
+    return complex(view(x).item())
 
 
 def __repr__(x: Array) -> str:
-    return f"Array({np.array2string(view(x), separator=', ', prefix='Array(')}, dtype={x.dtype})"
+    return f"Array({np.array2string(peek(x), separator=', ', prefix='Array(')}, dtype={x.dtype})"
 
 
 def __str__(x: Array) -> str:
-    return str(view(x))
+    return str(peek(x))
 
 
 def __format__(x: Array, format_spec: str) -> str:
-    return format(view(x), format_spec)
+    return format(peek(x), format_spec)
 
 
 def __reduce__(x: Array) -> tuple[Any, ...]:

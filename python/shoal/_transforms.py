@@ -1,17 +1,20 @@
 """Functions of functions: gradients, and plans that are made once."""
 
 import functools
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ParamSpec, TypeVar, cast
 
 from shoal import _core
+from shoal._captures import ATOMS, Captures, Effects
 from shoal._core import Array
-from shoal._exchange import asarray
-from shoal._trees import flatten, rebuild
+from shoal._exchange import asarray, numbers_read
+from shoal._trees import flatten, other_leaves, rebuild
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+_KEPT = 64
 
 
 def eval(*trees: Any) -> None:
@@ -42,7 +45,7 @@ def value_and_grad(
             changed = list(args)
             for place, value in zip(places, rebuild(outline, iter(inputs)), strict=True):
                 changed[place] = value
-            return _one_array(function(*changed, **kwargs))
+            return _one_array(lambda: function(*changed, **kwargs))
 
         value, gradients = _core.value_and_grad(of_arrays, arrays)
         nested = rebuild(outline, iter(gradients))
@@ -62,14 +65,21 @@ def checkpoint(function: Callable[Arguments, Array]) -> Callable[Arguments, Arra
 
     @functools.wraps(function)
     def part(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Array:
-        return _core.checkpoint(lambda: _one_array(function(*args, **kwargs)))
+        return _core.checkpoint(lambda: _one_array(lambda: function(*args, **kwargs)))
 
     return part
 
 
-def _one_array(result: Any) -> Array:
+def _one_array(function: Callable[[], Any]) -> Array:
+    read_before = numbers_read.get()
+    result = function()
     if not isinstance(result, Array | int | float):
         raise TypeError(f"the function must return one Shoal array, not {type(result).__name__}")
+    if not isinstance(result, Array) and numbers_read.get() != read_before:
+        raise TypeError(
+            "the function must return a Shoal array: no gradient flows through a number from "
+            "`item`, as none does through `shoal.stop_gradient`"
+        )
     return asarray(result)
 
 
@@ -79,33 +89,62 @@ class _Compiled:
     result_outline: Hashable = None
 
 
+class _Traces:
+    """A function's traces for one state of what it captures. They all go when that changes."""
+
+    def __init__(self, roots: Sequence[object]) -> None:
+        self.captures = Captures(roots)
+        self.compiled_for = functools.lru_cache(_KEPT)(lambda *signature: _Compiled())
+
+
 def compile(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """The same function, traced and planned once, and replayed from then on.
 
     It is traced again for another device, other shapes, or other values of the arguments that are
-    not arrays. It must depend on its arguments alone, though it may draw random arrays.
+    not arrays, and when an array or a number that it captures, such as `self.weight`, has changed.
     """
-
-    @functools.lru_cache(maxsize=64)
-    def compiled_for(*signature: Hashable) -> _Compiled:
-        return _Compiled()
+    # Each object that is an argument, as `self` is, captures things of its own.
+    latest: Callable[..., list[_Traces]] = functools.lru_cache(_KEPT)(lambda *objects: [])
 
     @functools.wraps(function)
     def replay(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         arrays: list[Array] = []
         outline = flatten((args, kwargs), arrays)
-        compiled = compiled_for(outline, *((array.shape, array.dtype) for array in arrays))
+
+        def call(inputs: Iterable[Array], outputs: list[Array]) -> Hashable:
+            given_args, given_kwargs = rebuild(outline, iter(inputs))
+            return cast(Hashable, flatten(function(*given_args, **given_kwargs), outputs))
+
+        if _core.is_recording():
+            outputs: list[Array] = []
+            return cast(Result, rebuild(call(arrays, outputs), iter(outputs)))
+
+        objects = _objects_in(outline)
+        roots = (function, *objects)
+        kept = latest(*objects)
+        traces = kept[0] if kept else None
+        if traces is None or not traces.captures.hold_for(roots):
+            kept[:] = [traces := _Traces(roots)]
+        compiled = traces.compiled_for(outline, *((array.shape, array.dtype) for array in arrays))
 
         def trace(inputs: Any) -> list[Array]:
-            traced_args, traced_kwargs = rebuild(outline, iter(inputs))
+            effects = Effects(roots)
             outputs: list[Array] = []
-            compiled.result_outline = flatten(function(*traced_args, **traced_kwargs), outputs)
-            traced_here.append(compiled.result_outline)
+            result_outline = call(inputs, outputs)
+            if effects.happened(_objects_in(result_outline)) or not traces.captures.hold_for(roots):
+                _core.forbid_replay()
+            else:
+                compiled.result_outline = result_outline
+            traced_here.append(result_outline)
             return outputs
 
-        # A function that reads values is traced on every call, and its result's form may vary.
+        # A function that is traced on every call may vary its result's form.
         traced_here: list[Hashable] = []
         results = iter(compiled.plans.run(trace, arrays))
         return cast(Result, rebuild((traced_here or [compiled.result_outline])[0], results))
 
     return replay
+
+
+def _objects_in(outline: Hashable) -> list[object]:
+    return [leaf for leaf in other_leaves(outline) if not isinstance(leaf, ATOMS)]

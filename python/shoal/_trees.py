@@ -26,6 +26,17 @@ def flatten(tree: Any, arrays: list[Array], wanted: Callable[[object], bool] = i
     return type(tree), tree
 
 
+def other_leaves(outline: Any) -> list[Any]:
+    """What `flatten` left in the outline, with the classes of named tuples."""
+    kind, content = outline
+    if kind is dict:
+        return [leaf for _, part in content for leaf in other_leaves(part)]
+    if issubclass(kind, list | tuple):
+        leaves = [leaf for part in content for leaf in other_leaves(part)]
+        return leaves if kind in (list, tuple) else [kind, *leaves]
+    return [] if kind is Array else [content]
+
+
 def rebuild(outline: Any, arrays: Iterator[Array]) -> Any:
     kind, content = outline
     if kind is Array:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shoal import _core
-from shoal._exchange import bytes_in
+from shoal._exchange import bytes_in, require_no_gradient
 
 __all__ = ["Info", "compress", "decompress", "info"]
 
@@ -32,11 +32,15 @@ def compress(
     lossless: bool = False,
     fill: float | None = None,
     effort: Literal["default", "max"] = "default",
+    rewritable: bool = False,
 ) -> bytes:
     """The contents of a .shz file, for an array of 1 to 4 dimensions. Give exactly one target.
 
-    `abs` bounds each cell's error, and `rel` does so as a share of the range. NaN, infinities and
-    `fill` come back exactly, and are no part of the range.
+    `abs` bounds each cell's error, and `rel` does so as a share of the range. NaN, infinities,
+    `fill` and values far from all others come back exactly, and are no part of the range.
+
+    With `rewritable`, the bound still holds after decoded cells are compressed again with the same
+    settings, among any others. The stream is larger.
     """
     targets = {"abs": abs, "rel": rel, "psnr": psnr, "lossless": 0 if lossless else None}
     chosen: list[Any] = [(name, value) for name, value in targets.items() if value is not None]
@@ -44,7 +48,7 @@ def compress(
         raise TypeError("give exactly one of abs, rel, psnr and lossless")
     if effort not in ("default", "max"):
         raise ValueError(f'effort must be "default" or "max", not {effort!r}')
-    options = _core.CodecOptions(chosen[0][0], chosen[0][1], fill, effort)
+    options = _core.CodecOptions(chosen[0][0], chosen[0][1], fill, effort, rewritable)
 
     if np.ma.is_masked(array):
         raise TypeError("the mask would be lost: pass `array.filled(value)` and `fill=value`")
@@ -52,6 +56,7 @@ def compress(
     if cells.dtype.char not in "fd":
         raise TypeError(f"compress takes float32 and float64, not {cells.dtype}")
     if isinstance(cells, _core.Array):
+        require_no_gradient(cells)
         return _core.compress_array(cells, options)
     cells = np.require(cells, cells.dtype.char, ["ALIGNED"])
     return _core.compress_cells(cells, cells.dtype, options)

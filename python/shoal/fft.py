@@ -47,6 +47,7 @@ __all__ = [
 
 _Norm = Literal["backward", "ortho", "forward"] | None
 _Integers = Sequence[int] | None
+_Lengths = Sequence[int | None] | None
 _Out = NDArray[Any] | None
 _Kernel = Callable[..., Array]
 _OPPOSITE: dict[str, Any] = {"backward": "forward", "ortho": "ortho", "forward": "backward"}
@@ -66,6 +67,17 @@ def _to_numpy(result: Array, source: NDArray[Any]) -> NDArray[Any]:
     return values.copy() if np.may_share_memory(values, source) else values
 
 
+def _lengths(kernel: _Kernel, x: Array, s: Any, axes: Any) -> Any:
+    """`s` with each None replaced by the default length of a transform along that one axis."""
+    if s is None or not np.iterable(s):
+        return () if s is None else s
+    given = list(s)
+    lengths = [-1 if length is None else length for length in given]
+    if kernel is _native.irfftn and given and given[-1] is None:
+        lengths[-1] = 2 * (np.size(x, -1 if axes is None else axes[-1]) - 1)
+    return lengths
+
+
 def _transform(kernel: _Kernel, a: Any, s: Any, axes: Any, norm: _Norm, out: _Out) -> Any:
     if norm is not None and norm not in _OPPOSITE:
         raise ValueError(f'norm must be "backward", "ortho" or "forward", not {norm!r}')
@@ -74,7 +86,7 @@ def _transform(kernel: _Kernel, a: Any, s: Any, axes: Any, norm: _Norm, out: _Ou
         raise TypeError(f"a transform of real input cannot take {source.dtype}")
     # As in NumPy, integers are transformed in double precision.
     x = asarray(source, np.float64 if source.dtype.kind in "biu" else None, copy=False)
-    result = kernel(x, () if s is None else s, axes, norm or "backward")
+    result = kernel(x, _lengths(kernel, x, s, axes), axes, norm or "backward")
     if out is not None:
         if out.shape != result.shape:
             raise ValueError(f"out has the shape {out.shape}, not {result.shape}")
@@ -102,13 +114,13 @@ class _AlongOneAxis(Protocol):
 class _AlongAxes(Protocol):
     @overload
     def __call__(  # type: ignore[overload-overlap]
-        self, a: Array, s: _Integers = None, axes: _Integers = ..., norm: _Norm = None
+        self, a: Array, s: _Lengths = None, axes: _Integers = ..., norm: _Norm = None
     ) -> Array: ...
     @overload
     def __call__(
         self,
         a: ArrayLike,
-        s: _Integers = None,
+        s: _Lengths = None,
         axes: _Integers = ...,
         norm: _Norm = None,
         out: _Out = None,
@@ -135,7 +147,7 @@ def _along_one_axis(name: str, kernel: _Kernel) -> Any:
 def _along_axes(name: str, kernel: _Kernel, default_axes: _Integers) -> Any:
     def transform(
         a: Any,
-        s: _Integers = None,
+        s: _Lengths = None,
         axes: _Integers = default_axes,
         norm: _Norm = None,
         out: _Out = None,

@@ -12,6 +12,8 @@ constexpr bool is_complex(DType dtype) {
   return dtype == DType::complex64 || dtype == DType::complex128;
 }
 
+constexpr bool is_inexact(DType dtype) { return is_float(dtype) || is_complex(dtype); }
+
 constexpr bool is_integer(DType dtype) { return dtype > DType::boolean && dtype <= DType::i64; }
 
 constexpr bool is_double(DType dtype) { return dtype == DType::f64 || dtype == DType::complex128; }

@@ -163,8 +163,8 @@ struct AttentionGradient {
   Attention forward;
 };
 
-/// Inputs, all dense f32: rows of logits, and each row's target. Output: each row's loss, and then
-/// the logarithm of each row's sum of exponentials.
+/// Inputs, all dense f32: rows of logits, and each row's target. Output: each row's loss, then the
+/// logarithm of each row's sum of exponentials less its peak, then each peak.
 struct CrossEntropy {
   double smoothing = 0;
 };

@@ -3,10 +3,12 @@
 #include <shoal/nn.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/convert.h"
 #include "core/shape.h"
 #include "graph/precision.h"
+#include "ops/layers.h"
 
 namespace shoal::gpt {
 namespace {
@@ -131,7 +133,9 @@ Arrays Decoder::trace_token(const Arrays& inputs) const {
     const auto cached = [&](std::int64_t first) {
       return network_.to_heads(slice(cache, 1, first, first + width), cache.shape(0));
     };
-    return nn::attention(heads.query, cached(0), cached(width), {.mask = inputs[mask]});
+    // A token sees itself, so this needs none of `nn::attention`'s care for a wholly masked query.
+    const double scale = 1 / std::sqrt(static_cast<double>(heads.query.shape(-1)));
+    return attention(heads.query, cached(0), cached(width), work::Attention{scale}, inputs[mask]);
   });
   results.push_back(network_.score(x));
   return results;

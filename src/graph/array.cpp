@@ -11,6 +11,7 @@ namespace {
 Array weak_scalar(Number number, DType dtype) {
   Array result = scalar_constant(number, dtype);
   Node::of(result).number = number;
+  Node::of(result).weak = is_float(dtype);
   return result;
 }
 

@@ -76,7 +76,10 @@ CompiledFunction::CompiledFunction(ArrayFunction function, bool sizes_vary)
 CompiledFunction::~CompiledFunction() = default;
 
 std::vector<Array> CompiledFunction::operator()(const std::vector<Array>& inputs) const {
-  if (Trace::current() != nullptr || Tape::current() != nullptr) return function_(inputs);
+  if (Trace::current() != nullptr || Tape::current() != nullptr ||
+      std::ranges::any_of(inputs, Tape::watches)) {
+    return function_(inputs);
+  }
 
   const auto lock = evaluation_lock();
   eval(inputs);

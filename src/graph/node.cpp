@@ -9,14 +9,10 @@
 #include "graph/fold.h"
 #include "graph/tape.h"
 #include "graph/trace.h"
+#include "graph/weak.h"
 
 namespace shoal {
 namespace {
-
-template <class... Kinds>
-bool is_any_of(const Primitive& primitive) {
-  return (std::holds_alternative<Kinds>(primitive) || ...);
-}
 
 int& gradients_being_recorded() {
   thread_local int count = 0;
@@ -75,6 +71,7 @@ Array Node::make(Primitive primitive, DType dtype, Shape shape, std::vector<Arra
   }
   node->constant &= node->uniform || node->size <= std::max(small_constant, 2 * input_size);
   node->inputs = std::move(inputs);
+  inherit_weakness(*node);
   if (node->constant) fold_if_small(*node);
   node->uniform = node->constant && !node->pending() && (node->uniform || node->size == 1);
   Array result(std::move(node));

@@ -112,11 +112,24 @@ using Primitive =
                  primitive::AttentionGradient, primitive::CrossEntropy, primitive::AdamStep,
                  primitive::Scatter, primitive::Sort>;
 
+template <class... Kinds>
+bool is_any_of(const Primitive& primitive) {
+  return (std::holds_alternative<Kinds>(primitive) || ...);
+}
+
 using Number = std::variant<bool, std::int64_t, double>;
 
 struct Tensor {
   Layout layout;
   std::shared_ptr<Storage> storage;
+};
+
+/// How a weak f32 or complex64 array is computed in double precision, should that be wanted.
+struct DoubleForm {
+  Array values;
+  /// The longest chain of functions behind `values`, and the large arrays that it keeps alive.
+  int depth = 0;
+  std::vector<const detail::Node*> sources = {};
 };
 
 /// What an `Array` points to: a recipe until it is evaluated, and a tensor from then on.
@@ -131,6 +144,10 @@ struct detail::Node {
   bool uniform = false;
   /// The C++ number that this was made from. It takes the type of what it is combined with.
   std::optional<Number> number;
+  /// A float whose precision nobody chose: see graph/weak.h.
+  bool weak = false;
+  /// Set if this is weak and in single precision, unless it is a number.
+  std::unique_ptr<const DoubleForm> double_form;
   /// Depends on an input of a compiled function that is being traced.
   bool traced = false;
   /// A constant that was joined or padded during a trace, and so may have another size in the next.

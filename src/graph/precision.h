@@ -19,7 +19,11 @@ class PrecisionScope {
   Precision outer_;
 };
 
-/// `weight` as an f16 constant, if it should be kept so for its use with `activation`.
+/// Whether `node` is a pending cast from f16 to f32. Needs the evaluation lock.
+bool widens_f16(const detail::Node& node);
+
+/// `weight` as an f16 constant, if it should be kept so for its use with `activation`: when it is
+/// stored as f16, or the model's precision is f16.
 std::optional<Array> half_weight(const Array& weight, const Array& activation);
 
 }  // namespace shoal

@@ -4,6 +4,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "graph/precision.h"
+
 namespace shoal {
 namespace {
 
@@ -50,6 +52,29 @@ void sort_as_recorded(Schedule& schedule, std::vector<long>& owners) {
   for (int position = 0; position < std::ssize(entries); ++position) {
     owners[position] = unsorted[std::exchange(entries[position].launch, position)];
     schedule.positions[entries[position].node] = position;
+  }
+}
+
+/// The double form of a weak node shares its integer inputs. They are stored for its sake only if
+/// it outlives the plan, so that a mask still fuses into a function of it.
+void mark_kept(Schedule& schedule, std::vector<long>& owners) {
+  std::vector<Schedule::Entry>& entries = schedule.entries;
+  std::vector<bool> outlives(entries.size());
+  for (auto position = std::ssize(entries) - 1; position >= 0; --position) {
+    Schedule::Entry& entry = entries[position];
+    entry.kept = owners[position] > std::ssize(entry.readers);
+    if (!entry.node->double_form) continue;
+    outlives[position] = entry.kept || std::ranges::any_of(entry.readers, [&](int reader) {
+                           return static_cast<bool>(outlives[reader]);
+                         });
+    const Node& form = Node::of(entry.node->double_form->values);
+    if (outlives[position] || schedule.positions.contains(&form)) continue;
+    for (const Array& input : form.inputs) {
+      const auto shared = schedule.positions.find(&Node::of(input));
+      if (shared != schedule.positions.end() && input.dtype() <= DType::i64) {
+        --owners[shared->second];
+      }
+    }
   }
 }
 
@@ -156,8 +181,14 @@ std::vector<Array> pending_constants(std::span<const Array> roots) {
       if (!node.pending() || !seen.insert(&node).second) continue;
       if (node.constant) {
         constants.push_back(array);
-      } else {
-        stack.emplace_back(node.inputs);
+        continue;
+      }
+      for (const Array& input : node.inputs) {
+        // An elementwise launch widens an f16 weight as it reads it, so no f32 copy is kept.
+        const Node& source = Node::of(input);
+        const bool fuses = is_elementwise(node) && source.constant && !source.uniform &&
+                           Node::owners(input) == 1 && widens_f16(source);
+        stack.push_back(fuses ? std::span(source.inputs) : std::span(&input, 1));
       }
     }
   }
@@ -179,9 +210,7 @@ Schedule make_schedule(std::span<const Array> roots) {
       if (source.pending()) entries[schedule.positions.at(&source)].readers.push_back(position);
     }
   }
-  for (int position = 0; position < std::ssize(entries); ++position) {
-    entries[position].kept = owners[position] > std::ssize(entries[position].readers);
-  }
+  mark_kept(schedule, owners);
   fuse(schedule);
   return schedule;
 }

@@ -1,6 +1,11 @@
 #include "graph/tape.h"
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "core/error.h"
+#include "core/fork.h"
 
 namespace shoal {
 namespace {
@@ -10,33 +15,83 @@ Tape*& innermost() {
   return tape;
 }
 
+/// The records of every thread's tapes. The mutex also guards what they watch.
+struct OpenRecords {
+  ForkAware<std::mutex> mutex;
+  std::vector<const Tape::Record*> records;
+  /// Spares work without gradients the lock.
+  std::atomic<bool> any = false;
+};
+
+OpenRecords& open_records() {
+  static auto* const open = new OpenRecords;  // never freed: a daemon thread may outlive statics
+  return *open;
+}
+
 }  // namespace
 
-Tape::Tape(Record& record) : record_(record), outer_(std::exchange(innermost(), this)) {}
-Tape::~Tape() { innermost() = outer_; }
+Tape::Tape(Record& record) : record_(record), outer_(innermost()) {
+  OpenRecords& open = open_records();
+  const std::scoped_lock lock(open.mutex);
+  open.records.push_back(&record);
+  open.any = true;
+  innermost() = this;
+}
+
+Tape::~Tape() {
+  innermost() = outer_;
+  if (forked_amid_work()) return;
+  OpenRecords& open = open_records();
+  const std::scoped_lock lock(open.mutex);
+  std::erase(open.records, &record_);
+  open.any = !open.records.empty();
+}
 
 Tape::Record* Tape::current() { return innermost() != nullptr ? &innermost()->record_ : nullptr; }
 
+bool Tape::nested() { return innermost() != nullptr && innermost()->outer_ != nullptr; }
+
 void Tape::note(const Array& result) {
   const Node& node = Node::of(result);
-  if (innermost() == nullptr || !(is_float(node.dtype) || is_complex(node.dtype)) ||
+  OpenRecords& open = open_records();
+  if (!open.any || !(is_float(node.dtype) || is_complex(node.dtype)) ||
       std::holds_alternative<primitive::StopGradient>(node.primitive)) {
     return;
   }
+  const auto follows = [&](const Record* record) {
+    return std::ranges::any_of(
+        node.inputs, [&](const Array& x) { return record->watched.contains(&Node::of(x)); });
+  };
+  const std::scoped_lock lock(open.mutex);
+  auto unnoted = std::ranges::count_if(open.records, follows);
   for (const Tape* tape = innermost(); tape != nullptr; tape = tape->outer_) {
-    Record& record = tape->record_;
-    const auto is_watched = [&](const Array& x) { return record.watched.contains(&Node::of(x)); };
-    if (std::ranges::none_of(node.inputs, is_watched)) continue;
-    record.entries.push_back({result, node.inputs});
-    record.watched.insert(&node);
+    if (!follows(&tape->record_)) continue;
+    tape->record_.entries.push_back({result, node.inputs});
+    tape->record_.watched.insert(&node);
+    --unnoted;
+  }
+  if (unnoted > 0) {
+    fail(
+        "grad: no gradient flows through another thread: compute in the thread that called grad, "
+        "or use stop_gradient first");
+  }
+}
+
+void Tape::customize(const Array& result, const CustomGradient& custom) {
+  for (const Tape* tape = innermost(); tape != nullptr; tape = tape->outer_) {
+    std::vector<Entry>& entries = tape->record_.entries;
+    if (!entries.empty() && &Node::of(entries.back().result) == &Node::of(result)) {
+      entries.back().custom = custom;
+    }
   }
 }
 
 bool Tape::watches(const Array& x) {
-  for (const Tape* tape = innermost(); tape != nullptr; tape = tape->outer_) {
-    if (tape->record_.watched.contains(&Node::of(x))) return true;
-  }
-  return false;
+  OpenRecords& open = open_records();
+  if (!open.any) return false;
+  const std::scoped_lock lock(open.mutex);
+  return std::ranges::any_of(
+      open.records, [&](const Record* record) { return record->watched.contains(&Node::of(x)); });
 }
 
 }  // namespace shoal

@@ -2,6 +2,7 @@
 #include <shoal/random.h>
 
 #include <cmath>
+#include <limits>
 
 #include "ops/common.h"
 #include "ops/layers.h"
@@ -13,6 +14,23 @@ namespace {
 void check_rate(std::string_view function, double rate) {
   if (!(rate >= 0 && rate < 1))
     fail("{}: the dropout rate must be from 0 to under 1, not {}", function, rate);
+}
+
+/// The softmax of a query whose keys are all masked is NaN, and would spread through the keys' and
+/// values' gradients. Under a finite mask it is defined, and the query's result is then set to 0.
+Array masked_attention(const Array& query, const Array& key, const Array& value,
+                       const work::Attention& settings, const Array& mask) {
+  const Array hides = equal(mask, -std::numeric_limits<double>::infinity());
+  // It leaves room for the scores, and for what is hidden to lie below all else.
+  const double low = mask.dtype() == DType::f16 ? -0x1p14 : -0x1p120;
+  const Array result =
+      shoal::attention(query, key, value, settings, where(hides, 2 * low, maximum(mask, low)));
+  const std::int64_t keys = key.shape(-2);
+  const Array first_shown = min(where(hides, keys, arange(0, keys, 1, DType::i32)), Axes{-1}, true);
+  const Array last_seen =
+      settings.causal ? expand_dims(arange(keys - query.shape(-2), keys, 1, DType::i32), {1})
+                      : Array(keys - 1);
+  return where(less(last_seen, first_shown), 0, result);
 }
 
 }  // namespace
@@ -54,8 +72,10 @@ Array attention(const Array& query, const Array& key, const Array& value,
          to_string(key.shape()), to_string(value.shape()));
   }
   const double scale = options.scale.value_or(1 / std::sqrt(static_cast<double>(query.shape(-1))));
-  return shoal::attention(query, key, value, {scale, options.causal, options.dropout},
-                          options.mask);
+  const work::Attention settings{scale, options.causal, options.dropout};
+  return options.mask && is_float(options.mask->dtype()) && key.shape(-2) > 0
+             ? masked_attention(query, key, value, settings, *options.mask)
+             : shoal::attention(query, key, value, settings, options.mask);
 }
 
 Array rope(const Array& x, const Array& positions, double base) {

@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "onnx/operators.h"
+#include "ops/gradient_custom.h"
 
 namespace shoal::onnx {
 namespace {
@@ -44,7 +45,7 @@ Activation activation_named(std::string_view name, ActivationParameters& paramet
   }
   if (is("HardSigmoid")) {
     return [a = next(alphas, 0.2), b = next(betas, 0.5)](const Array& x) {
-      return clip(x * a + b, 0, 1);
+      return clip(x * a + b, 0, 1, Tie::second);
     };
   }
   if (is("Affine"))

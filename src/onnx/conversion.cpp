@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <unordered_set>
 
 #include "core/dtype.h"
 #include "onnx/operators.h"
@@ -90,6 +91,25 @@ Value convert_to(const Array& x, const ElementType& type, Rounding rounding) {
                                                      : round_float(wide, type, rounding.saturate),
              type.dtype),
       type};
+}
+
+Value unrounded(const Array& x, const ElementType& type) {
+  return {astype(x, type.dtype == DType::f16 ? DType::f32 : type.dtype), type};
+}
+
+bool takes_f16(std::string_view op_type) {
+  static const std::unordered_set<std::string_view> names = {"BitCast",        "Cast",
+                                                             "CastLike",       "Concat",
+                                                             "Expand",         "Flatten",
+                                                             "Gather",         "GatherElements",
+                                                             "GatherND",       "If",
+                                                             "Loop",           "Reshape",
+                                                             "Scan",           "SequenceConstruct",
+                                                             "SequenceInsert", "Slice",
+                                                             "Split",          "SplitToSequence",
+                                                             "Squeeze",        "Tile",
+                                                             "Transpose",      "Unsqueeze"};
+  return names.contains(op_type);
 }
 
 }  // namespace shoal::onnx

@@ -10,6 +10,7 @@
 #include "core/context.h"
 #include "core/error.h"
 #include "graph/model.h"
+#include "onnx/conversion.h"
 #include "onnx/operators.h"
 #include "onnx/patterns.h"
 
@@ -168,6 +169,7 @@ void Importer::add_step(const NodeProto& proto, Step step, Draft& draft) {
     node.refuse_unread_attributes();
   });
   step.stores_input = proto.op_type == "Conv" || proto.op_type == "ConvTranspose";
+  step.takes_f16 = takes_f16(proto.op_type);
   if (fold(step, draft.constants)) return;
   draft.steps.push_back(std::move(step));
   draft.nodes.push_back(&proto);

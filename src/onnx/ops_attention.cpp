@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "core/shape.h"
+#include "onnx/conversion.h"
 #include "onnx/heads.h"
 #include "onnx/operators.h"
 
@@ -60,7 +61,7 @@ class Attention {
     hide_keys(attend, in, queries.shape(2), keys.shape(2));
 
     const Array y = astype(attend.result(), queries.dtype());
-    Outputs outputs = {flat ? join_heads(y) : y, keys, values};
+    Outputs outputs = {flat ? join_heads(y) : y, keys, {values, in.value(value).type()}};
     constexpr std::array stages = {&Attend::scores, &Attend::capped_scores, &Attend::biased_scores,
                                    &Attend::weights};
     if (shown_ >= 0) outputs.emplace_back(astype((attend.*stages.at(shown_))(), y.dtype()));
@@ -174,8 +175,7 @@ class LinearAttention {
     const double scale = scale_ != 0 ? scale_ : 1 / std::sqrt(static_cast<double>(shape[2]));
     const ElementType& type = in.value(in.find(past) != nullptr ? past : query).type();
     return {astype(join_heads(concatenate(results, 2)) * scale, in[query].dtype()),
-            {astype(state, type.dtype), type},
-            {astype(concatenate(states, 1), type.dtype), type}};
+            unrounded(state, type), unrounded(concatenate(states, 1), type)};
   }
 
  private:

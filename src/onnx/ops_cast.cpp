@@ -17,8 +17,8 @@ Rounding rounding_of(Node& node) {
 
 Value cast(const Value& value, const ElementType& type, Rounding rounding) {
   const Array& x = value.array();
-  // A bfloat16 may hold the unrounded result of arithmetic, and a float8 an infinity to saturate.
-  if (&value.type() == &type && !type.is_narrow_float()) return value;
+  // A float may hold the unrounded result of arithmetic, and a float8 an infinity to saturate.
+  if (&value.type() == &type && !is_float(type.dtype)) return value;
   if (&value.type() == &element_type(u64_code) && is_float(type.dtype)) {
     // The upper half of its range is held as negative numbers.
     const Array wide = astype(x, real_type(type.dtype));
@@ -59,7 +59,7 @@ Kernel build_bit_cast(Node& node) {
     if (given.bits != type.bits) fail("{} and {} differ in width", given.name, type.name);
     if (given.is_narrow_float()) unsupported("the bits of {} are not kept", given.name);
     if (!is_float(given.dtype) && !is_float(type.dtype)) return {convert_to(in[0], type)};
-    return {{reinterpret(constant(in[0]), type), type}};
+    return {{reinterpret(constant(astype(in[0], given.dtype)), type), type}};
   };
 }
 

@@ -8,6 +8,8 @@
 #include "core/dtype.h"
 #include "core/error.h"
 #include "onnx/operators.h"
+#include "ops/elementwise.h"
+#include "ops/gradient_custom.h"
 #include "ops/layers.h"
 
 namespace shoal::onnx {
@@ -41,7 +43,7 @@ Kernel binary(Node& /*node*/) {
 
 Array softsign(const Array& x) { return x / (abs(x) + 1.0); }
 Array mish(const Array& x) { return x * tanh(nn::softplus(x)); }
-Array hard_swish(const Array& x) { return x * clip(x * (1.0 / 6) + 0.5, 0.0, 1.0); }
+Array hard_swish(const Array& x) { return x * clip(x * (1.0 / 6) + 0.5, 0.0, 1.0, Tie::second); }
 
 /// Integers are rounded towards zero.
 Array quotient(const Array& a, const Array& b) {
@@ -59,7 +61,9 @@ bool are_counts(const Array& x) {
 /// no f64, so whole exponents become integers.
 Array typed_power(const Array& base, const Array& exponent) {
   const DType dtype = base.dtype();
-  if (is_float(dtype) || !is_float(exponent.dtype())) return astype(power(base, exponent), dtype);
+  if (is_float(dtype)) return astype(power(base, exponent), dtype);
+  // Unlike NumPy, ONNX truncates an integer's negative power.
+  if (!is_float(exponent.dtype())) return astype(apply(Op::power, {base, exponent}), dtype);
   const Array known = on_host_if_small(exponent);
   if (are_counts(known)) return power(base, astype(known, dtype));
   return astype(power(astype(base, DType::f64), known), dtype);
@@ -111,8 +115,8 @@ Kernel build_clip(Node& node) {
   };
   return [low = limit("min", 1), high = limit("max", 2)](const Inputs& in) -> Outputs {
     Array x = in[0];
-    if (low || in.find(1) != nullptr) x = maximum(x, low ? Array(*low) : in[1]);
-    if (high || in.find(2) != nullptr) x = minimum(x, high ? Array(*high) : in[2]);
+    if (low || in.find(1) != nullptr) x = maximum(x, low ? Array(*low) : in[1], Tie::first);
+    if (high || in.find(2) != nullptr) x = minimum(x, high ? Array(*high) : in[2], Tie::first);
     return {x};
   };
 }
@@ -143,14 +147,16 @@ Kernel build_selu(Node& node) {
 
 Kernel build_celu(Node& node) {
   return [alpha = node.real("alpha", 1)](const Inputs& in) -> Outputs {
-    return {relu(in[0]) + minimum(expm1(in[0] / alpha) * alpha, 0)};
+    return {relu(in[0]) + expm1(minimum(in[0], 0, Tie::first) / alpha) * alpha};
   };
 }
 
 Kernel build_hard_sigmoid(Node& node) {
   const double alpha = node.real("alpha", 0.2);
   const double beta = node.real("beta", 0.5);
-  return [=](const Inputs& in) -> Outputs { return {clip(in[0] * alpha + beta, 0.0, 1.0)}; };
+  return [=](const Inputs& in) -> Outputs {
+    return {clip(in[0] * alpha + beta, 0.0, 1.0, Tie::second)};
+  };
 }
 
 Kernel build_swish(Node& node) {

@@ -9,6 +9,7 @@
 #include "onnx/conversion.h"
 #include "onnx/operators.h"
 #include "onnx/quantization.h"
+#include "ops/gradient_custom.h"
 #include "ops/layers.h"
 
 namespace shoal::onnx {
@@ -53,7 +54,7 @@ Kernel training_batch_norm(double epsilon, double momentum) {
                     per_channel(in[2], x);
     const auto moved = [&](std::size_t input, const Array& seen) {
       const Array mixed = in[input] * momentum + reshape(seen, in[input].shape()) * (1 - momentum);
-      return convert_to(mixed, in.value(input).type());
+      return unrounded(mixed, in.value(input).type());
     };
     return {astype(reshape(y, in[0].shape()), x.dtype()), moved(3, moments.centre),
             moved(4, moments.variance)};
@@ -179,8 +180,9 @@ Kernel embedding_norm(Node& node, bool quantized) {
     Array total = rows(token_table, in[tokens]) +
                   rows(place_table, has_places ? in[places] : arange(0, in[tokens].shape(1)));
     if (in.find(segments) != nullptr) total = total + rows(segment_table, in[segments]);
-    const Array counts = in.find(mask) != nullptr ? sum(equal(in[mask], 1), Axes{1})
-                                                  : zeros({total.shape(0)}, DType::i32);
+    const Array counts = in.find(mask) != nullptr
+                             ? astype(sum(equal(in[mask], 1), Axes{1}), DType::i32)
+                             : zeros({total.shape(0)}, DType::i32);
     return {layer_norm(total, restored(in[scale], scale), restored(in[shift], shift), epsilon),
             counts, total};
   };
@@ -196,10 +198,10 @@ Kernel build_rms_norm(Node& node) {
     const Axes axes = axes_from(in[0], axis_of(in[0], axis));
     const ElementType& type = in.value(1).type();
     if (axes.size() == 1 && in[1].shape() == Shape{in[0].shape(-1)}) {
-      return {{astype(rms_norm(in[0], in[1], epsilon), type.dtype), type}};
+      return {unrounded(rms_norm(in[0], in[1], epsilon), type)};
     }
     const Array x = at_least_f32(in[0]);
-    return {{astype(x / sqrt(mean(square(x), axes, true) + epsilon) * in[1], type.dtype), type}};
+    return {unrounded(x / sqrt(mean(square(x), axes, true) + epsilon) * in[1], type)};
   };
 }
 
@@ -209,7 +211,7 @@ Kernel build_mean_variance_norm(Node& node) {
           axes = node.integers("axes").value_or(Shape{0, 2, 3})](const Inputs& in) -> Outputs {
     const Array& x = in[0];
     const Moments moments(x, axes.empty() ? axes_from(x, 0) : axes_of(axes, x.ndim()));
-    return {astype(moments.centred / (sqrt(moments.variance) + epsilon), x.dtype())};
+    return {astype(moments.centred / (norm_root(moments.variance) + epsilon), x.dtype())};
   };
 }
 
@@ -219,7 +221,7 @@ Kernel build_lp_norm(Node& node) {
   return [p, axis = node.integer("axis", -1)](const Inputs& in) -> Outputs {
     const Array x = at_least_f32(in[0]);
     const Axes axes = {axis_of(x, axis)};
-    const Array norm = p == 1 ? sum(abs(x), axes, true) : sqrt(sum(square(x), axes, true));
+    const Array norm = p == 1 ? sum(abs(x), axes, true) : norm_root(sum(square(x), axes, true));
     return {astype(x / where(equal(norm, 0), 1, norm), in[0].dtype())};
   };
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "onnx/placement.h"
+#include "ops/gradient_custom.h"
 #include "ops/scatter.h"
 #include "ops/windows.h"
 
@@ -92,7 +93,7 @@ Kernel build_lp_pool(Node& node) {
   const auto p = static_cast<double>(bounded("p", node.integer("p", 2), 1));
   return [p, pool = Pool(node)](const Inputs& in) -> Outputs {
     const Array average = pool.average_with_zeros(power(abs(in[0]), p), pool.whole(in[0]));
-    return {power(average * element_count(pool.kernel()), 1 / p)};
+    return {norm_root(average * element_count(pool.kernel()), p)};
   };
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/dtype.h"
 #include "onnx/operators.h"
+#include "ops/gradient_custom.h"
 
 namespace shoal::onnx {
 namespace {
@@ -38,7 +39,7 @@ Array sum_of_squares(const Array& x, const std::optional<Axes>& axes, bool keepd
 }
 
 Array euclidean_norm(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
-  return sqrt(sum_of_squares(x, axes, keepdims));
+  return norm_root(sum_of_squares(x, axes, keepdims));
 }
 
 Array log_of_sum(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
@@ -129,7 +130,7 @@ Kernel global_pool(Node& /*node*/) {
 Kernel build_global_lp_pool(Node& node) {
   const auto p = static_cast<double>(bounded("p", node.integer("p", 2), 1));
   return [p](const Inputs& in) -> Outputs {
-    return {power(sum(power(abs(in[0]), p), axes_from(in[0], 2), true), 1 / p)};
+    return {norm_root(sum(power(abs(in[0]), p), axes_from(in[0], 2), true), p)};
   };
 }
 

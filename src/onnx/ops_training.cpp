@@ -117,7 +117,8 @@ Kernel build_adam(Node& node) {
   return optimizer(node, 2, [=](const Descent& step) {
     const Array average = step.state[0] * alpha + step.gradient * (1 - alpha);
     const Array squares = step.state[1] * beta + square(step.gradient) * (1 - beta);
-    const Array correction = sqrt(1 - power(beta, step.count)) / (1 - power(alpha, step.count));
+    const Array count = astype(step.count, real_type(step.weight.dtype()));
+    const Array correction = sqrt(1 - power(beta, count)) / (1 - power(alpha, count));
     const Array rate = step.rate * where(greater(step.count, 0), correction, 1);
     const Array moved = step.weight - rate * average / (sqrt(squares) + epsilon);
     return std::vector{moved * (1 - shrinkage), average, squares};

@@ -42,7 +42,6 @@ struct MatchedAttention {
     const auto absorb = [&](Role factor, bool divides, const Array& x) {
       const Array* given = in.find(factor);
       if (given == nullptr) return true;
-      // In f16, the model may scale early to keep its scores from overflowing.
       if (x.dtype() != DType::f32) return false;
       if (!is_constant(*given) || given->size() != 1 || given->ndim() > x.ndim()) return false;
       scale *= divides ? 1 / given->item<double>() : given->item<double>();

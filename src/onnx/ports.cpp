@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include <shoal/ops.h>
+
 #include "core/context.h"
 #include "core/error.h"
 #include "core/shape.h"
@@ -112,9 +114,15 @@ Value to_value(const PortValue& value, const ElementType& type) {
 
 PortValue to_port_value(const Port& port, const Value& value) {
   if (port.is_optional && value.is_empty_optional()) return {};
+  const ElementType* const type = value.stated_type();
+  const auto rounded = [&](const Array& x) {
+    return type != nullptr && type->dtype == DType::f16 ? astype(x, DType::f16) : x;
+  };
   return in_context(fmt::format("output '{}'", port.name), [&] {
-    if (!port.is_sequence) return PortValue(value.array());
-    return PortValue(Sequence(value.sequence().begin(), value.sequence().end()));
+    if (!port.is_sequence) return PortValue(rounded(value.array()));
+    Sequence items;
+    for (const Array& item : value.sequence()) items.push_back(rounded(item));
+    return PortValue(std::move(items));
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/context.h"
+#include "core/dtype.h"
 #include "core/error.h"
 #include "graph/tape.h"
 #include "graph/trace.h"
@@ -19,14 +20,33 @@ Value with_type(Value result, const Inputs& inputs) {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Value* input = inputs.find_value(i);
     const ElementType* type = input != nullptr ? input->stated_type() : nullptr;
-    if (type == nullptr || type->dtype != array->dtype()) continue;
+    if (type == nullptr) continue;
+    if (type->dtype == DType::f16 && array->dtype() == DType::f32) return {*array, *type};
+    if (type->dtype != array->dtype()) continue;
     // Positions and lengths are i64 too, even those of uint64 values.
     if (type->dtype == DType::i64) break;
     // Of the narrow integers, only these have arithmetic, which has to wrap.
-    const bool wraps = type->bits == 16 && !type->is_narrow_float();
+    const bool wraps = type->bits == 16 && is_integer(type->dtype);
     return wraps ? convert_to(*array, *type) : Value(*array, *type);
   }
   return {*array, result.type()};
+}
+
+bool is_f16(const Value& value) {
+  return value.find_array() != nullptr && value.array().dtype() == DType::f16;
+}
+
+/// Runs `kernel` with its f16 inputs as f32.
+Outputs run_in_f32(const Kernel& kernel, const Inputs& inputs) {
+  Values wide(inputs.size());
+  std::vector<Slot> slots(inputs.size(), omitted);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Value* input = inputs.find_value(i);
+    if (input == nullptr) continue;
+    wide[i] = is_f16(*input) ? unrounded(input->array(), input->type()) : *input;
+    slots[i] = static_cast<Slot>(i);
+  }
+  return kernel(Inputs(wide, slots));
 }
 
 /// Counts the nodes and rounds within the outermost of these. Loops within loops multiply, so the
@@ -70,7 +90,10 @@ void Step::run(Values& values) const {
   const Unrolling unrolling;
   in_context(label, [&] {
     const Inputs given(values, inputs);
-    Outputs results = kernel(given);
+    const bool widens = !takes_f16 && std::ranges::any_of(inputs, [&](Slot slot) {
+      return slot != omitted && is_f16(values[slot]);
+    });
+    Outputs results = widens ? run_in_f32(kernel, given) : kernel(given);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       if (outputs[i] == omitted) continue;
       if (i >= results.size()) fail("it has no output {}", i + 1);

@@ -16,6 +16,8 @@ struct Step {
   std::vector<Slot> outputs;
   /// Whether its first input is stored in any case, and so is a free place to cut the work.
   bool stores_input = false;
+  /// Whether its kernel is given f16 arrays as they are, rather than widened to f32.
+  bool takes_f16 = false;
 
   /// Fills this step's output slots.
   void run(Values& values) const;

@@ -3,6 +3,7 @@
 #include <shoal/nn.h>
 
 #include "ops/common.h"
+#include "ops/gradient_custom.h"
 
 namespace shoal::nn {
 namespace {
@@ -15,17 +16,21 @@ void require_channels(std::string_view function, const Array& x) {
 
 }  // namespace
 
-Array relu6(const Array& x) { return clip(x, 0, 6); }
+Array relu6(const Array& x) { return clip(x, 0, 6, Tie::second); }
 
 Array leaky_relu(const Array& x, double slope) {
   // Every device has a vector form of `maximum`.
-  return slope > 0 && slope <= 1 ? maximum(x, x * slope) : prelu(x, slope);
+  if (!(slope > 0 && slope <= 1)) return prelu(x, slope);
+  return with_gradient(maximum(x, x * slope), {x}, [slope](const Backward& step) -> Gradients {
+    return {where(greater(step.inputs[0], 0), step.cotangent, step.cotangent * slope)};
+  });
 }
 
 Array prelu(const Array& x, const Array& slope) { return where(greater(x, 0), x, x * slope); }
 
 Array elu(const Array& x, double alpha) {
-  return as_float(x, [&](const Array& a) { return relu(a) + expm1(minimum(0, a)) * alpha; });
+  return as_float(
+      x, [&](const Array& a) { return relu(a) + expm1(minimum(0, a, Tie::second)) * alpha; });
 }
 
 Array selu(const Array& x) {
@@ -33,9 +38,9 @@ Array selu(const Array& x) {
                   [](const Array& a) { return elu(a, 1.6732632423543772) * 1.0507009873554805; });
 }
 
-/// At 0, `relu` has no slope and this minimum has that of `a`, which together give the right one.
 Array softplus(const Array& x) {
-  return as_float(x, [](const Array& a) { return relu(a) + log1p(exp(minimum(-a, a))); });
+  const auto formula = [](const Array& a) { return relu(a) + log1p(exp(minimum(-a, a))); };
+  return with_slope(as_float(x, formula), x, sigmoid);
 }
 
 Array batch_norm(const Array& x, const Array& mean, const Array& variance, const Array& weight,

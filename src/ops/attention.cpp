@@ -25,6 +25,8 @@ bool has_attention_kernel(const Array& query, const Array& key, const Array& val
       key.shape(-1) != query.shape(-1) || key.shape(-2) != value.shape(-2)) {
     return false;
   }
+  // The gradient's kernel has no gradient of its own.
+  if (Tape::nested()) return false;
   if (settings.zero_if_undefined && Tape::current() != nullptr) return false;
   Shape scores = query.shape();
   scores.back() = key.shape(-2);

@@ -3,23 +3,6 @@
 #include <algorithm>
 
 namespace shoal {
-namespace {
-
-int kind_of(DType dtype) {
-  return is_complex(dtype) ? 3 : is_float(dtype) ? 2 : is_integer(dtype) ? 1 : 0;
-}
-
-}  // namespace
-
-DType common_type(std::initializer_list<Array> arrays) {
-  DType strong = DType::boolean;
-  DType weak = DType::boolean;
-  for (const Array& array : arrays) {
-    DType& type = Node::of(array).number ? weak : strong;
-    type = promote(type, array.dtype());
-  }
-  return kind_of(weak) > kind_of(strong) ? weak : strong;
-}
 
 void require_integers(std::string_view function, const Array& indices) {
   if (!is_integer(indices.dtype())) {

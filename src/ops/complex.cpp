@@ -1,25 +1,25 @@
 #include "ops/complex.h"
 
 #include "graph/model.h"
+#include "ops/gradient_custom.h"
 
 namespace shoal {
 namespace {
 
 /// [first, second], which broadcasts along the last axis of pairs.
-Array pair_of(float first, float second, DType dtype) {
-  return astype(constant(Array(std::vector{first, second}, {2})), dtype);
+Array pair_of(std::int8_t first, std::int8_t second) {
+  return constant(Array(std::vector{first, second}, {2}));
 }
 
 /// Joins parts whose last axis has length 1, in the launch that computes them.
 Array interleaved(const Array& real_part, const Array& imag_part, DType dtype) {
   const DType part = real_type(dtype);
-  return from_pairs(
-      where(pair_of(1, 0, DType::boolean), astype(real_part, part), astype(imag_part, part)));
+  return from_pairs(where(pair_of(1, 0), promoted(real_part, part), promoted(imag_part, part)));
 }
 
 /// A real array, lined up with pairs.
 Array beside_pairs(const Array& x, DType dtype) {
-  return expand_dims(astype(x, real_type(dtype)), {-1});
+  return expand_dims(promoted(x, real_type(dtype)), {-1});
 }
 
 struct Parts {
@@ -29,25 +29,23 @@ struct Parts {
 };
 
 Parts parts_of(const Array& x, DType dtype) {
-  const Array pairs = as_pairs(astype(x, dtype));
+  const Array pairs = as_pairs(promoted(x, dtype));
   return {pairs, slice(pairs, -1, 0, 1), slice(pairs, -1, 1, 2)};
 }
 
 /// i times the pairs.
-Array turned(const Array& pairs) {
-  return slice(pairs, -1, {}, {}, -1) * pair_of(-1, 1, pairs.dtype());
-}
+Array turned(const Array& pairs) { return slice(pairs, -1, {}, {}, -1) * pair_of(-1, 1); }
 
 Array product(const Array& a, const Array& b, DType dtype) {
   if (!is_complex(a.dtype())) return product(b, a, dtype);
-  const Array pairs = as_pairs(astype(a, dtype));
+  const Array pairs = as_pairs(promoted(a, dtype));
   if (!is_complex(b.dtype())) return from_pairs(pairs * beside_pairs(b, dtype));
   const Parts factor = parts_of(b, dtype);
   return from_pairs(pairs * factor.real + turned(pairs) * factor.imag);
 }
 
 Array quotient(const Array& a, const Array& b, DType dtype) {
-  const Array pairs = as_pairs(astype(a, dtype));
+  const Array pairs = as_pairs(promoted(a, dtype));
   if (!is_complex(b.dtype())) return from_pairs(pairs / beside_pairs(b, dtype));
   // Scaled first, so that the squares neither overflow nor vanish.
   const Parts divisor = parts_of(b, dtype);
@@ -74,6 +72,21 @@ Array exponential(const Array& x) {
   return complex(size * cos(angle), where(equal(angle, 0), angle, size * sin(angle)));
 }
 
+Gradients quotient_gradients(const Backward& step) {
+  const Array of_dividend = step.cotangent / conj(step.inputs[1]);
+  return {of_dividend, -of_dividend * conj(step.result)};
+}
+
+/// The direction of the argument, and 0 at the origin, as for a real one.
+Gradients magnitude_gradients(const Backward& step) {
+  const Array at_origin = equal(step.result, 0);
+  return {step.inputs[0] / where(at_origin, 1, step.result) * where(at_origin, 0, step.cotangent)};
+}
+
+Gradients exponential_gradients(const Backward& step) {
+  return {step.cotangent * conj(step.result)};
+}
+
 }  // namespace
 
 void refuse_complex(std::string_view function) {
@@ -91,19 +104,19 @@ Array from_pairs(const Array& pairs) {
                     {pairs.shape().begin(), pairs.shape().end() - 1}, {pairs});
 }
 
-Array cast_complex(const Array& x, DType dtype) {
-  if (x.dtype() == dtype) return x;
+Array cast_complex(const Array& x, DType dtype, decltype(astype) cast) {
   if (dtype == DType::boolean) return logical_or(real(x), imag(x));
   if (!is_complex(dtype)) refuse_complex(fmt::format("conversion to {}", name_of(dtype)));
-  if (!is_complex(x.dtype())) return interleaved(beside_pairs(x, dtype), 0, dtype);
-  return from_pairs(astype(as_pairs(x), real_type(dtype)));
+  if (!is_complex(x.dtype()))
+    return interleaved(expand_dims(cast(x, real_type(dtype)), {-1}), 0, dtype);
+  return from_pairs(cast(as_pairs(x), real_type(dtype)));
 }
 
 Array apply_complex(Op op, std::initializer_list<Array> arguments, DType dtype) {
   const Array& a = *arguments.begin();
   const Array& b = *std::rbegin(arguments);
   broadcast_shapes(info_of(op).name, a.shape(), b.shape());
-  const auto pairs = [&](const Array& x) { return as_pairs(astype(x, dtype)); };
+  const auto pairs = [&](const Array& x) { return as_pairs(promoted(x, dtype)); };
   switch (op) {
     case Op::negative:
       return from_pairs(-pairs(a));
@@ -114,11 +127,11 @@ Array apply_complex(Op op, std::initializer_list<Array> arguments, DType dtype) 
     case Op::multiply:
       return product(a, b, dtype);
     case Op::divide:
-      return quotient(a, b, dtype);
+      return with_gradient(quotient(a, b, dtype), {a, b}, quotient_gradients);
     case Op::abs:
-      return magnitude(a);
+      return with_gradient(magnitude(a), {a}, magnitude_gradients);
     case Op::exp:
-      return exponential(a);
+      return with_gradient(exponential(a), {a}, exponential_gradients);
     case Op::equal:
       return logical_and(equal(real(a), real(b)), equal(imag(a), imag(b)));
     case Op::isnan:
@@ -132,7 +145,7 @@ Array apply_complex(Op op, std::initializer_list<Array> arguments, DType dtype) 
 
 Array complex(const Array& real, const Array& imag) {
   broadcast_shapes("complex", real.shape(), imag.shape());
-  const DType dtype = complex_type(common_type({real, imag}));
+  const DType dtype = complex_type(common_float_type({real, imag}));
   return interleaved(beside_pairs(real, dtype), beside_pairs(imag, dtype), dtype);
 }
 
@@ -143,7 +156,7 @@ Array imag(const Array& x) {
 }
 
 Array conj(const Array& x) {
-  return is_complex(x.dtype()) ? from_pairs(as_pairs(x) * pair_of(1, -1, real_type(x.dtype()))) : x;
+  return is_complex(x.dtype()) ? from_pairs(as_pairs(x) * pair_of(1, -1)) : x;
 }
 
 }  // namespace shoal

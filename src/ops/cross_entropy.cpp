@@ -12,10 +12,9 @@ Array row_losses(const Array& logits, const Array& targets, double smoothing) {
   const Array given = astype(targets, promote(targets.dtype(), DType::i32));
   const Array chosen = take(ids, where(less(given, 0), given - classes, given), 0);
   if (x.dtype() == DType::f32 && x.size() > 0 && classes <= longest_fused_row) {
-    Shape both = targets.shape();
-    both.insert(both.begin(), 2);
+    const Shape parts = joined({3}, targets.shape());
     const Array rows =
-        Node::make(primitive::CrossEntropy{smoothing}, DType::f32, both, {x, chosen});
+        Node::make(primitive::CrossEntropy{smoothing}, DType::f32, parts, {x, chosen});
     return nth(rows, 0, 0);
   }
   const Array shifted = x - stop_gradient(max(x, Axes{-1}, true));

@@ -71,7 +71,7 @@ Term term_of(const std::string& text, const Array& array) {
 Term summed_but_for(const Term& term, std::string_view needed) {
   Axes axes;
   for (const char label : among(term.labels, needed, false)) axes.push_back(term.axis_of(label));
-  return {astype(sum(term.array, axes), term.array.dtype()), among(term.labels, needed)};
+  return {wrapping_sum(term.array, axes), among(term.labels, needed)};
 }
 
 Term product(const Term& first, const Term& second, const std::string& needed) {
@@ -106,11 +106,10 @@ class Contraction {
       fail("einsum: '{}' does not name {} operands", equation, operands.size());
     }
     lengths_.fill(1);
-    DType dtype = DType::boolean;
-    for (const Array& operand : operands) dtype = promote(dtype, operand.dtype());
+    const DType dtype = common_type(operands);
     for (std::size_t start = 0; const Array& operand : operands) {
       const std::size_t end = inputs.find(',', start);
-      add(term_of(inputs.substr(start, end - start), astype(operand, dtype)));
+      add(term_of(inputs.substr(start, end - start), promoted(operand, dtype)));
       start = end + 1;
     }
     choose_output(inputs, arrow == std::string::npos ? std::nullopt

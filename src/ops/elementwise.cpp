@@ -1,45 +1,29 @@
-#include "core/convert.h"
+#include "ops/elementwise.h"
+
+#include <algorithm>
+#include <limits>
+
 #include "ops/common.h"
 #include "ops/complex.h"
+#include "ops/gradient_custom.h"
 #include "ops/layers.h"
 
 namespace shoal {
 namespace {
 
 /// `x` as an operand of type `dtype`. An integer that would wrap is a mistake, as in NumPy.
-Array operand(std::string_view function, const Array& x, DType dtype) {
-  const std::optional<Number>& number = Node::of(x).number;
-  if (const auto* value = number ? std::get_if<std::int64_t>(&*number) : nullptr) {
-    const bool survives = visit_dtype(
-        dtype, [&]<class T>(T) { return convert<std::int64_t>(convert<T>(*value)) == *value; });
-    if (is_integer(dtype) && !survives) {
-      fail("{}: {} does not fit in {}", function, *value, name_of(dtype));
-    }
+Array operand(std::string_view function, const Array& x, DType dtype, bool beside_typed_float) {
+  if (is_integer(dtype) && side_of_range(x, dtype) != 0) {
+    fail("{}: {} does not fit in {}", function, x.item<std::int64_t>(), name_of(dtype));
   }
-  return astype(x, dtype);
-}
-
-Array apply(Op op, std::initializer_list<Array> arguments) {
-  const OpInfo& info = info_of(op);
-  DType dtype = common_type(arguments);
-  if (is_complex(dtype)) return apply_complex(op, arguments, dtype);
-  if (info.domain == OpDomain::floats) dtype = float_type(dtype);
-  if (info.domain == OpDomain::integers && is_float(dtype)) {
-    fail("{}: not defined for {}", info.name, name_of(dtype));
-  }
-
-  Shape shape;
-  std::vector<Array> inputs;
-  for (const Array& argument : arguments) {
-    shape =
-        inputs.empty() ? argument.shape() : broadcast_shapes(info.name, shape, argument.shape());
-    inputs.push_back(operand(info.name, argument, dtype));
-  }
-  const DType result = info.result == OpResult::boolean ? DType::boolean : dtype;
-  return Node::make(primitive::Elementwise{op}, result, std::move(shape), std::move(inputs));
+  return beside_typed_float && x.dtype() != dtype ? astype(x, dtype) : promoted(x, dtype);
 }
 
 Array rounded(Op op, const Array& x) { return x.dtype() <= DType::i64 ? x : apply(op, {x}); }
+
+Array classify(Op op, const Array& x) {
+  return is_inexact(x.dtype()) ? apply(op, {x}) : zeros(x.shape(), DType::boolean);
+}
 
 Array truth(const Array& x) { return astype(x, DType::boolean); }
 
@@ -49,13 +33,52 @@ void refuse_bool(std::string_view function, DType dtype) {
 
 }  // namespace
 
+int side_of_range(const Array& x, DType dtype) {
+  const std::optional<Number>& number = Node::of(x).number;
+  if (!number) return 0;
+  if (const auto* value = std::get_if<double>(&*number); value != nullptr && *value >= 0x1p63)
+    return 1;
+  return visit_dtype(dtype, [&]<class T>(T) {
+    const auto side = []<class Value>(Value value) {
+      if constexpr (std::is_integral_v<T> && !std::is_same_v<Value, bool>) {
+        return int{value > static_cast<Value>(std::numeric_limits<T>::max())} -
+               int{value < static_cast<Value>(std::numeric_limits<T>::min())};
+      }
+      return 0;
+    };
+    return std::visit(side, *number);
+  });
+}
+
+Array apply(Op op, std::initializer_list<Array> arguments) {
+  const OpInfo& info = info_of(op);
+  const DType dtype =
+      info.domain == OpDomain::floats ? common_float_type(arguments) : common_type(arguments);
+  if (is_complex(dtype)) return apply_complex(op, arguments, dtype);
+  if (info.domain == OpDomain::integers && is_float(dtype)) {
+    fail("{}: not defined for {}", info.name, name_of(dtype));
+  }
+
+  const bool typed = std::ranges::any_of(arguments, is_typed_float);
+  Shape shape;
+  std::vector<Array> inputs;
+  for (const Array& argument : arguments) {
+    shape =
+        inputs.empty() ? argument.shape() : broadcast_shapes(info.name, shape, argument.shape());
+    inputs.push_back(operand(info.name, argument, dtype, typed));
+  }
+  const DType result = info.result == OpResult::boolean ? DType::boolean : dtype;
+  return Node::make(primitive::Elementwise{op}, result, std::move(shape), std::move(inputs));
+}
+
 Array astype(const Array& x, DType dtype) {
-  if (is_complex(x.dtype()) || is_complex(dtype)) return cast_complex(x, dtype);
+  if (x.dtype() == dtype && !is_weak(x) && !Node::of(x).number) return x;
+  if (is_complex(x.dtype()) || is_complex(dtype)) return cast_complex(x, dtype, astype);
   if (const std::optional<Number>& number = Node::of(x).number) {
     return scalar_constant(*number, dtype);
   }
-  if (x.dtype() == dtype) return x;
-  return Node::make(primitive::Elementwise{Op::cast}, dtype, x.shape(), {x});
+  return Node::make(primitive::Elementwise{Op::cast}, dtype, x.shape(),
+                    {is_weak(x) && dtype == DType::f64 ? in_double(x) : x});
 }
 
 Array negative(const Array& x) {
@@ -80,11 +103,11 @@ Array arctan(const Array& x) { return apply(Op::arctan, {x}); }
 Array tanh(const Array& x) { return apply(Op::tanh, {x}); }
 Array erf(const Array& x) { return apply(Op::erf, {x}); }
 Array sigmoid(const Array& x) { return apply(Op::sigmoid, {x}); }
-Array relu(const Array& x) { return maximum(x, false); }
+Array relu(const Array& x) { return maximum(x, false, Tie::second); }
 Array gelu(const Array& x) { return apply(Op::gelu, {x}); }
 Array gelu_tanh(const Array& x) { return apply(Op::gelu_tanh, {x}); }
-Array isnan(const Array& x) { return apply(Op::isnan, {x}); }
-Array isinf(const Array& x) { return apply(Op::isinf, {x}); }
+Array isnan(const Array& x) { return classify(Op::isnan, x); }
+Array isinf(const Array& x) { return classify(Op::isinf, x); }
 Array isfinite(const Array& x) { return logical_not(logical_or(isnan(x), isinf(x))); }
 Array logical_not(const Array& x) { return equal(truth(x), false); }
 
@@ -109,10 +132,17 @@ Array remainder(const Array& a, const Array& b) { return apply(Op::remainder, {a
 Array fmod(const Array& a, const Array& b) { return apply(Op::fmod, {a, b}); }
 
 Array power(const Array& a, const Array& b) {
+  const DType dtype = common_type({a, b});
+  const bool is_signed =
+      b.dtype() == DType::i8 || b.dtype() == DType::i32 || b.dtype() == DType::i64;
+  if (is_integer(dtype) && is_signed &&
+      (b.size() == 1 ? less(b, 0) : any(less(b, 0))).item<bool>()) {
+    fail("power: an integer cannot be raised to a negative integer; make either a float");
+  }
   // Models square and cube through this function, and products are faster and more exact.
   if (Node::of(b).constant && b.ndim() == 0 && !is_complex(b.dtype())) {
     const auto exponent = b.item<double>();
-    const Array base = astype(a, common_type({a, b}));
+    const Array base = promoted(a, dtype);
     if (exponent == 2) return square(base);
     if (exponent == 3) return square(base) * base;
   }
@@ -122,12 +152,6 @@ Array power(const Array& a, const Array& b) {
 Array arctan2(const Array& a, const Array& b) { return apply(Op::arctan2, {a, b}); }
 Array maximum(const Array& a, const Array& b) { return apply(Op::maximum, {a, b}); }
 Array minimum(const Array& a, const Array& b) { return apply(Op::minimum, {a, b}); }
-Array equal(const Array& a, const Array& b) { return apply(Op::equal, {a, b}); }
-Array not_equal(const Array& a, const Array& b) { return logical_not(equal(a, b)); }
-Array less(const Array& a, const Array& b) { return apply(Op::less, {a, b}); }
-Array less_equal(const Array& a, const Array& b) { return apply(Op::less_equal, {a, b}); }
-Array greater(const Array& a, const Array& b) { return less(b, a); }
-Array greater_equal(const Array& a, const Array& b) { return less_equal(b, a); }
 Array logical_and(const Array& a, const Array& b) { return minimum(truth(a), truth(b)); }
 Array logical_or(const Array& a, const Array& b) { return maximum(truth(a), truth(b)); }
 Array logical_xor(const Array& a, const Array& b) { return not_equal(truth(a), truth(b)); }
@@ -150,15 +174,18 @@ Array where(const Array& condition, const Array& a, const Array& b) {
   Shape shape =
       broadcast_shapes("where", condition.shape(), broadcast_shapes("where", a.shape(), b.shape()));
   if (is_complex(dtype)) {
-    return from_pairs(where(expand_dims(condition, {-1}), as_pairs(astype(a, dtype)),
-                            as_pairs(astype(b, dtype))));
+    return from_pairs(where(expand_dims(condition, {-1}), as_pairs(promoted(a, dtype)),
+                            as_pairs(promoted(b, dtype))));
   }
-  return Node::make(primitive::Elementwise{Op::where}, dtype, std::move(shape),
-                    {truth(condition), operand("where", a, dtype), operand("where", b, dtype)});
+  const bool typed = is_typed_float(a) || is_typed_float(b);
+  return Node::make(
+      primitive::Elementwise{Op::where}, dtype, std::move(shape),
+      {truth(condition), operand("where", a, dtype, typed), operand("where", b, dtype, typed)});
 }
 
-Array clip(const Array& x, const Array& low, const Array& high) {
-  return minimum(maximum(x, low), high);
+Array clip(const Array& x, const std::optional<Array>& low, const std::optional<Array>& high) {
+  const Array raised = low ? maximum(x, *low, Tie::first) : x;
+  return high ? minimum(raised, *high, Tie::first) : raised;
 }
 
 }  // namespace shoal

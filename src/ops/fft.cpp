@@ -32,14 +32,14 @@ Array transform(std::string_view function, const Array& x, std::optional<std::in
   const double scale = norm == Norm::ortho ? 1 / std::sqrt(count) : divided ? 1 / count : 1;
   const work::Fourier work{{}, length, kind, inverse, scale};
 
-  const DType real = real_type(x.dtype());
-  const DType complex = complex_type(x.dtype());
+  const DType real = real_type(common_float_type({x}));
+  const DType complex = complex_type(real);
   const DType result = kind == Kind::to_real ? real : complex;
   Shape shape = x.shape();
   shape[axis] = work.output_length();
   if (x.size() == 0) return zeros(shape, result);
   return Node::make(primitive::Fourier{axis, work}, result, std::move(shape),
-                    {astype(x, is_complex(x.dtype()) || kind == Kind::to_real ? complex : real)});
+                    {promoted(x, is_complex(x.dtype()) || kind == Kind::to_real ? complex : real)});
 }
 
 }  // namespace

@@ -12,9 +12,9 @@ namespace {
 
 /// The full convolution over `axes`, followed by zeros up to lengths that are quick to transform.
 Array padded_convolution(const Array& a, const Array& b, const Axes& axes) {
-  const DType dtype = promote(a.dtype(), b.dtype());
+  const DType dtype = common_float_type({a, b});
   const auto widened = [&](const Array& x) {
-    return astype(x, is_complex(x.dtype()) ? complex_type(dtype) : real_type(dtype));
+    return promoted(x, is_complex(x.dtype()) ? complex_type(dtype) : real_type(dtype));
   };
   if (axes.empty()) return widened(a) * widened(b);
   Shape lengths;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "ops/common.h"
+#include "ops/gradient_custom.h"
 
 namespace shoal {
 namespace {
@@ -37,33 +38,41 @@ Array tan(const Array& x) {
 }
 
 Array arcsin(const Array& x) {
-  return as_float(x, [](const Array& a) { return arctan2(a, other_side(a)); });
+  const auto formula = [](const Array& a) { return arctan2(a, other_side(a)); };
+  return with_slope(as_float(x, formula), x, [](const Array& a) { return 1 / other_side(a); });
 }
 
 Array arccos(const Array& x) {
-  return as_float(x, [](const Array& a) { return arctan2(other_side(a), a); });
+  const auto formula = [](const Array& a) { return arctan2(other_side(a), a); };
+  return with_slope(as_float(x, formula), x, [](const Array& a) { return -1 / other_side(a); });
 }
 
-Array cosh(const Array& x) { return as_float(x, hyperbolic_cosine); }
+Array cosh(const Array& x) { return with_slope(as_float(x, hyperbolic_cosine), x, sinh); }
 
 Array sinh(const Array& x) {
-  return as_float(x, [](const Array& a) { return tanh(a) * hyperbolic_cosine(a); });
+  const auto formula = [](const Array& a) { return tanh(a) * hyperbolic_cosine(a); };
+  return with_slope(as_float(x, formula), x, cosh);
 }
 
 Array arcsinh(const Array& x) {
-  return as_float(x, [](const Array& a) {
-    const Array side = astype(where(less(a, 0), -1, 1), a.dtype());
+  const auto formula = [](const Array& a) {
+    const Array side = where(less(a, 0), -1.0, 1.0);
     const Array size = a * side;
     const Array near = minimum(size, far);
     return (log1p(near + square(near) / (sqrt(square(near) + 1) + 1)) + beyond_far(size)) * side;
+  };
+  return with_slope(as_float(x, formula), x, [](const Array& a) {
+    return rsqrt(square(clip(a, -far, far)) + 1) / maximum(abs(a) * (1 / far), 1, Tie::second);
   });
 }
 
 Array arccosh(const Array& x) {
-  return as_float(x, [](const Array& a) {
+  const auto formula = [](const Array& a) {
     const Array excess = minimum(a, far) - 1;
     return log1p(excess + sqrt(excess) * sqrt(excess + 2)) + beyond_far(a);
-  });
+  };
+  return with_slope(as_float(x, formula), x,
+                    [](const Array& a) { return rsqrt(a - 1) * rsqrt(a + 1); });
 }
 
 Array arctanh(const Array& x) {
@@ -73,8 +82,8 @@ Array arctanh(const Array& x) {
 Array squared_difference(const Array& a, const Array& b) { return square(a - b); }
 
 Array heaviside(const Array& a, const Array& b) {
-  const DType dtype = float_type(common_type({a, b}));
-  return where(equal(a, 0), astype(b, dtype), astype(relu(sign(a)), dtype));
+  const DType dtype = common_float_type({a, b});
+  return where(equal(a, 0), promoted(b, dtype), promoted(relu(sign(a)), dtype));
 }
 
 Array add_n(const std::vector<Array>& arrays) {

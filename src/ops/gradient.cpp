@@ -13,14 +13,16 @@
 namespace shoal {
 namespace {
 
-/// Undoes broadcasting.
-Array summed_to(const Array& gradient, const Shape& shape) {
+/// Undoes the broadcasting and the promotion of `x`.
+Array fitted_to(const Array& gradient, const Array& x) {
+  const Shape& shape = x.shape();
   const int added = gradient.ndim() - static_cast<int>(shape.size());
   Axes axes;
   for (int axis = 0; axis < gradient.ndim(); ++axis) {
     if (gradient.shape(axis) != (axis < added ? 1 : shape[axis - added])) axes.push_back(axis);
   }
-  return reshape(axes.empty() ? gradient : sum(gradient, axes, true), shape);
+  const Array total = reshape(axes.empty() ? gradient : sum(gradient, axes, true), shape);
+  return astype(is_complex(x.dtype()) ? total : real(total), x.dtype());
 }
 
 /// The gradient of one array, as its readers' shares come in.
@@ -96,13 +98,19 @@ class Walk {
     return found == twins_.end() ? x : found->second;
   }
 
+  [[nodiscard]] Arrays twins_of(const Arrays& arrays) const {
+    Arrays twins;
+    for (const Array& x : arrays) twins.push_back(twin_of(x));
+    return twins;
+  }
+
   /// Gives the remaining entries from `first` on new nodes, for the rules to read instead.
   void record_again(std::size_t first) {
-    for (const auto& [result, inputs] : std::span(record_.entries).subspan(first)) {
+    for (const auto& [result, inputs, custom] : std::span(record_.entries).subspan(first)) {
       const Node& node = Node::of(result);
-      std::vector<Array> sources;
-      for (const Array& input : inputs) sources.push_back(twin_of(input));
-      twins_.emplace(&node, Node::make(node.primitive, node.dtype, node.shape, std::move(sources)));
+      const Array twin = Node::make(node.primitive, node.dtype, node.shape, twins_of(inputs));
+      if (custom) Tape::customize(twin, {twins_of(custom->arguments), custom->rule});
+      twins_.emplace(&node, twin);
     }
   }
 
@@ -112,20 +120,17 @@ class Walk {
     twins_.erase(&node);
     auto total = totals_.extract(&node);
     if (!total || node.size == 0) return;
-    std::vector<Array> inputs;
+    const Arrays& sources = entry.custom ? entry.custom->arguments : entry.inputs;
+    const Arrays inputs = twins_of(sources);
     Backward step{inputs, result, total.mapped().finish(result), {}};
-    for (const Array& input : entry.inputs) {
-      inputs.push_back(twin_of(input));
-      step.wanted.push_back(record_.watched.contains(&Node::of(input)));
-    }
-    const auto* cut = std::get_if<primitive::Slice>(&node.primitive);
-    if (cut != nullptr && totals_[&Node::of(entry.inputs[0])].add_slice(*cut, step.cotangent))
-      return;
+    for (const Array& x : sources) step.wanted.push_back(record_.watched.contains(&Node::of(x)));
+    const auto* cut = entry.custom ? nullptr : std::get_if<primitive::Slice>(&node.primitive);
+    if (cut != nullptr && totals_[&Node::of(sources[0])].add_slice(*cut, step.cotangent)) return;
 
-    const Gradients gradients = gradients_of(step);
+    const Gradients gradients = entry.custom ? entry.custom->rule(step) : gradients_of(step);
     for (std::size_t at = 0; at < gradients.size(); ++at) {
       if (!step.wanted[at] || !gradients[at]) continue;
-      totals_[&Node::of(entry.inputs[at])].add(summed_to(*gradients[at], inputs[at].shape()));
+      totals_[&Node::of(sources[at])].add(fitted_to(*gradients[at], inputs[at]));
     }
   }
 
@@ -140,7 +145,10 @@ Array variable(const Array& x) {
     fail("grad: only floats and complex numbers have gradients, not {}", name_of(x.dtype()));
   }
   Array alias = Node::make(primitive::Reshape{}, x.dtype(), x.shape(), {x});
-  Node::of(alias).constant = Node::of(alias).uniform = false;
+  Node& node = Node::of(alias);
+  // A double form would bypass the tape.
+  node.constant = node.uniform = node.weak = false;
+  node.double_form.reset();
   return alias;
 }
 

@@ -1,5 +1,7 @@
 #include "ops/gradient_rules.h"
 
+#include <shoal/transforms.h>
+
 #include <algorithm>
 
 #include "ops/common.h"
@@ -14,13 +16,35 @@ using Fold = std::function<Array(Op, const Array&)>;
 /// For each element of `x`, its share of `g`, the gradient of its group's product or extreme.
 Array share_of_fold(Op op, const Array& x, const Array& result, const Array& g, const Fold& fold) {
   if (op != Op::multiply) {
-    const Array is_extreme = astype(equal(x, result), x.dtype());
+    const Array is_extreme = astype(logical_or(equal(x, result), isnan(x)), x.dtype());
     return is_extreme * (g / fold(Op::add, is_extreme));
   }
   // The other factors, with no division by zero.
   const Array is_zero = astype(equal(x, 0), DType::i32);
   const Array factors = where(is_zero, 1, x);
-  return g * where(equal(fold(Op::add, is_zero), is_zero), fold(op, factors) / factors, 0);
+  const Array other_zeros = fold(Op::add, is_zero) - is_zero;
+  const Array others = fold(op, factors) / factors;
+  const Array share = where(equal(other_zeros, 0), others, 0);
+  if (!Tape::watches(x)) return g * share;
+  // A lone zero among the other factors has a slope of its own, which a second derivative needs.
+  const Array zero = where(is_zero, x, 0);
+  return g * where(equal(other_zeros, 1), others * (fold(Op::add, zero) - zero), share);
+}
+
+/// The gradient of a running product as a polynomial, so that it has derivatives at zeros too:
+/// the factors before each place, times `s[i] = g[i] + x[i + 1] s[i + 1]`, solved by doubling.
+Array cumprod_gradient_without_division(const Array& x, const Array& y, const Array& g, int axis) {
+  const std::int64_t length = x.shape(axis);
+  const auto ahead = [&](const Array& terms, std::int64_t count) {
+    return with_length(slice(terms, axis, count, {}), axis, length);
+  };
+  Array sums = g;
+  Array factors = ahead(x, 1);
+  for (std::int64_t reach = 1; reach < length; reach *= 2) {
+    sums = sums + factors * ahead(sums, reach);
+    factors = factors * ahead(factors, reach);
+  }
+  return pad_along(slice(y, axis, 0, -1), axis, 1, 0, PadMode::constant, 1) * sums;
 }
 
 Gradients matmul_gradients(const Backward& step) {
@@ -123,6 +147,7 @@ struct Rules {
       return flip(cumsum(flip(terms, axis), scan.axis), axis);
     };
     if (scan.op == Op::add) return {to_end(g)};
+    if (Tape::watches(x)) return {cumprod_gradient_without_division(x, y, g, scan.axis)};
     // Only the first zero of a line has a slope, and nothing after it.
     const Array is_zero = equal(x, 0);
     const Array first_zero = logical_and(is_zero, equal(cumsum(is_zero, scan.axis), 1));
@@ -148,7 +173,9 @@ struct Rules {
     const Array of_loss = by_row(nth(g, 0, 0));
     const Array hot = one_where_equal(arange(0, classes, 1, x.dtype()), by_row(step.inputs[1]));
     const Array aim = hot * (1 - loss.smoothing) + loss.smoothing / static_cast<double>(classes);
-    return {exp(x - by_row(nth(y, 0, 1))) * (of_loss + by_row(nth(g, 0, 1))) - aim * of_loss};
+    // Added to a large peak, the logarithm of the sum would be rounded away.
+    const Array shifted = x - by_row(stop_gradient(nth(y, 0, 2)));
+    return {exp(shifted - by_row(nth(y, 0, 1))) * (of_loss + by_row(nth(g, 0, 1))) - aim * of_loss};
   }
 
   Gradients operator()(const primitive::Attention& attention) const {
@@ -191,9 +218,7 @@ struct Rules {
 
   template <class Other>
   Gradients operator()(const Other&) const {
-    unsupported(
-        "grad: a gradient of an optimiser's step, or of the gradient of a norm or attention in "
-        "f32, is not supported");
+    unsupported("grad: an optimiser's step has no gradient");
   }
 };
 

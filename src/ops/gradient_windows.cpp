@@ -63,17 +63,25 @@ Gradients conv_gradients(const primitive::Conv& conv, const Backward& step) {
           filter_gradient(g, x, window, conv.groups, spatial(weight))};
 }
 
-/// Each window's gradient is shared evenly among its taps, or among its largest.
+/// Each window's gradient is shared evenly among its taps, or goes to the first of its largest.
 Array pool_gradient(const primitive::Pool& pool, const Backward& step) {
   const Array& x = step.inputs[0];
   const Array& y = step.result;
   auto [places, counted] = taps_of(x, y, pool.kernel, pool.window);
   const Shape lines{x.shape(0), x.shape(1), 1, places.shape(1)};
   const Array flat = reshape(x, {x.shape(0), x.shape(1), -1});
-  if (!pool.average)
-    counted = logical_and(counted, equal(take(flat, places, 2), reshape(y, lines)));
-  const Array sharers = sum(astype(counted, x.dtype()), Axes{-2}, true);
-  const Array shares = where(counted, reshape(step.cotangent, lines) / maximum(sharers, 1), 0);
+  Array share = reshape(step.cotangent, lines);
+  if (pool.average) {
+    share = share / maximum(sum(astype(counted, x.dtype()), Axes{-2}, true), 1);
+  } else {
+    const Array seen = take(flat, places, 2);
+    const Array largest =
+        logical_and(counted, logical_or(equal(seen, reshape(y, lines)), isnan(seen)));
+    // f32 has vector kernels on every device.
+    const Array taps = along_axis(arange(0, places.shape(0), 1, x.dtype()), 2, 4);
+    counted = equal(taps, min(where(largest, taps, places.shape(0)), Axes{-2}, true));
+  }
+  const Array shares = where(counted, share, 0);
   return reshape(scatter_sum(shares, places, 2, flat.shape(2)), x.shape());
 }
 

@@ -91,7 +91,7 @@ Array concatenate(const std::vector<Array>& arrays, int axis) {
   axis = normalize_axis("concatenate", axis, first.ndim());
   Shape shape = first.shape();
   std::int64_t length = 0;
-  DType dtype = first.dtype();
+  const DType dtype = common_type(arrays);
   for (const Array& array : arrays) {
     if (array.ndim() == first.ndim()) shape[axis] = array.shape(axis);
     if (array.shape() != shape) {
@@ -99,14 +99,13 @@ Array concatenate(const std::vector<Array>& arrays, int axis) {
            to_string(array.shape()));
     }
     length += shape[axis];
-    dtype = promote(dtype, array.dtype());
   }
   shape[axis] = length;
 
   std::vector<Array> parts;
   for (const Array& array : arrays) {
     if (array.size() == 0) continue;
-    parts.push_back(is_complex(dtype) ? as_pairs(astype(array, dtype)) : astype(array, dtype));
+    parts.push_back(is_complex(dtype) ? as_pairs(promoted(array, dtype)) : promoted(array, dtype));
   }
   if (parts.empty()) return zeros(shape, dtype);
   return is_complex(dtype) ? from_pairs(join(parts, axis)) : join(parts, axis);

@@ -11,7 +11,7 @@ namespace {
 Array integer_matmul(const Array& a, const Array& b, const Shape& shape) {
   const Array left = expand_dims(a.ndim() == 1 ? expand_dims(a, {0}) : a, {-1});
   const Array right = expand_dims(b.ndim() == 1 ? expand_dims(b, {1}) : b, {-3});
-  return reshape(astype(sum(left * right, Axes{-2}), a.dtype()), shape);
+  return reshape(wrapping_sum(left * right, {-2}), shape);
 }
 
 Array matmul_in_pieces(const Array& a, const Array& b, Pieces pieces) {
@@ -54,16 +54,21 @@ Array matmul(const Array& a, const Array& b) {
 
   const DType dtype = common_type({a, b});
   if (depth == 0) return zeros(shape, dtype);
-  if (is_complex(dtype)) return complex_matmul(a, b);
+  if (is_complex(dtype)) {
+    const auto precise = [&](const Array& x) {
+      return promoted(x, is_complex(x.dtype()) ? dtype : real_type(dtype));
+    };
+    return complex_matmul(precise(a), precise(b));
+  }
   if (!is_float(dtype)) return integer_matmul(astype(a, dtype), astype(b, dtype), shape);
   const std::optional<Array> half = half_weight(b, a);
   if (const auto pieces = b.ndim() == 2 ? pieces_of(half.value_or(b)) : std::nullopt) {
     return matmul_in_pieces(astype(a, dtype), half.value_or(b), *pieces);
   }
   const DType wide = real_type(dtype);
-  return astype(Node::make(primitive::MatMul{}, wide, std::move(shape),
-                           {astype(a, wide), half ? *half : astype(b, wide)}),
-                dtype);
+  return promoted(Node::make(primitive::MatMul{}, wide, std::move(shape),
+                             {promoted(a, wide), half ? *half : promoted(b, wide)}),
+                  dtype);
 }
 
 }  // namespace shoal

@@ -32,7 +32,8 @@ Array normalize_rows(std::string_view function, const Array& x, const Array& wei
                          ? Node::make(primitive::Contiguous{}, values.dtype(), row, {values})
                          : values);
   }
-  if (has_row_kernel(inputs[0], -1)) {
+  // The gradient's kernel has no gradient of its own.
+  if (has_row_kernel(inputs[0], -1) && !Tape::nested()) {
     return astype(Node::make(norm, DType::f32, x.shape(), std::move(inputs)), dtype);
   }
   const Array centred = norm.centred ? inputs[0] - mean(inputs[0], Axes{-1}, true) : inputs[0];

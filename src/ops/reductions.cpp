@@ -16,7 +16,7 @@ Array reduce(std::string_view function, const Array& x, const std::optional<Axes
     return from_pairs(
         reduce(function, as_pairs(x), reduced, keepdims, op, real_type(x.dtype()), mean));
   }
-  if (reduced.empty()) return astype(x, result_type);
+  if (reduced.empty()) return promoted(x, result_type);
   Shape shape = x.shape();
   bool over_nothing = false;
   for (const int axis : reduced) over_nothing |= std::exchange(shape[axis], 1) == 0;
@@ -24,13 +24,15 @@ Array reduce(std::string_view function, const Array& x, const std::optional<Axes
     fail("{}: an axis of {} is empty, and has no extreme", function, to_string(x.shape()));
   }
 
-  const DType wide = wide_type(result_type);
+  const bool widens = op == Op::add && result_type == DType::i64 && !over_nothing;
+  const std::int64_t count = x.size() / std::max<std::int64_t>(element_count(shape), 1);
+  const DType wide = widens ? accumulator_type(x.dtype(), count) : wide_type(result_type);
   const Array identity =
       mean ? Array(std::numeric_limits<double>::quiet_NaN()) : op == Op::multiply;
   const Array result = over_nothing ? full(shape, identity, wide)
                                     : Node::make(primitive::Reduce{op, reduced, mean}, wide, shape,
-                                                 {astype(x, wide)});
-  return astype(keepdims ? result : squeeze(result, reduced), result_type);
+                                                 {promoted(x, wide)});
+  return promoted(keepdims ? result : squeeze(result, reduced), result_type);
 }
 
 Array first_position(std::string_view function, const Array& x, int axis, bool keepdims, Op op) {
@@ -53,12 +55,22 @@ Array sum(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
   return reduce("sum", x, axes, keepdims, Op::add, total_type(x.dtype()));
 }
 
+Array wrapping_sum(const Array& x, const Axes& axes) {
+  return reduce("sum", x, axes, false, Op::add, x.dtype());
+}
+
 Array prod(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
   return reduce("prod", x, axes, keepdims, Op::multiply, total_type(x.dtype()));
 }
 
 Array mean(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
-  return reduce("mean", x, axes, keepdims, Op::add, float_type(x.dtype()), true);
+  const DType dtype = common_float_type({x});
+  if (is_inexact(x.dtype()) || x.dtype() == DType::i64) {
+    return reduce("mean", x, axes, keepdims, Op::add, dtype, true);
+  }
+  // The sum of narrower integers is exact, and needs no f64 on a GPU.
+  const Array total = reduce("mean", x, axes, keepdims, Op::add, DType::i64);
+  return promoted(total, dtype) / (x.size() / std::max<std::int64_t>(total.size(), 1));
 }
 
 Array max(const Array& x, const std::optional<Axes>& axes, bool keepdims) {

@@ -27,7 +27,8 @@ Array scan(std::string_view function, const Array& x, int axis, Op op) {
   if (is_complex(x.dtype())) refuse_complex(function);
   const DType dtype = total_type(x.dtype());
   if (x.size() == 0) return astype(x, dtype);
-  return astype(running_total(astype(x, wide_type(dtype)), axis, op), dtype);
+  const DType wide = op == Op::add ? accumulator_type(x.dtype(), x.shape(axis)) : wide_type(dtype);
+  return promoted(running_total(promoted(x, wide), axis, op), dtype);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "ops/common.h"
 #include "ops/complex.h"
+#include "ops/gradient_custom.h"
 
 namespace shoal {
 namespace {
@@ -43,9 +44,14 @@ Array scatter_fold(Op op, const Array& updates, const Array& indices, int axis,
   const bool crowded = op == Op::add && is_float(wide.dtype()) && axis == 0 && length <= few_rows &&
                        indices.size() >= crowd * length &&
                        updates.size() >= length * indices.size();
-  return crowded ? reshape(by_one_hot(wide, indices, length), shape)
-                 : Node::make(primitive::Scatter{axis, op}, wide.dtype(), shape,
-                              {wide, astype(indices, promote(indices.dtype(), DType::i32))});
+  const auto scattered = [&](const Array& terms) {
+    return Node::make(primitive::Scatter{axis, op}, wide.dtype(), shape,
+                      {terms, astype(indices, promote(indices.dtype(), DType::i32))});
+  };
+  if (!crowded) return scattered(wide);
+  // A product would spread a NaN or an infinity to every row. Zeros take no turn at an atomic.
+  return reshape(by_one_hot(where(isfinite(wide), wide, 0), indices, length), shape) +
+         scattered(where(isfinite(wide), 0, wide));
 }
 
 Array scatter(const Array& x, const Array& indices, const Array& updates, int axis,
@@ -68,9 +74,11 @@ Array scatter(const Array& x, const Array& indices, const Array& updates, int ax
     case Combine::multiply:
       return astype(x * folded(Op::multiply), dtype);
     case Combine::maximum:
-      return astype(maximum(x, folded(Op::maximum)), dtype);
+      return with_shared_ties(astype(maximum(x, folded(Op::maximum)), dtype), x, indices, all,
+                              axis);
     case Combine::minimum:
-      return astype(minimum(x, folded(Op::minimum)), dtype);
+      return with_shared_ties(astype(minimum(x, folded(Op::minimum)), dtype), x, indices, all,
+                              axis);
     case Combine::replace:
       break;
   }

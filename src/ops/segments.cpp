@@ -28,15 +28,16 @@ Array segment_sum(const Array& x, const Array& ids, std::int64_t count) {
   if (ids.ndim() > x.ndim() || shape_before(x, ids.ndim()) != ids.shape()) {
     fail("segment_sum: the ids {} do not fit {}", to_string(ids.shape()), to_string(x.shape()));
   }
-  const Array sums = scatter_sum(x, spare_if_outside("segment_sum", ids, count), 0, count + 1);
+  const Array terms = promoted(x, accumulator_type(x.dtype(), ids.size()));
+  const Array sums = scatter_sum(terms, spare_if_outside("segment_sum", ids, count), 0, count + 1);
   return astype(slice(sums, 0, 0, count), total_type(x.dtype()));
 }
 
 Array segment_mean(const Array& x, const Array& ids, std::int64_t count) {
-  const DType dtype = is_complex(x.dtype()) ? x.dtype() : float_type(x.dtype());
-  const Array sums = segment_sum(astype(x, wide_type(dtype)), ids, count);
-  const Array members = segment_sum(ones(ids.shape(), counting_type(ids.size())), ids, count);
-  return astype(sums / along_axis(maximum(members, 1), 0, sums.ndim()), dtype);
+  const DType dtype = common_float_type({x});
+  const Array sums = segment_sum(promoted(x, wide_type(dtype)), ids, count);
+  const Array members = segment_sum(ones(ids.shape(), DType::boolean), ids, count);
+  return promoted(sums / along_axis(maximum(members, 1), 0, sums.ndim()), dtype);
 }
 
 Array sparse_segment_sum(const Array& x, const Array& rows, const Array& ids, std::int64_t count) {
@@ -58,9 +59,10 @@ Array bincount(const Array& x, const std::optional<Array>& weights,
   const Shape padded = joined(rows, {bins + 1});
   const std::int64_t total = element_count(padded);
   const Array firsts = reshape(arange(0, total, bins + 1, counting_type(total)), joined(rows, {1}));
-  const Array terms = weights ? *weights : ones(x.shape(), counting_type(x.size()));
+  const Array terms = weights ? promoted(*weights, accumulator_type(weights->dtype(), x.shape(-1)))
+                              : ones(x.shape(), counting_type(x.size()));
   const Array sums = reshape(scatter_sum(terms, own + firsts, 0, total), padded);
-  return astype(slice(sums, -1, 0, bins), weights ? total_type(terms.dtype()) : DType::i64);
+  return astype(slice(sums, -1, 0, bins), weights ? total_type(weights->dtype()) : DType::i64);
 }
 
 }  // namespace shoal

@@ -10,6 +10,7 @@
 
 #include "graph/precision.h"
 #include "ops/common.h"
+#include "ops/gradient_custom.h"
 
 namespace shoal {
 namespace {
@@ -83,7 +84,7 @@ Array convolve(std::string_view function, const Array& x, const Array& weight, c
   const std::int64_t channels = transposed ? weight.shape(1) * groups : weight.shape(0);
   Shape shape = output_shape(function, x, channels, kernel, window, transposed);
 
-  const DType dtype = float_type(common_type({x, weight}));
+  const DType dtype = float_type(common_float_type({x, weight}));
   if (x.size() == 0 || element_count(shape) == 0) return zeros(shape, dtype);
   const DType wide = real_type(dtype);
   if (x.ndim() > 4) {
@@ -105,7 +106,7 @@ Array pool(std::string_view function, const Array& x, const Shape& kernel, const
   if (x.size() == 0 && element_count(shape) > 0) {
     fail("{}: a spatial axis of {} is empty", function, to_string(x.shape()));
   }
-  const DType dtype = average ? float_type(x.dtype()) : x.dtype();
+  const DType dtype = average ? float_type(common_float_type({x})) : x.dtype();
   if (dtype == DType::i64) unsupported("{}: i64 is not supported", function);
   // The narrowest float that holds every value.
   const DType wide = is_integer(dtype) && size_of(dtype) == 4 ? DType::f64 : real_type(dtype);
@@ -177,7 +178,7 @@ Array vision::dilate(const Array& x, const Array& filter, const Window& given) {
   const Shape kernel = shape_from(filter, 1);
   const Window window = complete("dilate", given, kernel, x);
   const Shape shape = output_shape("dilate", x, x.shape(1), kernel, window);
-  const Array padded = pad(astype(x, float_type(common_type({x, filter}))),
+  const Array padded = pad(astype(x, float_type(common_float_type({x, filter}))),
                            joined({0, 0}, window.pad_before), joined({0, 0}, window.pad_after),
                            PadMode::constant, -std::numeric_limits<double>::infinity());
   const Array heights = reshape(filter, {x.shape(1), element_count(kernel)});
@@ -190,7 +191,7 @@ Array vision::dilate(const Array& x, const Array& filter, const Window& given) {
       shifted = slice(shifted, axis + 2, 0, shape[axis + 2]);
     }
     const Array raised = shifted + along_axis(nth(heights, 1, tap), 1, x.ndim());
-    result = result ? maximum(raised, *result) : raised;
+    result = result ? maximum(raised, *result, Tie::second) : raised;
   }
   return result.value();
 }

@@ -167,7 +167,7 @@ TEST_P(EachDevice, NumbersTakeTheArraysType) {
   EXPECT_AGREES(sample({33}, u8) + number(200, u8));
   EXPECT_AGREES(number(3, i8) * sample({33}, i8));
   EXPECT_AGREES(sample({33}, f16) * number(0.5, f16));
-  EXPECT_AGREES(sample({33}, i32) * number(0.5));
+  EXPECT_AGREES(sample({33}, u8) * number(0.5));
   EXPECT_AGREES(sample({33}, i64) + number(0x1p40, i64));
   for (const double exponent : {2.0, 3.0, 0.5, -1.0, 0.0}) {
     EXPECT_AGREES(call("power", sample({33}), number(exponent)));

@@ -184,7 +184,7 @@ TEST_F(FourierFunctions, ConvolutionOverSomeAxes) {
   const Array a = reshape(arange(0, 6), {3, 2});
   const Array b(std::vector{1, 1, 1, -1}, {2, 2});
   expect_close(fft::convolve(a, b, ConvolveMode::full, Axes{0}), {0, 1, 2, 2, 6, 2, 4, -5}, {4, 2},
-               f32);
+               f64);
   expect_close(fft::convolve(a, ones({2, 1}, f64), ConvolveMode::valid, Axes{0}), {2, 4, 6, 8},
                {2, 2}, f64);
 }

@@ -117,7 +117,7 @@ class Graph {
       case 4:
         if (below(3) > 0) return {};
         exact_ = false;
-        return call(one_of({"tanh", "sigmoid", "sin"}), x);
+        return call(one_of({"tanh", "sigmoid", "sin"}), is_floating(x.dtype) ? x : astype(x, f32));
       default:
         if (x.dtype == boolean && other.dtype == boolean) return x + other;
         return call(one_of({"add", "subtract", "multiply", "maximum", "minimum"}), x, other);

@@ -92,6 +92,12 @@ bool is_floating(DType dtype) {
   return dtype == DType::f16 || dtype == DType::f32 || dtype == DType::f64;
 }
 
+DType floating(DType dtype) {
+  if (is_floating(dtype)) return dtype;
+  state().used_f64 |= size_of(dtype) > 1;
+  return size_of(dtype) > 1 ? DType::f64 : DType::f32;
+}
+
 double epsilon(DType dtype) {
   return !is_floating(dtype) ? 0 : dtype == DType::f64 ? 0x1p-52 : 0x1p-23;
 }

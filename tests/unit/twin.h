@@ -37,6 +37,8 @@ inline Array array_of(const std::vector<double>& values, const Shape& shape, DTy
 }
 
 bool is_floating(DType dtype);
+/// The type of a fraction of `dtype`.
+DType floating(DType dtype);
 /// The spacing of the type that arithmetic on `dtype` is done in.
 double epsilon(DType dtype);
 /// What `astype` gives.

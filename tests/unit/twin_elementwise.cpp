@@ -37,7 +37,7 @@ double floored_quotient(double a, double b) {
 
 DType result_type(Result result, DType dtype) {
   if (result == Result::boolean) return DType::boolean;
-  return result == Result::floating && !is_floating(dtype) ? DType::f32 : dtype;
+  return result == Result::floating ? floating(dtype) : dtype;
 }
 
 /// How far `f` moves when its argument moves by `error`.

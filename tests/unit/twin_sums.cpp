@@ -9,8 +9,6 @@
 namespace shoal::test {
 namespace {
 
-DType floating(DType dtype) { return is_floating(dtype) ? dtype : DType::f32; }
-
 struct Sum {
   double total = 0;
   double norm = 0;
@@ -194,7 +192,7 @@ Twin reduce(const std::string& name, const Twin& x, const Axes& axes, bool keepd
     result.dtype = floating(x.dtype);
   } else if (name == "sum" || name == "prod") {
     result.array = (name == "sum" ? sum : prod)(x.array, axes, keepdims);
-    if (size_of(x.dtype) == 1) result.dtype = DType::i32;
+    if (!is_floating(x.dtype)) result.dtype = DType::i64;
   } else {
     result.array = (name == "max" ? max : min)(x.array, axes, keepdims);
   }
@@ -208,7 +206,7 @@ Twin reduce(const std::string& name, const Twin& x, const Axes& axes, bool keepd
 
 Twin cumsum(const Twin& x, int axis) {
   const Array array = shoal::cumsum(x.array, axis);
-  const DType dtype = size_of(x.dtype) == 1 ? DType::i32 : x.dtype;
+  const DType dtype = is_floating(x.dtype) ? x.dtype : DType::i64;
   std::vector<double> values(x.values.size());
   std::vector<double> errors(x.values.size());
   for (const Group& group : groups_along(x.shape, {axis})) {

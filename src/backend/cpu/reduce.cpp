@@ -148,13 +148,14 @@ Routine prepare(const work::CrossEntropy& work, const Launch& launch) {
     const Layout& input = operands[0].layout;
     const auto* logits = first_element<float>(inputs[0], input);
     const auto* targets = first_element<float>(inputs[1], operands[1].layout);
-    auto* const losses = reinterpret_cast<float*>(output);
-    float* const logarithms = losses + operands[1].layout.size();
+    auto* const results = reinterpret_cast<float*>(output);
+    const std::int64_t rows = operands[1].layout.size();
     for_rows(input, [&](std::int64_t at) {
       const std::int64_t row = at / input.shape.back();
-      std::tie(losses[row], logarithms[row]) =
+      const std::array figures =
           kernel(logits + at, input.shape.back(), static_cast<std::int64_t>(targets[row]),
                  static_cast<float>(work.smoothing));
+      for (int part = 0; part < 3; ++part) results[part * rows + row] = figures[part];
     });
   };
 }

@@ -131,9 +131,9 @@ struct RowKernels {
                      const float* bias, std::int64_t count, float* output);
   void (*norm_gradient)(work::LayerNorm norm, const float* input, const float* weight,
                         const float* given, std::int64_t count, float* of_input, float* of_weight);
-  /// Returns the loss, and the logarithm of the sum of exponentials.
-  std::pair<float, float> (*cross_entropy)(const float* logits, std::int64_t count,
-                                           std::int64_t target, float smoothing);
+  /// Returns a row's three figures of `work::CrossEntropy`.
+  std::array<float, 3> (*cross_entropy)(const float* logits, std::int64_t count,
+                                        std::int64_t target, float smoothing);
   /// In place: from the gradient of a softmax's `weights` to that of its scores, times `scale`.
   void (*softmax_gradient)(const float* weights, float scale, std::int64_t count, float* slopes);
   void (*adam)(const AdamArguments& given, std::int64_t from, std::int64_t to);

@@ -62,8 +62,8 @@ void softmax(const float* input, std::int64_t count, float* output) {
   });
 }
 
-std::pair<float, float> cross_entropy(const float* logits, std::int64_t count, std::int64_t target,
-                                      float smoothing) {
+std::array<float, 3> cross_entropy(const float* logits, std::int64_t count, std::int64_t target,
+                                   float smoothing) {
   const float largest = largest_of(logits, count);
   const auto shifted = [=](auto d, std::size_t at) HWY_ATTR {
     return hn::Sub(hn::LoadU(d, logits + at), hn::Set(d, largest));
@@ -73,7 +73,7 @@ std::pair<float, float> cross_entropy(const float* logits, std::int64_t count, s
   float aimed = logits[target] - largest;
   if (smoothing > 0)
     aimed = std::lerp(aimed, sum_of(count, shifted) / static_cast<float>(count), smoothing);
-  return {logarithm - aimed, logarithm + largest};
+  return {logarithm - aimed, logarithm, largest};
 }
 
 /// A row less its mean, over its deviation.

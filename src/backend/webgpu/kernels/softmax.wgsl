@@ -2,20 +2,21 @@
 // cross-entropy, which takes the first two.
 
 #include rows
+#include softmax_terms
 
 @compute @workgroup_size(256)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
   let share = share_of(group.x, thread);
-  var largest = from_bits(0xff7fffffu);
+  var largest = LOWEST;
   for (var column = share.first; column < share.end; column += p.lanes) {
-    largest = max(largest, element(share, column));
+    largest = max(largest, finite_score(element(share, column)));
   }
   largest = across_row(thread, largest, true);
 
   var total = 0.0;
   var plain = 0.0;
   for (var column = share.first; column < share.end; column += p.lanes) {
-    total += exp(element(share, column) - largest);
+    total += score_weight(element(share, column), largest);
     plain += element(share, column) - largest;
   }
   total = across_row(thread, total, false);
@@ -29,12 +30,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       aimed = mix(aimed, plain / f32(p.length), p.smoothing);
     }
     output[row] = log_f32(total) - aimed;
-    output[p.rows + row] = log_f32(total) + largest;
+    output[p.rows + row] = log_f32(total);
+    output[2u * p.rows + row] = largest;
   }
 #else
-  let scale = 1.0 / total;
+  let scale = inverse_total(total);
   for (var column = share.first; column < share.end; column += p.lanes) {
-    output[share.row + column] = exp(element(share, column) - largest) * scale;
+    output[share.row + column] = score_weight(element(share, column), largest) * scale;
   }
 #end
 }
