@@ -4,6 +4,7 @@
 //
 //   class Info : public Command {
 //     void declare(Arguments& arguments) override { arguments.add("FILE", file_, "What to read"); }
+//     void list_files(FileGuard& files, const Report&) override { files.input(file_); }
 //     void run(Report& report) override { ... }
 //     std::string file_;
 //   };
@@ -13,19 +14,22 @@
 
 #include <map>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include "file_guard.h"
 #include "report.h"
 
 namespace shoal::cli {
 
-/// A mistake in the arguments: exit status 2. `Error` gives 1, and `Unsupported` 3.
-class UsageError : public Error {
+/// A mistake in the arguments: exit status 2. `Error` gives 1, and `Unsupported` 3. It is no
+/// `Error`, so that it passes the library's handlers as it is.
+class UsageError : public std::runtime_error {
  public:
-  using Error::Error;
+  using std::runtime_error::runtime_error;
 };
 
 /// One argument of a command. The methods refine it, and can be chained.
@@ -79,6 +83,8 @@ class Command {
  public:
   virtual ~Command() = default;
   virtual void declare(Arguments& arguments) = 0;
+  /// Lists what it reads and writes. `files` lasts until `run` returns.
+  virtual void list_files(FileGuard& /*files*/, const Report& /*report*/) {}
   /// Whether the device "auto" should be the CPU, because a GPU's start would cost more than it
   /// saves.
   [[nodiscard]] virtual bool prefers_cpu() const { return false; }

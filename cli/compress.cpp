@@ -61,15 +61,20 @@ class Compress : public Command {
            lower_case(effort_) == "max";
   }
 
+  void list_files(FileGuard& files, const Report& /*report*/) override {
+    files.input(input_);
+    files.input_kinds({FileKind::npy});
+    files.output("-o", output_, {FileKind::shz});
+  }
+
   void run(Report& report) override {
-    if (output_ == "-" && report.wanted()) throw UsageError("--json and -o - both need stdout");
     if (shape_.empty() != dtype_.empty() || (big_endian_ && shape_.empty())) {
       throw UsageError("raw input needs both --shape and --dtype");
     }
     const codec::Options wanted = options();
     const InputFile file(input_);
     codec::Field field = shape_.empty() ? npy_field(file) : raw_field(file);
-    field.after_reading = [&] { file.drop_pages(); };
+    field.after_reading = [&] { file.finish_reading(); };
 
     OutputFile output(output_);
     std::size_t bytes = 0;
@@ -79,6 +84,7 @@ class Compress : public Command {
         bytes += piece.size();
       });
     });
+    file.finish_reading();
     output.commit();
     const Json fields = stream_fields(info, bytes);
     for (const auto& [name, value] : fields.items()) report.set_json(name, value);

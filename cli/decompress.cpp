@@ -103,7 +103,7 @@ class PieceWriter {
     const Memory memory = allocate_pooled(bytes);
     const std::span cells(static_cast<std::byte*>(memory.get()), bytes);
     reader_.read(piece, cells);
-    input_.drop_pages();
+    input_.finish_reading();
     for (std::size_t done = 0; done < bytes; done += run) {
       std::int64_t position = 0;
       auto rest = static_cast<std::int64_t>(done / run) * shape[axis];
@@ -150,8 +150,13 @@ class Decompress : public Command {
            info.bound == 0;
   }
 
+  void list_files(FileGuard& files, const Report& /*report*/) override {
+    files.input(input_);
+    files.input_kinds({FileKind::shz});
+    files.output("-o", output_, {FileKind::npy});
+  }
+
   void run(Report& report) override {
-    if (output_ == "-" && report.wanted()) throw UsageError("--json and -o - both need stdout");
     const InputFile file(input_);
     const codec::Reader reader = reader_of(file);
     const codec::Selection selection = selection_in(reader.info());

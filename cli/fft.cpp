@@ -55,8 +55,13 @@ class Fft : public Command {
     return std::filesystem::file_size(input_, unknown) < least_bytes_for_a_gpu || unknown;
   }
 
+  void list_files(FileGuard& files, const Report& /*report*/) override {
+    files.input(input_);
+    files.input_kinds({FileKind::npy});
+    files.output("-o", output_, {FileKind::npy});
+  }
+
   void run(Report& report) override {
-    if (output_ == "-" && report.wanted()) throw UsageError("--json and -o - both need stdout");
     const Axes axes = parse_list<int>("--axes", axes_);
     const Shape lengths = parse_list<std::int64_t>("-n", lengths_);
     if (axes.empty()) throw UsageError("--axes: the list is empty");
@@ -70,7 +75,9 @@ class Fft : public Command {
 
     OutputFile file(output_);
     const Array result = transform(load_npy(input_), lengths, axes);
-    write_npy(file, result);
+    NpyContents contents(result);
+    contents.mark();  // so that the next run may replace it, though it looks like an input
+    write_npy(file, contents);
     file.commit();
     report.set("dtype", name_of(result.dtype()));
     report.set_json("shape", result.shape());

@@ -39,6 +39,12 @@ class Generate : public Command {
     arguments.add_device_options();
   }
 
+  void list_files(FileGuard& files, const Report& report) override {
+    files.input(prompt_file_);
+    files.input_kinds({FileKind::text});
+    if (!report.wanted()) files.output("the text", "-");
+  }
+
   void run(Report& report) override {
     if (!prompt_file_.empty()) {
       if (!prompt_.empty()) throw UsageError("give --prompt or --prompt-file, not both");

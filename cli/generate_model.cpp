@@ -8,12 +8,10 @@ namespace shoal::cli {
 
 std::filesystem::path language_model_folder(const std::string& model) {
   std::error_code not_a_path;
-  if (std::filesystem::exists(model, not_a_path) || !hub::find_source(model).file.empty()) {
-    return hub::model_folder(model, download_progress());
-  }
-  // A model of another kind is refused before its weights are fetched.
-  gpt::read_config(hub::model_folder(model + ":config.json", download_progress()) / "config.json");
-  return hub::model_folder(model + ":model.safetensors", download_progress());
+  if (std::filesystem::exists(model, not_a_path)) return model;
+  const bool names_its_file = !hub::find_source(model).file.empty();
+  return hub::model_folder(names_its_file ? model : model + ":model.safetensors",
+                           download_progress(), gpt::check_download);
 }
 
 }  // namespace shoal::cli

@@ -14,6 +14,7 @@
 #include "infer_inputs.h"
 #include "infer_values.h"
 #include "io/npy.h"
+#include "onnx/download.h"
 #include "precision_option.h"
 #include "progress.h"
 
@@ -61,23 +62,31 @@ class Infer : public Command {
     arguments.add_device_options();
   }
 
+  void list_files(FileGuard& files, const Report& /*report*/) override {
+    files.input(model_);
+    inputs_.list_files(files);
+    files.input_kinds({FileKind::onnx, FileKind::npy, FileKind::npz});
+    files.output("-o", output_, {FileKind::npy, FileKind::npz});
+  }
+
   void run(Report& report) override {
-    if (output_ == "-" && report.wanted()) throw UsageError("--json and -o - both need stdout");
     NamedArrays inputs = inputs_.read_files();
     std::optional<OutputFile> file;
     if (!output_.empty()) file.emplace(output_);
 
-    const std::filesystem::path path = hub::model_file(model_, download_progress());
+    const std::filesystem::path path =
+        hub::model_file(model_, download_progress(), onnx::check_download);
     std::optional<onnx::Model> model;
     report.set("load_ms",
                milliseconds_of([&] { model = onnx::Model::load(path, {}, precision_.value()); }));
-    const bool one_array = output_.ends_with(".npy");
+    const bool one_array = extension_of(output_) == ".npy";
     if (one_array && model->outputs().size() != 1) {
       fail("the model has {} outputs, which need an .npz file", model->outputs().size());
     }
     if (one_array && (model->outputs()[0].is_sequence || model->outputs()[0].is_optional)) {
       fail("the model's output is a sequence or an optional, which needs an .npz file");
     }
+    check_ranges(model->inputs(), inputs);
     inputs_.add_random(model->inputs(), inputs);
 
     NamedArrays outputs;
@@ -88,11 +97,12 @@ class Infer : public Command {
     report.set("first_ms", timed_run());
     if (repeat_ > 0) time_warm_runs(timed_run, report);
 
+    const StoredArrays stored = with_declared_types(model->outputs(), outputs);
     if (file) {
-      one_array ? write_npy(*file, outputs.begin()->second) : write_npz(*file, outputs);
+      one_array ? write_npy(*file, stored.begin()->second) : write_npz(*file, stored);
       file->commit();
     }
-    list_outputs(*model, outputs, report);
+    list_outputs(*model, outputs, stored, report);
   }
 
   void time_warm_runs(const std::function<double()>& timed_run, Report& report) const {
@@ -110,11 +120,12 @@ class Infer : public Command {
       fmt::print(stderr, "median of {} runs: {:.3f} ms\n", repeat_, median(times));
   }
 
-  void list_outputs(const onnx::Model& model, const NamedArrays& outputs, Report& report) const {
+  void list_outputs(const onnx::Model& model, const NamedArrays& outputs,
+                    const StoredArrays& stored, Report& report) const {
     Json list = Json::array();
     for (const std::string& name : entry_names(model.outputs(), outputs)) {
       const Array& array = outputs.at(name);
-      const std::string_view type = name_of(array.dtype());
+      const std::string_view type = stored.at(name).type_name;
       list.push_back({{"name", name}, {"dtype", type}, {"shape", array.shape()}});
       if (output_.empty() && !report.wanted()) {
         fmt::print("{}: {} {}\n", name, type, to_string(array.shape()));

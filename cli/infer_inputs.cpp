@@ -36,11 +36,15 @@ std::pair<std::string, Shape> parse_lengths(const std::string& word, std::string
   return {word.substr(0, equals), lengths};
 }
 
+/// Whether the word after -i is FILE.npz, and not NAME=FILE.npy.
+bool is_archive(const std::string& word) {
+  return extension_of(word) == ".npz" &&
+         (word.find('=') == std::string::npos || std::filesystem::exists(word));
+}
+
 NamedArrays read_input(const std::string& word) {
+  if (is_archive(word)) return load_npz(word);
   const std::size_t equals = word.find('=');
-  if (word.ends_with(".npz") && (equals == std::string::npos || std::filesystem::exists(word))) {
-    return load_npz(word);
-  }
   if (equals == std::string::npos) misused("-i takes NAME=FILE.npy or FILE.npz, not \"{}\"", word);
   return {{word.substr(0, equals), load_npy(word.substr(equals + 1))}};
 }
@@ -107,6 +111,12 @@ void InferInputs::declare(Arguments& arguments) {
       .shown_as("INPUT=N,N,...");
   arguments.add("--seed", seed_, "The seed for --random and the model's random operators")
       .shown_as("N");
+}
+
+void InferInputs::list_files(FileGuard& files) const {
+  for (const std::string& word : files_) {
+    files.input(is_archive(word) ? word : word.substr(word.find('=') + 1));
+  }
 }
 
 NamedArrays InferInputs::read_files() {

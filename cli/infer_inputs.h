@@ -15,6 +15,7 @@ namespace shoal::cli {
 class InferInputs {
  public:
   void declare(Arguments& arguments);
+  void list_files(FileGuard& files) const;
 
   /// Checks the options and reads the files. This needs no model, so it can precede a download.
   NamedArrays read_files();

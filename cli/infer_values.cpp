@@ -3,12 +3,31 @@
 #include <fmt/format.h>
 #include <shoal/ops.h>
 
+#include <algorithm>
+#include <array>
+
 #include "core/error.h"
 
 namespace shoal::cli {
 namespace {
 
 std::string empty_name(const std::string& sequence) { return sequence + "[]"; }
+
+struct IntegerRange {
+  std::string_view type;
+  std::int64_t lowest;
+  std::int64_t highest;
+};
+
+constexpr auto widened_integers = std::to_array<IntegerRange>({
+    {"int2", -2, 1},
+    {"uint2", 0, 3},
+    {"int4", -8, 7},
+    {"uint4", 0, 15},
+    {"int16", INT16_MIN, INT16_MAX},
+    {"uint16", 0, UINT16_MAX},
+    {"uint64", 0, INT64_MAX},
+});
 
 }  // namespace
 
@@ -62,6 +81,31 @@ NamedArrays to_entries(const NamedValues& values) {
     }
   }
   return entries;
+}
+
+void check_ranges(const std::vector<onnx::Port>& ports, const NamedArrays& entries) {
+  for (const onnx::Port& port : ports) {
+    const auto* range = std::ranges::find(widened_integers, port.element_type, &IntegerRange::type);
+    if (range == widened_integers.end()) continue;
+    for (const std::string& name : entry_names({port}, entries)) {
+      const Array& array = entries.at(name);
+      if (array.dtype() != port.dtype) continue;  // the model refuses it
+      for (const std::int64_t value : array.to_vector<std::int64_t>()) {
+        if (value >= range->lowest && value <= range->highest) continue;
+        fail("input '{}' must have type {}, which cannot hold {}", name, range->type, value);
+      }
+    }
+  }
+}
+
+StoredArrays with_declared_types(const std::vector<onnx::Port>& ports, const NamedArrays& entries) {
+  StoredArrays stored;
+  for (const onnx::Port& port : ports) {
+    for (const std::string& name : entry_names({port}, entries)) {
+      stored.emplace(name, NpyContents(entries.at(name), port.element_type));
+    }
+  }
+  return stored;
 }
 
 }  // namespace shoal::cli

@@ -9,10 +9,13 @@
 #include <string>
 #include <vector>
 
+#include "io/npy.h"
+
 namespace shoal::cli {
 
 using NamedArrays = std::map<std::string, Array>;
 using NamedValues = std::map<std::string, onnx::PortValue>;
+using StoredArrays = std::map<std::string, NpyContents>;
 
 std::string item_name(const std::string& sequence, std::size_t index);
 
@@ -23,5 +26,10 @@ std::vector<std::string> entry_names(const std::vector<onnx::Port>& ports,
 /// An entry that belongs to no port keeps its name, for the model to refuse.
 NamedValues from_entries(const std::vector<onnx::Port>& ports, NamedArrays entries);
 NamedArrays to_entries(const NamedValues& values);
+
+/// The engine holds some integers in wider types. Throws for a value that the declared type lacks.
+void check_ranges(const std::vector<onnx::Port>& ports, const NamedArrays& entries);
+/// Each entry in its port's declared type, if NumPy has that.
+StoredArrays with_declared_types(const std::vector<onnx::Port>& ports, const NamedArrays& entries);
 
 }  // namespace shoal::cli

@@ -24,6 +24,7 @@ Json stream_fields(const codec::Info& info, std::size_t stream_bytes) {
   fields["bound"] = info.bound;
   if (options.fill && std::isfinite(*options.fill)) fields["fill"] = *options.fill;
   fields["effort"] = options.effort == codec::Effort::max ? "max" : "default";
+  if (options.rewritable) fields["rewritable"] = true;
   fields["brick"] = info.brick;
   fields["bricks"] = info.bricks;
   fields["bytes"] = stream_bytes;
@@ -46,6 +47,7 @@ class Info : public Command {
   void run(Report& report) override {
     const InputFile file(input_);
     const Json fields = in_context(input_, [&] { return fields_of(file); });
+    file.finish_reading();
     for (const auto& [name, value] : fields.items()) {
       report.set_json(name, value);
       if (report.wanted()) continue;
@@ -57,7 +59,7 @@ class Info : public Command {
     if (file.text().starts_with("\x93NUMPY")) {
       const NpyView array = view_npy(file.text());
       return {{"format", "npy"},
-              {"dtype", name_of(array.dtype)},
+              {"dtype", array.type_name},
               {"shape", array.shape},
               {"bytes", file.bytes().size()}};
     }

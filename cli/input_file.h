@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "core/os.h"
+#include "core/mapped_file.h"
 
 namespace shoal::cli {
 
@@ -20,9 +20,9 @@ class InputFile {
     return {reinterpret_cast<const char*>(bytes().data()), bytes().size()};
   }
 
-  /// Gives back the memory of what was read so far, which stays readable.
-  void drop_pages() const {
-    if (mapped_) mapped_->drop_pages();
+  /// Throws if the file has changed. Gives back the memory of what was read, which stays readable.
+  void finish_reading() const {
+    if (mapped_) mapped_->finish_reading();
   }
 
  private:

@@ -52,6 +52,7 @@ void add_argument(CLI::App& app, const Argument& argument) {
 struct SharedOptions {
   DeviceOptions device;
   bool json = false;
+  std::vector<std::string> words;  ///< the whole command line
 };
 
 void add_command(CLI::App& app, Command& command, SharedOptions& shared) {
@@ -63,6 +64,11 @@ void add_command(CLI::App& app, Command& command, SharedOptions& shared) {
 
   app.callback([&command, &shared, uses_device = arguments.uses_device] {
     Report report(shared.json);
+    FileGuard files(shared.words);
+    command.list_files(files, report);
+    files.output("--profile", shared.device.profile, {FileKind::trace});
+    if (shared.json) files.output("--json", "-");
+    files.check();
     if (uses_device) {
       shared.device.run(command, report);
     } else {
@@ -110,6 +116,7 @@ int complain(std::string_view message, ExitStatus status) {
 int run(int argc, const char* const* argv) {
   CLI::App app("Shoal: arrays and models on any GPU or CPU", "shoal");
   SharedOptions shared;
+  shared.words.assign(argv, argv + argc);
   app.set_version_flag("--version", "shoal " SHOAL_VERSION);
   app.require_subcommand(1);
   add_commands(app, shared);

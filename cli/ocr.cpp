@@ -12,7 +12,6 @@
 #include "ocr/draw.h"
 #include "ocr_output.h"
 #include "precision_option.h"
-#include "speech/unicode.h"
 
 namespace shoal::cli {
 namespace {
@@ -85,11 +84,22 @@ class Ocr : public Command {
     arguments.add_device_options();
   }
 
+  void list_files(FileGuard& files, const Report& report) override {
+    guard_ = &files;
+    for (const std::string& file : files_) files.input(file);
+    files.input_kinds({FileKind::picture, FileKind::pdf});
+    files.output("-o", output_, {FileKind::pdf});
+    files.output("--draw", drawing_, {FileKind::picture});
+    // The report holds the results, unless they are a document.
+    if (output_.empty() && (!report.wanted() || format_ == "hocr" || format_ == "pdf")) {
+      files.output("the text", "-");
+    }
+  }
+
   void run(Report& report) override {
-    check_paths(report);
     std::optional<OcrOutput> output;
     if (!output_.empty() || !report.wanted()) {
-      output.emplace(output_.empty() ? "-" : output_, output_format(), files_.size() > 1);
+      output.emplace(output_.empty() ? "-" : output_, output_format(), files_.size() > 1, *guard_);
     }
     std::optional<OutputFile> drawing;
     if (!drawing_.empty()) drawing.emplace(drawing_);
@@ -142,8 +152,7 @@ class Ocr : public Command {
   }
 
   [[nodiscard]] OcrFormat output_format() const {
-    const std::string ending =
-        format_.empty() ? speech::fold_case(fs::path(output_).extension().string()) : "." + format_;
+    const std::string ending = format_.empty() ? extension_of(output_) : "." + format_;
     if (ending == ".pdf") {
       if (detect_only_)
         throw UsageError("a searchable PDF needs the text, which --detect-only skips");
@@ -157,30 +166,11 @@ class Ocr : public Command {
     return detect_only_ ? OcrFormat::boxes : OcrFormat::text;
   }
 
-  void check_paths(const Report& report) const {
-    const bool prints_document = output_.empty() && (format_ == "hocr" || format_ == "pdf");
-    const int to_standard_output = int(report.wanted() || output_.empty()) + int(output_ == "-") +
-                                   int(drawing_ == "-") + int(report.wanted() && prints_document);
-    if (to_standard_output > 1 || (!drawing_.empty() && drawing_ == output_)) {
-      throw UsageError("the text, the drawing and the --json report each need their own file");
-    }
-    refuse_input(output_);
-    refuse_input(drawing_);
-  }
-
-  void refuse_input(const fs::path& output) const {
-    std::error_code absent;
-    if (!fs::is_regular_file(output, absent)) return;
-    if (std::ranges::any_of(files_, [&](auto& f) { return fs::equivalent(f, output, absent); })) {
-      throw UsageError(output.string() + " is one of the images, and would be overwritten");
-    }
-  }
-
   [[nodiscard]] fs::path later_drawing(int number) const {
     fs::path path = drawing_;
     path.replace_filename(
         fmt::format("{}-{}{}", path.stem().string(), number, path.extension().string()));
-    refuse_input(path);
+    guard_->check_derived(path, {FileKind::picture});
     return path;
   }
 
@@ -191,6 +181,7 @@ class Ocr : public Command {
   std::string model_ = default_ocr_model;
   bool detect_only_ = false;
   int failures_ = 0;
+  const FileGuard* guard_ = nullptr;
   PrecisionOption precision_;
 };
 

@@ -4,8 +4,9 @@
 
 namespace shoal::cli {
 
-OcrOutput::OcrOutput(const std::filesystem::path& path, OcrFormat format, bool name_files)
-    : formatter_(format, name_files), file_(path) {
+OcrOutput::OcrOutput(const std::filesystem::path& path, OcrFormat format, bool name_files,
+                     const FileGuard& guard)
+    : guard_(guard), formatter_(format, name_files), file_(path) {
   namespace fs = std::filesystem;
   const bool stream = path == "-" || path == "/dev/stdout" || open_named_descriptor(path);
   if (stream || !fs::is_regular_file(path)) return;
@@ -22,6 +23,7 @@ void OcrOutput::finish(bool complete) {
     file_.commit();
     return;
   }
+  guard_.check_derived(beside_path_, {FileKind::pdf});
   beside_->commit();
   notice(fmt::format("the earlier output is kept; what could be read is in {}",
                      beside_path_.string()));

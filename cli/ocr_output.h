@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "file_guard.h"
 #include "io/files.h"
 #include "ocr_format.h"
 
@@ -10,7 +11,8 @@ namespace shoal::cli {
 /// Writes each page as soon as it is read.
 class OcrOutput {
  public:
-  OcrOutput(const std::filesystem::path& path, OcrFormat format, bool name_files);
+  OcrOutput(const std::filesystem::path& path, OcrFormat format, bool name_files,
+            const FileGuard& guard);
 
   void add(const OcrPage& page);
 
@@ -20,6 +22,7 @@ class OcrOutput {
  private:
   void write(std::string_view text);
 
+  const FileGuard& guard_;
   OcrFormatter formatter_;
   OutputFile file_;
   std::filesystem::path beside_path_;

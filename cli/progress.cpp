@@ -10,6 +10,7 @@ namespace {
 class DownloadDisplay {
  public:
   void update(std::string_view file, std::int64_t done, std::int64_t total) {
+    if (file.empty()) return;
     if (file != file_) {
       file_ = file;
       bar_.erase();

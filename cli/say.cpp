@@ -29,22 +29,15 @@ double ms_since(Clock::time_point start) {
   return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
 }
 
-std::string extension_of(const fs::path& path) {
-  return path.has_extension() ? speech::fold_case(path.extension().string().substr(1)) : "";
-}
-
-bool is_same_file(const fs::path& one, const fs::path& other) {
-  if (one.empty() || other.empty()) return false;
-  std::error_code error;
-  if (fs::is_other(one, error)) return false;  // such as /dev/null
-  return fs::equivalent(one, other, error) ||
-         fs::weakly_canonical(fs::absolute(one)) == fs::weakly_canonical(fs::absolute(other));
+/// "wav" for OUT.WAV.
+std::string format_named_by(const fs::path& path) {
+  return path.has_extension() ? extension_of(path).substr(1) : "";
 }
 
 class Say : public Command {
   void declare(Arguments& arguments) override {
     arguments.add("TEXT", text_, "What to say; by default, standard input").noting(has_text_);
-    arguments.add("-f,--file", file_, "Read the text from a UTF-8 file").shown_as("FILE");
+    arguments.add("-f,--file", file_, "Read the text from a file").shown_as("FILE");
     arguments.add("-o,--output", output_, "The audio file; - is standard output").shown_as("FILE");
     arguments.add("--format", format_, "By default, the file's extension, else wav")
         .one_of({"wav", "flac", "opus", "mp3", "pcm"});
@@ -81,8 +74,21 @@ class Say : public Command {
   [[nodiscard]] bool is_silent() const { return dry_run_ || phonemes_ || list_voices_; }
   [[nodiscard]] bool prefers_cpu() const override { return is_silent(); }
 
+  void list_files(FileGuard& files, const Report& report) override {
+    files.input(file_.empty() && !has_text_ ? "-" : file_);
+    files.input(lexicon_);
+    files.input(model_);
+    files.input_kinds({FileKind::text});
+    if (is_silent()) {
+      if (!report.wanted()) files.output("the listing", "-");
+      return;
+    }
+    files.output("-o", output_, {FileKind::audio});
+    files.output("--timestamps", timestamps_);
+  }
+
   void run(Report& report) override {
-    check_usage(report);
+    check_usage();
     if (model_.empty() && hub::is_piper_voice(options_.voice)) {
       model_ = std::exchange(options_.voice, "");
     }
@@ -103,7 +109,7 @@ class Say : public Command {
     }
   }
 
-  void check_usage(const Report& report) const {
+  void check_usage() const {
     if (has_text_ && !file_.empty()) throw UsageError("give either TEXT or -f FILE, not both");
     if (std::isnan(options_.speed) || options_.speed < speech::min_speed ||
         options_.speed > speech::max_speed) {
@@ -115,18 +121,6 @@ class Say : public Command {
     if (output_ == "-" && is_terminal(stdout)) {
       throw UsageError("-o - would write audio to the terminal; pipe it to a player");
     }
-    const auto prints = [](const std::string& path) {
-      return path == "-" || path == "/dev/stdout";
-    };
-    if (int(report.wanted()) + int(prints(output_)) + int(prints(timestamps_)) > 1 ||
-        is_same_file(output_, timestamps_)) {
-      throw UsageError("the audio, the timestamps and the --json report each need their own file");
-    }
-    for (const std::string& input : {file_, lexicon_}) {
-      if (input != "-" && (is_same_file(input, output_) || is_same_file(input, timestamps_))) {
-        throw UsageError(input + " is an input, and would be overwritten");
-      }
-    }
   }
 
   [[nodiscard]] audio::Format audio_format() const {
@@ -134,7 +128,7 @@ class Say : public Command {
     static const std::map<std::string, audio::Format> formats = {
         {"", wav},     {"wav", wav}, {"flac", flac}, {"opus", opus},
         {"ogg", opus}, {"mp3", mp3}, {"pcm", pcm},   {"raw", pcm}};
-    const auto found = formats.find(format_.empty() ? extension_of(output_) : format_);
+    const auto found = formats.find(format_.empty() ? format_named_by(output_) : format_);
     if (found == formats.end()) {
       throw UsageError(output_ + " does not end in .wav, .flac, .opus, .mp3 or .pcm; see --format");
     }
@@ -147,7 +141,7 @@ class Say : public Command {
   }
 
   [[nodiscard]] TimestampFile::Format timestamp_format() const {
-    const std::string extension = extension_of(timestamps_);
+    const std::string extension = format_named_by(timestamps_);
     if (extension == "srt") return TimestampFile::Format::srt;
     if (extension == "vtt") return TimestampFile::Format::vtt;
     if (extension == "json" || extension.empty()) return TimestampFile::Format::json;

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <cerrno>
+#include <utility>
 
+#include "core/byte_source.h"
 #include "core/error_kinds.h"
-#include "core/os.h"
+#include "io/text.h"
 #include "speech/normalizer.h"
 
 namespace shoal::cli {
@@ -26,20 +28,29 @@ TextSource TextSource::of_file(const std::string& path) {
   if (!error) source.size_ = static_cast<std::int64_t>(size);
   // What is missing or a folder should fail in the check, too.
   source.repeatable_ = path != "-" && !fs::is_other(fs::status(path, error));
-  return source;
+  if (!source.repeatable_ || std::cmp_greater(source.size_, ByteSource::cheap_to_keep)) {
+    return source;
+  }
+  // Speaking takes long enough for the file to be edited meanwhile.
+  std::string text;
+  source.read([&](std::string_view piece) { text += piece; });
+  return of_text(std::move(text));
 }
 
 void TextSource::read(const std::function<void(std::string_view)>& take) const {
   if (path_.empty()) return take(text_);
   const bool named = path_ != "-";
+  const auto watched = ByteSource::watch(named ? path_ : "/dev/stdin");
   const File opened(named ? std::fopen(path_.c_str(), "rb") : nullptr);
+  TextDecoder decoder;
   std::array<char, 4096> block;
   while (true) {
     const std::int64_t count =
         named && !opened ? -1 : read_some(named ? opened.get() : stdin, block);
-    if (count == 0) return;
     if (count < 0) cannot("read", named ? path_ : "standard input", errno);
-    take({block.data(), static_cast<std::size_t>(count)});
+    if (watched) watched->require_unchanged();
+    if (count == 0) return take(decoder.finish());
+    take(decoder.write({block.data(), static_cast<std::size_t>(count)}));
   }
 }
 

@@ -19,7 +19,7 @@ class TextSource {
   /// In bytes; 0 if it is not known.
   [[nodiscard]] std::int64_t size() const { return size_; }
 
-  /// Gives the text in pieces, as they come.
+  /// Gives the text as UTF-8, in pieces, as they come.
   void read(const std::function<void(std::string_view)>& take) const;
 
   /// Throws now for text that would fail after a download or a long job, if it can be read twice.

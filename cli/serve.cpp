@@ -4,6 +4,7 @@
 #include "command.h"
 #include "core/error_kinds.h"
 #include "io/files.h"
+#include "io/text.h"
 #include "load_models.h"
 #include "precision_option.h"
 #include "progress.h"
@@ -20,7 +21,7 @@ std::string id_of(const std::string& model) {
   if (!fs::exists(model, not_a_path)) return model;
   fs::path path = fs::absolute(model).lexically_normal();
   if (!path.has_filename()) path = path.parent_path();
-  return path.extension() == ".onnx" ? path.stem() : path.filename();
+  return extension_of(path) == ".onnx" ? path.stem() : path.filename();
 }
 
 bool gpu_is_lost() try {
@@ -85,7 +86,7 @@ class Serve : public Command {
   [[nodiscard]] std::string api_key() const {
     if (has_key_ && has_key_file_)
       throw UsageError("give either --api-key or --api-key-file, not both");
-    const std::optional<std::string> given = has_key_file_ ? read_file(key_file_)
+    const std::optional<std::string> given = has_key_file_ ? decode_text(read_file(key_file_))
                                              : has_key_    ? key_
                                                            : environment("SHOAL_API_KEY");
     if (!given) return "";

@@ -28,8 +28,13 @@ class Spectrogram : public Command {
   /// Decoding and copying to a GPU take longer than the transforms.
   [[nodiscard]] bool prefers_cpu() const override { return true; }
 
+  void list_files(FileGuard& files, const Report& /*report*/) override {
+    files.input(input_);
+    files.input_kinds({FileKind::audio});
+    files.output("-o", output_, {FileKind::picture});
+  }
+
   void run(Report& report) override {
-    if (output_ == "-" && report.wanted()) throw UsageError("--json and -o - both need stdout");
     if (std::isnan(range_)) throw UsageError("--range: nan is not a number of decibels");
     audio::Reader reader(input_);
     OutputFile file(output_);

@@ -73,11 +73,19 @@ void describe(Report& report, const gpt::Progress& progress) {
 
 class Train : public Command {
   void declare(Arguments& arguments) override {
-    arguments.add("TEXT", files_, "UTF-8 text files, or chats in .jsonl files").required();
+    arguments.add("TEXT", files_, "Text files, or chats in .jsonl files").required();
     arguments.add("-o,--output", output_, "The run's folder").shown_as("DIR").required();
     arguments.add("--resume", resume_, "Go on from the folder's checkpoint, with its settings");
     options_.declare(arguments);
     arguments.add_device_options();
+  }
+
+  void list_files(FileGuard& files, const Report& /*report*/) override {
+    for (const std::string& file : files_) files.input(file);
+    files.input_kinds({FileKind::text});
+    for (const char* name : {"checkpoint.json", "tokenizer.json", "metrics.csv", "loss.png"}) {
+      files.state(std::filesystem::path(output_) / name);
+    }
   }
 
   void run(Report& report) override {

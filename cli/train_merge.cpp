@@ -14,6 +14,12 @@ class Merge : public Command {
 
   [[nodiscard]] bool prefers_cpu() const override { return true; }
 
+  void list_files(FileGuard& files, const Report& /*report*/) override {
+    for (const char* name : {"checkpoint.json", "tokenizer.json", "model.safetensors"}) {
+      files.state(std::filesystem::path(output_) / name);
+    }
+  }
+
   void run(Report& report) override {
     gpt::Model::load(run_).save(output_);
     report.set("output", output_);

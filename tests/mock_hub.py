@@ -1,5 +1,6 @@
 """A Hugging Face hub on the loopback interface, with the faults that real networks have."""
 
+import contextlib
 import hashlib
 import json
 import re
@@ -28,7 +29,8 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in {"Content-Length": len(body), **(headers or {})}.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(body[:cut_after])
+        with contextlib.suppress(ConnectionError):  # the client may have had enough
+            self.wfile.write(body[:cut_after])
 
     def do_GET(self):
         hub, url = self.server, urlsplit(self.path)
@@ -37,7 +39,8 @@ class Handler(BaseHTTPRequestHandler):
         repository, action, path = re.fullmatch(route, unquote(url.path)).groups()
         files = hub.repositories.get(repository)
         if hub.canned:
-            self.reply(*hub.canned.pop(0))
+            if canned := hub.canned.pop(0):
+                self.reply(*canned)
         elif files is None or (hub.token and self.headers["Authorization"] != hub.token):
             self.reply(401)
         elif action == "revision/main":
@@ -76,7 +79,7 @@ class MockHub(ThreadingHTTPServer):
         self.repositories = {}  # name: {path: contents}
         self.token = None  # the Authorization header to insist on
         self.storage = None  # another server, which files are redirected to
-        self.canned = []  # (status, body) of the next replies
+        self.canned = []  # (status, body, headers) of the next replies; None hangs up
         self.file_reply = None  # from a file's address, the (status, body, headers) to give instead
         self.cuts = []  # how many bytes each of the next downloads gets
         self.honours_ranges = True

@@ -51,8 +51,7 @@ CORRECTED = (
     "test_(qlinearmatmul_.D_int8_.*|resize_downsample_scales_.*_align_corners|adam_multiple)"
 )
 
-WIDENED = {"int16": "i4", "uint16": "u4", "uint64": "i8", "bfloat16": "f4"}
-WIDENED |= {"int4": "i1", "int2": "i1", "uint4": "u1", "uint2": "u1"}
+WIDENED = {"bfloat16": "f4", "int4": "i1", "int2": "i1", "uint4": "u1", "uint2": "u1"}
 
 
 @dataclass

@@ -100,13 +100,20 @@ def test_a_full_standard_output_is_a_failure(shoal, arguments):
         shoal(*arguments, status=1, capture_output=False, stdout=full)
 
 
+def open_files(process):
+    listing = subprocess.run(
+        ["ls", "-l", f"/proc/{process.pid}/fd"], capture_output=True, text=True
+    )
+    return listing.stdout
+
+
 def test_an_interrupt_leaves_the_earlier_file(shoal, infer, tmp_path):
     folder = tmp_path / "out"
     folder.mkdir()
     trace = folder / "trace.json"
     trace.write_text("earlier")
-    with subprocess.Popen([shoal.path, *infer, "--profile", trace, "--repeat", "100000"]) as job:
-        while len(list(folder.iterdir())) == 1 and job.poll() is None:
+    with subprocess.Popen([shoal.path, *infer, "--profile", trace, "--repeat", "1000000"]) as job:
+        while str(folder) not in open_files(job) and job.poll() is None:
             time.sleep(0.001)
         job.terminate()
     assert job.returncode == -signal.SIGTERM

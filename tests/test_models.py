@@ -6,13 +6,18 @@ import random
 import resource
 import ssl
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 from mock_hub import MockHub
+from onnx_graphs import graph, model_of, node
+from PIL import Image
 
 WEIGHTS = random.Random(0).randbytes(300_000)
+AT_ONCE = {"Retry-After": 0}
 NET = {"model.onnx": WEIGHTS}
 
 
@@ -124,17 +129,17 @@ def test_dropped_connections_are_resumed(models, hub):
 
 @pytest.mark.parametrize("honours_ranges", [True, False])
 def test_a_later_run_resumes(models, hub, honours_ranges):
-    hub.cuts = [100_000, 0, 0, 0]
+    hub.cuts = [100_000] + [0] * 6
     assert "cannot download acme/net" in models("pull", "acme/net", status=1).stderr
     assert cached(models) == []
     assert "partial" in models("list").stdout
     hub.honours_ranges = honours_ranges
     assert contents(models("pull", "acme/net")) == NET
-    assert hub.downloads[4:] == [("model.onnx", 100_000 if honours_ranges else 0)]
+    assert hub.downloads[7:] == [("model.onnx", 100_000 if honours_ranges else 0)]
 
 
 def test_a_damaged_start_is_fetched_again(models, hub):
-    hub.cuts, hub.damage = [100_000, 0, 0, 0], lambda data: data[::-1]
+    hub.cuts, hub.damage = [100_000] + [0] * 6, lambda data: data[::-1]
     models("pull", "acme/net", status=1)
     hub.damage = bytes
     assert contents(models("pull", "acme/net")) == NET
@@ -223,8 +228,10 @@ def test_a_listing_cannot_write_elsewhere(models, hub, tmp_path, name):
     ("replies", "message"),
     [
         ([(404, b"")], "does not exist"),
-        ([(429, b"")] * 3, "429 for acme/net: try again later"),
-        ([(503, b"")] * 3, "try again later"),
+        ([(429, b"", AT_ONCE)] * 6, "429 for acme/net: try again later"),
+        ([(503, b"", AT_ONCE)] * 6, "try again later"),
+        ([(429, b"", {"Retry-After": 7200})], "try again in 7200 s"),
+        ([(403, b"", {"X-Error-Message": "Ask for access.\x1b[2J"})], "says: Ask for access.?[2J"),
         ([(200, b"<html>Sign in to the Wi-Fi</html>")], "not a hub's listing"),
         ([(200, b'{"sha": "../x"}')], "no valid commit"),
     ],
@@ -238,7 +245,7 @@ def test_a_failing_hub_is_explained(models, hub, replies, message):
     ("reply", "message"),
     [
         (lambda _: (404, b"Not here"), "404 for acme/net/model.onnx: it does not exist"),
-        (lambda _: (429, b"Slow down"), "429 for acme/net/model.onnx: try again later"),
+        (lambda _: (429, b"Slow down", AT_ONCE), "429 for acme/net/model.onnx: try again later"),
         (lambda address: (302, b"Moved", {"Location": address}), "redirects"),
         (lambda _: (302, b"Moved"), "302 for acme/net/model.onnx"),
         (lambda _: (200, b"<html>Sign in to the Wi-Fi</html>"), "arrived damaged"),
@@ -275,8 +282,49 @@ def test_a_full_disk_leaves_the_earlier_model_and_a_start_to_resume(models, hub)
 
 
 def test_a_busy_hub_is_asked_again(models, hub):
-    hub.canned = [(429, b""), (503, b"")]
+    hub.canned = [None, (429, b"", AT_ONCE), None, (503, b"", AT_ONCE), (408, b"", AT_ONCE)]
     assert contents(models("pull", "acme/net")) == NET
+
+
+@pytest.mark.parametrize("header", [{"Retry-After": 1}, {"RateLimit": '"api";r=0;t=1'}])
+def test_the_hub_is_left_alone_for_as_long_as_it_asks(models, hub, header):
+    hub.canned = [(429, b"", header)]
+    start = time.monotonic()
+    assert "trying again in 2 s" in models("pull", "acme/net").stderr
+    assert time.monotonic() - start > 1
+
+
+@pytest.mark.parametrize("home", ["~/hf", "$HOME/hf", "${HOME}/hf"])
+def test_paths_are_expanded(models, hub, tmp_path, home):
+    (tmp_path / "me/hf").mkdir(parents=True)
+    (tmp_path / "me/hf/token").write_text("secret\r\n", "utf-16")
+    hub.token = "Bearer secret"
+    pulled = models("pull", "acme/net", HOME=str(tmp_path / "me"), HF_HOME=home)
+    assert pulled.stdout.strip() == str(tmp_path / "me/hf/shoal/acme--net")
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "cause"),
+    [
+        ("infer acme/big:det.onnx --random", 3, "Unheard"),
+        ("ocr page.png --model acme/big:det.onnx", 3, "Unheard"),
+        ("ocr page.png --model acme/big:other.onnx", 1, "no detection network"),
+        ("say Hi -o hi.wav --model acme/big:other.onnx", 1, "not a whole speech model"),
+        ("infer acme/big --random", 1, "several ONNX files"),
+        ("generate acme/big:model.safetensors --prompt Hi", 3, "only gpt2"),
+    ],
+)
+def test_a_model_that_cannot_run_is_refused_before_its_weights(
+    shoal, hub, tmp_path, command, status, cause
+):
+    body = graph([node("Unheard", ["w"], ["y"])], weights={"w": np.ones(1 << 20, np.float32)})
+    network = model_of(body).SerializeToString()
+    files = {"det.onnx": network, "other.onnx": network, "model.safetensors": WEIGHTS}
+    hub.repositories["acme/big"] = files | {"config.json": b'{"model_type": "mamba"}'}
+    Image.new("L", (40, 40)).save(tmp_path / "page.png")
+    env = {"HF_HUB_CACHE": str(tmp_path), "HF_ENDPOINT": hub.url, "no_proxy": "127.0.0.1"}
+    assert cause in shoal(*command.split(), status=status, env=env, cwd=tmp_path).stderr
+    assert not [file for file in tmp_path.glob("shoal/**/*") if file.stat().st_size > 1 << 16]
 
 
 @pytest.mark.parametrize("name", ["", "nonsense", "../gone", "a/b/c", "a/b.onnx", "a/b?x", "a/.."])

@@ -8,7 +8,7 @@ import onnxruntime
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from onnx import TensorProto, helper
-from onnx_graphs import floats, model_of
+from onnx_graphs import floats, graph, model_of, node
 
 import shoal
 
@@ -144,3 +144,27 @@ def test_threads_share_a_session(minilm):
         results = list(pool.map(lambda feed: ours.run(None, feed)[0], feeds))
     for feed, found in zip(feeds, results, strict=True):
         assert_allclose(found, theirs.run(None, feed)[0], atol=1e-4)
+
+
+@pytest.mark.parametrize("size", [64, 2200], ids=["small", "large"])
+@pytest.mark.parametrize("way", ["saved over", "cut short", "replaced"])
+def test_a_changed_file_gives_the_first_result_or_an_error(tmp_path, size, way):
+    x = np.ones((1, size), np.float32)
+
+    def save(path, value):
+        weights = {"w": np.full((size, size), value, np.float32)}
+        body = graph([node("MatMul", ["x", "w"], ["y"])], {"x": x}, weights=weights)
+        path.write_bytes(model_of(body).SerializeToString())
+        return path
+
+    path = save(tmp_path / "model.onnx", 1)
+    session = shoal.onnx.InferenceSession(path)
+    if way == "replaced":
+        save(tmp_path / "new.onnx", 2).replace(path)
+    else:
+        save(path, 2) if way == "saved over" else path.write_bytes(b"")
+    if size == 64 or way == "replaced":
+        assert np.all(session.run(None, {"x": x})[0] == size)
+    else:
+        with pytest.raises((OSError, ValueError, RuntimeError), match="has changed"):
+            session.run(None, {"x": x})

@@ -134,7 +134,7 @@ def test_a_long_run_loses_nothing(read):
         ("?! -- 🎉 ***".encode(), "nothing to speak"),
         (b"One.\nTwo.\ncaf\xe9 au lait", "not UTF-8: line 3 has the byte 0xE9"),
         (b"cut off \xe2\x80", "not UTF-8"),
-        ("Hello".encode("utf-16"), "not UTF-8"),
+        ("Hello".encode("utf-16")[:-1], "damaged or cut off"),
         ("Hello".encode("utf-16-le"), "not UTF-8"),
     ],
 )

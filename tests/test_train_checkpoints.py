@@ -120,7 +120,12 @@ def test_lora_resumes_without_its_first_model(shoal, book, run, tmp_path):
 
 def test_other_files_in_the_folder_survive(shoal, book, run):
     (run / "weights-mine.safetensors").write_text("mine")
+    copies = [run / f"weights-{step}.safetensors" for step in (7, 302, 400)]
+    for copy in copies:
+        shutil.copy(run / read_index(run)["weights"]["name"], copy)
+    earlier = copies[0].read_bytes()
     resume(shoal, book, run, "--steps", 302, "--profile", run / "trace.json")
+    assert all(copy.read_bytes() == earlier for copy in copies)
     assert (run / "weights-mine.safetensors").read_text() == "mine"
     assert json.loads((run / "trace.json").read_text())["traceEvents"]
 

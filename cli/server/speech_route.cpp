@@ -6,6 +6,7 @@
 #include "audio/writer.h"
 #include "core/error_kinds.h"
 #include "digest.h"
+#include "io/text.h"
 
 namespace shoal::cli::server {
 namespace {
@@ -86,8 +87,14 @@ Encoding encoding_of(const Fields& fields) {
          fmt::format("\"{}\" is not supported; use mp3, opus, flac, wav or pcm", name));
 }
 
+Fields parse_body(const std::string& body) try {
+  return Fields::parse(decode_text(body), nullptr, false);
+} catch (const Error&) {
+  return nullptr;
+}
+
 Order read_order(const std::string& body, std::span<const SpeechModel> models) {
-  const Fields fields = Fields::parse(body, nullptr, false);
+  const Fields fields = parse_body(body);
   if (!fields.is_object())
     throw HttpError(400, "invalid_json", "the body must be a JSON object, in UTF-8");
   const std::string framing = text_field(fields, "stream_format", "audio");

@@ -47,7 +47,7 @@ class Model {
  public:
   /// A folder that `train` or `save` wrote, or a GPT-2 in Hugging Face's layout. Of a training run,
   /// it takes the weights with the best validation loss, with any LoRA adapters merged into them.
-  /// A GPT-2's weights are read when needed, so its file must stay unchanged while the model lives.
+  /// A GPT-2's weights are read when needed, which throws if their file has changed by then.
   static Model load(const std::filesystem::path& folder, Precision precision = Precision::f32);
 
   /// Writes the model alone, with no training state, into a new or empty folder.
@@ -132,7 +132,7 @@ struct Progress {
   double seconds_left = 0;
 };
 
-/// Trains on UTF-8 text files, or on chats in files named *.jsonl, and keeps the run in `folder`.
+/// Trains on text files, or on chats in files named *.jsonl, and keeps the run in `folder`.
 /// Without `resume`, a folder that holds a run is refused. `on_progress` is called before the first
 /// step and after each; if it returns false, the run is saved and stops. Training reseeds the
 /// calling thread's random numbers.

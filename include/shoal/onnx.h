@@ -40,7 +40,7 @@ using PortValue = std::variant<std::monostate, Array, Sequence>;
 class Model {
  public:
   /// Throws `Error` for a damaged file, and `Unsupported` with every operator that Shoal lacks.
-  /// Weights are read when first needed, so the file must stay unchanged while the model lives.
+  /// Past 16 MiB, weights are read when needed, and a run throws if their file has changed by then.
   /// `extra_outputs` names values inside the graph, which follow the declared outputs.
   static Model load(const std::filesystem::path& path,
                     const std::vector<std::string>& extra_outputs = {},

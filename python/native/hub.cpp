@@ -5,7 +5,9 @@
 #include <nanobind/stl/filesystem.h>
 
 #include "module.h"
+#include "ocr/model_folder.h"
 #include "progress.h"
+#include "speech/family.h"
 #include "working.h"
 
 namespace shoal::python {
@@ -23,12 +25,17 @@ hub::Progress interruptible_progress() {
 void bind_hub(nb::module_& module) {
   using Path = std::filesystem::path;
   module.def(
-      "model_folder",
-      [](const Path& model) { return hub::model_folder(model, interruptible_progress()); },
+      "ocr_model_folder",
+      [](const Path& model) {
+        return hub::model_folder(model, interruptible_progress(), ocr::check_download);
+      },
       working);
   module.def(
-      "model_file",
-      [](const Path& model) { return hub::model_file(model, interruptible_progress()); }, working);
+      "speech_model_file",
+      [](const Path& model) {
+        return hub::model_file(model, interruptible_progress(), speech::check_download);
+      },
+      working);
 }
 
 }  // namespace shoal::python

@@ -7,7 +7,7 @@
 #include <protozero/pbf_reader.hpp>
 
 #include "casters.h"
-#include "core/os.h"
+#include "onnx/outline.h"
 #include "working.h"
 
 namespace shoal::python {
@@ -114,7 +114,9 @@ void bind_onnx(nb::module_& module) {
       .def_static(
           "load",
           [](const std::filesystem::path& path, Precision precision) {
-            return Session{Model::load(path, {}, precision), labels_of(MappedFile(path).bytes())};
+            const std::string outline = read_outline(ByteSource(path));
+            return Session{Model::load(path, {}, precision),
+                           labels_of(std::as_bytes(std::span(outline)))};
           },
           working)
       .def_static(

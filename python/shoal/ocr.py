@@ -58,7 +58,7 @@ class Reader:
         *,
         precision: Literal["f32", "f16"] = "f32",
     ) -> None:
-        self._reader = _core.OcrReader.load(_core.model_folder(model), precision)
+        self._reader = _core.OcrReader.load(_core.ocr_model_folder(model), precision)
 
     def read(self, image: _File | ArrayLike) -> list[Line]:
         """The lines of one page, in reading order.

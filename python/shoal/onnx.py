@@ -105,7 +105,8 @@ class InferenceSession:
     """A model from a file or its contents. Threads may share it.
 
     It runs on the CPU if that provider comes first, and otherwise on the device that is current
-    when it is made. The file must stay unchanged while the session lives.
+    when it is made. Saving over the file never changes its results: a model past 16 MiB reads its
+    weights as it needs them, and raises if their file has changed by then.
     """
 
     def __init__(

@@ -7,7 +7,8 @@
 
 namespace shoal::audio {
 
-Reader::Reader(std::filesystem::path path) : path_(std::move(path)) {
+Reader::Reader(std::filesystem::path path)
+    : path_(std::move(path)), watched_(ByteSource::watch(path_ == "-" ? "/dev/stdin" : path_)) {
   SF_INFO info{};
   file_.reset(sf_open(path_.string().c_str(), SFM_READ, &info));
   if (!file_) fail("{}: cannot read it as audio: {}", path_.string(), sf_strerror(nullptr));
@@ -19,6 +20,7 @@ Reader::Reader(std::filesystem::path path) : path_(std::move(path)) {
 std::int64_t Reader::read(std::span<float> values) {
   const std::int64_t length =
       sf_readf_float(file_.get(), values.data(), std::ssize(values) / channels_);
+  if (watched_) watched_->require_unchanged();
   if (sf_error(file_.get()) != SF_ERR_NO_ERROR) {
     fail("{}: the audio is damaged: {}", path_.string(), sf_strerror(file_.get()));
   }

@@ -7,6 +7,8 @@
 #include <memory>
 #include <span>
 
+#include "core/byte_source.h"
+
 namespace shoal::audio {
 
 /// Decodes a sound file piece by piece. Lengths count instants, each with a value for every
@@ -28,6 +30,7 @@ class Reader {
 
  private:
   std::filesystem::path path_;
+  std::optional<ByteSource> watched_;
   std::unique_ptr<SNDFILE, decltype(&sf_close)> file_{nullptr, sf_close};
   int rate_;
   int channels_;

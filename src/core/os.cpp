@@ -6,12 +6,12 @@
 #include <netinet/in.h>
 #include <poll.h>
 #include <pthread.h>
+#include <pwd.h>
 #include <sched.h>
 #include <spawn.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -85,12 +85,6 @@ void replace_unfinished_file(const char* from, const char* to) {
   for (auto& slot : unfinished_files) {
     const char* expected = from;
     if (slot.compare_exchange_strong(expected, to)) return;
-  }
-}
-
-void remove_unfinished_files() {
-  for (const auto& slot : unfinished_files) {
-    if (const char* path = slot.load()) unlink(path);
   }
 }
 
@@ -241,6 +235,16 @@ std::optional<std::string> environment(const char* name) {
   return value;
 }
 
+std::optional<std::string> home_of(const std::string& user) {
+  if (auto home = environment("HOME"); home && user.empty()) return home;
+  passwd entry = {};
+  passwd* found = nullptr;
+  std::array<char, 1 << 14> strings = {};
+  user.empty() ? getpwuid_r(getuid(), &entry, strings.data(), strings.size(), &found)
+               : getpwnam_r(user.c_str(), &entry, strings.data(), strings.size(), &found);
+  return found != nullptr ? std::optional(found->pw_dir) : std::nullopt;
+}
+
 bool call_in_forked_children(void (*handler)()) {
   return pthread_atfork(nullptr, nullptr, handler) == 0;
 }
@@ -290,37 +294,6 @@ std::int64_t read_some(std::FILE* file, std::span<char> buffer) {
 }
 
 bool flush_to_disk(std::FILE* file) { return std::fflush(file) == 0 && fsync(fileno(file)) == 0; }
-
-MappedFile::MappedFile(const fs::path& path) {
-  // Without O_NONBLOCK, opening a FIFO would wait for a writer.
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  const File file(descriptor < 0 ? nullptr : fdopen(descriptor, "rb"));
-  struct stat status = {};
-  if (!file || fstat(descriptor, &status) != 0) {
-    cannot("read", path.string(), errno);
-  }
-  if (!S_ISREG(status.st_mode)) {
-    const bool folder = S_ISDIR(status.st_mode);
-    throw SystemError(folder ? EISDIR : EINVAL,
-                      fmt::format("cannot read {}: it is {}", path.string(),
-                                  folder ? "a folder" : "not a regular file"));
-  }
-  const auto size = static_cast<std::size_t>(status.st_size);
-  if (size == 0) return;
-  const void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (data == MAP_FAILED) cannot("map", path.string(), errno);
-  bytes_ = {static_cast<const std::byte*>(data), size};
-}
-
-MappedFile::~MappedFile() {
-  if (!bytes_.empty()) munmap(const_cast<std::byte*>(bytes_.data()), bytes_.size());
-}
-
-void MappedFile::drop_pages(std::span<const std::byte> part) const {
-  if (part.empty()) return;
-  const auto into_page = (part.data() - bytes_.data()) % sysconf(_SC_PAGESIZE);
-  madvise(const_cast<std::byte*>(part.data() - into_page), part.size() + into_page, MADV_DONTNEED);
-}
 
 FileLock::FileLock(const fs::path& path, const std::string& notice_if_busy)
     : file_(std::fopen(path.c_str(), "ae")) {
@@ -440,6 +413,12 @@ RemovedOnInterrupt::RemovedOnInterrupt(const fs::path& path) : path_(path) {
 }
 
 RemovedOnInterrupt::~RemovedOnInterrupt() { replace_unfinished_file(path_.c_str(), nullptr); }
+
+void remove_unfinished_files() {
+  for (const auto& slot : unfinished_files) {
+    if (const char* path = slot.load()) unlink(path);
+  }
+}
 
 void silence_headless_drivers() {
   if (!environment("XDG_RUNTIME_DIR")) setenv("NODEVICE_SELECT", "1", 0);

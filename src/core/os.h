@@ -1,6 +1,7 @@
 #pragma once
 
-// Every call that depends on the operating system.
+// The calls that depend on the operating system, except those of byte_source.h, mapped_file.h and
+// draft_file.h.
 
 #include <chrono>
 #include <cstdint>
@@ -34,6 +35,9 @@ inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
 /// An environment variable, unless it is unset or empty.
 std::optional<std::string> environment(const char* name);
 
+/// A user's home folder, as a shell expands "~user". With no name, the current user's.
+std::optional<std::string> home_of(const std::string& user);
+
 /// Has every later `fork` call `handler` in the child. Returns whether it will.
 bool call_in_forked_children(void (*handler)());
 
@@ -60,25 +64,6 @@ std::int64_t read_some(std::FILE* file, std::span<char> buffer);
 
 /// Makes what was written survive a power cut. On failure, returns false and sets `errno`.
 bool flush_to_disk(std::FILE* file);
-
-/// A regular file, mapped read-only.
-class MappedFile {
- public:
-  explicit MappedFile(const std::filesystem::path& path);
-  ~MappedFile();
-  MappedFile(const MappedFile&) = delete;
-  MappedFile& operator=(const MappedFile&) = delete;
-
-  [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
-
-  /// Gives back the memory of the pages that were read. They stay readable.
-  void drop_pages() const { drop_pages(bytes_); }
-  /// The same for a part of `bytes()`.
-  void drop_pages(std::span<const std::byte> part) const;
-
- private:
-  std::span<const std::byte> bytes_;
-};
 
 /// Excludes other threads and processes that lock the same path, which is created if need be.
 class FileLock {
@@ -153,6 +138,9 @@ class RemovedOnInterrupt {
  private:
   std::string path_;
 };
+
+/// Deletes every such path now. A signal handler may call it.
+void remove_unfinished_files();
 
 /// For programs only, and before all else: a library leaves these signals to its host.
 void handle_interrupts();

@@ -8,8 +8,7 @@
 
 namespace shoal::document {
 
-// The comment of high bytes tells programs that move files that this one is binary.
-PdfObjects::PdfObjects() : pending_("%PDF-1.5\n%\xf0\xf1\xf2\xf3\n") {}
+PdfObjects::PdfObjects() : pending_(pdf_start) {}
 
 int PdfObjects::reserve() {
   offsets_.push_back(0);

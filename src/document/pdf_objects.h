@@ -8,6 +8,10 @@
 
 namespace shoal::document {
 
+/// The comment of high bytes tells programs that move files that this one is binary. Each writer
+/// picks its own, so it also tells Shoal's files from others.
+inline constexpr std::string_view pdf_start = "%PDF-1.5\n%\xf0\xf1\xf2\xf3\n";
+
 /// The structure of a PDF file, which is written from front to back: numbered objects in any order,
 /// then the table of where they lie.
 class PdfObjects {

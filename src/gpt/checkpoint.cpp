@@ -3,9 +3,10 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <set>
 
+#include "core/byte_source.h"
 #include "core/error.h"
+#include "gpt/journal.h"
 #include "io/files.h"
 #include "io/json.h"
 #include "io/safetensors.h"
@@ -18,6 +19,15 @@ using Bytes = std::span<const std::byte>;
 
 constexpr const char* index_name = "checkpoint.json";
 
+/// STEM.EXT or, if the user has a file of that name, STEM-2.EXT and so on.
+std::string free_name(const fs::path& folder, const std::string& stem, std::string_view extension) {
+  std::string name = fmt::format("{}{}", stem, extension);
+  for (int number = 2; fs::exists(fs::symlink_status(folder / name)); ++number) {
+    name = fmt::format("{}-{}{}", stem, number, extension);
+  }
+  return name;
+}
+
 template <class Produce>
 StoredFile store(const fs::path& folder, std::string name, const Produce& produce) {
   StoredFile stored{std::move(name)};
@@ -27,22 +37,33 @@ StoredFile store(const fs::path& folder, std::string name, const Produce& produc
     stored.bytes += bytes.size();
     stored.crc32 = checksum(bytes, stored.crc32);
   });
+  add_to_journal(folder, stored);
   file.commit();
   return stored;
 }
 
-fs::path verified(const fs::path& folder, const StoredFile& stored) {
-  fs::path path = folder / stored.name;
+std::uint32_t checksum_of(const ByteSource& file) {
+  std::uint32_t sum = 0;
+  file.read_all([&](Bytes piece) { sum = checksum(piece, sum); });
+  return sum;
+}
+
+/// What `load` makes of the file, if that is as it was stored.
+template <class Load>
+auto load_verified(const fs::path& folder, const StoredFile& stored, const Load& load) {
+  const fs::path path = folder / stored.name;
   const auto damaged = [&](const std::string& cause) {
     fail("the checkpoint is damaged: {} {}", path.string(), cause);
   };
   if (!fs::exists(path)) damaged("is missing");
-  const MappedFile file(path);
-  if (file.bytes().size() != stored.bytes) {
-    damaged(fmt::format("has {} bytes, not {}", file.bytes().size(), stored.bytes));
+  const ByteSource file(path);
+  if (file.size() != stored.bytes) {
+    damaged(fmt::format("has {} bytes, not {}", file.size(), stored.bytes));
   }
-  if (checksum(file.bytes()) != stored.crc32) damaged("does not match its checksum");
-  return path;
+  if (checksum_of(file) != stored.crc32) damaged("does not match its checksum");
+  auto loaded = load(path);
+  file.require_unchanged();
+  return loaded;
 }
 
 /// So that after a power cut, no later change has outlived an earlier one. Not every file system
@@ -51,16 +72,8 @@ void flush_names(const fs::path& folder) {
   if (const File opened{std::fopen(folder.c_str(), "r")}) flush_to_disk(opened.get());
 }
 
-/// The arrays of a step, or the draft of a file whose writer was killed.
-bool is_ours(const fs::path& file) {
-  const std::string name = file.filename();
-  const std::size_t dash = name.find('-');
-  const std::string kind = name.substr(0, dash);
-  // An empty draft may be waiting for the end of the run, as a profile's does.
-  if (std::error_code gone; kind == ".shoal") return !fs::is_empty(file, gone);
-  const std::size_t end = name.find_first_not_of("0123456789", dash + 1);
-  return (kind == "weights" || kind == "optimizer") && end != name.npos &&
-         name.substr(end) == ".safetensors";
+bool is_named(const StoredFile& file, const std::optional<Checkpoint>& checkpoint) {
+  return checkpoint && std::ranges::count(checkpoint->files(), file.name, &StoredFile::name) > 0;
 }
 
 }  // namespace
@@ -73,6 +86,15 @@ std::uint32_t checksum(Bytes bytes, std::uint32_t so_far) {
 Shapes Checkpoint::trained_shapes() const {
   const int rank = training ? training->recipe.lora : 0;
   return rank > 0 ? adapter_shapes(architecture, rank) : weight_shapes(architecture);
+}
+
+std::vector<StoredFile> Checkpoint::files() const {
+  const TrainingState state = training.value_or(TrainingState{});
+  std::vector<StoredFile> all;
+  for (const auto& file : {tokenizer, weights, base, state.weights, state.optimizer}) {
+    if (file) all.push_back(*file);
+  }
+  return all;
 }
 
 std::optional<Checkpoint> read_checkpoint(const fs::path& folder) {
@@ -89,20 +111,32 @@ std::optional<Checkpoint> read_checkpoint(const fs::path& folder) {
   }
 }
 
-void commit_checkpoint(const fs::path& folder, const Checkpoint& checkpoint) {
+void commit_checkpoint(const fs::path& folder, const Checkpoint& checkpoint,
+                       const Checkpoint& earlier) {
+  std::vector<StoredFile> outdated = earlier.files();
+  std::erase_if(outdated, [&](const StoredFile& file) { return is_named(file, checkpoint); });
+  for (const StoredFile& file : outdated) add_to_journal(folder, file);
+
   flush_names(folder);
   write_file(folder / index_name, format_checkpoint(checkpoint));
   flush_names(folder);
 
-  const TrainingState training = checkpoint.training.value_or(TrainingState{});
-  std::set<std::string> named;
-  for (const auto& file : {checkpoint.weights, training.weights, training.optimizer}) {
-    if (file) named.insert(file->name);
+  std::error_code stays;
+  for (const StoredFile& file : outdated) fs::remove(folder / file.name, stays);
+  remove_journal(folder);
+}
+
+void remove_leftovers(const fs::path& folder) {
+  const std::optional<Checkpoint> checkpoint = read_checkpoint(folder);
+  for (const StoredFile& file : read_journal(folder)) {
+    if (is_named(file, checkpoint)) continue;
+    // The user may have put another file there since.
+    const auto found = ByteSource::watch(folder / file.name);
+    if (found && found->size() == file.bytes && checksum_of(*found) == file.crc32) {
+      fs::remove(folder / file.name);
+    }
   }
-  for (const fs::path& file : fs::directory_iterator(folder)) {
-    std::error_code stays;
-    if (is_ours(file) && !named.contains(file.filename())) fs::remove(file, stays);
-  }
+  remove_journal(folder);
 }
 
 void require_empty(const fs::path& folder) {
@@ -124,18 +158,18 @@ void create_folder(const fs::path& folder) {
 }
 
 StoredFile store_arrays(const fs::path& folder, const std::string& stem, const Weights& arrays) {
-  return store(folder, stem + ".safetensors",
+  return store(folder, free_name(folder, stem, ".safetensors"),
                [&](const auto& write) { write_safetensors(arrays, write); });
 }
 
 StoredFile store_tokenizer(const fs::path& folder, const Tokenizer& tokenizer) {
   const std::string text = to_json(tokenizer.vocabulary());
-  return store(folder, "tokenizer.json",
+  return store(folder, free_name(folder, "tokenizer", ".json"),
                [&](const auto& write) { write(std::as_bytes(std::span(text))); });
 }
 
 Weights load_arrays(const fs::path& folder, const StoredFile& file) {
-  return load_safetensors(verified(folder, file));
+  return load_verified(folder, file, [](const fs::path& path) { return load_safetensors(path); });
 }
 
 Weights load_weights(const fs::path& folder, const StoredFile& file, const Shapes& shapes) {
@@ -145,7 +179,11 @@ Weights load_weights(const fs::path& folder, const StoredFile& file, const Shape
 }
 
 Tokenizer load_tokenizer(const fs::path& folder, const Checkpoint& checkpoint) {
-  return Tokenizer(load_vocabulary(verified(folder, checkpoint.tokenizer.value())));
+  // The largest vocabulary that a run may learn is past the usual limit on JSON.
+  constexpr std::int64_t most_bytes = 1 << 30;
+  return load_verified(folder, checkpoint.tokenizer.value(), [&](const fs::path& path) {
+    return Tokenizer(load_vocabulary(path, most_bytes));
+  });
 }
 
 }  // namespace shoal::gpt

@@ -1,7 +1,8 @@
 #pragma once
 
 // A run's folder. checkpoint.json names every other file, and no named file ever changes. A save
-// writes new files, replaces checkpoint.json in one step, and only then removes the old ones.
+// writes new files, replaces checkpoint.json in one step, and only then removes the old ones. No
+// other file is replaced or removed, whatever its name.
 
 #include "gpt/tokenizer.h"
 #include "gpt/weights.h"
@@ -37,12 +38,16 @@ struct Checkpoint {
   std::optional<TrainingState> training = {};
 
   [[nodiscard]] Shapes trained_shapes() const;
+  [[nodiscard]] std::vector<StoredFile> files() const;
 };
 
 /// Nothing, if the folder has no checkpoint.json.
 std::optional<Checkpoint> read_checkpoint(const std::filesystem::path& folder);
-/// Makes `checkpoint` the folder's own, and removes the arrays that it does not name.
-void commit_checkpoint(const std::filesystem::path& folder, const Checkpoint& checkpoint);
+/// Makes `checkpoint` the folder's own, and removes the files that only `earlier` names.
+void commit_checkpoint(const std::filesystem::path& folder, const Checkpoint& checkpoint,
+                       const Checkpoint& earlier = {});
+/// Removes what a save left when it was killed, or failed. No other save may be under way.
+void remove_leftovers(const std::filesystem::path& folder);
 
 /// Throws unless `folder` is absent, or has only hidden files.
 void require_empty(const std::filesystem::path& folder);

@@ -40,10 +40,9 @@ constexpr int format_version = 1;
 
 void check_files(const Checkpoint& checkpoint) {
   const TrainingState training = checkpoint.training.value_or(TrainingState{});
-  for (const auto& file : {checkpoint.tokenizer, checkpoint.weights, checkpoint.base,
-                           training.weights, training.optimizer}) {
-    if (file && file->name.find_first_of("/\\") != std::string::npos) {
-      fail("{} lies outside the folder", file->name);
+  for (const StoredFile& file : checkpoint.files()) {
+    if (file.name.find_first_of("/\\") != std::string::npos) {
+      fail("{} lies outside the folder", file.name);
     }
   }
   if (checkpoint.training && training.step == 0 && !checkpoint.weights) return;

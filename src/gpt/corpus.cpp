@@ -8,6 +8,7 @@
 #include "gpt/unicode.h"
 #include "io/files.h"
 #include "io/json.h"
+#include "io/text.h"
 
 namespace shoal::gpt {
 namespace {
@@ -19,11 +20,6 @@ constexpr std::string_view reply_heading = "Assistant:\n";
 
 std::string turn(std::string_view speaker, std::string_view text) {
   return fmt::format("{}:\n{}\n", speaker, text);
-}
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(std::uint8_t(letter)));
-  return text;
 }
 
 std::string with_plain_line_ends(std::string text) {
@@ -38,7 +34,7 @@ std::string with_plain_line_ends(std::string text) {
 }
 
 bool holds_chats(const fs::path& file) {
-  const std::string extension = lower_case(file.extension());
+  const std::string extension = extension_of(file);
   return extension == ".jsonl" || extension == ".ndjson" || extension == ".json";
 }
 
@@ -99,9 +95,7 @@ std::string chat_prompt(std::string_view message, std::string_view system) {
 
 std::string read_text(const fs::path& path) {
   std::string text =
-      with_plain_line_ends(read_file(path == "-" ? "/dev/stdin" : path, most_corpus_bytes));
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+      with_plain_line_ends(read_text_file(path == "-" ? "/dev/stdin" : path, most_corpus_bytes));
   const std::size_t valid = std::min(valid_length(text), text.find('\0'));
   if (valid < text.size()) {
     fail("{}, line {}: it is not UTF-8 text; save the file as UTF-8", path.string(),

@@ -31,8 +31,8 @@ inline constexpr std::uintmax_t most_corpus_bytes = std::uintmax_t{1} << 30U;
 /// A document for each text file, or for each line of JSON Lines files.
 Corpus read_corpus(const std::vector<std::filesystem::path>& files);
 
-/// A UTF-8 file, without any byte order mark, and with "\n" for every kind of line end. "-" is
-/// standard input.
+/// A text file as UTF-8, without any byte order mark, and with "\n" for every kind of line end. "-"
+/// is standard input.
 std::string read_text(const std::filesystem::path& path);
 
 }  // namespace shoal::gpt

@@ -1,12 +1,12 @@
 #include "gpt/metrics.h"
 
 #include <cerrno>
-#include <fstream>
 #include <sstream>
 
 #include "core/error_kinds.h"
 #include "image/encode.h"
 #include "io/files.h"
+#include "io/text.h"
 
 namespace shoal::gpt {
 namespace {
@@ -34,7 +34,7 @@ std::optional<Measurement> parse_row(const std::string& line) {
 Metrics::Metrics(const std::filesystem::path& folder, std::int64_t steps)
     : table_(folder / "metrics.csv"), picture_(folder / "loss.png") {
   std::string kept(heading);
-  std::ifstream earlier(table_);
+  std::istringstream earlier(exists(table_) ? read_text_file(table_, most_held_bytes()) : "");
   for (std::string line; std::getline(earlier, line);) {
     const std::optional<Measurement> row = parse_row(line);
     if (!row || row->step < 1 || row->step > steps) continue;

@@ -39,6 +39,7 @@ Model Model::load(const std::filesystem::path& folder, Precision precision) {
 }
 
 void Model::save(const std::filesystem::path& folder) const {
+  if (!folder.empty() && !read_checkpoint(folder)) remove_leftovers(folder);
   require_empty(folder);
   create_folder(folder);
   commit_checkpoint(folder, {.architecture = loaded_->architecture,

@@ -46,8 +46,8 @@ void check(const Recipe& recipe) {
   };
   constexpr double many = 1e9;
   require_within("the LoRA rank", recipe.lora, 0, 1024);
-  require_within("the vocabulary", recipe.vocabulary, 257, 1 << 20);
-  require_within("the block", recipe.block, 1, 1 << 16);
+  require_within("the vocabulary", recipe.vocabulary, 257, largest_vocabulary);
+  require_within("the block", recipe.block, 1, longest_context);
   require_within("the batch", recipe.batch, 1, 1 << 16);
   require_within("the number of batches in a step", recipe.accumulate, 1, 1 << 12);
   require_within("the number of steps", recipe.steps, 1, many);

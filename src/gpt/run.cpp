@@ -65,7 +65,8 @@ Run begin_run(const Corpus& corpus, const fs::path& folder, const Recipe& wanted
 
   FileLock lock = lock_folder(folder);
   find_progress(folder, false);  // another run may have begun there meanwhile
-  // This comes first, to mark the other files as a run's own.
+  remove_leftovers(folder);
+  // This comes first, to mark the folder as a run's.
   commit_checkpoint(folder, checkpoint);
   checkpoint.tokenizer = store_tokenizer(folder, model.tokenizer);
   Weights frozen;
@@ -106,6 +107,7 @@ Run resume_run(const Corpus& corpus, const fs::path& folder, const Recipe& wante
   }
   nn::Trainer::State state{load_weights(folder, *training.weights, shapes),
                            load_arrays(folder, *training.optimizer), training.step};
+  remove_leftovers(folder);
   return {folder,          std::move(lock),   checkpoint,
           std::move(data), std::move(frozen), std::move(state)};
 }

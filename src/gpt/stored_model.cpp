@@ -6,6 +6,7 @@
 #include "gpt/checkpoint.h"
 #include "gpt/weights.h"
 #include "io/json.h"
+#include "io/text.h"
 
 namespace shoal::gpt {
 namespace {
@@ -43,8 +44,19 @@ Architecture parse_config(const Json& config) {
   return architecture;
 }
 
+Architecture read_config(const std::string& text, const std::string& name) {
+  try {
+    return parse_config(Json::parse(text));
+  } catch (const Unsupported& error) {
+    unsupported("{}: {}", name, error.what());
+  } catch (const std::exception& error) {
+    fail("{} is damaged: {}", name, error.what());
+  }
+}
+
 StoredModel load_pretrained(const fs::path& folder, Reading reading) {
-  const Architecture architecture = read_config(folder / "config.json");
+  const fs::path config = folder / "config.json";
+  const Architecture architecture = read_config(read_json_text(config), config);
   Tokenizer tokenizer(load_vocabulary(folder / "tokenizer.json"));
   const fs::path file = folder / "model.safetensors";
   Weights weights;
@@ -78,15 +90,19 @@ StoredModel load_trained(const fs::path& folder, const Checkpoint& checkpoint) t
 
 }  // namespace
 
-Architecture read_config(const fs::path& path) {
-  const std::string text = read_json_text(path);
-  try {
-    return parse_config(Json::parse(text));
-  } catch (const Unsupported& error) {
-    unsupported("{}: {}", path.string(), error.what());
-  } catch (const std::exception& error) {
-    fail("{} is damaged: {}", path.string(), error.what());
-  }
+void check_download(const hub::Offers& files) {
+  const auto named = [&](const char* name) {
+    const auto found =
+        std::ranges::find(files, name, [](auto& file) { return file.path.filename(); });
+    if (found == files.end()) unsupported("{} has no {} beside it", files.back().name, name);
+    return found;
+  };
+  const auto config = named("config.json");
+  const std::string text =
+      config->read ? decode_text(config->read(0, most_json_bytes)) : read_json_text(config->path);
+  check_json_depth(text);
+  read_config(text, config->name);
+  named("tokenizer.json");
 }
 
 StoredModel load_model(const fs::path& folder, Reading reading) {

@@ -2,6 +2,7 @@
 
 #include "gpt/network.h"
 #include "gpt/tokenizer.h"
+#include "io/hub.h"
 #include "io/safetensors.h"
 
 namespace shoal::gpt {
@@ -14,8 +15,8 @@ struct StoredModel {
   bool chat = false;
 };
 
-/// Hugging Face's config.json. Throws `Unsupported` for any model but a GPT-2.
-Architecture read_config(const std::filesystem::path& path);
+/// A `hub::Check`: throws `Unsupported` for any model but a GPT-2.
+void check_download(const hub::Offers& files);
 
 /// From a checkpoint, or from Hugging Face's config.json, model.safetensors and tokenizer.json.
 /// A checkpoint is always read at once, to check it.

@@ -4,6 +4,8 @@
 
 #include <unordered_map>
 
+#include "io/json.h"
+
 namespace shoal::gpt {
 
 inline constexpr std::string_view end_of_text = "<|endoftext|>";
@@ -37,7 +39,8 @@ Vocabulary learn_merges(const std::vector<std::string_view>& texts, int size);
 
 /// To and from the `tokenizer.json` of Hugging Face's tokenizers library.
 std::string to_json(const Vocabulary& vocabulary);
-Vocabulary load_vocabulary(const std::filesystem::path& path);
+Vocabulary load_vocabulary(const std::filesystem::path& path,
+                           std::int64_t most_bytes = most_json_bytes);
 
 class Tokenizer {
  public:

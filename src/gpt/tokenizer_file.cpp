@@ -122,8 +122,8 @@ Vocabulary parse(const Json& root) {
 
 }  // namespace
 
-Vocabulary load_vocabulary(const std::filesystem::path& path) {
-  const std::string text = read_json_text(path);
+Vocabulary load_vocabulary(const std::filesystem::path& path, std::int64_t most_bytes) {
+  const std::string text = read_json_text(path, most_bytes);
   try {
     return parse(Json::parse(text));
   } catch (const Unsupported& error) {

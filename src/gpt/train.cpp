@@ -180,7 +180,7 @@ class Training {
     if (!training.best_val_loss || training.best_step == training.step) {
       next.weights = training.weights;
     }
-    commit_checkpoint(run_.folder, next);
+    commit_checkpoint(run_.folder, next, run_.checkpoint);
     run_.checkpoint = std::move(next);
     metrics_.draw();
   }

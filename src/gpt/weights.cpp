@@ -46,8 +46,8 @@ void check(const Architecture& architecture) {
   require_within("number of layers", architecture.layers, 1024);
   require_within("number of heads", architecture.heads, 1024);
   require_within("width", architecture.width, 1 << 16);
-  require_within("context", architecture.context, 1 << 20);
-  require_within("size of the vocabulary", architecture.vocabulary, 1 << 21);
+  require_within("context", architecture.context, longest_context);
+  require_within("size of the vocabulary", architecture.vocabulary, largest_vocabulary);
   if (architecture.width % architecture.heads != 0) {
     fail("the width, {}, is not a multiple of the {} heads", architecture.width,
          architecture.heads);

@@ -6,6 +6,9 @@
 
 namespace shoal::gpt {
 
+inline constexpr int longest_context = 1 << 20;
+inline constexpr int largest_vocabulary = 1 << 21;
+
 using Shapes = std::map<std::string, Shape>;
 
 /// Throws for a form or sizes that make no network.

@@ -4,8 +4,11 @@
 
 namespace shoal::image {
 
-/// The bytes of a PNG file.
+/// The bytes of a PNG file, which names Shoal as its software.
 std::string encode_png(const Image& image);
+
+/// Whether these are the first bytes of such a file.
+bool is_own_png(std::string_view start);
 
 inline constexpr int max_jpeg_side = 65'500;
 

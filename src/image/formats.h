@@ -8,6 +8,8 @@
 #include <csetjmp>
 #include <string_view>
 
+#include "core/byte_source.h"
+
 namespace shoal::image {
 
 using Bytes = std::span<const std::uint8_t>;
@@ -17,9 +19,10 @@ Image decode_jpeg(Bytes file);
 Image decode_webp(Bytes file);
 Image decode_bmp(Bytes file);
 
+/// The file must outlive it.
 class TiffPages {
  public:
-  explicit TiffPages(Bytes file);
+  explicit TiffPages(const ByteSource& file);
   ~TiffPages();
   TiffPages(const TiffPages&) = delete;
   TiffPages& operator=(const TiffPages&) = delete;
@@ -33,7 +36,7 @@ class TiffPages {
 
 class PdfPages {
  public:
-  explicit PdfPages(Bytes file);
+  explicit PdfPages(const ByteSource& file);
   ~PdfPages();
   PdfPages(const PdfPages&) = delete;
   PdfPages& operator=(const PdfPages&) = delete;

@@ -107,12 +107,16 @@ struct PdfPages::State {
   std::size_t done = 0;
 };
 
-PdfPages::PdfPages(Bytes file) : state_(std::make_unique<State>()) {
+PdfPages::PdfPages(const ByteSource& file) : state_(std::make_unique<State>()) {
   std::FILE* copy = state_->copy.get();
-  if (copy == nullptr || std::fwrite(file.data(), 1, file.size(), copy) != file.size() ||
-      std::fflush(copy) != 0) {
-    cannot("make", "a temporary copy of the PDF", errno);
-  }
+  const auto require = [](bool done) {
+    if (!done) cannot("make", "a temporary copy of the PDF", errno);
+  };
+  require(copy != nullptr);
+  file.read_all([&](std::span<const std::byte> piece) {
+    require(std::fwrite(piece.data(), 1, piece.size(), copy) == piece.size());
+  });
+  require(std::fflush(copy) == 0);
   ProgramResult listing = run_poppler({"pdfinfo", "-f", "1", "-l", "999999999"}, copy);
   state_->sizes = page_sizes(listing.output);
   state_->repaired = std::move(listing.errors);

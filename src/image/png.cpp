@@ -97,6 +97,11 @@ class PngDecoder {
   png_infop info_;
 };
 
+/// The signature and the IHDR chunk, which come first.
+constexpr std::size_t png_header_bytes = 33;
+/// Its length, type, keyword, text and CRC. libpng's simple writer has no way to add text.
+constexpr std::string_view software_chunk("\0\0\0\x0EtEXtSoftware\0Shoal\x52\x1A\x8B\xFD", 26);
+
 }  // namespace
 
 Image decode_png(Bytes file) { return PngDecoder(file).decode(); }
@@ -115,7 +120,10 @@ std::string encode_png(const Image& image) {
     fail("cannot encode a PNG: {}", static_cast<const char*>(header.message));
   }
   file.resize(size);
+  file.insert(png_header_bytes, software_chunk);
   return file;
 }
+
+bool is_own_png(std::string_view start) { return start.find(software_chunk) == png_header_bytes; }
 
 }  // namespace shoal::image

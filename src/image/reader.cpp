@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/context.h"
-#include "core/os.h"
 #include "image/formats.h"
 #include "io/files.h"
 
@@ -55,12 +54,19 @@ bool is_pdf(image::Bytes file) {
   return false;
 }
 
-std::optional<Image> decode_only_page(image::Bytes file) {
-  if (has(file, "\x89PNG")) return image::decode_png(file);
-  if (has(file, "\xff\xd8\xff")) return image::decode_jpeg(file);
-  if (has(file, "RIFF") && has(file, "WEBP", 8)) return image::decode_webp(file);
-  if (has(file, "BM") && has(file, "\0\0\0"sv, 15)) return image::decode_bmp(file);
-  return std::nullopt;
+using Decode = Image (*)(image::Bytes);
+
+/// Null unless the format has only one page.
+Decode only_page_decoder(image::Bytes file) {
+  if (has(file, "\x89PNG")) return image::decode_png;
+  if (has(file, "\xff\xd8\xff")) return image::decode_jpeg;
+  if (has(file, "RIFF") && has(file, "WEBP", 8)) return image::decode_webp;
+  if (has(file, "BM") && has(file, "\0\0\0"sv, 15)) return image::decode_bmp;
+  return nullptr;
+}
+
+image::Bytes as_image_bytes(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
 }
 
 [[noreturn]] void refuse_format(image::Bytes file) {
@@ -79,20 +85,50 @@ std::optional<Image> decode_only_page(image::Bytes file) {
 }  // namespace
 
 struct ImageReader::State {
-  std::optional<Image> next() {
-    const image::Bytes file(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
-    if (++page == 1) {
-      if (std::optional<Image> image = decode_only_page(file)) return image;
-      if (is_tiff(file)) {
-        tiff.emplace(file);
-      } else if (is_pdf(file)) {
-        pdf.emplace(file);
-      } else {
-        refuse_format(file);
-      }
+  /// Returns the page of a format that has only one.
+  std::optional<Image> open() {
+    constexpr std::size_t telling_bytes = 2048;
+    const std::string start = source.read(0, telling_bytes);
+    const image::Bytes file = as_image_bytes(std::as_bytes(std::span(start)));
+    if (const Decode decode = only_page_decoder(file)) {
+      ByteSource whole = std::move(source);
+      return decode(as_image_bytes(whole.keep()));
     }
-    if (!pdf) return tiff ? tiff->next() : std::nullopt;
-    std::optional<Image> image = pdf->next();
+    if (is_tiff(file)) {
+      watch([&] { tiff.emplace(source); });
+    } else if (is_pdf(file)) {
+      pdf.emplace(source);
+    } else {
+      refuse_format(file);
+    }
+    return std::nullopt;
+  }
+
+  /// libtiff takes a read that failed for damage, or passes over it. No page follows such a read.
+  void watch(const std::function<void()>& read_tiff) {
+    const auto check = [&] {
+      try {
+        source.require_unchanged();
+      } catch (const Error&) {
+        tiff.reset();
+        throw;
+      }
+    };
+    try {
+      read_tiff();
+    } catch (const Error&) {
+      check();
+      throw;
+    }
+    check();
+  }
+
+  std::optional<Image> next() {
+    std::optional<Image> image;
+    if (++page == 1) image = open();
+    if (tiff) watch([&] { image = tiff->next(); });
+    if (!pdf) return image;
+    image = pdf->next();
     if (!pdf->flaw().empty()) notice(place() + ": part of the page may be missing: " + pdf->flaw());
     return image;
   }
@@ -102,9 +138,7 @@ struct ImageReader::State {
   }
 
   std::string name;
-  std::optional<MappedFile> mapped;
-  std::string piped;
-  std::span<const std::byte> bytes;
+  ByteSource source{std::span<const std::byte>()};
   std::optional<image::TiffPages> tiff;
   std::optional<image::PdfPages> pdf;
   int page = 0;
@@ -113,16 +147,16 @@ struct ImageReader::State {
 ImageReader::ImageReader(std::span<const std::byte> bytes, std::string name)
     : state_(std::make_unique<State>()) {
   state_->name = std::move(name);
-  state_->bytes = bytes;
+  state_->source = ByteSource(bytes);
 }
 
 ImageReader::ImageReader(const std::filesystem::path& path) : ImageReader({}, path.string()) {
   std::error_code reported_by_read_file;
   if (std::filesystem::is_regular_file(path, reported_by_read_file)) {
-    state_->bytes = state_->mapped.emplace(path).bytes();
+    state_->source = ByteSource(path);
   } else {
-    state_->piped = read_file(path);
-    state_->bytes = std::as_bytes(std::span(state_->piped));
+    const auto piped = std::make_shared<const std::string>(read_file(path));
+    state_->source = ByteSource(std::as_bytes(std::span(*piped)), piped);
   }
 }
 
@@ -130,9 +164,7 @@ ImageReader::~ImageReader() = default;
 
 std::optional<Image> ImageReader::next() {
   try {
-    std::optional<Image> page = state_->next();
-    if (state_->mapped) state_->mapped->drop_pages();
-    return page;
+    return state_->next();
   } catch (const Error&) {
     rethrow_in(state_->place());
   }

@@ -15,10 +15,10 @@
 namespace shoal::image {
 namespace {
 
-/// libtiff's handle on a file in memory, and what went wrong with it.
+/// libtiff's handle on a file, and what went wrong with it.
 class TiffFile {
  public:
-  explicit TiffFile(Bytes bytes) : bytes_(bytes) {
+  explicit TiffFile(const ByteSource& bytes) : bytes_(bytes) {
     const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
         TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
     TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_error, this);
@@ -53,10 +53,15 @@ class TiffFile {
  private:
   static tmsize_t on_read(thandle_t handle, void* out, tmsize_t count) {
     auto& self = *static_cast<TiffFile*>(handle);
-    const Bytes rest = self.bytes_.subspan(std::min<toff_t>(self.position_, self.bytes_.size()));
-    const tmsize_t taken = std::min<tmsize_t>(count, std::ssize(rest));
+    const toff_t start = std::min<toff_t>(self.position_, self.bytes_.size());
+    const auto taken = static_cast<tmsize_t>(std::min<toff_t>(count, self.bytes_.size() - start));
     self.cut_off_ |= taken < count;
-    std::memcpy(out, rest.data(), taken);
+    try {
+      self.bytes_.read(start, std::span(static_cast<std::byte*>(out), taken));
+    } catch (const Error& error) {
+      self.error_ = error.what();  // an exception must not pass through libtiff
+      return -1;
+    }
     self.position_ += taken;
     return taken;
   }
@@ -82,7 +87,7 @@ class TiffFile {
     return 1;
   }
 
-  Bytes bytes_;
+  const ByteSource& bytes_;
   toff_t position_ = 0;
   bool cut_off_ = false;
   std::string error_;
@@ -244,13 +249,13 @@ Image decode_page(TiffFile& file) {
 }  // namespace
 
 struct TiffPages::State {
-  explicit State(Bytes bytes) : file(bytes) {}
+  explicit State(const ByteSource& bytes) : file(bytes) {}
   TiffFile file;
   bool started = false;
   bool ended = false;
 };
 
-TiffPages::TiffPages(Bytes file) : state_(std::make_unique<State>(file)) {}
+TiffPages::TiffPages(const ByteSource& file) : state_(std::make_unique<State>(file)) {}
 TiffPages::~TiffPages() = default;
 
 std::optional<Image> TiffPages::next() {

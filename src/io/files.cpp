@@ -1,11 +1,12 @@
 #include "io/files.h"
 
 #include <array>
+#include <cctype>
 #include <cerrno>
 #include <cstring>
-#include <random>
 #include <utility>
 
+#include "core/byte_source.h"
 #include "core/error_kinds.h"
 
 namespace shoal {
@@ -28,13 +29,13 @@ std::string read_file(const fs::path& path, std::int64_t most_bytes) {
     if (std::cmp_less_equal(size, most_bytes)) return;
     unsupported("{} is past the limit of {}", path.string(), describe_limit(most_bytes));
   };
+  const std::optional<ByteSource> watched = ByteSource::watch(path);
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) cannot("read", path.string(), errno);
   std::string contents;
-  std::error_code no_size;
-  if (const auto size = fs::file_size(path, no_size); !no_size) {
-    check_size(size);
-    contents.reserve(size);
+  if (watched) {
+    check_size(watched->size());
+    contents.reserve(watched->size());
   }
   std::array<char, 1 << 16> block;
   while (std::feof(file.get()) == 0) {
@@ -45,73 +46,70 @@ std::string read_file(const fs::path& path, std::int64_t most_bytes) {
     check_size(contents.size() + count);
     contents.append(block.data(), count);
   }
+  if (watched) watched->require_unchanged();
   return contents;
 }
 
-OutputFile::OutputFile(fs::path path)
-    : path_(std::move(path)), target_(path_ == "-" ? "/dev/stdout" : path_) {
+std::string lower_case(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::tolower(std::uint8_t(letter)));
+  return text;
+}
+
+std::string extension_of(const fs::path& path) { return lower_case(path.extension()); }
+
+fs::path in_any_case(const fs::path& path) {
+  std::error_code absent;
+  if (fs::exists(path, absent)) return path;
+  const std::string wanted = lower_case(path.filename());
+  for (const fs::path& file : fs::directory_iterator(fs::absolute(path).parent_path(), absent)) {
+    if (lower_case(file.filename()) == wanted) return path.parent_path() / file.filename();
+  }
+  return path;
+}
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   if (path_.empty()) fail("the output file's name is empty");
+  fs::path target = path_ == "-" ? "/dev/stdout" : path_;
   std::error_code error;
-  const fs::file_status status = fs::status(target_, error);
+  const fs::file_status status = fs::status(target, error);
   if (error && status.type() != fs::file_type::not_found) fail_with(error.value());
 
   // One link at a time, since the last may dangle, and any may name a descriptor.
   while (true) {
-    file_ = open_named_descriptor(target_);
+    file_ = open_named_descriptor(target);
     if (file_) return;
-    if (!fs::is_symlink(target_, error)) break;
-    target_ = target_.parent_path() / fs::read_symlink(target_);
+    if (!fs::is_symlink(target, error)) break;
+    target = target.parent_path() / fs::read_symlink(target);
   }
 
   if (fs::exists(status) && !fs::is_regular_file(status)) {
-    file_.reset(std::fopen(target_.c_str(), "wb"));
+    file_.reset(std::fopen(target.c_str(), "wb"));
     if (!file_) fail_with(errno);
     return;
   }
   // Renaming would replace a file that the user has protected.
-  if (fs::exists(status) && !File(std::fopen(target_.c_str(), "ab"))) {
+  if (fs::exists(status) && !File(std::fopen(target.c_str(), "ab"))) {
     fail_with(errno);
   }
-  open_draft();
-  if (fs::exists(status)) fs::permissions(draft_, status.permissions(), error);
-}
-
-void OutputFile::open_draft() {
-  std::random_device random;
-  draft_ = target_.parent_path() / fmt::format(".shoal-{:08x}{:08x}", random(), random());
-  draft_guard_.emplace(draft_);
-  file_.reset(std::fopen(draft_.c_str(), "wbx"));
-  if (!file_) fail_with(errno);
-}
-
-OutputFile::~OutputFile() {
-  file_.reset();
-  std::error_code ignored;
-  if (!draft_.empty()) fs::remove(draft_, ignored);
+  draft_.emplace(target);
+  if (stream() == nullptr) fail_with(errno);
+  if (fs::exists(status)) draft_->set_permissions(status.permissions());
 }
 
 void OutputFile::write(std::span<const std::byte> bytes) {
   if (bytes.empty()) return;
-  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size();
+  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), stream()) == bytes.size();
   // Whoever reads a pipe should not wait for a full buffer.
-  if (!written || (draft_.empty() && std::fflush(file_.get()) != 0)) {
-    fail_with(errno);
-  }
+  if (!written || (is_stream() && std::fflush(stream()) != 0)) fail_with(errno);
 }
 
 void OutputFile::seek(std::int64_t offset) {
-  if (std::fseek(file_.get(), offset, SEEK_SET) != 0) fail_with(errno);
+  if (std::fseek(stream(), offset, SEEK_SET) != 0) fail_with(errno);
 }
 
 void OutputFile::commit() {
-  if (!draft_.empty() && !flush_to_disk(file_.get())) fail_with(errno);
-  if (std::fclose(file_.release()) != 0) fail_with(errno);
-  if (draft_.empty()) return;
-  std::error_code error;
-  fs::rename(draft_, target_, error);
-  if (error) fail_with(error.value());
-  draft_.clear();
-  draft_guard_.reset();
+  if (draft_ ? !draft_->publish() : std::fclose(file_.release()) != 0) fail_with(errno);
+  draft_.reset();
 }
 
 void OutputFile::fail_with(int number) const {

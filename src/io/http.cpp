@@ -2,11 +2,13 @@
 
 #include <curl/curl.h>
 
+#include <algorithm>
 #include <array>
 #include <exception>
 
 #include "core/error.h"
 #include "core/os.h"
+#include "io/files.h"
 
 namespace shoal {
 namespace {
@@ -25,6 +27,7 @@ struct Transfer {
   const HttpClient::Sink* sink;
   std::int64_t start;
   std::int64_t received = 0;
+  bool has_enough = false;
   std::exception_ptr error = nullptr;  // must not unwind through libcurl
 };
 
@@ -33,13 +36,30 @@ std::size_t receive(char* data, std::size_t /*one*/, std::size_t size, void* con
   const long status = status_of(transfer.curl);
   if (status != ok && status != partial_content) return size;
   try {
-    (*transfer.sink)((status == ok ? 0 : transfer.start) + transfer.received, {data, size});
+    const std::int64_t offset = (status == ok ? 0 : transfer.start) + transfer.received;
+    transfer.has_enough = !(*transfer.sink)(offset, {data, size});
   } catch (...) {
     transfer.error = std::current_exception();
     return 0;
   }
   transfer.received += static_cast<std::int64_t>(size);
-  return size;
+  return transfer.has_enough ? 0 : size;
+}
+
+bool is_drop(CURLcode code) {
+  constexpr std::array drops = {CURLE_COULDNT_RESOLVE_PROXY,
+                                CURLE_COULDNT_RESOLVE_HOST,
+                                CURLE_COULDNT_CONNECT,
+                                CURLE_SSL_CONNECT_ERROR,
+                                CURLE_SEND_ERROR,
+                                CURLE_RECV_ERROR,
+                                CURLE_GOT_NOTHING,
+                                CURLE_WEIRD_SERVER_REPLY,
+                                CURLE_PARTIAL_FILE,
+                                CURLE_OPERATION_TIMEDOUT,
+                                CURLE_HTTP2,
+                                CURLE_HTTP2_STREAM};
+  return std::ranges::count(drops, code) > 0;
 }
 
 /// libcurl reads the proxy variables itself, but leaves these to its caller.
@@ -96,12 +116,17 @@ HttpClient::Response HttpClient::get(const std::string& url, std::int64_t start,
 
   Response response;
   response.status = status_of(curl);
-  if (code != CURLE_OK) {
+  if (code != CURLE_OK && !transfer.has_enough) {
+    response.dropped = is_drop(code);
     response.failure = message[0] != '\0' ? message.data() : curl_easy_strerror(code);
   }
-  curl_header* link = nullptr;
-  if (curl_easy_header(curl, "Link", 0, CURLH_HEADER, -1, &link) == CURLHE_OK) {
-    response.link = link->value;
+  for (curl_header* header = nullptr;
+       (header = curl_easy_nextheader(curl, CURLH_HEADER, -1, header)) != nullptr;) {
+    response.headers.emplace(lower_case(header->name), header->value);
+  }
+  if (curl_off_t seconds = 0; response.headers.contains("retry-after") &&
+                              curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &seconds) == CURLE_OK) {
+    response.retry_after = std::max<std::int64_t>(seconds, 0);
   }
   return response;
 }

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,11 +16,19 @@ class HttpClient {
   struct Response {
     long status = 0;
     std::string failure;  ///< why the transfer broke off; empty if it did not
-    std::string link;     ///< the Link header
+    /// Whether that was the network's doing, and so may not happen again.
+    bool dropped = false;
+    std::map<std::string, std::string> headers;  ///< by their names in lower case
+    std::optional<std::int64_t> retry_after;     ///< that header, in seconds from now
+
+    [[nodiscard]] std::string header(const std::string& name) const {
+      return headers.contains(name) ? headers.at(name) : "";
+    }
   };
 
-  /// Takes a piece of a successful response, which starts at `offset` in the resource.
-  using Sink = std::function<void(std::int64_t offset, std::string_view piece)>;
+  /// Takes a piece of a successful response, which starts at `offset` in the resource. It
+  /// returns whether it wants more.
+  using Sink = std::function<bool(std::int64_t offset, std::string_view piece)>;
 
   /// A redirect to another host, port or scheme does not get `bearer_token`.
   HttpClient(const std::string& bearer_token, long stall_seconds);

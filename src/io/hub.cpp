@@ -13,6 +13,7 @@
 #include "io/files.h"
 #include "io/hub_catalog.h"
 #include "io/hub_remote.h"
+#include "io/hub_settings.h"
 
 namespace shoal::hub {
 namespace {
@@ -21,11 +22,6 @@ namespace fs = std::filesystem;
 
 /// The size of each file, by its path in the model's folder.
 using Manifest = std::map<std::string, std::int64_t>;
-
-fs::path cache_folder() {
-  const auto hub_cache = environment("HF_HUB_CACHE");
-  return fs::absolute(hub_cache ? fs::path(*hub_cache) : home_folder()) / "shoal";
-}
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
   for (auto at = text.find(from); at != text.npos; at = text.find(from, at + to.size())) {
@@ -72,15 +68,15 @@ class CachedModel {
     return {locks / folder_.filename(), "waiting for another download of " + model_};
   }
 
-  void ensure(const Progress& progress) const {
+  void ensure(const Progress& progress, const Check& check = {}) const {
     if (is_whole()) return;
     const FileLock held = lock();
-    if (!is_whole()) update(progress);
+    if (!is_whole()) update(progress, check);
   }
 
   /// Needs the lock.
-  void update(const Progress& progress) const try {
-    Remote remote;
+  void update(const Progress& progress, const Check& check = {}) const try {
+    Remote remote(progress);
     std::map<std::string, RemoteFile> files;
     for (const std::string& repository : source_.repositories) {
       const fs::path subfolder =
@@ -90,15 +86,21 @@ class CachedModel {
       }
     }
 
-    // Nothing is replaced until everything has arrived, so a failed update leaves a usable model.
-    create_folder(unfinished());
     std::map<std::string, fs::path> arrived;
+    Offers offers;
     for (const auto& [path, file] : files) {
-      if (matches(folder_ / path, file)) continue;
+      Offer& offer = offers.emplace_back(
+          Offer{file.name(), folder_ / path, static_cast<std::uint64_t>(file.size), {}});
+      if (matches(offer.path, file)) continue;
+      offer.read = std::bind_front(&Remote::read, &remote, file);
       arrived[path] =
           unfinished() / fmt::format("{}-{:x}", file.hash, std::hash<std::string>()(path));
-      remote.download(file, arrived[path], progress);
     }
+    if (check) check(offers);
+
+    // Nothing is replaced until everything has arrived, so a failed update leaves a usable model.
+    create_folder(unfinished());
+    for (const auto& [path, partial] : arrived) remote.download(files.at(path), partial);
     install(files, arrived);
   } catch (const Unavailable& error) {
     throw Unavailable(fmt::format("cannot download {}: {}", model_, error.what()));
@@ -195,14 +197,14 @@ std::vector<std::string> names_in(const fs::path& folder) {
 
 }  // namespace
 
-fs::path model_folder(const std::string& model, const Progress& progress) {
+fs::path model_folder(const std::string& model, const Progress& progress, const Check& check) {
   if (is_local(model)) return model;
   const CachedModel cached(model);
-  cached.ensure(progress);
+  cached.ensure(progress, check);
   return cached.folder();
 }
 
-fs::path model_file(const std::string& model, const Progress& progress) {
+fs::path model_file(const std::string& model, const Progress& progress, const Check& check) {
   std::vector<fs::path> files;
   if (is_local(model)) {
     if (!fs::is_directory(model)) return model;
@@ -212,7 +214,13 @@ fs::path model_file(const std::string& model, const Progress& progress) {
     }
   } else {
     const CachedModel cached(model);
-    cached.ensure(progress);
+    cached.ensure(progress, [&](const Offers& offers) {
+      std::vector<fs::path> names;
+      for (const Offer& offer : offers)
+        names.push_back(offer.path.lexically_relative(cached.folder()));
+      only_network(model, std::move(names));
+      if (check) check(offers);
+    });
     for (const auto& [path, size] : cached.manifest()) files.push_back(cached.folder() / path);
   }
   return only_network(model, std::move(files));

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/error_kinds.h"
+#include "io/files.h"
 
 namespace shoal::hub {
 namespace {
@@ -160,7 +161,7 @@ bool is_piper_voice(std::string_view name) {
          std::ranges::any_of(qualities, [&](const char* end) { return name.ends_with(end); });
 }
 
-bool is_onnx(const std::string& path) { return path.ends_with(".onnx"); }
+bool is_onnx(const std::string& path) { return extension_of(path) == ".onnx"; }
 
 std::vector<RemoteFile> select_files(const std::vector<RemoteFile>& listing, const Source& source) {
   Paths networks;

@@ -8,11 +8,12 @@
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
-#include <sstream>
+#include <regex>
 #include <thread>
 
 #include "core/error_kinds.h"
 #include "core/os.h"
+#include "io/hub_settings.h"
 
 namespace shoal::hub {
 namespace {
@@ -23,34 +24,15 @@ constexpr std::size_t sha1_digits = 40;
 constexpr std::size_t sha256_digits = 64;
 constexpr int max_listing_pages = 200;
 constexpr std::size_t max_page_bytes = 64 << 20;
-constexpr int max_attempts = 3;
+/// As in Hugging Face's own client.
+constexpr int max_attempts = 6;
+/// Twice the hub's window for rate limits.
+constexpr std::int64_t longest_wait_seconds = 600;
+constexpr std::size_t longest_message = 1000;
 
 template <class... Args>
 [[noreturn]] void unavailable(fmt::format_string<Args...> format, Args&&... args) {
   throw Unavailable(fmt::format(format, std::forward<Args>(args)...));
-}
-
-std::string read_endpoint() {
-  std::string endpoint = environment("HF_ENDPOINT").value_or("https://huggingface.co");
-  while (endpoint.ends_with('/')) endpoint.pop_back();
-  return endpoint;
-}
-
-std::string read_token() {
-  std::string token;
-  if (is_switched_on("HF_HUB_DISABLE_IMPLICIT_TOKEN")) return token;
-  if (const auto given = environment("HF_TOKEN")) {
-    std::istringstream(*given) >> token;
-  } else {
-    std::ifstream(environment("HF_TOKEN_PATH").value_or(home_folder() / "token")) >> token;
-  }
-  return token;
-}
-
-long read_stall_seconds() {
-  long seconds = 0;
-  std::istringstream(environment("HF_HUB_DOWNLOAD_TIMEOUT").value_or("")) >> seconds;
-  return seconds > 0 ? std::min(seconds, 86400L) : 30;
 }
 
 bool is_hex(std::string_view text, std::size_t digits) {
@@ -95,12 +77,26 @@ std::string next_query(std::string_view link) {
 }
 
 bool is_worth_retrying(const HttpClient::Response& response) {
-  const bool broke_off = !response.failure.empty() && response.status / 100 == 2;
-  return broke_off || response.status == 429 || response.status >= 500;
+  const long status = response.status;
+  return (response.dropped && status < 400) || status == 408 || status == 429 || status >= 500;
 }
 
-void pause_before(int attempt) {
-  std::this_thread::sleep_for(std::chrono::milliseconds(300 * (attempt - 1) * (attempt - 1)));
+/// The seconds that the server asks to be left alone for. The hub sends `RateLimit:
+/// "api";r=0;t=55`.
+std::optional<std::int64_t> asked_wait(const HttpClient::Response& response) {
+  static const std::regex used_up(R"(;\s*r\s*=\s*0\s*;\s*t\s*=\s*(\d{1,9}))");
+  const std::string limit = response.header("ratelimit").substr(0, longest_message);
+  if (std::smatch match; response.status == 429 && std::regex_search(limit, match, used_up)) {
+    return std::stoll(match[1]);
+  }
+  return response.retry_after;
+}
+
+/// The hub's own explanation, such as how to be let into a gated repository, made safe to print.
+std::string explanation_in(const HttpClient::Response& response) {
+  std::string text = response.header("x-error-message").substr(0, longest_message);
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+  return text.empty() ? "" : "\nThe hub says: " + text;
 }
 
 std::int64_t size_or_zero(const fs::path& path) {
@@ -110,21 +106,6 @@ std::int64_t size_or_zero(const fs::path& path) {
 }
 
 }  // namespace
-
-bool is_switched_on(const char* variable) {
-  std::string value = environment(variable).value_or("");
-  std::ranges::transform(value, value.begin(), [](unsigned char c) { return std::toupper(c); });
-  return value == "1" || value == "ON" || value == "YES" || value == "TRUE";
-}
-
-fs::path home_folder() {
-  if (const auto home = environment("HF_HOME")) return *home;
-  if (const auto cache = environment("XDG_CACHE_HOME")) return fs::path(*cache) / "huggingface";
-  if (const auto user = environment("HOME")) return fs::path(*user) / ".cache/huggingface";
-  fail("there is no place for the model cache: set HF_HOME or HOME");
-}
-
-bool is_offline() { return is_switched_on("HF_HUB_OFFLINE"); }
 
 bool matches(const fs::path& local, const RemoteFile& file) {
   if (!fs::is_regular_file(local) || size_or_zero(local) != file.size) return false;
@@ -151,9 +132,32 @@ bool matches(const fs::path& local, const RemoteFile& file) {
   return hex == file.hash;
 }
 
-Remote::Remote()
-    : endpoint_(read_endpoint()), token_(read_token()), http_(token_, read_stall_seconds()) {
+Remote::Remote(Progress progress)
+    : progress_(std::move(progress)),
+      endpoint_(read_endpoint()),
+      token_(read_token()),
+      http_(token_, read_stall_seconds()) {
   if (is_offline()) unavailable("it is not cached, and HF_HUB_OFFLINE is set");
+}
+
+bool Remote::retries(const HttpClient::Response& response, int attempt) const {
+  using namespace std::chrono;
+  const std::optional<std::int64_t> asked = asked_wait(response);
+  if (!is_worth_retrying(response) || attempt >= max_attempts || asked > longest_wait_seconds) {
+    return false;
+  }
+  // The hub's seconds are rounded down.
+  milliseconds wait = asked ? seconds(*asked > 0 ? *asked + 1 : 0) : milliseconds(100 << attempt);
+  if (wait >= 1s) {
+    const std::string cause =
+        response.dropped ? response.failure : fmt::format("the hub answers {}", response.status);
+    notice(fmt::format("{}; trying again in {} s", cause, round<seconds>(wait).count()));
+  }
+  for (constexpr milliseconds step = 100ms; wait > 0ms; wait -= step) {
+    std::this_thread::sleep_for(step);
+    if (progress_) progress_("", 0, 0);
+  }
+  return true;
 }
 
 void Remote::require_success(const HttpClient::Response& response, const std::string& what) const {
@@ -162,7 +166,8 @@ void Remote::require_success(const HttpClient::Response& response, const std::st
   }
   const long status = response.status;
   if (status / 100 == 2) return;
-  const char* cause = "try again later";
+  const std::int64_t wait = asked_wait(response).value_or(0);
+  std::string cause = wait > 0 ? fmt::format("try again in {} s", wait) : "try again later";
   if (status == 404) {
     cause = "it does not exist";
   } else if (status == 401 || status == 403) {
@@ -170,21 +175,21 @@ void Remote::require_success(const HttpClient::Response& response, const std::st
     cause = token_.empty() ? "it is blocked, does not exist, or needs a token in HF_TOKEN"
                            : "it is blocked, does not exist, or is not open to your token";
   }
-  unavailable("the hub answers {} for {}: {}", status, what, cause);
+  unavailable("the hub answers {} for {}: {}{}", status, what, cause, explanation_in(response));
 }
 
 std::string Remote::get_text(const std::string& url, const std::string& repository,
                              std::string* link) {
   for (int attempt = 1;; ++attempt) {
-    pause_before(attempt);
     std::string text;
     const auto response = http_.get(url, 0, [&](std::int64_t, std::string_view piece) {
       if (text.size() > max_page_bytes) unavailable("the listing of {} is too long", repository);
       text += piece;
+      return true;
     });
-    if (is_worth_retrying(response) && attempt < max_attempts) continue;
+    if (retries(response, attempt)) continue;
     require_success(response, repository);
-    if (link != nullptr) *link = response.link;
+    if (link != nullptr) *link = response.header("link");
     return text;
   }
 }
@@ -213,8 +218,28 @@ std::vector<RemoteFile> Remote::list(const std::string& repository) try {
               repository);
 }
 
-HttpClient::Response Remote::continue_download(const RemoteFile& file, const fs::path& partial,
-                                               const Progress& progress) {
+std::string Remote::url_of(const RemoteFile& file) {
+  return fmt::format("{}/{}/resolve/{}/{}", endpoint_, file.repository, file.commit,
+                     http_.escape_path(file.path));
+}
+
+std::string Remote::read(const RemoteFile& file, std::int64_t offset, std::int64_t count) {
+  std::string bytes;
+  const auto take = [&](std::int64_t at, std::string_view piece) {
+    if (at != offset + std::ssize(bytes)) return false;
+    bytes += piece.substr(0, count - bytes.size());
+    return std::ssize(bytes) < count;
+  };
+  for (int attempt = 1; offset + std::ssize(bytes) < file.size; ++attempt) {
+    const auto response = http_.get(url_of(file), offset + std::ssize(bytes), take);
+    if (retries(response, attempt)) continue;
+    require_success(response, file.name());
+    break;
+  }
+  return bytes;
+}
+
+HttpClient::Response Remote::continue_download(const RemoteFile& file, const fs::path& partial) {
   const auto fail_to_write = [&] { cannot("write", partial.string(), errno); };
   const File stream(std::fopen(partial.c_str(), "ab"));
   if (!stream) fail_to_write();
@@ -223,34 +248,32 @@ HttpClient::Response Remote::continue_download(const RemoteFile& file, const fs:
   response.status = 200;
   if (held >= file.size) return response;
 
-  const std::string name = file.repository + "/" + file.path;
-  const std::string url = fmt::format("{}/{}/resolve/{}/{}", endpoint_, file.repository,
-                                      file.commit, http_.escape_path(file.path));
-  if (progress) progress(name, held, file.size);
-  response = http_.get(url, held, [&](std::int64_t offset, std::string_view piece) {
+  const std::string name = file.name();
+  if (progress_) progress_(name, held, file.size);
+  response = http_.get(url_of(file), held, [&](std::int64_t offset, std::string_view piece) {
     if (offset < held) fs::resize_file(partial, offset);  // the server ignored the range
     held = offset + std::ssize(piece);
     if (held > file.size) unavailable("{} is longer than the hub lists", name);
     if (std::fwrite(piece.data(), 1, piece.size(), stream.get()) != piece.size()) fail_to_write();
-    if (progress) progress(name, held, file.size);
+    if (progress_) progress_(name, held, file.size);
+    return true;
   });
   if (!flush_to_disk(stream.get())) fail_to_write();
   return response;
 }
 
-void Remote::download(const RemoteFile& file, const fs::path& partial, const Progress& progress) {
-  const std::string name = file.repository + "/" + file.path;
+void Remote::download(const RemoteFile& file, const fs::path& partial) {
+  const std::string name = file.name();
   std::int64_t most_held = 0;
   for (int attempt = 1;; ++attempt) {
-    pause_before(attempt);
     const bool resumed = size_or_zero(partial) > 0;
-    const auto response = continue_download(file, partial, progress);
+    const auto response = continue_download(file, partial);
     // A connection that keeps dropping is no reason to stop while the file keeps growing.
     if (const std::int64_t held = size_or_zero(partial); held > most_held) {
       most_held = held;
       attempt = 0;
     }
-    if (is_worth_retrying(response) && attempt < max_attempts) continue;
+    if (retries(response, attempt)) continue;
     require_success(response, name);
     if (matches(partial, file)) return;
     fs::remove(partial);

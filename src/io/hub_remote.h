@@ -18,13 +18,9 @@ struct RemoteFile {
   std::string path;  ///< relative, with no hidden or parent component
   std::int64_t size = 0;
   std::string hash;  ///< in hex: a large file's SHA-256, or else git's SHA-1 of the blob
+
+  [[nodiscard]] std::string name() const { return repository + "/" + path; }
 };
-
-/// HF_HOME, or its default.
-std::filesystem::path home_folder();
-
-/// Whether HF_HUB_OFFLINE forbids requests.
-bool is_offline();
 
 /// Whether `local` has the contents of `file`.
 bool matches(const std::filesystem::path& local, const RemoteFile& file);
@@ -32,22 +28,27 @@ bool matches(const std::filesystem::path& local, const RemoteFile& file);
 class Remote {
  public:
   /// Throws `Unavailable` in offline mode.
-  Remote();
+  explicit Remote(Progress progress);
 
   /// The files at the head of the main branch.
   std::vector<RemoteFile> list(const std::string& repository);
 
   /// Completes `partial`, which may hold the start of the file, and verifies it.
-  void download(const RemoteFile& file, const std::filesystem::path& partial,
-                const Progress& progress);
+  void download(const RemoteFile& file, const std::filesystem::path& partial);
+
+  /// Up to `count` bytes, unverified. Fewer come if the server cannot start at `offset`.
+  std::string read(const RemoteFile& file, std::int64_t offset, std::int64_t count);
 
  private:
   std::string get_text(const std::string& url, const std::string& repository, std::string* link);
+  std::string url_of(const RemoteFile& file);
   HttpClient::Response continue_download(const RemoteFile& file,
-                                         const std::filesystem::path& partial,
-                                         const Progress& progress);
+                                         const std::filesystem::path& partial);
+  /// Whether to ask again after the failure of this attempt. It waits first.
+  [[nodiscard]] bool retries(const HttpClient::Response& response, int attempt) const;
   void require_success(const HttpClient::Response& response, const std::string& what) const;
 
+  Progress progress_;
   std::string endpoint_;
   std::string token_;
   HttpClient http_;

@@ -1,7 +1,7 @@
 #include "io/json.h"
 
 #include "core/context.h"
-#include "io/files.h"
+#include "io/text.h"
 
 namespace shoal {
 
@@ -24,9 +24,8 @@ void check_json_depth(std::string_view text) {
   }
 }
 
-std::string read_json_text(const std::filesystem::path& path) {
-  constexpr std::int64_t most_bytes = 64 << 20;
-  std::string text = read_file(path, most_bytes);
+std::string read_json_text(const std::filesystem::path& path, std::int64_t most_bytes) {
+  std::string text = read_text_file(path, most_bytes);
   in_context(path.string(), [&] { check_json_depth(text); });
   return text;
 }

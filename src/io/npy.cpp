@@ -21,10 +21,19 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view magic = "\x93NUMPY";
+/// The header is a Python literal, so its spacing is free. NumPy writes one space here.
+constexpr std::string_view marked_end = "),  }";
 
 struct NumpyType {
   std::string_view code;  ///< a kind, then a size in bytes
   DType dtype;
+  /// Shoal's name and NumPy's, for a type that `dtype` holds widened.
+  std::string_view own_name = {};
+  std::string_view numpy_name = {};
+
+  [[nodiscard]] std::string_view name() const {
+    return own_name.empty() ? name_of(dtype) : own_name;
+  }
 
   /// Byte order and alignment apply to each part of a complex number.
   [[nodiscard]] std::size_t part_size() const {
@@ -46,9 +55,9 @@ constexpr auto numpy_types = std::to_array<NumpyType>({
     {"f8", DType::f64},
     {"c8", DType::complex64},
     {"c16", DType::complex128},
-    {"i2", DType::i32},
-    {"u2", DType::u32},
-    {"u8", DType::i64},
+    {"i2", DType::i32, "i16", "int16"},
+    {"u2", DType::u32, "u16", "uint16"},
+    {"u8", DType::i64, "u64", "uint64"},
 });
 
 const NumpyType& numpy_type(std::string_view code) {
@@ -203,12 +212,38 @@ std::size_t data_bytes(const Header& header, std::string_view rest) {
   return needed;
 }
 
+const NumpyType& numpy_type(DType dtype) {
+  return *std::ranges::find(numpy_types, dtype, &NumpyType::dtype);
+}
+
+std::string header_for(const NumpyType& type, const Shape& shape) {
+  std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                 type.size() == 1 ? '|' : '<', type.code, fmt::join(shape, ", "),
+                                 shape.size() == 1 ? "," : "");
+  // Version 1.0 and a 16-bit length come first, and the data starts at a multiple of 64 bytes.
+  // There is always a space to spare for the mark.
+  const std::int64_t before = std::ssize(magic) + 4;
+  text.resize(round_up(before + std::ssize(text) + 2, 64) - before, ' ');
+  text.back() = '\n';
+  return std::string(magic) + '\1' + '\0' + static_cast<char>(text.size() % 256) +
+         static_cast<char>(text.size() / 256) + text;
+}
+
+/// The bytes of the low halves of 32-bit integers.
+Array low_halves(const Array& array) {
+  const std::span<const std::byte> wide = array.bytes();
+  std::vector<std::uint8_t> halves(wide.size() / 2);
+  for (std::size_t at = 0; at < halves.size(); at += 2) std::memcpy(&halves[at], &wide[2 * at], 2);
+  return {halves, {std::ssize(halves)}};
+}
+
 }  // namespace
 
 NpyView view_npy(std::string_view contents) {
   const Header header(take_header(contents));
-  return {header.type->dtype, *header.shape, *header.fortran_order, header.big_endian,
-          contents.substr(0, data_bytes(header, contents))};
+  return {header.type->dtype, header.type->name(),
+          *header.shape,      *header.fortran_order,
+          header.big_endian,  contents.substr(0, data_bytes(header, contents))};
 }
 
 std::size_t npy_file_bytes(std::string_view start) {
@@ -234,21 +269,28 @@ Array parse_npy(std::string contents) {
 }
 
 std::string npy_header(DType dtype, const Shape& shape) {
-  const NumpyType& type = *std::ranges::find(numpy_types, dtype, &NumpyType::dtype);
-  std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                 type.size() == 1 ? '|' : '<', type.code, fmt::join(shape, ", "),
-                                 shape.size() == 1 ? "," : "");
-  // Version 1.0 and a 16-bit length come first, and the data starts at a multiple of 64 bytes.
-  const std::int64_t before = std::ssize(magic) + 4;
-  text.resize(round_up(before + std::ssize(text) + 1, 64) - before, ' ');
-  text.back() = '\n';
-  return std::string(magic) + '\1' + '\0' + static_cast<char>(text.size() % 256) +
-         static_cast<char>(text.size() / 256) + text;
+  return header_for(numpy_type(dtype), shape);
 }
 
-void write_npy(OutputFile& file, const Array& array) {
-  const std::span<const std::byte> data = array.bytes();
-  file.write(npy_header(array));
+NpyContents::NpyContents(const Array& array) : NpyContents(array, "") {}
+
+NpyContents::NpyContents(const Array& array, std::string_view numpy_name) : data(array) {
+  const auto* narrow = std::ranges::find_if(numpy_types, [&](const NumpyType& type) {
+    return type.numpy_name == numpy_name && type.dtype == array.dtype();
+  });
+  const NumpyType& type = narrow != numpy_types.end() ? *narrow : numpy_type(array.dtype());
+  type_name = type.name();
+  header = header_for(type, array.shape());
+  if (type.size() < size_of(array.dtype())) data = low_halves(array);
+}
+
+void NpyContents::mark() { header.replace(header.rfind(')'), marked_end.size(), marked_end); }
+
+bool has_npy_mark(std::string_view start) { return start.find(marked_end) != start.npos; }
+
+void write_npy(OutputFile& file, const NpyContents& contents) {
+  const std::span<const std::byte> data = contents.data.bytes();
+  file.write(contents.header);
   file.write(data);
 }
 
@@ -259,7 +301,7 @@ Array load_npy(const std::filesystem::path& path) {
 
 void save_npy(const std::filesystem::path& path, const Array& array) {
   OutputFile file(path);
-  write_npy(file, array);
+  write_npy(file, NpyContents(array));
   file.commit();
 }
 

@@ -17,6 +17,8 @@ Array parse_npy(std::string contents);
 struct NpyView {
   /// What `parse_npy` gives, which for some integers is wider than the file's.
   DType dtype;
+  /// The file's own type, as Shoal names types: "i16".
+  std::string_view type_name;
   Shape shape;
   bool fortran_order;
   bool big_endian;
@@ -31,12 +33,26 @@ std::size_t npy_file_bytes(std::string_view start);
 
 /// What precedes the row-major values in a file.
 std::string npy_header(DType dtype, const Shape& shape);
-inline std::string npy_header(const Array& array) {
-  return npy_header(array.dtype(), array.shape());
-}
+
+/// An array as a file will hold it.
+struct NpyContents {
+  explicit NpyContents(const Array& array);
+  /// Undoes the widening of loading, if `numpy_name` is "int16", "uint16" or "uint64".
+  NpyContents(const Array& array, std::string_view numpy_name);
+
+  /// Alters only the header's spacing, so that `has_npy_mark` can tell the file from NumPy's.
+  void mark();
+
+  /// As in `NpyView`.
+  std::string_view type_name;
+  std::string header;
+  Array data;
+};
+
+bool has_npy_mark(std::string_view start);
 
 /// Neither of these commits the file.
-void write_npy(OutputFile& file, const Array& array);
-void write_npz(OutputFile& file, const std::map<std::string, Array>& arrays);
+void write_npy(OutputFile& file, const NpyContents& contents);
+void write_npz(OutputFile& file, const std::map<std::string, NpyContents>& arrays);
 
 }  // namespace shoal

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <list>
 
 #include "core/context.h"
 #include "core/error.h"
@@ -98,7 +97,7 @@ void add_entry(zip_t* archive, const std::string& name, std::span<const std::byt
 
 }  // namespace
 
-void write_npz(OutputFile& file, const std::map<std::string, Array>& arrays) {
+void write_npz(OutputFile& file, const std::map<std::string, NpyContents>& arrays) {
   if (arrays.empty()) {
     // libzip writes nothing for an empty archive, which is an end record alone.
     file.write(std::string("PK\5\6").append(18, '\0'));
@@ -106,11 +105,9 @@ void write_npz(OutputFile& file, const std::map<std::string, Array>& arrays) {
   }
   const ZipSource memory = memory_source({});
   Archive archive = open_archive(memory, ZIP_TRUNCATE);
-  std::list<std::string> headers;
   for (const auto& [name, array] : arrays) {
-    const std::string& header = headers.emplace_back(npy_header(array));
-    add_entry(archive.get(), name + std::string(suffix), std::as_bytes(std::span(header)),
-              array.bytes());
+    add_entry(archive.get(), name + std::string(suffix), std::as_bytes(std::span(array.header)),
+              array.data.bytes());
   }
   if (zip_close(archive.get()) != 0) fail("cannot make the .npz: {}", zip_strerror(archive.get()));
   std::ignore = archive.release();  // closing freed it
@@ -146,7 +143,7 @@ std::map<std::string, Array> load_npz(const std::filesystem::path& path) {
 
 void save_npz(const std::filesystem::path& path, const std::map<std::string, Array>& arrays) {
   OutputFile file(path);
-  write_npz(file, arrays);
+  write_npz(file, {arrays.begin(), arrays.end()});
   file.commit();
 }
 

@@ -6,10 +6,11 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "core/byte_source.h"
 #include "core/dtype.h"
-#include "core/error.h"
-#include "core/os.h"
+#include "core/error_kinds.h"
 #include "core/shape.h"
+#include "core/storage.h"
 #include "graph/model.h"
 #include "io/json.h"
 
@@ -67,7 +68,10 @@ Array widened(const Entry& entry, Bytes bytes, Widen widen) {
   return {values, entry.shape};
 }
 
-Array read_array(const Entry& entry, Bytes bytes) {
+Array read_array(const Entry& entry, const ByteSource& file, std::uint64_t offset) {
+  const Memory memory = allocate_exact(entry.end - entry.begin);
+  const std::span bytes(static_cast<std::byte*>(memory.get()), entry.end - entry.begin);
+  file.read(offset, bytes);
   const auto to_i32 = [](std::int32_t value) { return value; };
   if (entry.type == "I16") return widened<std::int16_t>(entry, bytes, to_i32);
   if (entry.type == "U16") return widened<std::uint16_t>(entry, bytes, to_i32);
@@ -85,7 +89,7 @@ Array read_array(const Entry& entry, Bytes bytes) {
   if (known->dtype == DType::boolean && std::ranges::any_of(bytes, is_not_bool)) {
     fail("{} has a bool that is neither 0 nor 1", entry.name);
   }
-  return Array::from_bytes(bytes, entry.shape, known->dtype);
+  return Array::wrap(memory, entry.shape, known->dtype);
 }
 
 Entry parse_entry(const std::string& name, const Json& fields) {
@@ -104,8 +108,7 @@ Entry parse_entry(const std::string& name, const Json& fields) {
 }
 
 /// The entries must cover the data exactly. That also keeps a small file from claiming much memory.
-std::vector<Entry> parse_header(Bytes header, std::uint64_t data_bytes) {
-  const std::string_view text(reinterpret_cast<const char*>(header.data()), header.size());
+std::vector<Entry> parse_header(std::string_view text, std::uint64_t data_bytes) {
   check_json_depth(text);
   const Json root = Json::parse(text, nullptr, false);
   if (!root.is_object()) fail("its header is not a JSON object");
@@ -126,32 +129,31 @@ std::vector<Entry> parse_header(Bytes header, std::uint64_t data_bytes) {
   return entries;
 }
 
-Array deferred_array(const Entry& entry, Bytes bytes, std::shared_ptr<const MappedFile> file) {
+Array deferred_array(const Entry& entry, std::shared_ptr<const ByteSource> file,
+                     std::uint64_t offset) {
   require_size(entry, sizeof(float));
-  return deferred_constant(entry.shape, DType::f32, [bytes, file = std::move(file)](void* values) {
-    std::ranges::copy(bytes, static_cast<std::byte*>(values));
-    file->drop_pages(bytes);
-  });
+  auto read = [file = std::move(file), offset, size = entry.end - entry.begin](void* values) {
+    file->read(offset, {static_cast<std::byte*>(values), size});
+  };
+  return deferred_constant(entry.shape, DType::f32, std::move(read));
 }
 
-std::map<std::string, Array> read_arrays(const std::shared_ptr<const MappedFile>& file,
+std::map<std::string, Array> read_arrays(const std::shared_ptr<const ByteSource>& file,
                                          Reading reading) {
   std::uint64_t length = 0;
-  if (file->bytes().size() < sizeof length) fail("it is too short for a header");
-  std::memcpy(&length, file->bytes().data(), sizeof length);
-  const Bytes rest = file->bytes().subspan(sizeof length);
-  if (length > rest.size()) fail("its header claims {} bytes", length);
+  if (file->size() < sizeof length) fail("it is too short for a header");
+  file->read(0, std::as_writable_bytes(std::span(&length, 1)));
+  if (length > file->size() - sizeof length) fail("its header claims {} bytes", length);
   if (length > most_header_bytes) {
     fail("its header is past the limit of {} MB", most_header_bytes / 1'000'000);
   }
-  const Bytes data = rest.subspan(length);
+  const std::uint64_t data = sizeof length + length;
   std::map<std::string, Array> arrays;
-  for (const Entry& entry : parse_header(rest.first(length), data.size())) {
-    const Bytes bytes = data.subspan(entry.begin, entry.end - entry.begin);
+  for (const Entry& entry : parse_header(file->read(sizeof length, length), file->size() - data)) {
+    const std::uint64_t offset = data + entry.begin;
     const bool defers = reading == Reading::deferred && entry.type == "F32";
     arrays.emplace(entry.name,
-                   defers ? deferred_array(entry, bytes, file) : read_array(entry, bytes));
-    file->drop_pages(bytes);
+                   defers ? deferred_array(entry, file, offset) : read_array(entry, *file, offset));
   }
   return arrays;
 }
@@ -159,11 +161,14 @@ std::map<std::string, Array> read_arrays(const std::shared_ptr<const MappedFile>
 }  // namespace
 
 std::map<std::string, Array> load_safetensors(const std::filesystem::path& path, Reading reading) {
-  const auto file = std::make_shared<const MappedFile>(path);
+  const auto file = std::make_shared<ByteSource>(path);
+  if (reading == Reading::deferred && file->size() <= ByteSource::cheap_to_keep) file->keep();
   try {
     return read_arrays(file, reading);
   } catch (const Unsupported& error) {
     unsupported("cannot read {}: {}", path.string(), error.what());
+  } catch (const MachineError&) {
+    throw;
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {

@@ -15,7 +15,8 @@ namespace shoal {
 
 enum class Reading : std::uint8_t {
   at_once,
-  /// The f32 arrays are constants that read the file when they are needed.
+  /// The f32 arrays are constants that read the file when they are needed, and throw if it has
+  /// changed. A small file is copied instead.
   deferred,
 };
 

@@ -9,6 +9,8 @@
 
 #include "core/error.h"
 #include "io/files.h"
+#include "io/text.h"
+#include "onnx/download.h"
 
 namespace shoal::ocr {
 namespace {
@@ -39,9 +41,12 @@ std::vector<fs::path> files_under(const fs::path& folder) {
 /// Whether a word of the file's name starts with one of `starts`. PaddlePaddle calls every file
 /// "inference", and names its folder instead.
 bool named_for(const fs::path& file, Words starts) {
-  const bool generic = file.stem() == "inference" || file.stem() == "model";
+  const std::string stem = lower_case(file.stem());
+  const bool generic = stem == "inference" || stem == "model";
   std::string name =
-      " " + (generic ? fs::canonical(file.parent_path()).filename() : file.stem()).string();
+      " " +
+      (generic ? fs::weakly_canonical(fs::absolute(file).parent_path()).filename() : file.stem())
+          .string();
   for (char& c : name) {
     const auto byte = static_cast<unsigned char>(c);
     c = std::isalpha(byte) != 0 ? static_cast<char>(std::tolower(byte)) : ' ';
@@ -55,7 +60,7 @@ std::optional<fs::path> only_file(const std::vector<fs::path>& files, std::strin
                                   Words starts, std::string_view role) {
   std::optional<fs::path> found;
   for (const fs::path& file : files) {
-    if (file.extension() != extension || !named_for(file, starts)) continue;
+    if (extension_of(file) != extension || !named_for(file, starts)) continue;
     if (found) {
       fail("the model folder has more than one {}: {} and {}; give a folder with one of each", role,
            found->string(), file.string());
@@ -63,6 +68,18 @@ std::optional<fs::path> only_file(const std::vector<fs::path>& files, std::strin
     found = file;
   }
   return found;
+}
+
+fs::path detector_among(const std::vector<fs::path>& files, const fs::path& folder) {
+  if (const auto found = only_file(files, ".onnx", {"det"}, "detection network")) return *found;
+  if (std::ranges::any_of(files, [](auto& file) { return extension_of(file) == ".pdiparams"; })) {
+    unsupported(
+        "{} is in Paddle's own format; use the makers' _onnx repositories, or convert it with "
+        "paddle2onnx",
+        folder.string());
+  }
+  fail("{} has no detection network: an .onnx file with \"det\" in its name or its folder's",
+       folder.string());
 }
 
 /// A missing key gives a null node, on which `as` takes its fallback.
@@ -87,10 +104,10 @@ void read_if_present(const YAML::Node& node, const char* key, T& value) {
 template <class Model, class Configure>
 Model load(const fs::path& file, Precision precision, const Configure& configure) {
   Model result{.network = {.file = file, .model = onnx::Model::load(file, {}, precision)}};
-  const fs::path settings_file = fs::path(file).replace_extension(".yml");
+  const fs::path settings_file = in_any_case(fs::path(file).replace_extension(".yml"));
   try {
     const YAML::Node settings = fs::exists(settings_file)
-                                    ? YAML::Load(read_file(settings_file, most_file_bytes))
+                                    ? YAML::Load(read_text_file(settings_file, most_file_bytes))
                                     : YAML::Node();
     read_if_present(step(settings, "NormalizeImage"), "mean", result.network.mean);
     read_if_present(step(settings, "NormalizeImage"), "std", result.network.deviation);
@@ -166,7 +183,7 @@ void configure_recognizer(RecognizerModel& recognizer, const YAML::Node& setting
   if (const auto stored = metadata.find("character"); stored != metadata.end()) {
     recognizer.dictionary = dictionary_lines(stored->second);
   } else if (const auto file = only_file(files, ".txt", {"dict", "keys"}, "dictionary")) {
-    recognizer.dictionary = dictionary_lines(read_file(*file, most_file_bytes));
+    recognizer.dictionary = dictionary_lines(read_text_file(*file, most_file_bytes));
   } else {
     fail("{} has no dictionary: put its inference.yml, or its list as dict.txt, beside it",
          network.file.string());
@@ -193,26 +210,23 @@ Array ImageNetwork::run(const Array& pixels, int rank) const {
   return astype(output, DType::f32);
 }
 
+void check_download(const hub::Offers& files) {
+  std::vector<fs::path> paths;
+  for (const hub::Offer& file : files) paths.push_back(file.path);
+  detector_among(paths, "the repository");
+  onnx::check_download(files);
+}
+
 ModelFolder load_model_folder(const fs::path& folder, Precision precision) {
   if (!fs::is_directory(folder)) {
     fail("{} is not a folder; OCR needs one with a detection and a recognition network",
          folder.string());
   }
   const std::vector<fs::path> files = files_under(folder);
-  const auto detector = only_file(files, ".onnx", {"det"}, "detection network");
+  const fs::path detector = detector_among(files, folder);
   const auto classifier = only_file(files, ".onnx", {"cls", "textline"}, "angle classifier");
   const auto recognizer = only_file(files, ".onnx", {"rec"}, "recognition network");
-  if (!detector) {
-    if (std::ranges::any_of(files, [](auto& file) { return file.extension() == ".pdiparams"; })) {
-      unsupported(
-          "{} is in Paddle's own format; use the makers' _onnx repositories, or convert it with "
-          "paddle2onnx",
-          folder.string());
-    }
-    fail("{} has no detection network: an .onnx file with \"det\" in its name or its folder's",
-         folder.string());
-  }
-  ModelFolder models{load<DetectorModel>(*detector, precision, configure_detector), {}, {}};
+  ModelFolder models{load<DetectorModel>(detector, precision, configure_detector), {}, {}};
   if (classifier)
     models.classifier = load<ClassifierModel>(*classifier, precision, configure_classifier);
   if (recognizer) {

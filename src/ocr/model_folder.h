@@ -7,6 +7,8 @@
 
 #include <array>
 
+#include "io/hub.h"
+
 namespace shoal::ocr {
 
 /// A network that takes (pixel / 255 - mean) / deviation, in its own order of channels.
@@ -47,5 +49,8 @@ struct ModelFolder {
 };
 
 ModelFolder load_model_folder(const std::filesystem::path& folder, Precision precision);
+
+/// A `hub::Check` for such a folder.
+void check_download(const hub::Offers& files);
 
 }  // namespace shoal::ocr

@@ -44,7 +44,6 @@ struct Model::Loaded {
     for (const ValueInfoProto& output : proto.graph.outputs) outputs.push_back(output_port(output));
     metadata = std::move(proto.metadata);
     program = Importer(proto.opset, weights).import(proto.graph);
-    weights.release_pages();
   }
 
   [[nodiscard]] std::vector<Array> trace(const std::vector<Array>& arrays) const {

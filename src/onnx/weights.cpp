@@ -8,30 +8,12 @@
 
 #include "core/context.h"
 #include "core/error.h"
-#include "core/os.h"
 #include "core/shape.h"
 #include "graph/model.h"
 #include "onnx/element_type.h"
+#include "onnx/outline.h"
 
 namespace shoal::onnx {
-
-/// A mapped file, or a copy of one.
-class StoredBytes {
- public:
-  explicit StoredBytes(const std::filesystem::path& path) : file_(std::in_place, path) {}
-  explicit StoredBytes(std::span<const std::byte> bytes) : copy_(bytes.begin(), bytes.end()) {}
-
-  [[nodiscard]] std::span<const std::byte> bytes() const { return file_ ? file_->bytes() : copy_; }
-  void drop_pages() const { drop_pages(bytes()); }
-  void drop_pages(std::span<const std::byte> part) const {
-    if (file_) file_->drop_pages(part);
-  }
-
- private:
-  std::optional<MappedFile> file_;
-  std::vector<std::byte> copy_;
-};
-
 namespace {
 
 namespace fs = std::filesystem;
@@ -39,17 +21,24 @@ namespace fs = std::filesystem;
 static_assert(std::endian::native == std::endian::little, "ONNX's byte order is assumed");
 
 constexpr std::size_t largest_eager_bytes = 1024;
-/// Pages are dropped after each piece, so that a weight is never resident twice.
-constexpr std::size_t piece_bytes = std::size_t{1} << 20;
+/// What needs converting is read in pieces, so that a weight is never resident twice.
+constexpr std::uint64_t piece_bytes = std::uint64_t{1} << 18;
+/// A model may have a file for each tensor, and a process often has only 1,024 descriptors.
+constexpr std::size_t most_open_files = 32;
 
-std::string_view text_of(const StoredBytes& file) {
-  return {reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size()};
+std::string_view text_of(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
+
+struct ByteRange {
+  std::uint64_t offset;
+  std::uint64_t size;
+};
 
 /// A tensor's elements as a file holds them.
 struct Stored {
-  std::shared_ptr<const StoredBytes> file;
-  std::vector<std::string_view> runs;
+  std::shared_ptr<const ByteSource> file;
+  std::vector<ByteRange> runs;
   bool varints;
   const ElementType* type;
   std::int64_t elements;
@@ -61,27 +50,30 @@ struct Stored {
   [[nodiscard]] std::int64_t units() const {
     const std::size_t width = unit_bits() / 8;
     std::int64_t total = 0;
-    for (const std::string_view run : runs) {
+    for (const ByteRange run : runs) {
       if (varints) {
-        total += count_varints(run);
-      } else if (run.size() % width == 0) {
-        total += static_cast<std::int64_t>(run.size() / width);
+        total += count_varints(file->read(run.offset, run.size));
+      } else if (run.size % width == 0) {
+        total += static_cast<std::int64_t>(run.size / width);
       } else {
-        fail("its {} bytes are not a whole number of elements", run.size());
+        fail("its {} bytes are not a whole number of elements", run.size);
       }
     }
     return total;
   }
 
-  void copy_to(void* destination, bool drop_pages) const {
+  void copy_to(void* destination) const {
     auto* out = static_cast<std::byte*>(destination);
     const std::byte* const last = out + elements * size_of(type->dtype);
-    for (std::string_view run : runs) {
-      while (!run.empty()) {
-        const std::string_view piece = varints ? run : run.substr(0, piece_bytes);
-        out = copy_piece(piece, out, last);
-        if (drop_pages) file->drop_pages(std::as_bytes(std::span(piece)));
-        run.remove_prefix(piece.size());
+    for (const auto [offset, size] : runs) {
+      if (!varints && type->encoding == Encoding::native && type->dtype != DType::boolean) {
+        file->read(offset, {out, size});
+        out += size;
+        continue;
+      }
+      const std::uint64_t step = varints ? size : piece_bytes;
+      for (std::uint64_t done = 0; done < size; done += step) {
+        out = convert(file->read(offset + done, std::min(step, size - done)), out, last);
       }
     }
   }
@@ -96,11 +88,7 @@ struct Stored {
     fail("its data is damaged");
   }
 
-  std::byte* copy_piece(std::string_view piece, std::byte* out, const std::byte* last) const {
-    if (!varints && type->encoding == Encoding::native && type->dtype != DType::boolean) {
-      std::memcpy(out, piece.data(), piece.size());
-      return out + piece.size();
-    }
+  std::byte* convert(std::string_view piece, std::byte* out, const std::byte* last) const {
     const std::size_t width = size_of(type->dtype);
     const bool is_u64 = type == &element_type(u64_code);
     const char* end = piece.data() + piece.size();
@@ -134,15 +122,23 @@ std::optional<std::uint64_t> external_number(const TensorProto& tensor, std::str
   return value;
 }
 
-std::string_view external_run(const TensorProto& tensor, std::string_view file,
-                              std::uint64_t needed) {
+ByteRange external_run(const TensorProto& tensor, std::uint64_t file_bytes, std::uint64_t needed) {
   const std::uint64_t offset = external_number(tensor, "offset").value_or(0);
   const std::uint64_t length = external_number(tensor, "length").value_or(needed);
-  if (offset > file.size() || length > file.size() - offset) {
+  if (offset > file_bytes || length > file_bytes - offset) {
     fail("external data '{}' is cut off: it has {} bytes, and {} are needed from offset {}",
-         tensor.external_data.at("location"), file.size(), length, offset);
+         tensor.external_data.at("location"), file_bytes, length, offset);
   }
-  return file.substr(offset, length);
+  return {offset, length};
+}
+
+/// Where the file has the data that its outline leaves out of this tensor.
+std::optional<ByteRange> outlined_run(const TensorProto& tensor, std::uint64_t file_bytes) {
+  const auto offset = external_number(tensor, outline_offset_key);
+  const auto length = external_number(tensor, outline_length_key);
+  if (!offset || !length) return std::nullopt;
+  if (*offset > file_bytes || *length > file_bytes - *offset) fail("its data is damaged");
+  return ByteRange{*offset, *length};
 }
 
 bool is_inside(const fs::path& file, const fs::path& folder) {
@@ -152,20 +148,27 @@ bool is_inside(const fs::path& file, const fs::path& folder) {
 
 }  // namespace
 
-Weights::Weights(const fs::path& model)
-    : path_(fs::absolute(model)), model_(std::make_shared<const StoredBytes>(model)) {}
-
-Weights::Weights(std::span<const std::byte> model)
-    : model_(std::make_shared<const StoredBytes>(model)) {}
-
-std::string_view Weights::model_bytes() const { return text_of(*model_); }
-
-void Weights::release_pages() const {
-  model_->drop_pages();
-  for (const auto& [path, file] : external_) file->drop_pages();
+Weights::Weights(const fs::path& model) : path_(fs::absolute(model)) {
+  const auto file = std::make_shared<ByteSource>(model);
+  if (file->size() > room_to_keep_) {
+    file_ = file;
+    parse_from(read_outline(*file));
+    return;
+  }
+  room_to_keep_ -= file->size();
+  model_bytes_ = text_of(file->keep());
+  parsed_ = file;
 }
 
-std::shared_ptr<const StoredBytes> Weights::external_file(std::string_view location) {
+Weights::Weights(std::span<const std::byte> model) { parse_from(std::string(text_of(model))); }
+
+void Weights::parse_from(std::string bytes) {
+  const auto owner = std::make_shared<const std::string>(std::move(bytes));
+  model_bytes_ = *owner;
+  parsed_ = std::make_shared<const ByteSource>(std::as_bytes(std::span(*owner)), owner);
+}
+
+std::shared_ptr<const ByteSource> Weights::external_file(std::string_view location) {
   if (path_.empty()) fail("external data '{}' needs a model that is loaded from a file", location);
   const fs::path relative(location);
   const fs::path folder = fs::canonical(path_.parent_path());
@@ -179,8 +182,14 @@ std::shared_ptr<const StoredBytes> Weights::external_file(std::string_view locat
   if (!is_inside(real, folder) && real.parent_path() != fs::canonical(path_).parent_path()) {
     fail("external data '{}' is a link to a file outside the model's folder", location);
   }
-  if (!external_.contains(real)) external_.emplace(real, std::make_shared<const StoredBytes>(real));
-  return external_.at(real);
+  if (external_.contains(real)) return external_.at(real);
+  const auto file = std::make_shared<ByteSource>(real);
+  if (file->size() <= room_to_keep_) {
+    room_to_keep_ -= file->keep().size();
+  } else if (external_.size() >= most_open_files) {
+    file->close();
+  }
+  return external_[real] = file;
 }
 
 Value Weights::load(const TensorProto& tensor) {
@@ -192,13 +201,20 @@ Value Weights::load(const TensorProto& tensor) {
 Value Weights::load_dense(const TensorProto& tensor) {
   const ElementType& type = element_type(tensor.data_type);
   const std::int64_t count = element_count(tensor.dims);
-  Stored stored{model_, tensor.runs, tensor.varints, &type, count};
+  Stored stored{parsed_, {}, tensor.varints, &type, count};
   const std::int64_t units = ceil_div(count, stored.per_unit());
   if (tensor.external) {
     if (!tensor.external_data.contains("location")) fail("its external data has no location");
     stored.file = external_file(tensor.external_data.at("location"));
-    stored.runs = {external_run(tensor, text_of(*stored.file), units * stored.unit_bits() / 8)};
+    stored.runs = {external_run(tensor, stored.file->size(), units * stored.unit_bits() / 8)};
     stored.varints = false;
+  } else if (const auto run = file_ ? outlined_run(tensor, file_->size()) : std::nullopt) {
+    stored.file = file_;
+    stored.runs = {*run};
+  } else {
+    for (const std::string_view part : tensor.runs) {
+      stored.runs.push_back({std::uint64_t(part.data() - model_bytes_.data()), part.size()});
+    }
   }
   if (const std::int64_t actual = stored.units(); actual != units) {
     fail("its shape {} needs {} elements, but it has {}", to_string(tensor.dims), count,
@@ -209,10 +225,10 @@ Value Weights::load_dense(const TensorProto& tensor) {
   const std::size_t bytes = count * size_of(type.dtype);
   if (bytes <= largest_eager_bytes || tensor.data_type == u64_code) {
     std::vector<std::byte> values(bytes);
-    stored.copy_to(values.data(), false);
+    stored.copy_to(values.data());
     return {constant(Array::from_bytes(values, tensor.dims, type.dtype)), type};
   }
-  auto read = [stored = std::move(stored)](void* out) { stored.copy_to(out, true); };
+  auto read = [stored = std::move(stored)](void* out) { stored.copy_to(out); };
   return {deferred_constant(tensor.dims, type.dtype, std::move(read)), type};
 }
 

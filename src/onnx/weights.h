@@ -8,36 +8,39 @@
 #include <span>
 #include <string_view>
 
+#include "core/byte_source.h"
 #include "onnx/proto.h"
 #include "onnx/value.h"
 
 namespace shoal::onnx {
 
-class StoredBytes;
-
-/// A model's file and its external data, mapped. An array keeps its own file mapped.
+/// A model's file and its external data. The first few megabytes' worth of files are copied, so
+/// that nothing that happens to them matters. Larger ones stay open, for as long as an array needs
+/// them.
 class Weights {
  public:
   explicit Weights(const std::filesystem::path& model);
   /// Copies the bytes.
   explicit Weights(std::span<const std::byte> model);
 
-  [[nodiscard]] std::string_view model_bytes() const;
+  /// For the parser. Of a large file, this is the outline.
+  [[nodiscard]] std::string_view model_bytes() const { return model_bytes_; }
 
   /// A constant. Its size is checked now, and a large one is read when it is needed.
   Value load(const TensorProto& tensor);
 
-  /// Gives back the memory of what loading has read.
-  void release_pages() const;
-
  private:
   Value load_dense(const TensorProto& tensor);
   Value load_sparse(const TensorProto& tensor);
-  std::shared_ptr<const StoredBytes> external_file(std::string_view location);
+  void parse_from(std::string bytes);
+  std::shared_ptr<const ByteSource> external_file(std::string_view location);
 
   std::filesystem::path path_;  ///< empty for a model in memory
-  std::shared_ptr<const StoredBytes> model_;
-  std::map<std::filesystem::path, std::shared_ptr<const StoredBytes>> external_;
+  std::string_view model_bytes_;
+  std::shared_ptr<const ByteSource> parsed_;  ///< owns `model_bytes_`
+  std::shared_ptr<const ByteSource> file_;    ///< what an outline refers to
+  std::map<std::filesystem::path, std::shared_ptr<const ByteSource>> external_;
+  std::uint64_t room_to_keep_ = ByteSource::cheap_to_keep;
 };
 
 }  // namespace shoal::onnx

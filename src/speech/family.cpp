@@ -2,8 +2,10 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error_kinds.h"
-#include "io/hub.h"
+#include "io/files.h"
+#include "io/hub_catalog.h"
 #include "io/json.h"
+#include "onnx/download.h"
 #include "speech/families.h"
 
 namespace shoal::speech {
@@ -22,29 +24,34 @@ std::unique_ptr<Family> with_json(const fs::path& file, const Open& open) try {
 }
 
 fs::path network_in(const fs::path& folder) {
-  if (fs::exists(folder / "onnx/model.onnx")) return folder / "onnx/model.onnx";
+  if (fs::path usual = in_any_case(folder / "onnx/model.onnx"); fs::exists(usual)) return usual;
   return hub::model_file(folder, nullptr);
+}
+
+[[noreturn]] void refuse_incomplete(const fs::path& network) {
+  fail(
+      "{} is not a whole speech model: Piper needs {}.json beside it, Kokoro tokenizer.json, and "
+      "Kitten config.json and voices.npz",
+      network.string(), network.filename().string());
 }
 
 std::unique_ptr<Family> recognize(const fs::path& network, const fs::path& voice_folder) {
   const fs::path folder = fs::absolute(network).parent_path();
+  const fs::path piper_config = in_any_case(network.string() + ".json");
   for (const fs::path& root : {folder, folder.parent_path()}) {
-    if (fs::exists(network.string() + ".json") || !fs::exists(root / "tokenizer.json")) continue;
+    if (fs::exists(piper_config) || !fs::exists(root / "tokenizer.json")) continue;
     return with_json(root / "tokenizer.json", [&](const Json& tokenizer) {
       return open_kokoro(tokenizer, voice_folder.empty() ? root / "voices" : voice_folder);
     });
   }
   if (!voice_folder.empty()) fail("only Kokoro takes a folder of voices");
-  if (const fs::path config = network.string() + ".json"; fs::exists(config)) {
-    return with_json(config, std::bind_front(open_piper, network));
+  if (fs::exists(piper_config)) {
+    return with_json(piper_config, std::bind_front(open_piper, network));
   }
   if (const fs::path config = folder / "config.json"; fs::exists(config)) {
     return with_json(config, std::bind_front(open_kitten, folder));
   }
-  fail(
-      "{} is not a whole speech model: Piper needs {}.json beside it, Kokoro tokenizer.json, and "
-      "Kitten config.json and voices.npz",
-      network.string(), network.filename().string());
+  refuse_incomplete(network);
 }
 
 }  // namespace
@@ -55,6 +62,22 @@ std::unique_ptr<const Family> open_family(const fs::path& path, const fs::path& 
   std::unique_ptr<Family> family = recognize(network, voice_folder);
   family->network = network;
   return family;
+}
+
+void check_download(const hub::Offers& files) {
+  const auto network = std::ranges::find_if(files, hub::is_onnx, &hub::Offer::name);
+  const auto find = [&](std::string_view ending) {
+    return std::ranges::find_if(
+        files, [&](const hub::Offer& file) { return lower_case(file.name).ends_with(ending); });
+  };
+  // Kokoro's tokeniser is a list of phonemes, and a text model's is hundreds of times as long.
+  constexpr std::uint64_t most_phoneme_bytes = 1 << 16;
+  const auto tokenizer = find("/tokenizer.json");
+  if (find(".onnx.json") == files.end() && find(".npz") == files.end() &&
+      (tokenizer == files.end() || tokenizer->size > most_phoneme_bytes)) {
+    refuse_incomplete(network->name);
+  }
+  onnx::check_download(files);
 }
 
 bool Family::append(Tokens& tokens, char32_t symbol) const {

@@ -13,6 +13,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/hub.h"
+
 namespace shoal::speech {
 
 struct Tokens {
@@ -64,5 +66,8 @@ class Family {
 /// Tells the family by the files; see `Model::load`. The network is not read.
 std::unique_ptr<const Family> open_family(const std::filesystem::path& path,
                                           const std::filesystem::path& voice_folder);
+
+/// A `hub::Check` for a speech model.
+void check_download(const hub::Offers& files);
 
 }  // namespace shoal::speech

@@ -81,7 +81,7 @@ class Kokoro : public Family {
     std::error_code absent;
     for (const fs::path& file : fs::directory_iterator(voice_folder_, absent)) {
       const std::string name = file.stem();
-      if (file.extension() == ".bin" && !name.starts_with('.')) {
+      if (extension_of(file) == ".bin" && !name.starts_with('.')) {
         voices.push_back({name, "", language_of(name)});
       }
     }
@@ -123,7 +123,7 @@ class Kokoro : public Family {
 
   [[nodiscard]] Speaker speaker(const std::vector<Share>& mix) const override {
     StyleTable styles = mix_styles(mix, [&](std::size_t voice) {
-      return read_voice(voice_folder_ / (voices[voice].name + ".bin"));
+      return read_voice(in_any_case(voice_folder_ / (voices[voice].name + ".bin")));
     });
     return [styles = std::move(styles)](const Tokens& tokens, std::size_t, float speed) {
       return style_inputs(tokens, styles, tokens.ids.size() - 2, speed);

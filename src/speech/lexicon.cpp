@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/context.h"
-#include "io/files.h"
+#include "io/text.h"
 #include "speech/espeak.h"
 #include "speech/markup.h"
 #include "speech/scanner.h"
@@ -36,7 +36,7 @@ void add_line(Lexicon& lexicon, std::string_view line, std::size_t number) {
 }  // namespace
 
 Lexicon load_lexicon(const std::filesystem::path& path) {
-  const std::string text = read_file(path, max_file_bytes);
+  const std::string text = read_text_file(path, max_file_bytes);
   return in_context(path.string(), [&] {
     Lexicon lexicon;
     std::string line;

@@ -4,18 +4,17 @@
 #include <cmath>
 
 #include "core/context.h"
+#include "onnx/outline.h"
 #include "onnx/proto.h"
-#include "onnx/weights.h"
 
 namespace shoal::speech {
 
 /// Where a graph has the tokens' lengths. The names of inner values depend on the exporter.
 struct Network::Durations {
   explicit Durations(const Family& family) {
-    const onnx::Weights file(family.network);
-    const onnx::GraphProto graph = in_context(family.network.string(), [&] {
-                                     return onnx::parse_model(file.model_bytes());
-                                   }).graph;
+    const std::string outline = onnx::read_outline(ByteSource(family.network));
+    const onnx::GraphProto graph =
+        in_context(family.network.string(), [&] { return onnx::parse_model(outline); }).graph;
     if (std::ranges::count(graph.outputs, "duration", &onnx::ValueInfoProto::name) > 0) {
       name = "duration";
       return;

@@ -7,6 +7,8 @@
 #include <future>
 #include <random>
 
+#include "core/mapped_file.h"
+
 namespace shoal {
 namespace {
 
@@ -93,8 +95,7 @@ TEST_F(Files, RefusesWhatCannotBeRead) {
 TEST_F(Files, MappingSurvivesDroppedPages) {
   write_file(file, std::string(20000, 'a') + "z");
   const MappedFile mapped(file);
-  mapped.drop_pages(mapped.bytes().subspan(5001, 9000));
-  mapped.drop_pages();
+  mapped.finish_reading();
   ASSERT_EQ(mapped.bytes().size(), 20001);
   EXPECT_EQ(mapped.bytes().back(), std::byte{'z'});
 
