@@ -83,7 +83,6 @@ void time_on_device(const Array& field, const codec::Options& options,
   {
     const codec::Directory directory = codec::read_directory(stream);
     const codec::Window window{{}, directory.bricks.array};
-    const auto lock = evaluation_lock();
     const codec::GpuDecoder decoder(*codec::current_gpu(), directory,
                                     codec::wanted_bricks(stream, directory, window), window);
     figures["decode_on_device_ms"] = times_of(rounds, [&] {

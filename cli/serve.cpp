@@ -25,7 +25,7 @@ std::string id_of(const std::string& model) {
 }
 
 bool gpu_is_lost() try {
-  current_device();
+  current_device().synchronize();
   return false;
 } catch (const GpuLost&) {
   return true;

@@ -6,12 +6,8 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set_target_properties(shoal PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 install(TARGETS shoal COMPONENT runtime)
 
-set_target_properties(shoal_library PROPERTIES INSTALL_RPATH $ORIGIN/shoal)
 install(TARGETS shoal_library EXPORT shoal
   LIBRARY COMPONENT runtime NAMELINK_COMPONENT development)
-# In a folder of its own, since wgpu-native's file name says nothing of its version.
-install(IMPORTED_RUNTIME_ARTIFACTS wgpu_native
-  LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/shoal COMPONENT runtime)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/shoal)
 install(DIRECTORY include/shoal TYPE INCLUDE COMPONENT development)

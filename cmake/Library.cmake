@@ -6,6 +6,7 @@ add_library(shoal_library SHARED ${objects})
 add_library(shoal::shoal ALIAS shoal_library)
 
 target_link_libraries(shoal_library PRIVATE ${layers})
+target_link_options(shoal_library PRIVATE LINKER:--gc-sections,--exclude-libs,libshoal_driver.a)
 target_include_directories(shoal_library INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(shoal_library INTERFACE cxx_std_20)

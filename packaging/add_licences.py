@@ -1,8 +1,9 @@
-"""Adds to an unpacked wheel the licences of the Debian packages whose code it carries.
+"""Adds to an unpacked wheel the licences of the Debian packages and Rust crates whose code it carries.
 
 Usage: add_licences.py FOLDER
 """
 
+import json
 import re
 import shutil
 import subprocess
@@ -19,10 +20,23 @@ def package_of(library: Path) -> str:
     return subprocess.check_output(["dpkg-query", "-S", f"*/{original}"], text=True).split(":")[0]
 
 
+def add_crates(folder: Path) -> None:
+    (manifest,) = Path(__file__).parent.parent.glob("src/**/Cargo.toml")
+    query = ["cargo", "metadata", "--locked", "--format-version=1", "--filter-platform=host-tuple"]
+    packages = json.loads(subprocess.check_output(query, cwd=manifest.parent))["packages"]
+    for crate in filter(lambda crate: crate["source"], packages):
+        own = folder / f"{crate['name']}-{crate['version']}"
+        own.mkdir(parents=True)
+        (own / "SPDX").write_text(f"{crate['license']}\n")
+        for file in Path(crate["manifest_path"]).parent.glob("LICEN[CS]E*"):
+            shutil.copy(file, own)
+
+
 def main(wheel: Path) -> None:
     (folder,) = wheel.glob("*.dist-info/licenses")
     libraries = [file for file in sorted(wheel.glob("*.libs/*")) if "libjbig" not in file.name]
     packages = {file.name: package_of(file) for file in libraries}
+    add_crates(folder / "crates")
     (folder / "common-licenses").mkdir()
     for package in {*packages.values(), *HEADER_ONLY}:
         (folder / package).mkdir()

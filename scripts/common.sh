@@ -7,6 +7,8 @@ preset=${SHOAL_PRESET:-release}
 build_folder=$root/build
 [ "$preset" = release ] || build_folder+=-$preset
 cache=${XDG_CACHE_HOME:-${HOME:-$build_folder}/.cache}/shoal-dev
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/cargo} # one build of the crates for every preset
+PATH+=:${HOME:-}/.cargo/bin
 export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root} # so that other checkouts share the compiler's cache,
 export CCACHE_NOHASHDIR=1                      # even for builds with debug information
 
@@ -28,12 +30,15 @@ install_packages() (
   echo "Installing ${missing[*]}"
   # One broken third-party source fails the update, yet need not stop the installation.
   "${apt[@]}" update || true
-  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" || {
+  "${apt[@]}" install -y --no-remove --no-install-recommends "${missing[@]}" || {
     echo "Cannot install the packages. As root, run: apt-get install ${missing[*]}"
     echo "On a system without apt, see docs/development.md."
     exit 1
   }
 ) >&2 </dev/null
+
+# Where this fails, CMake says so, and builds for the CPU alone.
+install_rust() { command -v cargo >/dev/null || install_packages rust || true; }
 
 # build TARGET...
 build() (
@@ -42,7 +47,7 @@ build() (
   mkdir -p "$build_folder"
   exec 9>"$build_folder/.lock"
   flock 9
-  [ -f "$build_folder/build.ninja" ] || cmake --preset "$preset"
+  [ -f "$build_folder/build.ninja" ] || { install_rust && cmake --preset "$preset"; }
   cmake --build "$build_folder" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" |
     sed -u '/Re-checking globbed directories/d; /no work to do/d'
 ) >&2 </dev/null

@@ -54,8 +54,8 @@ def test_each_installed_header_compiles_on_its_own(prefix):
 def test_the_installed_command_uses_only_the_installed_libraries(prefix):
     assert run(prefix / "bin" / "shoal", "--version").startswith("shoal ")
     for file in [prefix / "bin" / "shoal", *prefix.glob("lib*/hdf5/plugin/*.so")]:
-        ours = [line for line in run("ldd", file).splitlines() if "shoal" in line or "wgpu" in line]
-        assert len(ours) == 2
+        ours = [line for line in run("ldd", file).splitlines() if "shoal" in line]
+        assert len(ours) == 1
         assert all(f"=> {prefix}/" in line for line in ours)
 
 

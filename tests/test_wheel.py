@@ -58,7 +58,7 @@ def test_a_wheel_carries_what_it_needs(install_and_use, tmp_path):
         packages = dict(line.split()[:2] for line in archive.read(index).decode().splitlines())
     carried = {name.split("/")[1] for name in names if ".libs/" in name and name != jbig}
     assert packages.keys() == carried
-    for licence in ("wgpu/", "nanobind/", "common-licenses/LGPL", *packages.values()):
+    for licence in ("crates/wgpu-", "nanobind/", "common-licenses/LGPL", *packages.values()):
         assert any(f"licenses/{licence}" in name for name in names), licence
     assert not any("espeak" in name for name in names)
 
@@ -67,5 +67,5 @@ def test_pip_installs_from_git(install_and_use, tmp_path):
     # pip clones into a temporary folder, whose name must not reach the compiler's cache.
     cache = {"CMAKE_CXX_COMPILER_LAUNCHER": "ccache", "CCACHE_BASEDIR": tempfile.gettempdir()}
     libraries = install_and_use(f"git+{ROOT.as_uri()}", CXX=os.environ.get("CXX", "c++"), **cache)
-    ours = [file for file in libraries if re.match("libshoal|libwgpu", file.name)]
-    assert [file.is_relative_to(tmp_path) for file in ours] == [True, True]
+    ours = [file for file in libraries if file.name.startswith("libshoal")]
+    assert [file.is_relative_to(tmp_path) for file in ours] == [True]

@@ -91,9 +91,53 @@ void define_in_python(Class& type, const std::string& signature) {
   type.def(name.c_str(), call, nb::sig(("def " + signature).c_str()));
 }
 
+/// Nothing, unless `key` is one or more of Python's integers, each in range.
+std::optional<Shape> plain_positions(const Array& x, nb::handle key) {
+  Shape positions;
+  for (const nb::handle item :
+       PyTuple_CheckExact(key.ptr()) ? nb::borrow<nb::tuple>(key) : nb::make_tuple(key)) {
+    std::int64_t position = 0;
+    if (std::ssize(positions) == x.ndim() || !PyLong_CheckExact(item.ptr()) ||
+        !nb::try_cast(item, position))
+      return {};
+    const std::int64_t length = x.shape()[positions.size()];
+    if (position < -length || position >= length) return {};
+    positions.push_back(position < 0 ? position + length : position);
+  }
+  return positions;
+}
+
+/// Integers alone are the commonest key in a loop. _indexing.py takes the rest.
+nb::object get_item(nb::handle self, nb::handle key) {
+  Array x = nb::cast<Array>(self);
+  const std::optional<Shape> positions = plain_positions(x, key);
+  if (!positions) return nb::module_::import_("shoal._indexing").attr("index")(self, key);
+  {
+    const Working work;
+    const Shape rest(x.shape().begin() + std::ssize(*positions), x.shape().end());
+    for (int axis = 0; const std::int64_t position : *positions)
+      x = slice(x, axis++, position, position + 1);
+    x = reshape(x, rest);
+  }
+  return nb::cast(std::move(x));
+}
+
+/// Returns false, having done nothing, unless all of `items` are arrays.
+bool eval_if_arrays(const nb::tuple& items) {
+  std::vector<Array> arrays;
+  for (const nb::handle item : items) {
+    if (!nb::isinstance(item, nb::type<Array>())) return false;
+    arrays.push_back(*nb::inst_ptr<Array>(item));
+  }
+  const Working work;
+  eval(arrays);
+  return true;
+}
+
 void define_methods(Class& type) {
+  type.def("__getitem__", get_item, nb::arg().none(),
+           nb::sig("def __getitem__(self, key: object, /) -> Array"));
   for (const char* signature : {
-           "__getitem__(self, key: object, /) -> Array",
            "__len__(self) -> int",
            "__iter__(self) -> collections.abc.Iterator[Array]",
            "__contains__(self, value: object, /) -> bool",
@@ -136,7 +180,8 @@ void define_methods(Class& type) {
 void bind_array(nb::module_& module) {
   Class type(module, "Array",
              "An immutable array. It is computed when its values are read, on the device that is "
-             "current then. `asarray` makes one.");
+             "current then. `asarray` makes one.",
+             nb::type_slots(buffer_slots()));
   type.def_prop_ro("shape", [](const Array& x) { return x.shape(); })
       .def_prop_ro("dtype", &Array::dtype)
       .def_prop_ro("ndim", &Array::ndim)
@@ -153,7 +198,7 @@ void bind_array(nb::module_& module) {
     return weakened(single, weakened(exact));
   });
   module.def("bytes_of", bytes_of);
-  module.def("eval", eval, working);
+  module.def("eval_if_arrays", eval_if_arrays);
   module.def("slice", slice, "x"_a, "axis"_a, "start"_a.none(), "stop"_a.none(), "step"_a, working);
 }
 

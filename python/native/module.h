@@ -13,6 +13,8 @@ namespace nb = nanobind;
 
 void bind_errors();
 void bind_devices(nb::module_& module);
+const PyType_Slot* buffer_slots();
+
 void bind_array(nb::module_& module);
 void bind_ops(nb::module_& module);
 void bind_indexing(nb::module_& module);

@@ -2,8 +2,9 @@
 
 // How a call leaves Python for the engine.
 //
-// `compile` calls Python while it holds the engine's lock. So no thread may wait for that lock with
-// the GIL in hand, and every call that might is made inside a `Working`.
+// Freeing an array that shares NumPy's memory takes the GIL, and may happen under the planning
+// lock. So no thread may wait for that lock with the GIL in hand, and every call that might is made
+// inside a `Working`.
 
 #include <nanobind/nanobind.h>
 #include <shoal/device.h>

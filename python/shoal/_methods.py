@@ -11,7 +11,6 @@ from shoal._core import Array, ops
 from shoal._exchange import asarray, number_in, peek, view
 from shoal._indexing import index
 
-__getitem__ = index
 astype, squeeze, conj = ops.astype, ops.squeeze, ops.conj
 
 

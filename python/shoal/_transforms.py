@@ -19,9 +19,10 @@ _KEPT = 64
 
 def eval(*trees: Any) -> None:
     """Starts computing the arrays on the current device, where they then stay."""
-    arrays: list[Array] = []
-    flatten(trees, arrays, lambda leaf: isinstance(leaf, Array))
-    _core.eval(arrays)
+    if not _core.eval_if_arrays(trees):
+        arrays: list[Array] = []
+        flatten(trees, arrays, lambda leaf: isinstance(leaf, Array))
+        _core.eval_if_arrays(tuple(arrays))
 
 
 def value_and_grad(

@@ -8,7 +8,7 @@ namespace shoal::codec {
 /// The current GPU, unless this is work for the CPU.
 Gpu* gpu_for_decoding(DType dtype, const Window& window);
 
-/// Uploads the bricks of a window, and plans their decoding. Use it under the evaluation lock.
+/// Uploads the bricks of a window, and plans their decoding. Use it under the planning lock.
 class GpuDecoder {
  public:
   GpuDecoder(Gpu& gpu, const Directory& directory, std::span<const Wanted> wanted,

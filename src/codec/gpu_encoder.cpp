@@ -263,7 +263,7 @@ void encode_on_gpu(Gpu& gpu, Source& source, const Scheme& scheme, std::int64_t 
   }
 
   if (!bricks.empty()) {
-    const auto lock = evaluation_lock();
+    const AtWork at_work;
     const Memory input = input_for(gpu, source, indices, bricks);
     const BatchEncoder encoder(gpu, *scheme.model[role], source.bricks.brick, bricks, input);
     parallel_for(std::ssize(bricks), [&](std::int64_t at) {

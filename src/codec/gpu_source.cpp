@@ -24,7 +24,7 @@ class GpuSource final : public Source {
   [[nodiscard]] const DeviceArray* on_gpu() const override { return &cells_; }
 
   std::vector<Survey> survey(std::span<const std::int64_t> indices, const Valid& valid) override {
-    const auto lock = evaluation_lock();
+    const AtWork at_work;
     GpuBatch batch = batch_of(indices);
     const std::int64_t segments = ceil_div(batch.arena_cells(), segment_cells);
     const Memory found = gpu_.allocate(indices.size() * segments * sizeof(Quad));
@@ -48,7 +48,7 @@ class GpuSource final : public Source {
   }
 
   std::vector<Cells> read(std::span<const std::int64_t> indices) override {
-    const auto lock = evaluation_lock();
+    const AtWork at_work;
     const std::size_t brick_bytes = cells_of(bricks.brick) * sizeof(float);
     const std::size_t most = gpu_.info().max_array_bytes / brick_bytes;
     std::vector<Cells> all(indices.size());
@@ -88,14 +88,14 @@ class GpuSource final : public Source {
 std::unique_ptr<Source> source_on_gpu(const Array& array) {
   Gpu* const gpu = current_gpu();
   if (gpu == nullptr || array.dtype() != DType::f32 || array.size() == 0) return nullptr;
-  const auto lock = evaluation_lock();
-  const Node& given = Node::of(array);
-  if (!given.pending() && !given.tensor.storage->needs_download()) return nullptr;
-  const Array dense = !given.pending() && given.tensor.layout.is_dense()
-                          ? array
-                          : Node::make(primitive::Contiguous{}, DType::f32, array.shape(), {array});
-  eval({dense});
-  const auto& [layout, storage] = Node::of(dense).tensor;
+  const AtWork at_work;
+  Tensor given = tensor_of(array);
+  if (given.storage && !given.storage->needs_download()) return nullptr;
+  if (!given.storage || !given.layout.is_dense()) {
+    given = evaluated(Node::make(primitive::Contiguous{}, DType::f32, array.shape(), {array}));
+  }
+  const auto& [layout, storage] = given;
+  if (storage->deferred_error()) storage->deferred_error()->raise();
   if (!storage->needs_download()) return nullptr;
   return std::make_unique<GpuSource>(*gpu, DeviceArray{storage->on(*gpu), layout.offset});
 }

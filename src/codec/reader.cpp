@@ -104,7 +104,7 @@ Array Reader::read(const Selection& selection) const {
   // Every record is checked before the result is allocated.
   const std::vector<Wanted> wanted = wanted_bricks(state_->stream, state_->directory, window);
   if (Gpu* const gpu = gpu_for_decoding(info().dtype, window)) {
-    const auto lock = evaluation_lock();
+    const AtWork at_work;
     gpu->check_fits(layout);
     const Memory cells = GpuDecoder(*gpu, state_->directory, wanted, window).decode();
     return Node::leaf({layout, std::make_shared<Storage>(layout.bytes(), *gpu, cells)});
@@ -140,7 +140,7 @@ void Reader::read(const Selection& selection, std::span<std::byte> cells) const 
           outer < axis ? 1 : std::min(window.extent[axis] - at[axis], most / strides[axis]);
     }
     const std::vector<Wanted> wanted = wanted_bricks(state_->stream, state_->directory, part);
-    const auto lock = evaluation_lock();
+    const AtWork at_work;
     gpu->download(GpuDecoder(*gpu, state_->directory, wanted, part).decode(),
                   cells.subspan(done * sizeof(float), cells_of(part.extent) * sizeof(float)));
     done += cells_of(part.extent);

@@ -1,7 +1,8 @@
 #include "codec/timing.h"
 
+#include <shoal/device.h>
+
 #include "core/statistics.h"
-#include "graph/evaluate.h"
 
 namespace shoal::codec {
 
@@ -11,11 +12,7 @@ void timed_on_cpu(const std::string& name, const std::function<void()>& work) {
   work();
   const double duration = now_us() - start;
   ++totals.launches;
-  // The work itself takes no lock, so that threads can compress side by side.
-  const auto lock = evaluation_lock();
-  if (totals.profiling) {
-    totals.profile.push_back({name, "", "cpu", start - totals.profile_start_us, duration});
-  }
+  if (totals.profiling) add_to_profile({name, "", "cpu", start, duration});
 }
 
 void on_cpu(const std::string& name, const std::function<void()>& work) {

@@ -86,8 +86,6 @@ std::uint64_t identity_bits(Op op, DType dtype);
 
 /// Fused elementwise functions. Each step uses earlier ones, and the last is the result.
 struct Expression {
-  /// With a product's two operands and the output, this fills WebGPU's 8 storage bindings.
-  static constexpr int max_inputs = 5;
   static constexpr int max_scalars = 16;
   static constexpr int max_functions = 48;
 

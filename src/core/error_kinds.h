@@ -29,7 +29,7 @@ class OutOfMemory : public MachineError {
   using MachineError::MachineError;
 };
 
-/// No GPU can be used again in this process.
+/// That GPU cannot be used again in this process.
 class GpuLost : public MachineError {
  public:
   using MachineError::MachineError;

@@ -132,9 +132,6 @@ struct Random {
 /// Output: [batch, position, head, feature].
 struct Attention {
   enum Axis : std::uint8_t { batch, head, position, feature };
-  /// A GPU thread holds a query and its sums in registers, and loops over the keys.
-  static constexpr std::int64_t most_features = 256;
-  static constexpr std::int64_t most_positions = 1 << 17;
 
   double scale = 1;
   bool causal = false;
@@ -169,8 +166,9 @@ struct CrossEntropy {
   double smoothing = 0;
 };
 
-/// Inputs, all dense f32: a weight, its gradient and its two moments; the learning rate and the two
-/// moments' corrections; a factor for the gradient. Output: the new weight, then its new moments.
+/// Inputs, all dense f32: a weight, its gradient and its two moments; then together the learning
+/// rate, the two moments' corrections and a factor for the gradient. Outputs: the new weight, and
+/// its two new moments.
 struct AdamStep {
   double beta1;
   double beta2;
@@ -181,9 +179,6 @@ struct AdamStep {
 /// Inputs, all dense f32, as `lstm` in ops/layers.h takes them. Output: [step + 1, batch,
 /// direction, unit], of which the last row is the last cell state.
 struct Lstm {
-  /// A step's gates and state fit in WebGPU's default workgroup memory.
-  static constexpr std::int64_t most_units = 768;
-
   std::int64_t steps = 1;
   std::int64_t batch = 1;
   std::int64_t directions = 1;
@@ -200,6 +195,12 @@ struct Take {
 struct Scatter {
   AroundAxis target;
   Op op = Op::add;
+};
+
+/// Overwrites one position along the axis of an output that already has values; see
+/// `Plan::add_update`. Inputs, both dense: [outer, inner] of 4 or 8 bytes each, and the one index.
+struct Update {
+  AroundAxis target;
 };
 
 /// Joins inputs, each seen as `rows` rows, side by side. Each is dense, or one value throughout.
@@ -254,15 +255,17 @@ struct Launch {
                    work::LayerNorm, work::NormFactors, work::Scan, work::Random, work::Attention,
                    work::Lstm, work::LayerNormGradient, work::AttentionGradient, work::CrossEntropy,
                    work::AdamStep, work::Scatter, work::Take, work::Concatenate, work::Fourier,
-                   work::Sort>;
+                   work::Sort, work::Update>;
 
   Work work;
   /// The work's own inputs, then the expression's, which have the output's shape.
   std::vector<Operand> inputs;
-  Layout output;
+  std::vector<Layout> outputs;
   Expression expression;
   /// Whether this is part of a model that will come again with other sizes.
   bool sizes_vary = false;
+
+  [[nodiscard]] const Layout& output() const { return outputs.front(); }
 };
 
 }  // namespace shoal

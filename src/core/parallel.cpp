@@ -3,17 +3,18 @@
 #include <shoal/device.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <bit>
 #include <condition_variable>
 #include <cstring>
 #include <exception>
 #include <mutex>
 #include <thread>
-#include <tuple>
 #include <utility>
-#include <vector>
 
 #include "core/error.h"
+#include "core/fork.h"
 #include "core/os.h"
 #include "core/shape.h"
 #include "core/statistics.h"
@@ -33,68 +34,113 @@ void relax(int attempt) {
 #endif
 }
 
-/// Threads take tasks from one counter. The caller takes part, and waits for tasks rather than for
-/// threads, so one that the system has not woken yet delays nobody.
+/// Whether this thread is inside a task.
+bool& in_task() {
+  thread_local bool is = false;
+  return is;
+}
+
+using Task = std::function<void(std::int64_t)>;
+
+/// One call of `parallel_for`. Threads take its tasks from one counter.
+struct alignas(64) Job {
+  const Task* task = nullptr;
+  std::int64_t count = 0;
+  std::atomic<std::int64_t> unclaimed = 0;
+  std::atomic<std::int64_t> unfinished = 0;
+  std::atomic_flag has_failed;
+  std::exception_ptr error;
+
+  void work() {
+    for (std::int64_t left = unclaimed; left > 0;) {
+      if (!unclaimed.compare_exchange_weak(left, left - 1)) continue;
+      try {
+        (*task)(count - left);
+      } catch (...) {
+        if (!has_failed.test_and_set()) error = std::current_exception();
+      }
+      --unfinished;
+      left = unclaimed;
+    }
+  }
+};
+
+/// Threads that serve several jobs at once. A job's caller takes part, and waits for tasks rather
+/// than for threads, so one that is busy elsewhere or has not woken yet delays nobody.
 class Workers {
  public:
-  explicit Workers(int count) {
-    for (int index = 0; index < count; ++index) threads_.emplace_back([this] { serve(); });
-  }
-
-  Workers(const Workers&) = delete;
-  Workers& operator=(const Workers&) = delete;
-
-  ~Workers() {
-    stopping_ = true;
-    wake_all();
-    for (std::thread& thread : threads_) thread.join();
-  }
-
-  [[nodiscard]] int count() const { return static_cast<int>(threads_.size()); }
   /// Whether the threads stayed behind in a parent process.
   [[nodiscard]] bool are_inherited() const { return forks_at_start_ != fork_count(); }
 
-  void run(std::int64_t count, const std::function<void(std::int64_t)>& task) {
-    task_ = &task;
-    count_ = count;
-    unfinished_ = count;
-    unclaimed_ = count;
+  /// Returns false, having done nothing, if there are too many jobs already.
+  bool run(int helpers, std::int64_t count, const Task& task) {
+    if (helpers != helpers_) replace_threads(helpers);
+    std::uint32_t taken = open_;
+    int place = 0;
+    do {
+      place = std::countr_one(taken);
+      if (place == most_jobs) return false;
+    } while (!open_.compare_exchange_weak(taken, taken | 1U << place));
+
+    Job& job = jobs_.at(place);
+    job.task = &task;
+    job.count = count;
+    job.unfinished = count;
+    job.unclaimed = count;
     if (sleepers_ > 0) wake_all();
-    work();
-    for (int attempt = 0; unfinished_ > 0; ++attempt) relax(attempt);
-    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+    in_task() = true;
+    job.work();
+    in_task() = false;
+    for (int attempt = 0; job.unfinished > 0; ++attempt) relax(attempt);
+
+    const std::exception_ptr error = std::exchange(job.error, nullptr);
+    if (error) job.has_failed.clear();
+    open_ &= ~(1U << place);
+    if (error) std::rethrow_exception(error);
+    return true;
   }
 
  private:
+  static constexpr int most_jobs = 32;
+
+  void replace_threads(int helpers) {
+    const std::scoped_lock lock(mutex_);
+    if (helpers_.exchange(helpers) == helpers) return;
+    const int generation = ++generation_;
+    wake_.notify_all();
+    for (int index = 0; index < helpers; ++index) {
+      std::thread([=, this] { serve(index, generation); }).detach();
+    }
+  }
+
   void wake_all() {
     const std::scoped_lock lock(mutex_);
     wake_.notify_all();
   }
 
-  void work() {
-    std::int64_t left = unclaimed_;
-    while (left > 0) {
-      if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
-      try {
-        (*task_)(count_ - left);
-      } catch (...) {
-        const std::scoped_lock lock(mutex_);
-        if (!error_) error_ = std::current_exception();
-      }
-      --unfinished_;
-      left = unclaimed_;
+  /// A job with a task to spare. Threads start from different ones, and so spread over them.
+  Job* find_job(int index) {
+    const std::uint32_t open = open_;
+    const int span = std::bit_width(open);
+    for (int step = 0; step < span; ++step) {
+      Job& job = jobs_.at((index + step) % span);
+      if (job.unclaimed > 0) return &job;
     }
+    return nullptr;
   }
 
-  void serve() {
+  void serve(int index, int generation) {
     // A model's kernels follow each other within microseconds, and waking a thread takes tens.
     constexpr double stay_awake_us = 300;
-    const auto wanted = [this] { return unclaimed_ > 0 || stopping_; };
-    while (!stopping_) {
-      work();
+    const auto wanted = [&] { return find_job(index) != nullptr || generation != generation_; };
+    in_task() = true;
+    while (generation == generation_) {
+      while (Job* const job = find_job(index)) job->work();
       const double deadline = now_us() + stay_awake_us;
-      for (int attempt = 0; !wanted() && now_us() < deadline; ++attempt) relax(attempt);
-      if (wanted()) continue;
+      bool is_wanted = false;
+      for (int attempt = 0; !(is_wanted = wanted()) && now_us() < deadline; ++attempt)
+        relax(attempt);
+      if (is_wanted) continue;
       std::unique_lock lock(mutex_);
       ++sleepers_;
       wake_.wait(lock, wanted);
@@ -102,18 +148,26 @@ class Workers {
     }
   }
 
+  std::array<Job, most_jobs> jobs_;
+  /// A bit for each job that has a caller.
+  std::atomic<std::uint32_t> open_ = 0;
+  alignas(64) std::atomic<int> sleepers_ = 0;
+  std::atomic<int> helpers_ = 0;
+  /// Rises when the number of threads changes, which ends the old ones.
+  std::atomic<int> generation_ = 0;
   int forks_at_start_ = fork_count();
-  const std::function<void(std::int64_t)>* task_ = nullptr;
-  std::int64_t count_ = 0;
-  std::atomic<std::int64_t> unclaimed_ = 0;
-  std::atomic<std::int64_t> unfinished_ = 0;
-  std::atomic<int> sleepers_ = 0;
-  std::atomic<bool> stopping_ = false;
-  std::exception_ptr error_;
   std::mutex mutex_;
   std::condition_variable wake_;
-  std::vector<std::thread> threads_;
 };
+
+/// Never destroyed, because a static object's destructor may still compute.
+Workers& workers() {
+  static std::atomic<Workers*> current = new Workers;
+  Workers* known = current;
+  if (!known->are_inherited()) return *known;
+  auto fresh = std::make_unique<Workers>();
+  return current.compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
+}
 
 std::atomic<int>& chosen_thread_count() {
   static std::atomic<int> count = usable_cores();
@@ -131,21 +185,9 @@ void set_thread_count(int count) {
 int thread_count() { return chosen_thread_count(); }
 
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task) {
-  static std::atomic_flag busy;
-  // Never destroyed, because a static object's destructor may still compute.
-  static auto* const workers = new std::unique_ptr<Workers>;
-
   const int helpers = thread_count() - 1;
-  if (count <= 1 || helpers == 0 || busy.test_and_set()) {
-    for (std::int64_t index = 0; index < count; ++index) task(index);
-    return;
-  }
-  const std::unique_ptr<std::atomic_flag, void (*)(std::atomic_flag*)> release(
-      &busy, [](std::atomic_flag* flag) { flag->clear(); });
-  // Destroying them would wait for those threads.
-  if (*workers && (*workers)->are_inherited()) std::ignore = workers->release();
-  if (!*workers || (*workers)->count() != helpers) *workers = std::make_unique<Workers>(helpers);
-  (*workers)->run(count, task);
+  if (count > 1 && helpers > 0 && !in_task() && workers().run(helpers, count, task)) return;
+  for (std::int64_t index = 0; index < count; ++index) task(index);
 }
 
 void parallel_ranges(std::int64_t count, std::int64_t grain,

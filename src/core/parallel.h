@@ -7,7 +7,7 @@
 namespace shoal {
 
 /// Runs `task(0)` to `task(count - 1)` on the shared threads, and rethrows the first exception.
-/// While those threads are busy, as they are for a nested call, the caller runs the tasks itself.
+/// Calls from several threads share them. A nested call runs its tasks itself.
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task);
 
 /// Splits `[0, count)` into a few ranges for each thread, each a multiple of `grain` long.

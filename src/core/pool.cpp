@@ -8,6 +8,8 @@
 namespace shoal {
 namespace {
 
+constexpr std::size_t slack = std::size_t{16} << 20U;
+
 /// Eight sizes to a doubling, so that inputs of nearby lengths share blocks.
 std::size_t size_class(std::size_t bytes) {
   const std::size_t step = std::max<std::size_t>(std::bit_floor(bytes) / 8, 256);
@@ -16,16 +18,18 @@ std::size_t size_class(std::size_t bytes) {
 
 }  // namespace
 
-Memory Pool::acquire(std::size_t bytes) {
-  constexpr std::size_t slack = std::size_t{16} << 20U;
+/// A block far too large may be held for long, as an activation is for its gradient.
+bool MemoryPool::suits(std::size_t block, std::size_t bytes) {
+  return block <= bytes + std::min(3 * bytes, bytes / 2 + 2 * slack);
+}
+
+Memory MemoryPool::acquire(std::size_t bytes) {
   const std::size_t capacity = std::min(size_class(bytes), largest_block_);
-  // A block far too large may be held for long, as an activation is for its gradient.
-  const std::size_t most_waste = std::min(3 * capacity, capacity / 2 + 2 * slack);
   const std::scoped_lock lock(mutex_);
 
   // Among equals the newest comes first, and is likeliest to be in a cache.
   if (const auto fit = idle_.lower_bound(capacity);
-      fit != idle_.end() && fit->first <= capacity + most_waste) {
+      fit != idle_.end() && suits(fit->first, capacity)) {
     auto block = idle_.extract(fit);
     idle_bytes_ -= block.key();
     return lend(std::move(block.mapped().memory), block.key());
@@ -42,7 +46,7 @@ Memory Pool::acquire(std::size_t bytes) {
   }
 }
 
-Memory Pool::lend(Memory memory, std::size_t capacity) {
+Memory MemoryPool::lend(Memory memory, std::size_t capacity) {
   lent_bytes_ += capacity;
   peak_lent_bytes_ = std::max(peak_lent_bytes_, lent_bytes_);
   void* const block = memory.get();
@@ -56,7 +60,7 @@ Memory Pool::lend(Memory memory, std::size_t capacity) {
           }};
 }
 
-void Pool::trim_to(std::size_t idle_bytes) {
+void MemoryPool::trim_to(std::size_t idle_bytes) {
   while (idle_bytes_ > idle_bytes) {
     const auto oldest =
         std::ranges::min_element(idle_, {}, [](const auto& block) { return block.second.since; });

@@ -8,21 +8,24 @@
 #include <mutex>
 
 #include "core/fork.h"
-#include "core/storage.h"
+#include "core/memory.h"
 
 namespace shoal {
 
 /// Reuses blocks of memory of any kind. It must outlive what it hands out.
-class Pool {
+class MemoryPool {
  public:
   using Allocator = std::function<Memory(std::size_t)>;
 
-  explicit Pool(Allocator allocator,
-                std::size_t largest_block = std::numeric_limits<std::size_t>::max())
+  explicit MemoryPool(Allocator allocator,
+                      std::size_t largest_block = std::numeric_limits<std::size_t>::max())
       : allocator_(std::move(allocator)), largest_block_(largest_block) {}
 
   /// A block of at least `bytes`, which comes back when its last owner lets go.
   Memory acquire(std::size_t bytes);
+
+  /// Whether a block is not too large for `bytes`.
+  static bool suits(std::size_t block, std::size_t bytes);
 
  private:
   struct Idle {

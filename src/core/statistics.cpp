@@ -1,10 +1,39 @@
 #include "core/statistics.h"
 
 #include <chrono>
+#include <mutex>
+#include <utility>
 
 #include "core/backend.h"
+#include "core/fork.h"
 
 namespace shoal {
+namespace {
+
+struct Profile {
+  ForkAware<std::mutex> mutex;
+  double start_us = 0;
+  std::vector<KernelTime> rows;
+};
+
+Profile& profile() {
+  static auto* const instance = new Profile;  // a GPU may add a row at exit
+  return *instance;
+}
+
+}  // namespace
+
+void add_to_profile(KernelTime row) {
+  const std::scoped_lock lock(profile().mutex);
+  row.start_us -= profile().start_us;
+  profile().rows.push_back(std::move(row));
+}
+
+std::vector<KernelTime> take_profile() {
+  const std::scoped_lock lock(profile().mutex);
+  profile().start_us = now_us();
+  return std::exchange(profile().rows, {});
+}
 
 Statistics& statistics() {
   static Statistics instance;
@@ -25,9 +54,9 @@ void Backend::run_timed(KernelTime row, const std::function<void()>& run) {
   const double start = now_us();
   run();
   synchronize();
-  row.start_us = start - statistics().profile_start_us;
+  row.start_us = start;
   row.duration_us = now_us() - start;
-  statistics().profile.push_back(std::move(row));
+  add_to_profile(std::move(row));
 }
 
 }  // namespace shoal

@@ -1,75 +1,71 @@
 #pragma once
 
-#include <cstddef>
+#include <atomic>
 #include <functional>
-#include <map>
-#include <memory>
-#include <optional>
-#include <vector>
+#include <mutex>
 
-#include "core/layout.h"
+#include "core/memory.h"
+#include "core/weight_cache.h"
 
 namespace shoal {
 
 class Backend;
 
-/// Memory whose real type only its back end knows.
-using Memory = std::shared_ptr<void>;
+/// An error that a GPU may yet find, such as an index out of range. It follows the results that
+/// depend on it, so that it reaches only those who read them.
+class DeferredError {
+ public:
+  virtual ~DeferredError() = default;
+  /// Waits for the GPU, and throws if the error happened.
+  virtual void raise() const = 0;
+  /// Whether it is known not to have happened, or else `other` would raise it too.
+  [[nodiscard]] virtual bool is_covered_by(const DeferredError* other) const = 0;
+};
+using SharedError = std::shared_ptr<const DeferredError>;
 
-/// Host memory aligned for any vector. Large blocks return to a pool, since fresh pages cost more
-/// than most kernels that fill them.
-Memory allocate_pooled(std::size_t bytes);
-
-/// The same without the pool, for what lives long or is needed once.
-Memory allocate_exact(std::size_t bytes);
+/// One error that stands for both. If none can, it raises one of them now.
+SharedError either(SharedError a, const SharedError& b);
 
 /// Immutable bytes on the host, on a device or on both. They are copied where they are needed and
-/// the copy is kept. Use it only under the evaluation lock.
+/// the copy is kept. Threads may share it: two may make the same copy, and none waits for another.
 class Storage {
  public:
   using Loader = std::function<void(void*)>;
 
   Storage(std::size_t bytes, std::shared_ptr<const void> host);
   Storage(std::size_t bytes, Loader loader);
-  Storage(std::size_t bytes, Backend& device, Memory memory);
+  /// For memory that `device` allocated.
+  Storage(std::size_t bytes, Backend& device, Memory memory, SharedError error = nullptr);
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
-  [[nodiscard]] bool needs_download() const { return !host_ && !loader_; }
+  [[nodiscard]] bool is_on_host() const { return host_data_ != nullptr; }
+  [[nodiscard]] bool needs_download() const { return !is_on_host() && !loader_; }
+  [[nodiscard]] const SharedError& deferred_error() const { return error_; }
 
+  /// It lasts as long as the storage.
   const std::byte* host();
-  /// Like `host`, for a pointer that must last as long as the storage.
-  const std::byte* pinned_host();
-  /// The copy on a GPU.
-  const Memory& on(Backend& device);
+  /// The copy on a GPU. What was loaded only for that is not kept on the host.
+  Memory on(Backend& device);
 
-  /// What `pack` made of this view for `backend`; it runs only the first time.
-  const Memory& packed(const Backend& backend, const Layout& view,
-                       const std::function<Memory()>& pack);
+  /// The same bytes, in a storage whose copies are not kept here.
+  [[nodiscard]] std::shared_ptr<Storage> alias() const;
+  WeightCache& weight_cache() { return weight_cache_; }
 
-  /// A range of the host's copy as a storage of its own, which is the same one each time.
-  const std::shared_ptr<Storage>& part(std::size_t first, std::size_t bytes);
-
-  /// These f32 values rounded to f16, which is the same storage each time. It is null if that
-  /// would cost more than f16's precision, because they are too large or too small.
-  const std::shared_ptr<Storage>& narrowed();
+  /// Gives up the memory to be overwritten, if `device` allocated it and nothing else shares it.
+  /// Only the storage's last owner may ask, and must not use it afterwards.
+  Memory donate(const Backend& device);
 
  private:
-  struct Packing {
-    const Backend* backend;
-    Layout view;
-    Memory memory;
-  };
-
-  void drop_reloadable_host_copy();
-
   std::size_t bytes_;
-  std::shared_ptr<const void> host_;
   Loader loader_;
+  SharedError error_;
+  std::atomic<const std::byte*> host_data_ = nullptr;
+  WeightCache weight_cache_;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const void> host_;
   Backend* device_ = nullptr;
   Memory on_device_;
-  std::vector<Packing> packings_;
-  std::map<std::pair<std::size_t, std::size_t>, std::shared_ptr<Storage>> parts_;
-  std::optional<std::shared_ptr<Storage>> narrowed_;
 };
 
 }  // namespace shoal

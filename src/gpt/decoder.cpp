@@ -1,5 +1,6 @@
 #include "gpt/decoder.h"
 
+#include <shoal/indexing.h>
 #include <shoal/nn.h>
 
 #include <algorithm>
@@ -20,7 +21,7 @@ constexpr std::int64_t capacity_step = 128;
 constexpr float hidden = -1e30F;
 
 /// The inputs of a token's step. The caches follow.
-enum Input : std::uint8_t { embedded, position, is_its_row, mask, first_cache };
+enum Input : std::uint8_t { embedded, position, mask, first_cache };
 
 void take_results(Decoder::Sequence& sequence, Arrays results) {
   sequence.logits = results.back();
@@ -49,7 +50,7 @@ Decoder::Decoder(const Architecture& architecture, const Weights& weights, Preci
       token_table_(in_precision(weights.at("wte.weight"), precision)),
       token_rows_(token_table_.bytes()),
       read_prompt_(compile(std::bind_front(&Decoder::trace_prompt, this))),
-      read_token_(compile(std::bind_front(&Decoder::trace_token, this))) {
+      read_token_(std::bind_front(&Decoder::trace_token, this), false) {
   if (!architecture.is_modern()) position_table_ = weights.at("wpe.weight").values<float>();
 }
 
@@ -73,15 +74,13 @@ void Decoder::extend(Sequence& sequence, Token token) const {
   }
 
   const std::int64_t capacity = sequence.caches.front().shape(0);
-  std::vector<std::byte> rows(capacity);
-  rows[place] = std::byte{1};
   std::vector<float> visible(capacity, hidden);
   std::fill_n(visible.begin(), place + 1, 0);
   Arrays inputs = {embed({&token, 1}, place), Array(Tokens{static_cast<Token>(place)}, {1}),
-                   Array::from_bytes(rows, {capacity, 1}, DType::boolean),
                    Array(visible, {capacity})};
+  // Moved, so that they are updated in place.
   std::ranges::move(sequence.caches, std::back_inserter(inputs));
-  take_results(sequence, read_token_(inputs));
+  take_results(sequence, read_token_(std::move(inputs)));
 }
 
 Array Decoder::embed(std::span<const Token> tokens, std::int64_t first_position) const {
@@ -129,7 +128,7 @@ Arrays Decoder::trace_token(const Arrays& inputs) const {
   const Array x = network_.transform(inputs[embedded], [&](int layer, const Array& projected) {
     const Heads heads = network_.split(projected, inputs[position]);
     const Array& cache = results.emplace_back(
-        where(inputs[is_its_row], to_cache(projected, heads), inputs[first_cache + layer]));
+        scatter(inputs[first_cache + layer], inputs[position], to_cache(projected, heads), 0));
     const auto cached = [&](std::int64_t first) {
       return network_.to_heads(slice(cache, 1, first, first + width), cache.shape(0));
     };

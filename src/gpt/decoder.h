@@ -5,6 +5,7 @@
 #include <shoal/gpt.h>
 
 #include "gpt/network.h"
+#include "graph/model.h"
 
 namespace shoal::gpt {
 
@@ -44,7 +45,7 @@ class Decoder {
   std::span<const std::byte> token_rows_;
   std::span<const float> position_table_;
   ArrayFunction read_prompt_;
-  ArrayFunction read_token_;
+  CompiledFunction read_token_;
 };
 
 }  // namespace shoal::gpt

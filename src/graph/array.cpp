@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "graph/evaluate.h"
+#include "graph/fold.h"
 #include "graph/trace.h"
 
 namespace shoal {
@@ -46,15 +47,22 @@ int Array::ndim() const { return static_cast<int>(node_->shape.size()); }
 std::int64_t Array::size() const { return node_->size; }
 
 std::span<const std::byte> Array::bytes() const {
-  const auto lock = evaluation_lock();
+  const AtWork at_work;
   note_read(*node_);
-  if (node_->pending() || !node_->tensor.layout.is_dense()) {
-    const Array dense = Node::make(primitive::Contiguous{}, dtype(), shape(), {*this});
-    eval({dense});
-    node_->tensor = Node::of(dense).tensor;
+  auto lock = planning_lock();
+  if (node_->pending() && !node_->constant) compute_if_trivial(*node_);
+  const auto is_dense = [&] { return !node_->pending() && node_->tensor.layout.is_dense(); };
+  if (!is_dense()) {
+    lock.unlock();
+    Tensor dense = evaluated(Node::make(primitive::Contiguous{}, dtype(), shape(), {*this}));
+    lock.lock();
+    // Another thread may have come first, and be reading its own copy.
+    if (!is_dense()) node_->settle(std::move(dense));
   }
+  // A dense tensor is never replaced.
+  lock.unlock();
   const auto& [layout, storage] = node_->tensor;
-  return {storage->pinned_host() + layout.offset * size_of(dtype()), layout.bytes()};
+  return {storage->host() + layout.offset * size_of(dtype()), layout.bytes()};
 }
 
 const void* Array::typed_data(DType expected) const {

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <mutex>
 #include <utility>
 
 #include "backend/cpu/backend.h"
 #include "backend/webgpu/adapters.h"
 #include "backend/webgpu/drivers.h"
 #include "core/error.h"
+#include "core/fork.h"
 #include "core/statistics.h"
-#include "graph/evaluate.h"
 
 namespace shoal {
 namespace {
@@ -21,18 +22,25 @@ Backend*& scoped_backend() {
 }
 
 /// By id. They are never closed, because arrays may outlive any other object.
-std::map<std::string, Backend*>& open_gpus() {
-  static auto* const backends = new std::map<std::string, Backend*>;
-  return *backends;
+struct OpenGpus {
+  ForkAware<std::mutex> mutex;
+  std::map<std::string, Backend*> by_id;
+};
+
+OpenGpus& open_gpus() {
+  static auto* const open = new OpenGpus;
+  return *open;
+}
+
+std::map<std::string, Backend*> gpus_in_use() {
+  const std::scoped_lock lock(open_gpus().mutex);
+  return open_gpus().by_id;
 }
 
 /// A software driver works on threads of this process, which crash if exit destroys its static
 /// objects under them.
 void finish_software_work() try {
-  // A thread that holds the lock at exit may never run again.
-  const std::unique_lock lock(evaluation_mutex(), std::try_to_lock);
-  if (!lock) return;
-  for (const auto& [id, backend] : open_gpus()) {
+  for (const auto& [id, backend] : gpus_in_use()) {
     if (backend->info().software) backend->synchronize();
   }
 } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): nobody is left to tell
@@ -50,9 +58,10 @@ void finish_software_work() try {
 
 Backend& open_gpu(const std::vector<DeviceInfo>& gpus, std::size_t index) {
   webgpu::claim_drivers();
-  const auto found = open_gpus().find(gpus[index].id);
-  if (found != open_gpus().end()) return *found->second;
-  return *open_gpus().emplace(gpus[index].id, webgpu::open_adapter(index).release()).first->second;
+  const std::scoped_lock lock(open_gpus().mutex);
+  std::map<std::string, Backend*>& open = open_gpus().by_id;
+  if (const auto found = open.find(gpus[index].id); found != open.end()) return *found->second;
+  return *open.emplace(gpus[index].id, webgpu::open_adapter(index).release()).first->second;
 }
 
 Backend& open_backend(std::string id) {
@@ -64,10 +73,10 @@ Backend& open_backend(std::string id) {
     fail("unknown device '{}': use auto, cpu, gpu or gpu:N", id);
   }
 
-  const auto lock = evaluation_lock();
+  const AtWork at_work;
   const std::vector<DeviceInfo>& gpus = webgpu::list_adapters();
   if (id == "auto") return gpus.empty() || gpus[0].software ? cpu::backend() : open_gpu(gpus, 0);
-  if (gpus.empty()) fail("no GPU was found: install its Vulkan driver, or use the device cpu");
+  if (gpus.empty()) webgpu::refuse_for_lack_of_adapters();
 
   const auto chosen = id == "gpu" ? gpus.begin() : std::ranges::find(gpus, id, &DeviceInfo::id);
   if (chosen == gpus.end()) fail("there is no device {}: the last GPU is {}", id, gpus.back().id);
@@ -80,7 +89,7 @@ Backend& open_backend(std::string id) {
 }  // namespace
 
 std::vector<DeviceInfo> list_devices() {
-  const auto lock = evaluation_lock();
+  const AtWork at_work;
   std::vector<DeviceInfo> devices = webgpu::list_adapters();
   devices.insert(devices.begin(), cpu::backend().info());
   return devices;
@@ -90,15 +99,14 @@ Device Device::open(std::string_view id) { return open_backend(std::string(id)).
 
 const DeviceInfo& Device::info() const { return backend_->info(); }
 
-void Device::synchronize() const {
-  const auto lock = evaluation_lock();
-  backend_->synchronize();
-}
+void Device::synchronize() const { backend_->synchronize(); }
 
 Device current_device() {
-  if (scoped_backend() == nullptr) return Device::open("auto");
-  if (scoped_backend() != &cpu::backend()) webgpu::claim_drivers();
-  return scoped_backend()->device();
+  static std::atomic<Backend*> automatic = nullptr;
+  if (scoped_backend() == nullptr && automatic == nullptr) automatic = &open_backend("auto");
+  Backend& backend = scoped_backend() != nullptr ? *scoped_backend() : *automatic;
+  if (!backend.is_host()) webgpu::claim_drivers();
+  return backend.device();
 }
 
 DeviceScope::DeviceScope(Device device)
@@ -107,17 +115,14 @@ DeviceScope::DeviceScope(Device device)
 DeviceScope::~DeviceScope() { scoped_backend() = outer_; }
 
 void start_profile() {
-  const auto lock = evaluation_lock();
   stop_profile();
   statistics().profiling = true;
-  statistics().profile_start_us = now_us();
 }
 
 std::vector<KernelTime> stop_profile() {
-  const auto lock = evaluation_lock();
   statistics().profiling = false;
-  for (const auto& [id, backend] : open_gpus()) backend->synchronize();
-  return std::exchange(statistics().profile, {});
+  for (const auto& [id, backend] : gpus_in_use()) backend->synchronize();
+  return take_profile();
 }
 
 }  // namespace shoal

@@ -1,184 +1,84 @@
 #include "graph/evaluate.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "backend/cpu/backend.h"
-#include "graph/lower.h"
-#include "graph/schedule.h"
+#include "graph/fold.h"
+#include "graph/planner.h"
 #include "graph/trace.h"
 
 namespace shoal {
 namespace {
 
-/// Walks a schedule, and adds each launch to a plan.
-class Planner {
- public:
-  Planner(Plan& plan, const Schedule& schedule, std::span<const Array> parameters)
-      : plan_(plan), schedule_(schedule) {
-    for (const Array& parameter : parameters) {
-      const Node& node = Node::of(parameter);
-      values_.emplace(&node, Value{plan.add_parameter(), node.tensor.layout});
-    }
-    for (int position = 0; position < std::ssize(schedule.entries); ++position) {
-      const Schedule::Entry& entry = schedule.entries[position];
-      if (entry.launch == position) values_.emplace(entry.node, plan_node(*entry.node, position));
-    }
-  }
+Backend& current_backend() { return Backend::of(current_device()); }
 
-  const Value& value_of(const Node& node) {
-    auto found = values_.find(&node);
-    if (found == values_.end()) {
-      const Value captured{plan_.capture(node.tensor.storage), node.tensor.layout,
-                           node.constant && !node.resized};
-      found = values_.emplace(&node, captured).first;
-    }
-    return found->second;
-  }
-
- private:
-  /// A launch's expression while it is being written.
-  struct Fusion {
-    int position;
-    OpenLaunch launch{"", work::Map{}, {}, {}};
-    Expression expression = {};
-    std::vector<const Node*> step_nodes = {};
-    std::vector<Value> sources = {};
-    std::string functions = {};
-  };
-
-  std::vector<Value> input_values(const Node& node) {
-    std::vector<Value> inputs;
-    inputs.reserve(node.inputs.size());
-    for (const Array& input : node.inputs) inputs.push_back(value_of(Node::of(input)));
-    return inputs;
-  }
-
-  Value plan_node(const Node& node, int position) {
-    if (node.size == 0) {
-      return {plan_.capture(std::make_shared<Storage>(0, allocate_exact(0))),
-              Layout::dense(node.dtype, node.shape)};
-    }
-    if (is_product(node) || std::holds_alternative<primitive::Elementwise>(node.primitive)) {
-      return plan_fused(node, position);
-    }
-    return lower(plan_, node, input_values(node));
-  }
-
-  /// Returns the step that gives `node`, after adding those that it needs.
-  int add_step(Fusion& fusion, const Node& node) {
-    const auto known = std::ranges::find(fusion.step_nodes, &node);
-    if (known != fusion.step_nodes.end())
-      return static_cast<int>(known - fusion.step_nodes.begin());
-
-    Expression::Step step{Op::input, node.dtype};
-    if (!schedule_.fused_into(node, fusion.position)) {
-      const Value& source = value_of(node);
-      if (is_scalar(node)) {
-        step = {Op::scalar, node.dtype, {static_cast<int>(fusion.expression.scalars.size())}};
-        const std::size_t bytes = size_of(node.dtype);
-        std::memcpy(&fusion.expression.scalars.emplace_back(),
-                    plan_.captured(source.slot).host() + source.layout.offset * bytes, bytes);
-      } else {
-        step.arguments[0] = static_cast<int>(fusion.sources.size());
-        fusion.sources.push_back(source);
-      }
-    } else if (is_product(node)) {
-      step.op = Op::product;
-      fusion.launch = lower_product(plan_, node, input_values(node));
-    } else {
-      step.op = std::get<primitive::Elementwise>(node.primitive).op;
-      for (std::size_t index = 0; index < node.inputs.size(); ++index) {
-        step.arguments.at(index) = add_step(fusion, Node::of(node.inputs[index]));
-      }
-      fusion.functions.append("+").append(info_of(step.op).name);
-    }
-    fusion.expression.steps.push_back(step);
-    fusion.step_nodes.push_back(&node);
-    return static_cast<int>(fusion.step_nodes.size()) - 1;
-  }
-
-  /// The order of the first source that has a full set of elements, so that it is read straight.
-  static AxisOrder natural_order(const std::vector<Value>& sources, const Node& node) {
-    for (const Value& source : sources) {
-      if (source.layout.size() == node.size && !source.layout.is_uniform()) {
-        return source.layout.broadcast(node.shape).memory_order();
-      }
-    }
-    return row_major_order(static_cast<int>(node.shape.size()));
-  }
-
-  Value plan_fused(const Node& node, int position) {
-    Fusion fusion{position};
-    add_step(fusion, node);
-    OpenLaunch& launch = fusion.launch;
-    if (launch.inputs.empty()) {
-      launch.order = natural_order(fusion.sources, node);
-      fusion.functions.erase(0, 1);
-    }
-    for (Expression::Step& step : fusion.expression.steps) {
-      if (step.op == Op::input) step.arguments[0] += static_cast<int>(launch.inputs.size());
-    }
-    for (const Value& source : fusion.sources) {
-      Value& input = launch.inputs.emplace_back(source);
-      input.layout = source.layout.broadcast(node.shape).permuted(launch.order);
-    }
-    const Value result =
-        plan_.add(launch.name + fusion.functions, std::move(launch.work), launch.inputs,
-                  Layout::dense(node.dtype, permuted(node.shape, launch.order)),
-                  std::move(fusion.expression));
-    return result.viewed_as(result.layout.permuted(inverse(launch.order)));
-  }
-
-  Plan& plan_;
-  const Schedule& schedule_;
-  std::unordered_map<const Node*, Value> values_;
-};
-
-Plan evaluate_on(Backend& (*backend)(), std::span<const Array> roots,
+/// `lock` is released before the kernels run.
+template <class Lock>
+Plan evaluate_on(Backend& (*backend)(), Lock lock, std::span<const Array> roots,
                  std::span<const Array> parameters, bool sizes_vary) {
   Plan plan(backend);
   if (sizes_vary) plan.expect_other_sizes();
-  const Schedule schedule = make_schedule(roots);
-  Planner planner(plan, schedule, parameters);
+  const std::vector<Array> kept = write_plan(plan, roots, parameters);
+  Storages given;
+  for (const Array& parameter : parameters) given.push_back(Node::of(parameter).tensor.storage);
+  lock.unlock();
 
-  for (const Array& root : roots) plan.add_output(planner.value_of(Node::of(root)));
-  std::vector<Node*> kept;
-  for (const Schedule::Entry& entry : schedule.entries) {
-    if (entry.kept) plan.add_output(planner.value_of(*kept.emplace_back(entry.node)));
-  }
   plan.finish();
+  std::vector<Tensor> tensors = plan.run(std::move(given));
 
-  // Dropping a recipe frees the nodes behind it. They come earlier, so none is visited later.
-  std::vector<Tensor> tensors = plan.run(parameters);
+  // Dropping a recipe frees the nodes behind it, which need not hold up other threads.
+  std::vector<std::vector<Array>> recipes;
+  lock.lock();
   for (std::size_t index = 0; index < kept.size(); ++index) {
-    kept[index]->tensor = std::move(tensors[roots.size() + index]);
-    kept[index]->inputs.clear();
+    Node& node = Node::of(kept[index]);
+    if (node.pending()) recipes.push_back(node.settle(std::move(tensors[roots.size() + index])));
   }
+  lock.unlock();
   return plan;
 }
 
 }  // namespace
 
-ForkAware<std::recursive_mutex>& evaluation_mutex() {
-  static ForkAware<std::recursive_mutex> mutex;
-  return mutex;
+std::unique_lock<ForkAware<std::recursive_mutex>> planning_lock() {
+  // Never destroyed, because a static object's destructor may still compute.
+  static auto* const mutex = new ForkAware<std::recursive_mutex>;
+  return std::unique_lock(*mutex);
+}
+
+void evaluate_constants(std::span<const Array> roots) {
+  auto lock = planning_lock();
+  const std::vector<Array> constants = pending_constants(roots);
+  if (!constants.empty()) evaluate_on(cpu::backend, std::move(lock), constants, {}, false);
 }
 
 Plan evaluate(std::span<const Array> roots, std::span<const Array> parameters) {
-  if (const std::vector<Array> constants = pending_constants(roots); !constants.empty()) {
-    evaluate_on(cpu::backend, constants, {}, false);
-  }
-  return evaluate_on([]() -> Backend& { return Backend::of(current_device()); }, roots, parameters,
-                     tracing_varied_sizes());
+  evaluate_constants(roots);
+  return evaluate_on(current_backend, planning_lock(), roots, parameters, tracing_varied_sizes());
 }
 
 void eval(const std::vector<Array>& arrays) {
-  const auto lock = evaluation_lock();
-  for (const Array& array : arrays) {
-    if (Node::of(array).pending()) note_read(Node::of(array));
+  {
+    const auto lock = planning_lock();
+    bool needs_plan = false;
+    for (const Array& array : arrays) {
+      Node& node = Node::of(array);
+      if (!node.pending()) continue;
+      note_read(node);
+      needs_plan = needs_plan || !compute_if_trivial(node);
+    }
+    if (!needs_plan) return;
   }
   evaluate(arrays);
+}
+
+Tensor tensor_of(const Array& x) {
+  const auto lock = planning_lock();
+  return Node::of(x).tensor;
+}
+
+Tensor evaluated(const Array& x) {
+  eval({x});
+  return tensor_of(x);
 }
 
 }  // namespace shoal

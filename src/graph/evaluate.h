@@ -9,13 +9,21 @@
 
 namespace shoal {
 
-/// One thread at a time plans, runs kernels or touches a storage. Kernels fill the machine on their
-/// own, so little is lost.
-ForkAware<std::recursive_mutex>& evaluation_mutex();
-inline auto evaluation_lock() { return std::unique_lock(evaluation_mutex()); }
+/// Guards each node's inputs and tensor, and `Backend::prepare`. Kernels run, and GPUs are waited
+/// for, without it. Two threads that need the same pending node may then both compute it.
+std::unique_lock<ForkAware<std::recursive_mutex>> planning_lock();
 
 /// Evaluates `roots` and returns the plan that did it. Its first outputs are the roots, and it can
 /// be replayed with other storages in place of those of `parameters`.
 Plan evaluate(std::span<const Array> roots, std::span<const Array> parameters = {});
+
+/// Evaluates, on the CPU, the constants that the pending work behind `roots` reads.
+void evaluate_constants(std::span<const Array> roots);
+
+/// The tensor of `x`, which has no storage while `x` is pending.
+Tensor tensor_of(const Array& x);
+
+/// The same after evaluating it.
+Tensor evaluated(const Array& x);
 
 }  // namespace shoal

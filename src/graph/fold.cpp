@@ -7,13 +7,14 @@
 #include "backend/cpu/functions.h"
 #include "backend/cpu/strided.h"
 #include "core/indices.h"
+#include "core/statistics.h"
 #include "graph/evaluate.h"
 #include "graph/lower.h"
 
 namespace shoal {
 namespace {
 
-const Tensor& tensor_of(const Array& array) { return Node::of(array).tensor; }
+const Tensor& stored(const Array& array) { return Node::of(array).tensor; }
 
 const std::byte* first_of(const Tensor& tensor) {
   return tensor.storage->host() + tensor.layout.offset * size_of(tensor.layout.dtype);
@@ -41,7 +42,7 @@ Tensor apply(Op op, const Node& node) {
   std::array<Tensor, 3> operands;
   std::array<cpu::Argument, 3> arguments{};
   for (std::size_t index = 0; index < node.inputs.size(); ++index) {
-    Tensor operand = tensor_of(node.inputs[index]);
+    Tensor operand = stored(node.inputs[index]);
     if (!node.uniform && operand.layout.shape != shape) {
       operand.layout = operand.layout.broadcast(shape);
     }
@@ -66,16 +67,16 @@ Tensor join(int axis, const Node& node) {
   return filled(node.dtype, node.shape, [&](std::byte* output) {
     for (const Array& part : node.inputs) {
       const std::int64_t width = part.size() / rows;
-      cpu::copy_rows(output, node.size / rows, first_of(dense(tensor_of(part))), width, 1, rows,
-                     width, size);
+      cpu::copy_rows(output, node.size / rows, first_of(dense(stored(part))), width, 1, rows, width,
+                     size);
       output += width * size;
     }
   });
 }
 
 Tensor pick(int axis, const Node& node) {
-  const Tensor source = dense(tensor_of(node.inputs[0]));
-  const Tensor given = dense(tensor_of(node.inputs[1]));
+  const Tensor source = dense(stored(node.inputs[0]));
+  const Tensor given = dense(stored(node.inputs[1]));
   const std::int64_t length = source.layout.shape[axis];
   const std::vector<std::int64_t> indices = checked_indices(*given.storage, given.layout, length);
   const std::int64_t rows = count_before(source.layout.shape, axis);
@@ -91,6 +92,11 @@ Tensor pick(int axis, const Node& node) {
   });
 }
 
+bool is_view(const Node& node) {
+  return is_any_of<primitive::Reshape, primitive::Slice, primitive::Transpose,
+                   primitive::Broadcast>(node.primitive);
+}
+
 std::optional<Tensor> folded(const Node& node) {
   const Primitive& primitive = node.primitive;
   if (const auto* elementwise = std::get_if<primitive::Elementwise>(&primitive)) {
@@ -101,7 +107,7 @@ std::optional<Tensor> folded(const Node& node) {
   }
   if (const auto* take = std::get_if<primitive::Take>(&primitive)) return pick(take->axis, node);
 
-  const Tensor& x = tensor_of(node.inputs.front());
+  const Tensor& x = stored(node.inputs.front());
   if (std::optional<Layout> view = view_of(node, x.layout))
     return Tensor{std::move(*view), x.storage};
   if (!std::holds_alternative<primitive::Reshape>(primitive)) return std::nullopt;
@@ -122,12 +128,33 @@ void fold_if_small(Node& node) {
            (node.uniform || source.size <= small_enough_to_fold);
   };
   if (!is_small(node)) return;
-  const auto lock = evaluation_lock();
+  const auto lock = planning_lock();
   if (!std::ranges::all_of(node.inputs, is_ready)) return;
-  if (std::optional<Tensor> tensor = folded(node)) {
-    node.tensor = std::move(*tensor);
-    node.inputs.clear();
+  if (std::optional<Tensor> tensor = folded(node)) node.settle(std::move(*tensor));
+}
+
+bool compute_if_trivial(Node& node) {
+  constexpr int longest_chain = 8;
+  if (node.depth > longest_chain || node.size == 0 || is_complex(node.dtype)) return false;
+  if (node.inputs.size() == 1 && !is_any_of<primitive::Elementwise>(node.primitive)) {
+    Node& source = Node::of(node.inputs[0]);
+    if (!is_view(node) || (source.pending() && !(is_view(source) && compute_if_trivial(source))))
+      return false;
+    std::optional<Layout> view = view_of(node, source.tensor.layout);
+    if (view) node.settle({std::move(*view), source.tensor.storage});
+    return view.has_value();
   }
+  const auto is_at_hand = [](const Array& input) {
+    return !Node::of(input).pending() && stored(input).storage->is_on_host();
+  };
+  if (node.size > small_enough_to_fold || !is_any_of<primitive::Elementwise>(node.primitive) ||
+      !std::ranges::all_of(node.inputs, is_at_hand) || statistics().profiling ||
+      !Backend::of(current_device()).is_host()) {
+    return false;
+  }
+  node.settle(apply(std::get<primitive::Elementwise>(node.primitive).op, node));
+  ++statistics().launches;
+  return true;
 }
 
 }  // namespace shoal

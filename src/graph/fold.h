@@ -11,4 +11,8 @@ inline constexpr std::int64_t small_enough_to_fold = 4096;
 /// shapes is thousands of such nodes, and a plan for each would cost more than the model's kernels.
 void fold_if_small(Node& node);
 
+/// Evaluates a view of a stored array, or one small elementwise function of arrays on the host,
+/// whose plan would take far longer than its work. Needs the planning lock.
+bool compute_if_trivial(Node& node);
+
 }  // namespace shoal

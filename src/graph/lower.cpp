@@ -150,7 +150,16 @@ struct Lowering {
   Value operator()(const primitive::Random& random) { return plain("random", random); }
   Value operator()(const primitive::CrossEntropy& loss) { return plain("cross_entropy", loss); }
   Value operator()(const primitive::Sort& sort) { return plain("sort", sort); }
-  Value operator()(const primitive::AdamStep& step) { return plain("adamw", step); }
+
+  Value operator()(const primitive::Update& update) {
+    const AxisOrder order = x().layout.memory_order();
+    const Value target = dense_in_order(plan, x(), order);
+    const int position = position_of(order, update.axis);
+    const Value result =
+        plan.add_update("update", work::Update{around(target.layout.shape, position, position)},
+                        target, {dense_in_order(plan, inputs[1], order), inputs[2]});
+    return result.viewed_as(result.layout.permuted(inverse(order)));
+  }
 
   Value operator()(const primitive::Scatter& scatter) {
     return plain("scatter",
@@ -298,6 +307,12 @@ std::optional<Layout> view_of(const Node& node, const Layout& x) {
     return view;
   }
   return std::nullopt;
+}
+
+std::vector<Value> lower_several(Plan& plan, const Node& node, const std::vector<Value>& inputs) {
+  return plan.add("adamw", std::get<primitive::AdamStep>(node.primitive),
+                  Lowering{plan, node, inputs}.dense_inputs(),
+                  std::vector(3, Layout::dense(node.dtype, node.shape)));
 }
 
 Value lower(Plan& plan, const Node& node, const std::vector<Value>& inputs) {

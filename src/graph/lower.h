@@ -31,6 +31,9 @@ std::optional<Layout> view_of(const Node& node, const Layout& x);
 /// Any node but a leaf, a product or an elementwise function.
 Value lower(Plan& plan, const Node& node, const std::vector<Value>& inputs);
 
+/// The same for a node with several outputs.
+std::vector<Value> lower_several(Plan& plan, const Node& node, const std::vector<Value>& inputs);
+
 /// [batch, spatial..., channel], for an image of `rank` axes.
 AxisOrder channels_last(int rank);
 

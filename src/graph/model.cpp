@@ -22,11 +22,8 @@ struct Signature {
 
 Array constant(const Array& x) {
   if (is_constant(x)) return x;
-  const auto lock = evaluation_lock();
-  const Node& source = Node::of(x);
-  note_read(source);
-  if (source.pending()) eval({x});
-  return Node::constant_leaf(source.tensor);
+  note_read(Node::of(x));
+  return Node::constant_leaf(evaluated(x));
 }
 
 Array deferred_constant(Shape shape, DType dtype, std::function<void(void*)> load) {
@@ -47,27 +44,55 @@ Array transient_constant(std::function<Array()> compute) {
 
 bool is_constant(const Array& x) { return Node::of(x).constant; }
 
-std::optional<Pieces> pieces_of(const Array& x) {
-  // Short of 128 MiB, to leave room for padding.
-  constexpr std::int64_t most_bytes = 120 << 20;
+std::optional<Pieces> pieces_of(const Array& x, const Capabilities& capabilities) {
   const auto bytes = static_cast<std::int64_t>(x.size() * size_of(x.dtype()));
-  if (!is_constant(x) || Node::of(x).uniform || bytes <= most_bytes) return std::nullopt;
-  const auto lock = evaluation_lock();
-  eval({x});
-  const AxisOrder order = Node::of(x).tensor.layout.memory_order();
+  if (!is_constant(x) || Node::of(x).uniform || bytes <= capabilities.weight_bytes)
+    return std::nullopt;
+  const AxisOrder order = evaluated(x).layout.memory_order();
   const int axis = *std::ranges::find_if(order, [&](int each) { return x.shape(each) > 1; });
-  return Pieces{axis, std::max<std::int64_t>(most_bytes / (bytes / x.shape(axis)), 1)};
+  return Pieces{axis,
+                std::max<std::int64_t>(capabilities.weight_bytes / (bytes / x.shape(axis)), 1)};
+}
+
+Composition in_pieces(const Array& weights,
+                      std::function<Array(const std::vector<Array>&, Pieces)> compose) {
+  return {[weights](const Capabilities& device) { return !pieces_of(weights, device); },
+          [weights, compose = std::move(compose)](const std::vector<Array>& inputs,
+                                                  const Capabilities& device) {
+            return compose(inputs, pieces_of(weights, device).value());
+          }};
 }
 
 /// The most recently used first.
-struct CompiledFunction::Plans {
-  static constexpr std::size_t most = 64;
+class CompiledFunction::Plans {
+ public:
   struct Entry {
     Signature signature;
     Plan plan;
     std::uint32_t draws;
   };
-  std::list<Entry> entries;
+
+  std::shared_ptr<const Entry> find(const Signature& signature) {
+    const std::scoped_lock lock(mutex_);
+    const auto known = std::ranges::find(entries_, signature, &Entry::signature);
+    if (known == entries_.end()) return nullptr;
+    entries_.splice(entries_.begin(), entries_, known);
+    return *known;
+  }
+
+  void add(Entry entry) {
+    constexpr std::size_t most = 64;
+    std::shared_ptr<const Entry> oldest;
+    const std::scoped_lock lock(mutex_);
+    entries_.push_front(std::make_shared<Entry>(std::move(entry)));
+    if (entries_.size() <= most) return;
+    oldest = std::move(entries_.back());
+    entries_.pop_back();
+  }
+
+ private:
+  ForkAware<std::mutex> mutex_;
+  std::list<std::shared_ptr<const Entry>> entries_;
 };
 
 CompiledFunction::CompiledFunction(ArrayFunction function, bool sizes_vary)
@@ -75,33 +100,36 @@ CompiledFunction::CompiledFunction(ArrayFunction function, bool sizes_vary)
 
 CompiledFunction::~CompiledFunction() = default;
 
-std::vector<Array> CompiledFunction::operator()(const std::vector<Array>& inputs) const {
+std::vector<Array> CompiledFunction::operator()(std::vector<Array> inputs) const {
   if (Trace::current() != nullptr || Tape::current() != nullptr ||
       std::ranges::any_of(inputs, Tape::watches)) {
     return function_(inputs);
   }
 
-  const auto lock = evaluation_lock();
+  const AtWork at_work;
   eval(inputs);
   Signature signature{&Backend::of(current_device()), {}};
-  for (const Array& input : inputs) signature.layouts.push_back(Node::of(input).tensor.layout);
+  Storages storages;
+  for (const Array& input : inputs) {
+    Tensor tensor = tensor_of(input);
+    signature.layouts.push_back(std::move(tensor.layout));
+    storages.push_back(std::move(tensor.storage));
+  }
+  inputs.clear();
 
   std::vector<Array> results;
-  auto& entries = plans_->entries;
-  const auto known = std::ranges::find(entries, signature, &Plans::Entry::signature);
-  if (known != entries.end()) {
-    entries.splice(entries.begin(), entries, known);
-    std::vector<Array> parameters = inputs;
-    if (known->draws > 0) parameters.push_back(reserve_draws(known->draws));
-    for (Tensor& tensor : known->plan.run(parameters)) {
+  if (const auto known = plans_->find(signature)) {
+    if (known->draws > 0) storages.push_back(tensor_of(reserve_draws(known->draws)).storage);
+    for (Tensor& tensor : known->plan.run(std::move(storages))) {
       results.push_back(Node::leaf(std::move(tensor)));
     }
     return results;
   }
 
   std::vector<Array> parameters;
-  for (const Array& input : inputs) {
-    Node::of(parameters.emplace_back(Node::leaf(Node::of(input).tensor))).traced = true;
+  for (std::size_t at = 0; at < storages.size(); ++at) {
+    Node::of(parameters.emplace_back(Node::leaf({signature.layouts[at], storages[at]}))).traced =
+        true;
   }
   Trace trace(sizes_vary_);  // the function changes it, through Trace::current()
   std::vector<Array> outputs = function_(parameters);
@@ -113,10 +141,9 @@ std::vector<Array> CompiledFunction::operator()(const std::vector<Array>& inputs
   Plan plan = evaluate(outputs, parameters);
   if (trace.replayable) {
     plan.keep_outputs(outputs.size());
-    entries.push_front({std::move(signature), std::move(plan), trace.draws});
-    if (entries.size() > Plans::most) entries.pop_back();
+    plans_->add({std::move(signature), std::move(plan), trace.draws});
   }
-  for (const Array& output : outputs) results.push_back(Node::leaf(Node::of(output).tensor));
+  for (const Array& output : outputs) results.push_back(Node::leaf(tensor_of(output)));
   return results;
 }
 

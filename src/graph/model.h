@@ -9,6 +9,8 @@
 #include <optional>
 #include <vector>
 
+#include "graph/node.h"
+
 namespace shoal {
 
 // Functions of constants alone are constants, unless they expand their input a lot. They are
@@ -30,8 +32,12 @@ struct Pieces {
   std::int64_t length = 0;
 };
 
-/// How to cut `x`, if it is a constant too large for one of WebGPU's default bindings.
-std::optional<Pieces> pieces_of(const Array& x);
+/// How to cut `x`, if it is a constant too large for a device.
+std::optional<Pieces> pieces_of(const Array& x, const Capabilities& capabilities);
+
+/// The composed form of a function whose `weights` may be too large for a device.
+Composition in_pieces(const Array& weights,
+                      std::function<Array(const std::vector<Array>&, Pieces)> compose);
 
 /// What `compile` makes. If `sizes_vary`, the first call also compiles the pipelines that other
 /// sizes need, and kernels are chosen to suit any of them.
@@ -45,11 +51,12 @@ class CompiledFunction {
   CompiledFunction& operator=(const CompiledFunction&) = delete;
 
   /// Starts the work on the current device. Inside another compiled function, or one that is being
-  /// differentiated, it is only recorded.
-  std::vector<Array> operator()(const std::vector<Array>& inputs) const;
+  /// differentiated, it is only recorded. An input that the caller has let go of may be updated in
+  /// place.
+  std::vector<Array> operator()(std::vector<Array> inputs) const;
 
  private:
-  struct Plans;
+  class Plans;
   ArrayFunction function_;
   bool sizes_vary_;
   std::unique_ptr<Plans> plans_;

@@ -19,6 +19,15 @@ int& gradients_being_recorded() {
   return count;
 }
 
+/// A loop that never reads a value would otherwise fill the memory with nodes. A trace or a tape
+/// needs its whole graph, and so is left alone.
+void evaluate_if_deep(const Array& x) {
+  constexpr int deepest = 2048;
+  const Node& node = Node::of(x);
+  if (node.depth < deepest || node.traced || node.in_gradient || has_several_outputs(node)) return;
+  if (Trace::current() == nullptr && Tape::current() == nullptr) eval({x});
+}
+
 }  // namespace
 
 Node::RecordingGradient::RecordingGradient() { ++gradients_being_recorded(); }
@@ -61,8 +70,11 @@ Array Node::make(Primitive primitive, DType dtype, Shape shape, std::vector<Arra
                             primitive::Transpose, primitive::Slice>(node->primitive);
   node->resized = is_any_of<primitive::Concatenate>(node->primitive) && tracing_varied_sizes();
   std::int64_t input_size = 0;
+  int depth = 0;
   for (const Array& input : inputs) {
+    evaluate_if_deep(input);
     const Node& source = of(input);
+    depth = std::max<int>(depth, source.depth + 1);
     node->constant &= source.constant;
     node->uniform &= source.uniform;
     node->traced |= source.traced;
@@ -70,13 +82,30 @@ Array Node::make(Primitive primitive, DType dtype, Shape shape, std::vector<Arra
     input_size += source.uniform ? 1 : source.size;
   }
   node->constant &= node->uniform || node->size <= std::max(small_constant, 2 * input_size);
+  node->constant &= !has_several_outputs(*node);
   node->inputs = std::move(inputs);
+  node->depth.store(depth, std::memory_order_relaxed);
   inherit_weakness(*node);
   if (node->constant) fold_if_small(*node);
   node->uniform = node->constant && !node->pending() && (node->uniform || node->size == 1);
   Array result(std::move(node));
   Tape::note(result);
   return result;
+}
+
+std::vector<Array> Node::make_several(Primitive primitive, int count, const Shape& shape,
+                                      std::vector<Array> inputs) {
+  const Array all = make(std::move(primitive), DType::f32, shape, std::move(inputs));
+  std::vector<Array> outputs;
+  outputs.reserve(count);
+  for (int index = 0; index < count; ++index)
+    outputs.push_back(make(primitive::Output{index}, DType::f32, shape, {all}));
+  return outputs;
+}
+
+Array with_composition(Array fresh, Composition composition) {
+  Node::of(fresh).composition = std::make_unique<Composition>(std::move(composition));
+  return fresh;
 }
 
 Array Node::leaf(Tensor tensor) {

@@ -3,10 +3,10 @@
 #include <shoal/array.h>
 #include <shoal/ops.h>
 
+#include <atomic>
 #include <variant>
 
-#include "core/launch.h"
-#include "core/storage.h"
+#include "core/backend.h"
 
 namespace shoal {
 
@@ -86,6 +86,14 @@ struct Scatter {
   int axis;
   Op op;
 };
+/// Inputs: x, what replaces one position along the axis, with a length of 1 there, and the index.
+struct Update {
+  int axis;
+};
+/// One result of a node that has several. That node is never stored itself.
+struct Output {
+  int index;
+};
 struct Take {
   int axis;
 };
@@ -110,7 +118,7 @@ using Primitive =
                  primitive::NormFactors, primitive::Scan, primitive::Random, primitive::Attention,
                  primitive::Lstm, primitive::StopGradient, primitive::LayerNormGradient,
                  primitive::AttentionGradient, primitive::CrossEntropy, primitive::AdamStep,
-                 primitive::Scatter, primitive::Sort>;
+                 primitive::Scatter, primitive::Sort, primitive::Update, primitive::Output>;
 
 template <class... Kinds>
 bool is_any_of(const Primitive& primitive) {
@@ -130,6 +138,12 @@ struct DoubleForm {
   /// The longest chain of functions behind `values`, and the large arrays that it keeps alive.
   int depth = 0;
   std::vector<const detail::Node*> sources = {};
+};
+
+/// How a node is computed from other primitives, on a device whose kernel cannot take it.
+struct Composition {
+  std::function<bool(const Capabilities&)> has_kernel;
+  std::function<Array(const std::vector<Array>& inputs, const Capabilities&)> compose;
 };
 
 /// What an `Array` points to: a recipe until it is evaluated, and a tensor from then on.
@@ -155,8 +169,12 @@ struct detail::Node {
   /// Rises with each node that is made.
   std::uint64_t serial = 0;
   bool in_gradient = false;
+  std::unique_ptr<const Composition> composition;
 
-  // Guarded by the evaluation lock.
+  /// At most how long the chain of pending nodes is that ends here.
+  std::atomic<int> depth = 0;
+
+  // Guarded by the planning lock.
   std::vector<Array> inputs;
   Tensor tensor;
 
@@ -166,6 +184,13 @@ struct detail::Node {
   ~Node();
 
   [[nodiscard]] bool pending() const { return !tensor.storage; }
+
+  /// Stores its value, and returns the inputs that it no longer needs.
+  std::vector<Array> settle(Tensor value) {
+    tensor = std::move(value);
+    depth = 0;
+    return std::move(inputs);
+  }
 
   /// While it lives, the nodes that this thread makes are `in_gradient`.
   class RecordingGradient {
@@ -180,11 +205,21 @@ struct detail::Node {
   static long owners(const Array& array) { return array.node_.use_count(); }
 
   static Array make(Primitive primitive, DType dtype, Shape shape, std::vector<Array> inputs);
+  /// For a primitive with `count` f32 results of one shape.
+  static std::vector<Array> make_several(Primitive primitive, int count, const Shape& shape,
+                                         std::vector<Array> inputs);
   static Array leaf(Tensor tensor);
   static Array constant_leaf(Tensor tensor);
 };
 
 using detail::Node;
+
+inline bool has_several_outputs(const Node& node) {
+  return is_any_of<primitive::AdamStep>(node.primitive);
+}
+
+/// Gives a node that has just been made its composed form.
+Array with_composition(Array fresh, Composition composition);
 
 /// `number` as a constant of one element.
 Array scalar_constant(Number number, DType dtype);

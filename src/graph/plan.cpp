@@ -1,21 +1,20 @@
+// Builds a plan. plan_run.cpp runs it.
+
 #include "graph/plan.h"
 
+#include <map>
+
 #include "backend/cpu/backend.h"
-#include "core/statistics.h"
+#include "core/pool.h"
 
 namespace shoal {
-namespace {
 
-/// "[2, 3] [3, 4] -> [2, 4]"
-std::string describe(const std::vector<Shape>& shapes) {
-  std::string text;
-  for (const Shape& shape : shapes) {
-    text += &shape == &shapes.back() ? "-> " + to_string(shape) : to_string(shape) + ' ';
-  }
-  return text;
+Backend& Plan::backend() {
+  if (backend_ == nullptr) backend_ = &choose_backend_();
+  return *backend_;
 }
 
-}  // namespace
+Backend& Plan::Step::home() const { return kernel.writes_to_host ? cpu::backend() : *backend; }
 
 int Plan::capture(std::shared_ptr<Storage> storage) {
   slots_.push_back(std::move(storage));
@@ -26,8 +25,6 @@ int Plan::add_parameter() { return parameters_.emplace_back(capture(nullptr)); }
 
 /// Of a constant that is too large for the device, only the part that `value` views goes there.
 Value Plan::within_binding(const Value& value) {
-  const auto limit = static_cast<std::size_t>(backend_->info().max_array_bytes);
-  if (!value.constant || !slots_[value.slot] || captured(value.slot).bytes() <= limit) return value;
   Layout view = value.layout;
   std::int64_t first = view.offset;
   std::int64_t last = view.offset;
@@ -35,71 +32,134 @@ Value Plan::within_binding(const Value& value) {
     (view.strides[axis] < 0 ? first : last) += (view.shape[axis] - 1) * view.strides[axis];
   }
   view.offset -= first;
-  const std::size_t size = size_of(view.dtype);
-  return {capture(captured(value.slot).part(first * size, (last - first + 1) * size)), view, true};
+  const auto size = static_cast<std::int64_t>(size_of(view.dtype));
+  return {capture(part_of(captured(value.slot), first * size, (last - first + 1) * size)), view,
+          true};
+}
+
+Plan::Step& Plan::add_step(std::string name, Launch& launch, const std::vector<Value>& inputs) {
+  Step step{.kernel = {}, .backend = &backend(), .name = std::move(name)};
+  launch.sizes_vary = sizes_vary_;
+  launch.inputs.reserve(inputs.size());
+  step.inputs.reserve(inputs.size());
+  const auto add_input = [&](const Value& input) {
+    launch.inputs.push_back({input.layout, input.constant});
+    step.inputs.push_back(input.slot);
+    if (step.shapes.size() < 2) step.shapes.push_back(input.layout.shape);
+  };
+  const auto limit = static_cast<std::size_t>(backend_->info().max_array_bytes);
+  for (const Value& input : inputs) {
+    if (input.constant && slots_[input.slot] && captured(input.slot).bytes() > limit) {
+      add_input(within_binding(input));
+    } else {
+      add_input(input);
+    }
+  }
+  for (const Layout& output : launch.outputs)
+    step.outputs.push_back({capture(nullptr), output.bytes()});
+  step.shapes.push_back(launch.output().shape);
+
+  step.kernel = backend_->prepare(launch);
+  if (!step.kernel.run) {
+    step.backend = &cpu::backend();
+    step.kernel = step.backend->prepare(launch);
+  }
+  return steps_.emplace_back(std::move(step));
 }
 
 Value Plan::add(std::string name, Launch::Work work, const std::vector<Value>& inputs,
                 Layout output, Expression expression) {
-  if (backend_ == nullptr) backend_ = &choose_backend_();
-  Launch launch{std::move(work), {}, std::move(output), std::move(expression), sizes_vary_};
-  Step step{{}, backend_, {}, capture(nullptr), {}, std::move(name), {}};
-  for (const Value& given : inputs) {
-    const Value input = within_binding(given);
-    launch.inputs.push_back({input.layout, input.constant});
-    step.inputs.push_back(input.slot);
-    if (step.shapes.size() < 2) step.shapes.push_back(input.layout.shape);
-  }
-  step.shapes.push_back(launch.output.shape);
+  Launch launch{std::move(work), {}, {}, std::move(expression)};
+  launch.outputs.push_back(std::move(output));
+  return {add_step(std::move(name), launch, inputs).outputs[0].slot, std::move(launch.outputs[0])};
+}
 
-  step.kernel = backend_->prepare(launch);
-  if (!step.kernel) {
-    step.backend = &cpu::backend();
-    step.kernel = step.backend->prepare(launch);
+std::vector<Value> Plan::add(std::string name, Launch::Work work, const std::vector<Value>& inputs,
+                             const std::vector<Layout>& outputs) {
+  Launch launch{std::move(work), {}, outputs, {}};
+  std::vector<Value> results;
+  for (const Output& output : add_step(std::move(name), launch, inputs).outputs) {
+    results.push_back({output.slot, outputs[results.size()]});
   }
-  return {steps_.emplace_back(std::move(step)).output, std::move(launch.output)};
+  return results;
+}
+
+Value Plan::add_update(std::string name, Launch::Work work, const Value& target,
+                       const std::vector<Value>& inputs) {
+  const Layout output = Layout::dense(target.layout.dtype, target.layout.shape);
+  Value result = add(std::move(name), std::move(work), inputs, output);
+  Step& step = steps_.back();
+  step.target = target.slot;
+  step.copy = step.backend->prepare(
+      {work::Map{}, {{target.layout}}, {output}, {{{Op::input, output.dtype}}, {}}});
+  return result;
+}
+
+void Plan::keep_outputs(std::size_t count) {
+  if (count == outputs_.size()) return;
+  outputs_.resize(count);
+  finish();
 }
 
 void Plan::finish() {
-  std::vector<bool> read_later(slots_.size());
-  for (const Value& output : outputs_) read_later[output.slot] = true;
-  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-    for (const int slot : step->inputs) {
-      if (!read_later[slot]) step->last_reads.push_back(slot);
-      read_later[slot] = true;
-    }
-  }
+  find_last_reads();
+  if (steps_.size() > 1) assign_blocks();
   if (backend_ != nullptr) backend_->compile();
 }
 
-std::vector<Tensor> Plan::run(std::span<const Array> parameters) const {
-  std::vector<std::shared_ptr<Storage>> slots = slots_;
-  for (std::size_t index = 0; index < parameters.size(); ++index) {
-    slots[parameters_[index]] = Node::of(parameters[index]).tensor.storage;
+void Plan::find_last_reads() {
+  std::vector<bool> read_later(slots_.size());
+  for (const Value& output : outputs_) read_later[output.slot] = true;
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    step->last_reads.clear();
+    const auto note = [&](int slot) {
+      if (!read_later[slot]) step->last_reads.push_back(slot);
+      read_later[slot] = true;
+    };
+    for (const Output& output : step->outputs) note(output.slot);
+    for (const int slot : step->inputs) note(slot);
+    // After the inputs, so that it is the last in the list only if nothing else reads it.
+    if (step->target != none) note(step->target);
   }
+}
 
-  Statistics& totals = statistics();
-  std::vector<Storage*> inputs;
+/// A result that stays inside the plan goes into a block that an earlier one has left. A run then
+/// asks the pool for a few blocks, and its kernels meet the same buffers as last time.
+void Plan::assign_blocks() {
+  std::vector<bool> has_own_memory(slots_.size());
+  for (const Value& output : outputs_) has_own_memory[output.slot] = true;
   for (const Step& step : steps_) {
-    inputs.clear();
-    for (const int slot : step.inputs) inputs.push_back(slots[slot].get());
-    const auto run_step = [&] { slots[step.output] = step.kernel(inputs); };
-    if (totals.profiling) {
-      step.backend->run_timed({step.name, describe(step.shapes), step.backend->info().id},
-                              run_step);
-    } else {
-      run_step();
-    }
-    for (const int slot : step.last_reads) slots[slot].reset();
-    ++totals.launches;
-    if (step.backend != backend_) ++totals.cpu_fallbacks;
+    if (step.target != none)
+      has_own_memory[step.target] = has_own_memory[step.outputs[0].slot] = true;
   }
-  if (backend_ != nullptr) backend_->submit();
 
-  std::vector<Tensor> results;
-  results.reserve(outputs_.size());
-  for (const Value& output : outputs_) results.push_back({output.layout, slots[output.slot]});
-  return results;
+  block_bytes_.clear();
+  std::vector<int> block_of(slots_.size(), none);
+  std::vector<Output*> last_in_block;
+  std::multimap<std::size_t, int> free;
+  for (Step& step : steps_) {
+    for (Output& output : step.outputs) {
+      output.is_last_in_block = false;
+      if (has_own_memory[output.slot] || &step.home() != backend_) continue;
+      // Among equals the newest comes first, and is likeliest to be in a cache.
+      const auto fit = free.lower_bound(output.bytes);
+      if (fit != free.end() && MemoryPool::suits(fit->first, output.bytes)) {
+        output.block = free.extract(fit).mapped();
+      } else {
+        output.block = static_cast<int>(block_bytes_.size());
+        block_bytes_.push_back(output.bytes);
+        last_in_block.emplace_back();
+      }
+      block_of[output.slot] = output.block;
+      last_in_block[output.block] = &output;
+    }
+    for (const int slot : step.last_reads) {
+      if (block_of[slot] == none) continue;
+      const std::size_t bytes = block_bytes_[block_of[slot]];
+      free.emplace_hint(free.lower_bound(bytes), bytes, block_of[slot]);
+    }
+  }
+  for (Output* output : last_in_block) output->is_last_in_block = true;
 }
 
 }  // namespace shoal

@@ -14,8 +14,9 @@ Precision& current_precision() {
   return precision;
 }
 
-/// The f16 array that `weight` was widened from, through any views of it. Needs the lock.
+/// The f16 array that `weight` was widened from, through any views of it.
 std::optional<Array> before_widening(const Array& weight) {
+  const auto lock = planning_lock();
   std::vector<const Node*> views;
   const Node* node = &Node::of(weight);
   while (node->pending() && (std::holds_alternative<primitive::Reshape>(node->primitive) ||
@@ -66,11 +67,10 @@ std::optional<Array> half_weight(const Array& weight, const Array& activation) {
   if (node.dtype == DType::f16) return weight;
   if (node.dtype != DType::f32) return std::nullopt;
 
-  const auto lock = evaluation_lock();
   if (std::optional<Array> stored = before_widening(weight)) return stored;
   if (!may_round) return std::nullopt;
-  if (node.pending()) eval({weight});
-  Tensor narrow{node.tensor.layout, node.tensor.storage->narrowed()};
+  Tensor narrow = evaluated(weight);
+  narrow.storage = narrowed(*narrow.storage);
   if (!narrow.storage) return std::nullopt;
   narrow.layout.dtype = DType::f16;
   return Node::constant_leaf(std::move(narrow));

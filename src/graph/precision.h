@@ -19,7 +19,7 @@ class PrecisionScope {
   Precision outer_;
 };
 
-/// Whether `node` is a pending cast from f16 to f32. Needs the evaluation lock.
+/// Whether `node` is a pending cast from f16 to f32. Needs the planning lock.
 bool widens_f16(const detail::Node& node);
 
 /// `weight` as an f16 constant, if it should be kept so for its use with `activation`: when it is

@@ -35,7 +35,7 @@ void sort_pending(std::span<const Array> roots, Schedule& schedule, std::vector<
       }
       const int position = static_cast<int>(schedule.entries.size());
       schedule.positions.emplace(&node, position);
-      schedule.entries.push_back({.node = &node, .launch = position});
+      schedule.entries.push_back({.node = &node, .array = &array, .launch = position});
       owners.push_back(Node::owners(array));
       stack.pop_back();
     }
@@ -86,7 +86,7 @@ struct Group {
   bool has_product = false;
 
   /// Computes `node` here instead of reading it, if the expression stays within its limits.
-  bool absorb(const Node& node) {
+  bool absorb(const Node& node, const CapabilitiesOfDevice& capabilities) {
     std::vector<const Node*> grown = sources;
     std::erase(grown, &node);
     for (const Array& input : node.inputs) {
@@ -96,7 +96,7 @@ struct Group {
     const auto scalars =
         std::ranges::count_if(grown, [](const Node* source) { return is_scalar(*source); });
     if (functions == Expression::max_functions || scalars > Expression::max_scalars ||
-        std::ssize(grown) - scalars > Expression::max_inputs) {
+        std::ssize(grown) - scalars > capabilities().expression_inputs) {
       return false;
     }
     sources = std::move(grown);
@@ -128,14 +128,15 @@ std::vector<unsigned> reduced_axes(const Schedule& schedule) {
 
 /// A node joins a launch when nothing else needs it, and it has that launch's shape, so that no
 /// element is computed twice.
-void fuse(Schedule& schedule) {
+void fuse(Schedule& schedule, const CapabilitiesOfDevice& capabilities) {
   std::vector<Schedule::Entry>& entries = schedule.entries;
   const std::vector<unsigned> reduced = reduced_axes(schedule);
   std::vector<Group> groups(entries.size());
   for (auto position = std::ssize(entries) - 1; position >= 0; --position) {
     Schedule::Entry& entry = entries[position];
     const Node& node = *entry.node;
-    if (!entry.kept) {
+    entry.is_composed = node.composition && !node.composition->has_kernel(capabilities());
+    if (!entry.kept && !entry.is_composed) {
       const int launch = entries[entry.readers.front()].launch;
       const Node& last = *entries[launch].node;
       Group& group = groups[launch];
@@ -146,11 +147,12 @@ void fuse(Schedule& schedule) {
       if (fits && is_product(node) && !group.has_product && node.dtype == last.dtype) {
         group.has_product = true;
         entry.launch = launch;
-      } else if (fits && is_elementwise(node) && group.absorb(node)) {
+      } else if (fits && is_elementwise(node) && group.absorb(node, capabilities)) {
         entry.launch = launch;
       }
     }
-    if (entry.launch == position && is_elementwise(node)) groups[position].absorb(node);
+    if (entry.launch == position && is_elementwise(node))
+      groups[position].absorb(node, capabilities);
   }
 }
 
@@ -195,7 +197,7 @@ std::vector<Array> pending_constants(std::span<const Array> roots) {
   return constants;
 }
 
-Schedule make_schedule(std::span<const Array> roots) {
+Schedule make_schedule(std::span<const Array> roots, const CapabilitiesOfDevice& capabilities) {
   Schedule schedule;
   std::vector<long> owners;
   sort_pending(roots, schedule, owners);
@@ -211,7 +213,7 @@ Schedule make_schedule(std::span<const Array> roots) {
     }
   }
   mark_kept(schedule, owners);
-  fuse(schedule);
+  fuse(schedule, capabilities);
   return schedule;
 }
 

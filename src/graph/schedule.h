@@ -12,12 +12,16 @@ namespace shoal {
 struct Schedule {
   struct Entry {
     Node* node = nullptr;
+    /// One of its owners.
+    const Array* array = nullptr;
     /// Positions of the entries that read this one, once for each use.
     std::vector<int> readers = {};
     /// A root, or held by an array outside this graph: its value must be stored and kept.
     bool kept = false;
     /// The position of the entry whose launch computes this one; its own, unless it is fused.
     int launch = 0;
+    /// Whether the device lacks its kernel, and runs its composed form.
+    bool is_composed = false;
   };
 
   std::vector<Entry> entries;
@@ -30,7 +34,10 @@ struct Schedule {
 /// The pending constants that the other pending nodes behind `roots` read, and constant roots.
 std::vector<Array> pending_constants(std::span<const Array> roots);
 
-Schedule make_schedule(std::span<const Array> roots);
+/// Asked only if there is a launch, so that views alone open no GPU.
+using CapabilitiesOfDevice = std::function<const Capabilities&()>;
+
+Schedule make_schedule(std::span<const Array> roots, const CapabilitiesOfDevice& capabilities);
 
 bool is_product(const Node& node);
 

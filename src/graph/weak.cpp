@@ -10,7 +10,7 @@ bool keeps_weakness(const Primitive& kind) {
   using namespace primitive;
   if (const auto* elementwise = std::get_if<Elementwise>(&kind)) return elementwise->op != Op::cast;
   return is_any_of<Reshape, Broadcast, Transpose, Slice, Frames, AsPairs, FromPairs, Concatenate,
-                   Take, Scatter, Reduce, Scan, MatMul, Conv, Pool, Fourier>(kind);
+                   Take, Scatter, Update, Reduce, Scan, MatMul, Conv, Pool, Fourier>(kind);
 }
 
 /// A double form that is never computed never lets go of its inputs. So that a loop cannot fill the

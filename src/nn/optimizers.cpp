@@ -46,10 +46,10 @@ Array rates_of(const Optimizer& optimizer, double learning_rate, std::int64_t st
 }
 
 Arrays update(const Optimizer& optimizer, const Array& weight, const Array& gradient,
-              const Arrays& moments, const Array& rates, const Array& scale) {
+              const Arrays& moments, const Array& factors) {
   if (const auto* sgd = std::get_if<Sgd>(&optimizer)) {
-    const Array rate = reshape(rates, {});
-    const Array pull = gradient * scale + weight * decay_of(weight, sgd->weight_decay);
+    const Array rate = nth(factors, 0, 0);
+    const Array pull = gradient * nth(factors, 0, 1) + weight * decay_of(weight, sgd->weight_decay);
     if (moments.empty()) return {weight - pull * rate};
     const Array velocity = moments[0] * sgd->momentum + pull;
     return {weight - velocity * rate, velocity};
@@ -57,12 +57,8 @@ Arrays update(const Optimizer& optimizer, const Array& weight, const Array& grad
   const auto& adam = std::get<AdamW>(optimizer);
   const primitive::AdamStep step{adam.beta1, adam.beta2, adam.epsilon,
                                  decay_of(weight, adam.weight_decay)};
-  const Array all = Node::make(step, DType::f32, {3, weight.size()},
-                               {weight, gradient, moments[0], moments[1], rates, scale});
-  Arrays parts;
-  for (int at = 0; at < 3; ++at)
-    parts.push_back(reshape(slice(all, 0, at, at + 1), weight.shape()));
-  return parts;
+  return Node::make_several(step, 3, weight.shape(),
+                            {weight, gradient, moments[0], moments[1], factors});
 }
 
 double Schedule::operator()(std::int64_t step) const {

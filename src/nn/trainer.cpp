@@ -81,11 +81,12 @@ struct Trainer::Steps {
 
       const Span gradients = Span(totals).subspan(1);
       const Array scale = clip ? share * clipping_factor(gradients, share, *clip) : share;
+      const Array factors = concatenate({rates, reshape(scale, {1})});
       Arrays results{totals[0] * share};
       Parts own(all_moments);
       for (std::size_t at = 0; at < count; ++at) {
         append(results, update(optimizer, weights[at], gradients[at],
-                               own.next(moments.size() / count), rates, scale));
+                               own.next(moments.size() / count), factors));
       }
       return results;
     });

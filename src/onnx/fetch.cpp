@@ -18,6 +18,7 @@ constexpr std::int64_t small = 1 << 16;
 /// Several values are often cut from one array, and then share one wait.
 bool is_near_the_host(const Array& x) {
   constexpr std::size_t most_nodes = 32;
+  const auto lock = planning_lock();
   std::unordered_set<const detail::Node*> seen;
   const Storage* to_download = nullptr;
   for (std::vector<const detail::Node*> open{&detail::Node::of(x)}; !open.empty();) {
@@ -41,7 +42,6 @@ bool is_near_the_host(const Array& x) {
 
 Array on_host_if_small(const Array& x) {
   if (x.size() > small || Tape::watches(x)) return x;
-  const auto lock = evaluation_lock();
   if (!is_near_the_host(x)) return constant(x);
   const DeviceScope host(Device::open("cpu"));
   return constant(x);

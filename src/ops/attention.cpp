@@ -11,15 +11,10 @@ namespace {
 
 bool has_attention_kernel(const Array& query, const Array& key, const Array& value,
                           work::Attention settings, const std::optional<Array>& mask) {
-  // Past this a GPU's registers spill, which is worth it only where sequences are long.
-  constexpr std::int64_t fast_features = 96;
-  const std::int64_t most_features =
-      settings.causal ? work::Attention::most_features : fast_features;
   const auto suits = [&](const Array& x) {
     return x.dtype() == DType::f32 && x.size() > 0 && x.ndim() == query.ndim() &&
            std::equal(x.shape().begin(), x.shape().end() - 2, query.shape().begin()) &&
-           x.shape(-1) % 4 == 0 && x.shape(-1) <= most_features &&
-           x.shape(-2) <= work::Attention::most_positions;
+           x.shape(-1) % 4 == 0;
   };
   if (query.ndim() < 2 || query.ndim() > 4 || !suits(query) || !suits(key) || !suits(value) ||
       key.shape(-1) != query.shape(-1) || key.shape(-2) != value.shape(-2)) {
@@ -68,6 +63,18 @@ Array attention(const Array& query, const Array& key, const Array& value, work::
   if (!has_attention_kernel(query, key, value, settings, mask)) {
     return composed_attention(query, key, value, settings, mask);
   }
+  const auto fits = [causal = settings.causal,
+                     features = std::max(query.shape(-1), value.shape(-1)),
+                     positions =
+                         std::max(query.shape(-2), key.shape(-2))](const Capabilities& device) {
+    return features <= (causal ? device.causal_attention_features : device.attention_features) &&
+           positions <= device.attention_positions;
+  };
+  const bool fits_everywhere = fits(portable_capabilities);
+  // A gradient's kernel, and dropout's draws, are recorded before the device is known.
+  if (!fits_everywhere && (Tape::current() != nullptr || settings.dropout > 0)) {
+    return composed_attention(query, key, value, settings, mask);
+  }
   std::vector<Array> inputs{with_four_axes(query), with_four_axes(key), with_four_axes(value)};
   if (mask) inputs.push_back(with_four_axes(*mask));
   if (settings.dropout > 0) {
@@ -76,7 +83,12 @@ Array attention(const Array& query, const Array& key, const Array& value, work::
   Shape shape = query.shape();
   Shape padded = inputs[0].shape();
   shape.back() = padded.back() = value.shape(-1);
-  return reshape(Node::make(settings, DType::f32, std::move(padded), std::move(inputs)),
+  Array result = Node::make(settings, DType::f32, std::move(padded), std::move(inputs));
+  const auto compose = [settings](const std::vector<Array>& in, const Capabilities&) {
+    return composed_attention(in[0], in[1], in[2], settings,
+                              in.size() > 3 ? std::optional(in[3]) : std::nullopt);
+  };
+  return reshape(fits_everywhere ? result : with_composition(result, {fits, compose}),
                  std::move(shape));
 }
 

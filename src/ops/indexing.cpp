@@ -34,12 +34,14 @@ Array take_in_pieces(const Array& x, const Array& indices, int axis, std::int64_
   Shape lined_up = indices.shape();
   lined_up.resize(lined_up.size() + x.ndim() - axis - 1, 1);
 
+  const Shape shape =
+      joined(joined(shape_before(x, axis), indices.shape()), shape_from(x, axis + 1));
   std::optional<Array> result;
   for (std::int64_t first = 0; first < length; first += piece_length) {
     const Array piece = slice(x, axis, first, first + piece_length);
     // An invalid index goes through as it is, for the piece to refuse.
     const Array inside = where(invalid, given, clip(positions - first, 0, piece.shape(axis) - 1));
-    const Array picked = take(piece, inside, axis);
+    const Array picked = Node::make(primitive::Take{axis}, x.dtype(), shape, {piece, inside});
     result = result ? where(reshape(greater_equal(positions, first), lined_up), picked, *result)
                     : picked;
   }
@@ -163,12 +165,14 @@ Array take(const Array& x, const Array& indices, int axis) {
     if (const auto half = half_weight(x, indices))
       return astype(take(*half, indices, 0), x.dtype());
   }
-  if (const auto pieces = pieces_of(x); pieces && pieces->axis == axis) {
-    return take_in_pieces(x, indices, axis, pieces->length);
-  }
   const DType index_type = promote(indices.dtype(), DType::i32);
-  return Node::make(primitive::Take{axis}, x.dtype(), std::move(shape),
-                    {x, astype(indices, index_type)});
+  Array taken = Node::make(primitive::Take{axis}, x.dtype(), std::move(shape),
+                           {x, astype(indices, index_type)});
+  const auto pieces = pieces_of(x, portable_capabilities);
+  if (!pieces || pieces->axis != axis) return taken;
+  return with_composition(taken, in_pieces(x, [axis](const std::vector<Array>& inputs, Pieces own) {
+                            return take_in_pieces(inputs[0], inputs[1], axis, own.length);
+                          }));
 }
 
 Array pad(const Array& x, const Shape& before, const Shape& after, PadMode mode,

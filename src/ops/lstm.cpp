@@ -65,17 +65,23 @@ LstmResult lstm(const Array& gates, const Array& weights, const Array& hidden, c
   if (gates.size() == 0) return {zeros({steps, state[0], state[1], state[2]}, dtype), cell};
   // The kernel keeps nothing that a gradient could use.
   const bool watched = std::ranges::any_of(std::array{gates, weights, hidden, cell}, Tape::watches);
-  if (dtype == DType::f64 || watched || options.peepholes || options.clip ||
-      state[2] > work::Lstm::most_units) {
+  if (dtype == DType::f64 || watched || options.peepholes || options.clip) {
     return composed_lstm(gates, weights, hidden, cell, options);
   }
   std::vector<Array> inputs;
   for (const Array& input : {gates, weights, hidden, cell}) {
     inputs.push_back(astype(input, DType::f32));
   }
+  const Composition by_steps{
+      [units = state[2]](const Capabilities& device) { return units <= device.lstm_units; },
+      [](const std::vector<Array>& in, const Capabilities&) {
+        const LstmResult result = composed_lstm(in[0], in[1], in[2], in[3], {});
+        return concatenate({result.outputs, expand_dims(result.cell, {0})});
+      }};
+  const Shape shape{steps + 1, state[0], state[1], state[2]};
   const Array rows =
-      astype(Node::make(primitive::Lstm{}, DType::f32, {steps + 1, state[0], state[1], state[2]},
-                        std::move(inputs)),
+      astype(with_composition(Node::make(primitive::Lstm{}, DType::f32, shape, std::move(inputs)),
+                              by_steps),
              dtype);
   return {slice(rows, 0, 0, steps), nth(rows, 0, steps)};
 }

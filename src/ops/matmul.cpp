@@ -18,8 +18,11 @@ Array matmul_in_pieces(const Array& a, const Array& b, Pieces pieces) {
   std::vector<Array> results;
   for (std::int64_t first = 0; first < b.shape(pieces.axis); first += pieces.length) {
     const Array weights = slice(b, pieces.axis, first, first + pieces.length);
+    const Array rows = pieces.axis == 0 ? slice(a, -1, first, first + pieces.length) : a;
+    Shape shape = a.shape();
+    shape.back() = weights.shape(1);
     results.push_back(
-        matmul(pieces.axis == 0 ? slice(a, -1, first, first + pieces.length) : a, weights));
+        Node::make(primitive::MatMul{}, a.dtype(), std::move(shape), {rows, weights}));
   }
   if (pieces.axis == 1) return concatenate(results, -1);
   return std::accumulate(results.begin() + 1, results.end(), results.front());
@@ -62,13 +65,16 @@ Array matmul(const Array& a, const Array& b) {
   }
   if (!is_float(dtype)) return integer_matmul(astype(a, dtype), astype(b, dtype), shape);
   const std::optional<Array> half = half_weight(b, a);
-  if (const auto pieces = b.ndim() == 2 ? pieces_of(half.value_or(b)) : std::nullopt) {
-    return matmul_in_pieces(astype(a, dtype), half.value_or(b), *pieces);
-  }
   const DType wide = real_type(dtype);
-  return promoted(Node::make(primitive::MatMul{}, wide, std::move(shape),
-                             {promoted(a, wide), half ? *half : promoted(b, wide)}),
-                  dtype);
+  const Array weights = half ? *half : promoted(b, wide);
+  Array product =
+      Node::make(primitive::MatMul{}, wide, std::move(shape), {promoted(a, wide), weights});
+  if (b.ndim() == 2 && pieces_of(weights, portable_capabilities)) {
+    product = with_composition(product, in_pieces(weights, [](const Arrays& inputs, Pieces pieces) {
+                                 return matmul_in_pieces(inputs[0], inputs[1], pieces);
+                               }));
+  }
+  return promoted(product, dtype);
 }
 
 }  // namespace shoal

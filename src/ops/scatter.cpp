@@ -1,7 +1,10 @@
 #include "ops/scatter.h"
 
+#include "core/indices.h"
+#include "graph/model.h"
 #include "ops/common.h"
 #include "ops/complex.h"
+#include "ops/elementwise.h"
 #include "ops/gradient_custom.h"
 
 namespace shoal {
@@ -23,6 +26,24 @@ Array replaced(const Array& x, const Array& indices, const Array& updates, int a
   listed[axis] = indices.size();
   return where(along_axis(less(last, 0), axis, x.ndim()), x,
                take(reshape(updates, listed), maximum(last, 0), axis));
+}
+
+/// For one index. It costs only as much as the update does, where `x` can donate its memory.
+Array updated(const Array& x, const Array& indices, const Array& updates, int axis,
+              Combine combine) {
+  const Array index = reshape(astype(indices, promote(indices.dtype(), DType::i32)), {1});
+  if (is_constant(index)) check_index(index.item<std::int64_t>(), x.shape(axis));
+  Shape shape = x.shape();
+  shape[axis] = 1;
+  Array values = reshape(updates, shape);
+  if (combine != Combine::replace) {
+    const Op op = combine == Combine::add        ? Op::add
+                  : combine == Combine::multiply ? Op::multiply
+                  : combine == Combine::maximum  ? Op::maximum
+                                                 : Op::minimum;
+    values = apply(op, {take(x, index, axis), values});
+  }
+  return Node::make(primitive::Update{axis}, x.dtype(), x.shape(), {x, values, index});
 }
 
 }  // namespace
@@ -67,6 +88,9 @@ Array scatter(const Array& x, const Array& indices, const Array& updates, int ax
   const DType dtype = common_type({x, updates});
   const Array all = full(picked, updates, dtype);
   if (all.size() == 0) return astype(x, dtype);
+  const bool updates_one = indices.size() == 1 && dtype == wide_type(dtype) && !is_complex(dtype) &&
+                           !Tape::watches(x) && !Tape::watches(all);
+  if (updates_one) return updated(astype(x, dtype), indices, all, axis, combine);
   const auto folded = [&](Op op) { return scatter_fold(op, all, indices, axis, x.shape(axis)); };
   switch (combine) {
     case Combine::add:

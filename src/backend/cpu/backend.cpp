@@ -8,19 +8,28 @@
 namespace shoal::cpu {
 namespace {
 
+Kernel kernel_of(Routine routine) {
+  return {[routine = std::move(routine)](Inputs inputs, Outputs outputs) {
+    routine(inputs, static_cast<std::byte*>(outputs[0].get()));
+    return nullptr;
+  }};
+}
+
+Kernel kernel_of(Kernel kernel) { return kernel; }
+
 class CpuBackend final : public Backend {
  public:
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
 
+  [[nodiscard]] const Capabilities& capabilities() const override { return capabilities_; }
+  [[nodiscard]] bool is_host() const override { return true; }
+
   Kernel prepare(const Launch& launch) override {
-    Routine routine =
-        std::visit([&](const auto& work) { return cpu::prepare(work, launch); }, launch.work);
-    return [routine = std::move(routine), bytes = launch.output.bytes()](Inputs inputs) {
-      Memory output = allocate_pooled(bytes);
-      routine(inputs, static_cast<std::byte*>(output.get()));
-      return std::make_shared<Storage>(bytes, std::shared_ptr<const void>(std::move(output)));
-    };
+    return std::visit([&](const auto& work) { return kernel_of(cpu::prepare(work, launch)); },
+                      launch.work);
   }
+
+  Memory allocate(std::size_t bytes) override { return allocate_pooled(bytes); }
 
   Memory upload(std::span<const std::byte> host) override {
     Memory memory = allocate_pooled(host.size());
@@ -33,19 +42,26 @@ class CpuBackend final : public Backend {
   }
 
  private:
+  Capabilities capabilities_{.expression_inputs = 12,
+                             .lstm_units = max_elements,
+                             .attention_features = max_elements,
+                             .causal_attention_features = max_elements,
+                             .attention_positions = max_elements,
+                             .weight_bytes = max_elements};
   DeviceInfo info_{"cpu", instruction_set(), "", false, {"f64"}, max_elements};
 };
 
 }  // namespace
 
-Memory packed_weights(Storage& storage, const Operand& operand, std::size_t bytes,
-                      const std::function<void(void*)>& pack) {
-  const auto make = [&] {
+Memory packed_weights(std::string_view format, Storage& storage, const Operand& operand,
+                      std::size_t bytes, const std::function<void(Storage&, void*)>& pack) {
+  const auto make = [&](Storage& source) {
     Memory memory = operand.constant ? allocate_exact(bytes) : allocate_pooled(bytes);
-    pack(memory.get());
+    pack(source, memory.get());
     return memory;
   };
-  return operand.constant ? storage.packed(backend(), operand.layout, make) : make();
+  return operand.constant ? in_format(storage, {format, &backend(), operand.layout}, make)
+                          : make(storage);
 }
 
 Backend& backend() {

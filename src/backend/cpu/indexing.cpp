@@ -39,11 +39,21 @@ Routine prepare(const work::Take& work, const Launch& launch) {
   };
 }
 
+Routine prepare(const work::Update& work, const Launch& launch) {
+  return [shape = work.target, operands = launch.inputs](Inputs inputs, std::byte* output) {
+    const std::int64_t index = checked_indices(*inputs[1], operands[1].layout, shape.length)[0];
+    const std::size_t size = size_of(operands[0].layout.dtype);
+    copy_rows(output + index * shape.inner * size, shape.length * shape.inner,
+              first_element(inputs[0], operands[0].layout), shape.inner, 1, shape.outer,
+              shape.inner, size);
+  };
+}
+
 /// A task owns some columns of some planes, so the sums are always in the same order.
 Routine prepare(const work::Scatter& work, const Launch& launch) {
-  const DType dtype = launch.output.dtype;
+  const DType dtype = launch.output().dtype;
   return [shape = work.target, operands = launch.inputs, size = size_of(dtype),
-          count = launch.output.size(), identity = identity_bits(work.op, dtype),
+          count = launch.output().size(), identity = identity_bits(work.op, dtype),
           combine = find_function(work.op, dtype, dtype)](Inputs inputs, std::byte* output) {
     constexpr std::int64_t most_columns = 128;
     const std::vector<std::int64_t> indices =
@@ -74,7 +84,7 @@ Routine prepare(const work::Scatter& work, const Launch& launch) {
 }
 
 Routine prepare(const work::Concatenate& work, const Launch& launch) {
-  return [rows = work.rows, parts = launch.inputs, width = launch.output.size() / work.rows](
+  return [rows = work.rows, parts = launch.inputs, width = launch.output().size() / work.rows](
              Inputs inputs, std::byte* output) {
     const std::size_t size = size_of(parts[0].layout.dtype);
     std::vector<const std::byte*> sources;

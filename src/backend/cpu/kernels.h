@@ -3,12 +3,12 @@
 #include <functional>
 #include <span>
 
-#include "core/launch.h"
-#include "core/storage.h"
+#include "core/backend.h"
 
 namespace shoal::cpu {
 
 using Inputs = std::span<Storage* const>;
+using Outputs = std::span<const Memory>;
 
 /// Fills the output from the inputs.
 using Routine = std::function<void(Inputs, std::byte* output)>;
@@ -28,11 +28,14 @@ Routine prepare(const work::Lstm& work, const Launch& launch);
 Routine prepare(const work::LayerNormGradient& work, const Launch& launch);
 Routine prepare(const work::AttentionGradient& work, const Launch& launch);
 Routine prepare(const work::CrossEntropy& work, const Launch& launch);
-Routine prepare(const work::AdamStep& work, const Launch& launch);
 Routine prepare(const work::Scatter& work, const Launch& launch);
 Routine prepare(const work::Take& work, const Launch& launch);
 Routine prepare(const work::Concatenate& work, const Launch& launch);
 Routine prepare(const work::Fourier& work, const Launch& launch);
+Routine prepare(const work::Update& work, const Launch& launch);
+
+/// Work with several outputs makes a whole kernel.
+Kernel prepare(const work::AdamStep& work, const Launch& launch);
 
 Routine prepare_depthwise(const work::Product& work, const Launch& launch);
 bool suits_spectral_conv(const work::Product& work, const Launch& launch);
@@ -45,8 +48,8 @@ const T* first_element(Storage* storage, const Layout& layout) {
 }
 
 /// Weights as `pack` arranges them: kept if they are constant, and otherwise made for each run.
-Memory packed_weights(Storage& storage, const Operand& operand, std::size_t bytes,
-                      const std::function<void(void*)>& pack);
+Memory packed_weights(std::string_view format, Storage& storage, const Operand& operand,
+                      std::size_t bytes, const std::function<void(Storage&, void*)>& pack);
 
 /// This thread's working memory for `Purpose`, aligned for any vector. It lasts until the next
 /// call.

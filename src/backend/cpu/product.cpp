@@ -117,8 +117,8 @@ class Product {
   Memory pack(Storage& storage) const {
     const std::int64_t panel_size = panel_depth_ * tile_.columns;
     const std::size_t bytes = batches_ * panels() * panel_size * sizeof(Weight);
-    return packed_weights(storage, b_, bytes, [&](void* packed) {
-      const auto* const source = first_element<Weight>(&storage, b_.layout);
+    return packed_weights("panels", storage, b_, bytes, [&](Storage& given, void* packed) {
+      const auto* const source = first_element<Weight>(&given, b_.layout);
       const auto pack_panels = [&](std::int64_t from, std::int64_t to) {
         for (std::int64_t index = from; index < to; ++index) {
           const Range columns = nth_range(index % panels(), tile_.columns, columns_);
@@ -397,7 +397,7 @@ class Product {
 Routine prepare(const work::Product& work, const Launch& launch) {
   if (work.depthwise) return prepare_depthwise(work, launch);
   if (suits_spectral_conv(work, launch)) return prepare_spectral_conv(work, launch);
-  if (launch.output.dtype == DType::f64) return Product<double>(work, launch);
+  if (launch.output().dtype == DType::f64) return Product<double>(work, launch);
   if (launch.inputs[1].layout.dtype == DType::f16) return Product<float, Half>(work, launch);
   return Product<float>(work, launch);
 }

@@ -42,7 +42,7 @@ std::vector<int> count_uses(const Expression& expression) {
 
 Program::Program(const Launch& launch)
     : step_count_(static_cast<int>(launch.expression.steps.size())),
-      output_size_(static_cast<std::int64_t>(size_of(launch.output.dtype))) {
+      output_size_(static_cast<std::int64_t>(size_of(launch.output().dtype))) {
   const Expression& expression = launch.expression;
   for (int index = 0; index < step_count_; ++index) {
     const Expression::Step& step = expression.steps[index];
@@ -224,8 +224,8 @@ void Program::Bound::run_block(Region block, const std::byte* product, Workspace
 }
 
 Routine prepare(const work::Map& /*work*/, const Launch& launch) {
-  const std::int64_t count = launch.output.size();
-  const std::int64_t last = launch.output.rank() == 0 ? 1 : launch.output.shape.back();
+  const std::int64_t count = launch.output().size();
+  const std::int64_t last = launch.output().rank() == 0 ? 1 : launch.output().shape.back();
   const std::int64_t width = last <= task_elements ? last : count;
   return [program = Program(launch), count, width](Inputs inputs, std::byte* output) {
     const Program::Bound bound(program, inputs, output);

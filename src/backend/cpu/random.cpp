@@ -32,8 +32,8 @@ Words philox(const std::uint32_t* key, std::uint64_t draw, std::uint64_t quad) {
 }  // namespace
 
 Routine prepare(const work::Random& work, const Launch& launch) {
-  return [work, count = launch.output.size(), input = launch.inputs[0].layout](Inputs inputs,
-                                                                               std::byte* output) {
+  return [work, count = launch.output().size(), input = launch.inputs[0].layout](
+             Inputs inputs, std::byte* output) {
     const auto* const key = first_element<std::uint32_t>(inputs[0], input);
     const std::uint64_t draw = (std::uint64_t{key[3]} << 32U | key[2]) + work.skipped;
     auto* const values = reinterpret_cast<float*>(output);

@@ -121,8 +121,9 @@ struct AdamArguments {
   const float* square;
   const float* rates;
   float scale;
-  float* output;
-  std::int64_t count;
+  float* new_weight;
+  float* new_mean;
+  float* new_square;
 };
 
 struct RowKernels {

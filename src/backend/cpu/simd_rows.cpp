@@ -160,9 +160,9 @@ void adam(const AdamArguments& arguments, std::int64_t from, std::int64_t to) {
                                 hn::Set(d, narrow(given.work.epsilon)));
     const auto decayed = hn::Mul(hn::LoadU(d, given.weight + at), hn::Set(d, kept));
     hn::StoreU(hn::NegMulAdd(hn::Div(mean, spread), hn::Set(d, stride), decayed), d,
-               given.output + at);
-    hn::StoreU(mean, d, given.output + given.count + at);
-    hn::StoreU(square, d, given.output + 2 * given.count + at);
+               given.new_weight + at);
+    hn::StoreU(mean, d, given.new_mean + at);
+    hn::StoreU(square, d, given.new_square + at);
   });
 }
 

@@ -78,7 +78,7 @@ void sort_row(std::span<const T> row, bool descending, std::span<std::int32_t> f
 
 template <class T>
 Routine sort_rows(const work::Sort& work, const Launch& launch) {
-  return [work, input = launch.inputs[0].layout, wanted = launch.output.shape.back()](
+  return [work, input = launch.inputs[0].layout, wanted = launch.output().shape.back()](
              Inputs inputs, std::byte* output) {
     const std::int64_t length = input.shape.back();
     const T* const source = first_element<T>(inputs[0], input);

@@ -156,13 +156,11 @@ class SpectralConv {
 
   Memory transformed_weights(Storage& storage) const {
     const std::int64_t size = panels_.size();
-    // Under another shape, so that it is not taken for the plain packing of the same weights.
-    const Operand key{b_.with_unit_axis(0), true};
     const std::size_t bytes =
         2 * depth_ * sizeof(float) + (planes_ + sweep_.taps) * size * sizeof(Weight);
-    return packed_weights(storage, key, bytes, [&](void* packed) {
+    return packed_weights("spectra", storage, {b_, true}, bytes, [&](Storage& given, void* packed) {
       const Filter filter = filter_at(packed);
-      const std::vector<float> dense = dense_taps(first_element<Weight>(&storage, b_));
+      const std::vector<float> dense = dense_taps(first_element<Weight>(&given, b_));
       weigh(dense, filter);
       std::vector<float> taps(sweep_.taps * size);
       for (std::int64_t tap = 0; tap < sweep_.taps; ++tap) {

@@ -98,11 +98,12 @@ Routine depthwise(const work::Product& work, const Launch& launch) {
   using Product = work::Product;
   return [work, a = launch.inputs[0].layout, b = launch.inputs[1], program = Program(launch)](
              Inputs inputs, std::byte* output) {
-    const Memory weights = packed_weights(*inputs[1], b, b.layout.bytes(), [&](void* packed) {
-      gather(b.layout.permuted({Product::kernel_y, Product::kernel_x, Product::inner}),
-             first_element(inputs[1], b.layout), 0, b.layout.size(),
-             static_cast<std::byte*>(packed));
-    });
+    const Memory weights = packed_weights(
+        "depthwise", *inputs[1], b, b.layout.bytes(), [&](Storage& given, void* packed) {
+          gather(b.layout.permuted({Product::kernel_y, Product::kernel_x, Product::inner}),
+                 first_element(&given, b.layout), 0, b.layout.size(),
+                 static_cast<std::byte*>(packed));
+        });
     const std::int64_t channels = a.shape[Product::inner];
     const Windows<T> windows{first_element<T>(inputs[0], a),
                              a.shape[Product::image],
@@ -149,8 +150,8 @@ Routine pool(const work::Pool& work, const Layout& input) {
 }  // namespace
 
 Routine prepare_depthwise(const work::Product& work, const Launch& launch) {
-  return launch.output.dtype == DType::f64 ? depthwise<double>(work, launch)
-                                           : depthwise<float>(work, launch);
+  return launch.output().dtype == DType::f64 ? depthwise<double>(work, launch)
+                                             : depthwise<float>(work, launch);
 }
 
 Routine prepare(const work::Pool& work, const Launch& launch) {

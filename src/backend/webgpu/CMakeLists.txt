@@ -1,3 +1,4 @@
-include(Wgpu)
-shoal_layer(webgpu USES core LINKS wgpu_native)
+include(Driver)
+shoal_layer(webgpu USES core)
 shoal_kernels(webgpu)
+shoal_add_driver(shoal_webgpu ${CMAKE_CURRENT_SOURCE_DIR}/driver)

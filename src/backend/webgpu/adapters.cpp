@@ -1,17 +1,15 @@
 #include "backend/webgpu/adapters.h"
 
 #include <algorithm>
+#include <array>
 
 #include "backend/webgpu/backend.h"
-#include "backend/webgpu/native.h"
+#include "backend/webgpu/drivers.h"
 #include "core/error.h"
 #include "core/os.h"
 
 namespace shoal::webgpu {
 namespace {
-
-/// Kernels index in 32 bits, and buffers are padded to whole blocks.
-constexpr std::uint64_t largest_array = (std::uint64_t{1} << 31U) - 256;
 
 bool use_default_limits() {
   const std::string choice = environment("SHOAL_GPU_LIMITS").value_or("best");
@@ -21,87 +19,63 @@ bool use_default_limits() {
   return choice == "default";
 }
 
-/// WebGPU's defaults, raised where the kernels gain from more.
-WGPULimits choose_limits(WGPUAdapter adapter) {
-  WGPULimits best = WGPU_LIMITS_INIT;
-  wgpuAdapterGetLimits(adapter, &best);
-  WGPULimits limits = WGPU_LIMITS_INIT;
-  const bool defaults = use_default_limits();
-  const std::uint64_t array = std::min({defaults ? std::uint64_t{128} << 20U : largest_array,
-                                        best.maxStorageBufferBindingSize, best.maxBufferSize});
-  limits.maxStorageBufferBindingSize = limits.maxBufferSize = array / 256 * 256;
-  limits.maxComputeWorkgroupStorageSize = defaults ? 16384 : best.maxComputeWorkgroupStorageSize;
-  limits.maxComputeInvocationsPerWorkgroup = limits.maxComputeWorkgroupSizeX =
-      defaults ? 256
-               : std::min(best.maxComputeInvocationsPerWorkgroup, best.maxComputeWorkgroupSizeX);
-  return limits;
+/// Lowers what an adapter offers to what will be asked of it.
+void choose_limits(driver::AdapterInfo& facts) {
+  // Kernels index in 32 bits, and buffers are padded to whole blocks.
+  constexpr std::uint64_t largest_array = (std::uint64_t{1} << 31U) - 256;
+  driver::Limits& limits = facts.limits;
+  limits.buffer_bytes = std::min(limits.buffer_bytes, largest_array) / 256 * 256;
+  if (!use_default_limits()) return;
+  limits = {std::min<std::uint64_t>(limits.buffer_bytes, 128 << 20), 16384, 256};
+  facts.features = 0;
 }
 
-std::string_view api_name(WGPUBackendType type) {
-  switch (type) {
-    case WGPUBackendType_Vulkan:
-      return "Vulkan";
-    case WGPUBackendType_Metal:
-      return "Metal";
-    case WGPUBackendType_D3D12:
-      return "Direct3D 12";
-    default:
-      return "WebGPU";
-  }
-}
-
-struct Found {
-  Adapter adapter;
-  int rank;
-};
-
-Found describe(AdapterHandle handle) {
-  WGPUAdapterInfo facts = WGPU_ADAPTER_INFO_INIT;
-  wgpuAdapterGetInfo(handle.get(), &facts);
-  const auto offers = [&](WGPUFeatureName feature) {
-    return !use_default_limits() && wgpuAdapterHasFeature(handle.get(), feature) != 0;
-  };
-  Adapter adapter{nullptr,
-                  choose_limits(handle.get()),
-                  offers(WGPUFeatureName_TimestampQuery),
-                  offers(native::f64_feature()),
-                  {}};
-  adapter.handle = std::move(handle);
-
+Adapter describe(std::size_t index, driver::AdapterInfo facts) {
+  constexpr auto names = std::to_array<std::pair<driver::Feature, const char*>>({
+      {driver::f16, "f16"},
+      {driver::f64, "f64"},
+      {driver::subgroups, "subgroups"},
+      {driver::packed_dot, "packed-dot"},
+      {driver::cooperative_matrices, "matrices"},
+      {driver::timestamps, "timestamps"},
+  });
+  choose_limits(facts);
+  Adapter adapter{index, facts, {}};
   DeviceInfo& info = adapter.info;
-  info.name = from_wgpu(facts.device);
-  info.driver = fmt::format("{}, {} {}", api_name(facts.backendType), from_wgpu(facts.vendor),
-                            from_wgpu(facts.description));
-  info.software = facts.adapterType == WGPUAdapterType_CPU;
-  if (adapter.doubles) info.features.emplace_back("f64");
-  if (adapter.timestamps) info.features.emplace_back("timestamps");
-  info.max_array_bytes = static_cast<std::int64_t>(adapter.limits.maxStorageBufferBindingSize);
-  const int rank = facts.adapterType == WGPUAdapterType_DiscreteGPU ? 0 : info.software ? 2 : 1;
-  wgpuAdapterInfoFreeMembers(facts);
-  return {std::move(adapter), rank};
+  info.name = facts.name;
+  info.driver = facts.driver;
+  info.software = facts.kind == driver::AdapterKind::software;
+  for (const auto& [feature, name] : names) {
+    if (adapter.has(feature)) info.features.emplace_back(name);
+  }
+  info.max_array_bytes = static_cast<std::int64_t>(facts.limits.buffer_bytes);
+  return adapter;
 }
 
 struct Adapters {
-  InstanceHandle instance = native::create_instance();
-  std::vector<Found> found;
+  std::vector<Adapter> found;
   std::vector<DeviceInfo> infos;
+  std::string why_none;
 
   Adapters() {
     claim_drivers();
-    if (!instance) return;
-    for (AdapterHandle& handle : native::enumerate_adapters(instance.get())) {
-      found.push_back(describe(std::move(handle)));
+    for (driver::AdapterInfo facts{}; driver::shoal_driver_adapter(found.size(), &facts);) {
+      found.push_back(describe(found.size(), facts));
     }
+    why_none = driver::shoal_driver_message();
+#ifdef SHOAL_LACKED_RUST
+    notice(why_none);
+#endif
     if (!found.empty()) keep_drivers_from_exiting_children();
-    std::ranges::stable_sort(found, {}, &Found::rank);
-    for (Found& entry : found) {
-      entry.adapter.info.id = fmt::format("gpu:{}", infos.size());
-      infos.push_back(entry.adapter.info);
+    std::ranges::stable_sort(found, {}, [](const Adapter& adapter) { return adapter.facts.kind; });
+    for (Adapter& adapter : found) {
+      adapter.info.id = fmt::format("gpu:{}", infos.size());
+      infos.push_back(adapter.info);
     }
   }
 };
 
-/// Never destroyed: drivers unload themselves at exit in an order of their own.
+/// Never destroyed, like the devices that refer to it.
 const Adapters& adapters() {
   static const auto* const instance = new Adapters;
   return *instance;
@@ -111,8 +85,14 @@ const Adapters& adapters() {
 
 const std::vector<DeviceInfo>& list_adapters() { return adapters().infos; }
 
+void refuse_for_lack_of_adapters() {
+  const std::string& cause = adapters().why_none;
+  fail("no GPU was found: {}, or use the device cpu",
+       cause.empty() ? "install its Vulkan driver" : cause);
+}
+
 std::unique_ptr<Backend> open_adapter(std::size_t index) {
-  return make_backend(adapters().found.at(index).adapter);
+  return make_backend(adapters().found.at(index));
 }
 
 }  // namespace shoal::webgpu

@@ -10,6 +10,8 @@ namespace shoal::webgpu {
 /// Every adapter, best first. They are looked up once.
 const std::vector<DeviceInfo>& list_adapters();
 
+[[noreturn]] void refuse_for_lack_of_adapters();
+
 std::unique_ptr<Backend> open_adapter(std::size_t index);
 
 }  // namespace shoal::webgpu

@@ -4,8 +4,9 @@
 #include <unordered_set>
 #include <utility>
 
+#include "backend/webgpu/drivers.h"
 #include "backend/webgpu/gpu.h"
-#include "backend/webgpu/timer.h"
+#include "backend/webgpu/stream.h"
 #include "core/error_kinds.h"
 #include "core/pool.h"
 #include "core/statistics.h"
@@ -13,10 +14,9 @@
 namespace shoal::webgpu {
 namespace {
 
-WGPUBuffer buffer_of(const Memory& memory) { return static_cast<WGPUBuffer>(memory.get()); }
-
 bool only_moves_data(const Launch& launch) {
   return std::holds_alternative<work::Take>(launch.work) ||
+         std::holds_alternative<work::Update>(launch.work) ||
          std::holds_alternative<work::Concatenate>(launch.work) ||
          (std::holds_alternative<work::Map>(launch.work) && launch.expression.steps.size() == 1);
 }
@@ -24,15 +24,16 @@ bool only_moves_data(const Launch& launch) {
 /// Why the CPU must do this launch; empty if it need not.
 std::string_view reason_to_decline(const Launch& launch, const Adapter& adapter) {
   if (std::holds_alternative<work::Fourier>(launch.work)) {
-    return is_double(launch.output.dtype) && !adapter.doubles ? "a double-precision FFT" : "";
+    return is_double(launch.output().dtype) && !adapter.has(driver::f64) ? "a double-precision FFT"
+                                                                         : "";
   }
   const auto has_double = [](const Expression::Step& step) { return step.dtype == DType::f64; };
-  if (!only_moves_data(launch) && (launch.output.dtype == DType::f64 ||
+  if (!only_moves_data(launch) && (launch.output().dtype == DType::f64 ||
                                    std::ranges::any_of(launch.expression.steps, has_double))) {
     return "f64 arithmetic";
   }
   const auto* scatter = std::get_if<work::Scatter>(&launch.work);
-  if (scatter != nullptr && scatter->op != Op::add && launch.output.dtype == DType::i64) {
+  if (scatter != nullptr && scatter->op != Op::add && launch.output().dtype == DType::i64) {
     return "scattering i64 by product, maximum or minimum";
   }
   const auto* pool = std::get_if<work::Pool>(&launch.work);
@@ -50,52 +51,66 @@ class WebGpuBackend final : public Gpu {
   explicit WebGpuBackend(const Adapter& adapter)
       : device_(adapter),
         pool_([this](std::size_t bytes) { return create_array(bytes); },
-              adapter.info.max_array_bytes) {}
+              adapter.info.max_array_bytes),
+        unread_flag_(create_array(sizeof(std::uint32_t))) {
+    constexpr std::int64_t room_for_padding = 8 << 20;
+    capabilities_.weight_bytes = adapter.info.max_array_bytes - room_for_padding;
+  }
 
   [[nodiscard]] const DeviceInfo& info() const override { return device_.adapter().info; }
+  [[nodiscard]] const Capabilities& capabilities() const override { return capabilities_; }
+  [[nodiscard]] bool is_host() const override { return false; }
 
   Kernel prepare(const Launch& launch) override {
     claim_drivers();
     if (const std::string_view reason = reason_to_decline(launch, device_.adapter());
         !reason.empty()) {
       notice(fmt::format("{} runs on the CPU instead of {}", reason, info().name));
-      return nullptr;
+      return {};
     }
+    if (!std::holds_alternative<work::Fourier>(launch.work)) check_fits(launch.output());
     if (launch.sizes_vary && is_new("copies")) request_copies(*this);
-    return std::visit([&](const auto& work) { return kernel_for(work, launch); }, launch.work);
+    return std::visit(
+        [&](const auto& work) { return kernel_of(webgpu::prepare(*this, work, launch)); },
+        launch.work);
   }
 
   void compile() override { pipelines_.compile_requested(); }
-  void submit() override { commands_.submit_unless_busy(); }
+  void submit() override { queue_.submit_unless_busy(); }
 
   void synchronize() override {
+    const AtWork at_work;
     claim_drivers();
-    timer_.collect();
-    commands_.submit();
-    device_.wait();
-    report_bad_index();
+    device_.wait(queue_.submit());
+    device_.poll();
+    queue_.collect_times();
+    stream().raise_unreported();
+  }
+
+  Memory allocate(std::size_t bytes) override {
+    claim_drivers();
+    return pool_.acquire(bytes);
   }
 
   Memory upload(std::span<const std::byte> host) override {
     check_fits(host.size(), "an array");
     Memory memory = allocate(host.size());
-    commands_.upload(host, buffer_of(memory));
+    transfers_.upload(host, memory);
     return memory;
   }
 
   void download(const Memory& memory, std::span<std::byte> host) override {
     claim_drivers();
-    report_bad_index();
-    commands_.download(buffer_of(memory), host);
+    transfers_.download(memory, host);
     ++statistics().readbacks;
   }
 
   void run_timed(KernelTime row, const std::function<void()>& run) override {
-    if (device_.adapter().timestamps) {
-      timer_.run(std::move(row), run);
-    } else {
-      Backend::run_timed(std::move(row), run);
-    }
+    if (!device_.adapter().has(driver::timestamps)) return Backend::run_timed(std::move(row), run);
+    stream().row = Timer::new_row(std::move(row));
+    const std::unique_ptr<Stream, void (*)(Stream*)> stop(&stream(),
+                                                          [](Stream* own) { own->row.reset(); });
+    run();
   }
 
   void check_fits(const Layout& layout) const override {
@@ -106,16 +121,11 @@ class WebGpuBackend final : public Gpu {
   }
 
   [[nodiscard]] std::int64_t workgroup_bytes() const override {
-    return device_.adapter().limits.maxComputeWorkgroupStorageSize;
+    return device_.adapter().facts.limits.workgroup_bytes;
   }
 
   [[nodiscard]] std::int64_t workgroup_threads() const override {
-    return device_.adapter().limits.maxComputeInvocationsPerWorkgroup;
-  }
-
-  Memory allocate(std::size_t bytes) override {
-    claim_drivers();
-    return pool_.acquire(bytes);
+    return device_.adapter().facts.limits.workgroup_threads;
   }
 
   const Pipeline& request(const Shader& shader, const Parameters& parameters) override {
@@ -125,40 +135,39 @@ class WebGpuBackend final : public Gpu {
   bool is_new(std::string name) override { return names_.insert(std::move(name)).second; }
 
   void run(const Dispatch& dispatch, const std::vector<Memory>& arrays) override {
-    std::vector<WGPUBuffer> buffers(arrays.size());
-    std::ranges::transform(arrays, buffers.begin(), buffer_of);
-    commands_.dispatch(dispatch, buffers);
+    queue_.dispatch(dispatch, arrays, stream().row);
   }
 
-  const Memory& index_flag(bool checked) override {
-    if (!index_flag_) index_flag_ = create_array(sizeof(std::uint32_t));
-    index_flag_pending_ |= checked;
-    return index_flag_;
+  Memory index_flag(bool checked) override {
+    if (!checked) return unread_flag_;
+    return stream().index_flag([this] { return upload(std::array<std::byte, 4>{}); });
   }
 
  private:
-  template <class Work>
-  Kernel kernel_for(const Work& work, const Launch& launch) {
-    check_fits(launch.output);
-    return [this, routine = webgpu::prepare(*this, work, launch),
-            bytes = launch.output.bytes()](Inputs inputs) {
-      Memory output = allocate(bytes);
-      routine(inputs, output);
-      return std::make_shared<Storage>(bytes, *this, std::move(output));
-    };
+  Stream& stream() { return Stream::on(transfers_); }
+
+  Kernel kernel_of(Routine routine) {
+    return {[this, routine = std::move(routine)](Inputs inputs, Outputs outputs) {
+      routine(inputs, outputs[0]);
+      return stream().take_error();
+    }};
   }
 
-  Kernel kernel_for(const work::Fourier& work, const Launch& launch) {
-    return prepare_fourier(*this, work, launch);
-  }
+  static Kernel kernel_of(Kernel kernel) { return kernel; }
 
   Memory create_array(std::size_t bytes) {
-    BufferHandle buffer = device_.create_buffer(
-        bytes, WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst);
-    return {buffer.release(), [this](WGPUBuffer array) {
-              commands_.forget_bind_groups();
-              BufferHandle::deleter_type()(array);
-            }};
+    LogicalDevice::Buffer buffer;
+    try {
+      buffer = device_.create_buffer(driver::BufferKind::array, bytes);
+    } catch (const OutOfMemory&) {
+      // Buffers that were let go keep their memory until their work has finished.
+      device_.wait(queue_.submit());
+      buffer = device_.create_buffer(driver::BufferKind::array, bytes);
+    }
+    const auto retire = [this, release = buffer.get_deleter()](driver::Buffer* array) {
+      queue_.retire({array, release});
+    };
+    return {buffer.release(), retire};
   }
 
   void check_fits(std::size_t bytes, std::string_view what) const {
@@ -167,22 +176,14 @@ class WebGpuBackend final : public Gpu {
                 what, bytes, info().max_array_bytes, info().name);
   }
 
-  void report_bad_index() {
-    if (!std::exchange(index_flag_pending_, false)) return;
-    std::uint32_t flag = 0;
-    commands_.download(buffer_of(index_flag_), std::as_writable_bytes(std::span(&flag, 1)));
-    if (flag == 0) return;
-    index_flag_.reset();
-    fail_as<BadIndex>("take: an index that was computed on the GPU is out of range");
-  }
-
   LogicalDevice device_;
+  Capabilities capabilities_ = portable_capabilities;
   Pipelines pipelines_{device_};
-  Commands commands_{device_};
-  Timer timer_{device_, commands_};
-  Pool pool_;
-  Memory index_flag_;
-  bool index_flag_pending_ = false;
+  Queue queue_{device_};
+  Transfers transfers_{device_, queue_};
+  MemoryPool pool_;
+  /// For kernels whose indices the host has checked.
+  Memory unread_flag_;
   std::unordered_set<std::string> names_;
 };
 

@@ -1,158 +1,108 @@
 #include "backend/webgpu/device.h"
 
-#include <array>
-
-#include "backend/webgpu/native.h"
-#include "core/aborts.h"
+#include "backend/webgpu/drivers.h"
 #include "core/error_kinds.h"
 #include "core/statistics.h"
 
 namespace shoal::webgpu {
 namespace {
 
-// wgpu-native reports both of these as validation errors, so only its words tell them apart.
-bool tells_of_loss(std::string_view message) {
-  return message.empty() || message.find("device is lost") != message.npos ||
-         message.find("Device lost") != message.npos;
-}
-
-bool tells_of_exhaustion(std::string_view message) {
-  return message.find("Not enough memory") != message.npos ||
-         message.find("Out of Memory") != message.npos;
-}
+using namespace driver;
 
 constexpr std::string_view memory_remedy = "close other programs that use it, or use the CPU";
 
 }  // namespace
 
-LogicalDevice::LogicalDevice(const Adapter& adapter) : adapter_(adapter) {
-  std::vector<WGPUFeatureName> features;
-  if (adapter.timestamps) features.push_back(WGPUFeatureName_TimestampQuery);
-  if (adapter.doubles) features.push_back(native::f64_feature());
-  WGPUDeviceDescriptor descriptor = WGPU_DEVICE_DESCRIPTOR_INIT;
-  descriptor.requiredFeatureCount = features.size();
-  descriptor.requiredFeatures = features.data();
-  descriptor.requiredLimits = &adapter.limits;
-
-  const auto on_failure = [](const WGPUDevice*, auto, WGPUStringView message, void* self, void*) {
-    static_cast<LogicalDevice*>(self)->record_failure(from_wgpu(message));
-  };
-  descriptor.uncapturedErrorCallbackInfo = {nullptr, on_failure, this, nullptr};
-  descriptor.deviceLostCallbackInfo = {nullptr, WGPUCallbackMode_AllowSpontaneous, on_failure, this,
-                                       nullptr};
-
-  // wgpu-native answers before it returns.
-  const auto on_device = [](WGPURequestDeviceStatus, WGPUDevice device, WGPUStringView message,
-                            void* self, void*) {
-    static_cast<LogicalDevice*>(self)->device_.reset(device);
-    if (device == nullptr) static_cast<LogicalDevice*>(self)->record_failure(from_wgpu(message));
-  };
-  wgpuAdapterRequestDevice(adapter.handle.get(), &descriptor,
-                           {nullptr, WGPUCallbackMode_AllowSpontaneous, on_device, this, nullptr});
-  keep_drivers_from_exiting_children();
-  check();
-  queue_.reset(wgpuDeviceGetQueue(device_.get()));
+void LogicalDevice::Release::operator()(driver::Buffer* buffer) const {
+  if (!drivers_are_inherited()) shoal_driver_release_buffer(gpu, buffer);
 }
 
-BufferHandle LogicalDevice::create_buffer(std::size_t bytes, WGPUBufferUsage usage, bool mapped) {
-  WGPUBufferDescriptor descriptor = WGPU_BUFFER_DESCRIPTOR_INIT;
-  descriptor.usage = usage;
-  descriptor.size = bytes;
-  descriptor.mappedAtCreation = static_cast<WGPUBool>(mapped);
+void LogicalDevice::Release::operator()(driver::Bindings* bindings) const {
+  if (!drivers_are_inherited()) shoal_driver_release_bindings(gpu, bindings);
+}
 
-  // Callers have checked the size and the usage, so the device is either full or lost.
-  constexpr std::array filters{WGPUErrorFilter_OutOfMemory, WGPUErrorFilter_Validation};
-  for (const WGPUErrorFilter filter : filters) wgpuDevicePushErrorScope(get(), filter);
-  BufferHandle buffer(wgpuDeviceCreateBuffer(get(), &descriptor));
-  bool exhausted = false;
-  const auto on_scope = [](WGPUPopErrorScopeStatus, WGPUErrorType type, WGPUStringView message,
-                           void* flag, void* self) {
-    if (type == WGPUErrorType_NoError) return;
-    *static_cast<bool*>(flag) = true;
-    if (tells_of_loss(from_wgpu(message))) static_cast<LogicalDevice*>(self)->record_failure({});
-  };
-  for (std::size_t open = filters.size(); open > 0; --open) {
-    wgpuDevicePopErrorScope(
-        get(), {nullptr, WGPUCallbackMode_AllowSpontaneous, on_scope, &exhausted, this});
-  }
-  check();
-  if (exhausted) {
+LogicalDevice::LogicalDevice(const Adapter& adapter) : adapter_(adapter) {
+  Ticket opened = 0;
+  const Status status = shoal_driver_open(adapter.index, &adapter.facts.limits,
+                                          adapter.facts.features, &gpu_, &opened);
+  keep_drivers_from_exiting_children();
+  check(status);
+  wait(opened);
+}
+
+double LogicalDevice::nanoseconds_per_tick() const {
+  return shoal_driver_nanoseconds_per_tick(gpu_);
+}
+
+LogicalDevice::Buffer LogicalDevice::create_buffer(BufferKind kind, std::size_t bytes) {
+  driver::Buffer* buffer = nullptr;
+  const Status status = shoal_driver_create_buffer(gpu_, kind, bytes, &buffer);
+  if (status == Status::out_of_memory) {
     fail_as<OutOfMemory>("{} is out of memory for an array of {} bytes: {}", adapter_.info.name,
                          bytes, memory_remedy);
   }
-  return buffer;
+  check(status);
+  return {buffer, {gpu_}};
 }
 
-void LogicalDevice::map(WGPUBuffer buffer, WGPUMapMode mode, std::size_t bytes, bool& mapped) {
-  mapped = false;
-  const auto on_map = [](WGPUMapAsyncStatus status, WGPUStringView message, void* self,
-                         void* flag) {
-    *static_cast<bool*>(flag) = status == WGPUMapAsyncStatus_Success;
-    if (status != WGPUMapAsyncStatus_Success) {
-      static_cast<LogicalDevice*>(self)->record_failure(from_wgpu(message));
-    }
-  };
-  wgpuBufferMapAsync(buffer, mode, 0, bytes,
-                     {nullptr, WGPUCallbackMode_AllowSpontaneous, on_map, this, &mapped});
+std::byte* LogicalDevice::mapped(const Buffer& buffer) {
+  std::byte* memory = nullptr;
+  check(shoal_driver_mapped(gpu_, buffer.get(), &memory));
+  return memory;
 }
 
-/// wgpu-native aborts the program if it submits, polls or gives out mapped memory on a lost device,
-/// or is given commands that it has refused. A failure that is already known is thrown first.
-void LogicalDevice::call_guarded(const std::function<void()>& call) {
-  check();
-  if (runs_without_abort(call)) return;
-  abandon_drivers(adapter_.info.name);
-  check();
+const driver::Pipeline* LogicalDevice::compile(const std::string& wgsl, std::uint32_t arrays,
+                                               std::uint32_t written) {
+  driver::Pipeline* pipeline = nullptr;
+  Ticket compiled = 0;
+  check(shoal_driver_create_pipeline(gpu_, wgsl.c_str(), arrays, written, &pipeline, &compiled));
+  wait(compiled);
+  return pipeline;
 }
 
-std::byte* LogicalDevice::writable(WGPUBuffer buffer, std::size_t offset, std::size_t bytes) {
-  void* range = nullptr;
-  call_guarded([&] { range = wgpuBufferGetMappedRange(buffer, offset, bytes); });
-  return static_cast<std::byte*>(range);
+LogicalDevice::Bindings LogicalDevice::create_bindings(const driver::Pipeline* pipeline,
+                                                       const driver::Buffer* const* arrays) {
+  driver::Bindings* bindings = nullptr;
+  check(shoal_driver_create_bindings(gpu_, pipeline, arrays, &bindings));
+  return {bindings, {gpu_}};
 }
 
-const std::byte* LogicalDevice::readable(WGPUBuffer buffer, std::size_t bytes) {
-  const void* range = nullptr;
-  call_guarded([&] { range = wgpuBufferGetConstMappedRange(buffer, 0, bytes); });
-  return static_cast<const std::byte*>(range);
+Ticket LogicalDevice::submit(std::span<const Command> commands,
+                             std::span<const std::uint32_t> parameters) {
+  Ticket ticket = 0;
+  check(shoal_driver_submit(gpu_, commands.data(), commands.size(), parameters.data(),
+                            parameters.size_bytes(), &ticket));
+  return ticket;
 }
 
-void LogicalDevice::submit(WGPUCommandBuffer commands) {
-  call_guarded([&] { wgpuQueueSubmit(queue(), 1, &commands); });
+Ticket LogicalDevice::poll_or_wait(Ticket ticket) {
+  Ticket reached = 0;
+  check(shoal_driver_wait(gpu_, ticket, &reached));
+  for (Ticket known = finished_;
+       known < reached && !finished_.compare_exchange_weak(known, reached);) {
+  }
+  return reached;
 }
 
-void LogicalDevice::poll(bool block) {
-  call_guarded([&] { native::poll(get(), block); });
-}
-
-void LogicalDevice::wait(const std::function<bool()>& done) {
+void LogicalDevice::wait(Ticket ticket) {
   // Sleeping in the driver wakes late, which matters only to short work.
   constexpr double spin_us = 5000;
   const double deadline = now_us() + (adapter_.info.software ? 0 : spin_us);
-  do {
-    poll(!done || now_us() >= deadline);
-  } while (done && !done());
-  check();
+  while (finished_ < ticket) poll_or_wait(now_us() < deadline ? 0 : ticket);
 }
 
-void LogicalDevice::record_failure(std::string_view message) {
-  const std::scoped_lock lock(mutex_);
-  if (failure_) return;
-  if (tells_of_loss(message)) {
-    abandon_drivers(adapter_.info.name);
-  } else if (tells_of_exhaustion(message)) {
-    failure_ = std::make_exception_ptr(
-        OutOfMemory(fmt::format("{} is out of memory: {}", adapter_.info.name, memory_remedy)));
-  } else {
-    failure_ = std::make_exception_ptr(
-        MachineError(fmt::format("{} failed: {}", adapter_.info.name, message)));
+void LogicalDevice::check(Status status) const {
+  const std::string& name = adapter_.info.name;
+  switch (status) {
+    case Status::ok:
+      return;
+    case Status::out_of_memory:
+      fail_as<OutOfMemory>("{} is out of memory: {}", name, memory_remedy);
+    case Status::lost:
+      fail_as<GpuLost>("{} was lost, as when its driver resets: start again, or use the CPU", name);
+    case Status::failed:
+      fail_as<MachineError>("{} failed: {}", name, shoal_driver_message());
   }
-}
-
-void LogicalDevice::check() {
-  claim_drivers();
-  const std::scoped_lock lock(mutex_);
-  if (failure_) std::rethrow_exception(failure_);
 }
 
 }  // namespace shoal::webgpu

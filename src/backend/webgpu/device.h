@@ -2,63 +2,62 @@
 
 #include <shoal/device.h>
 
-#include <exception>
-#include <functional>
-#include <mutex>
-#include <string>
+#include <atomic>
+#include <memory>
+#include <span>
 
-#include "backend/webgpu/handles.h"
+#include "backend/webgpu/driver/driver.h"
 
 namespace shoal::webgpu {
 
 struct Adapter {
-  AdapterHandle handle;
-  /// What to ask for when opening it.
-  WGPULimits limits;
-  bool timestamps;
-  bool doubles;
+  std::size_t index;
+  /// With the limits and the features to ask for.
+  driver::AdapterInfo facts;
   DeviceInfo info;
+
+  [[nodiscard]] bool has(driver::Feature feature) const { return (facts.features & feature) != 0; }
 };
 
-/// An open WebGPU device, and its errors.
+/// An open GPU. It turns the driver's statuses into exceptions. Threads may share it.
 class LogicalDevice {
  public:
+  struct Release {
+    const driver::Gpu* gpu;
+    void operator()(driver::Buffer* buffer) const;
+    void operator()(driver::Bindings* bindings) const;
+  };
+  using Buffer = std::unique_ptr<driver::Buffer, Release>;
+  using Bindings = std::unique_ptr<driver::Bindings, Release>;
+
   explicit LogicalDevice(const Adapter& adapter);
 
   [[nodiscard]] const Adapter& adapter() const { return adapter_; }
-  [[nodiscard]] WGPUDevice get() const { return device_.get(); }
-  [[nodiscard]] WGPUQueue queue() const { return queue_.get(); }
+  [[nodiscard]] double nanoseconds_per_tick() const;
 
   /// Throws if memory has run out, which leaves the device usable.
-  BufferHandle create_buffer(std::size_t bytes, WGPUBufferUsage usage, bool mapped = false);
+  Buffer create_buffer(driver::BufferKind kind, std::size_t bytes);
+  std::byte* mapped(const Buffer& buffer);
+  const driver::Pipeline* compile(const std::string& wgsl, std::uint32_t arrays,
+                                  std::uint32_t written);
+  Bindings create_bindings(const driver::Pipeline* pipeline, const driver::Buffer* const* arrays);
 
-  /// Asks for `buffer` to be mapped once the GPU is done with it, and then sets `mapped`.
-  void map(WGPUBuffer buffer, WGPUMapMode mode, std::size_t bytes, bool& mapped);
-
-  /// Part of a buffer that is mapped for writing, or for reading.
-  std::byte* writable(WGPUBuffer buffer, std::size_t offset, std::size_t bytes);
-  const std::byte* readable(WGPUBuffer buffer, std::size_t bytes);
-
-  void submit(WGPUCommandBuffer commands);
-
-  /// Runs the callbacks of finished work. With `block`, first waits for all that was submitted.
-  void poll(bool block);
-
-  /// The one place that waits for the GPU. With no `done`, it waits for all submitted work.
-  void wait(const std::function<bool()>& done = nullptr);
-
-  /// Throws if the device was lost or has refused a call. Its results cannot be trusted after that.
-  void check();
+  driver::Ticket submit(std::span<const driver::Command> commands,
+                        std::span<const std::uint32_t> parameters);
+  /// The last submission that is known to have finished.
+  [[nodiscard]] driver::Ticket finished() const { return finished_; }
+  /// The same after a look at the GPU. Throws if it was lost.
+  driver::Ticket poll() { return poll_or_wait(0); }
+  /// The one place that waits for the GPU.
+  void wait(driver::Ticket ticket);
 
  private:
-  void record_failure(std::string_view message);
-  void call_guarded(const std::function<void()>& call);
+  driver::Ticket poll_or_wait(driver::Ticket ticket);
+  void check(driver::Status status) const;
 
   const Adapter& adapter_;
-  std::mutex mutex_;
-  std::exception_ptr failure_;
-  DeviceHandle device_;
-  QueueHandle queue_;
+  driver::Gpu* gpu_ = nullptr;
+  std::atomic<driver::Ticket> finished_ = 0;
 };
 
 }  // namespace shoal::webgpu

@@ -5,7 +5,7 @@
 
 namespace shoal::webgpu {
 
-struct Pipeline;
+class Pipeline;
 
 /// A pipeline with its parameters and its number of workgroups, which may be any.
 struct Dispatch {

@@ -146,7 +146,7 @@ void add_expression(Shader& shader, const Launch& launch, std::size_t first_inpu
     body += statement(expression, index, first_input, shader);
   }
   shader.variables["statements"] = body + fmt::format("return s{};", expression.steps.size() - 1);
-  shader.variables["Result"] = computed_type(stored(launch.output.dtype));
+  shader.variables["Result"] = computed_type(stored(launch.output().dtype));
   shader.set("plain_views", false);
   shader.set("inputs", static_cast<std::int64_t>(launch.inputs.size() - first_input));
   for (std::size_t index = first_input; index < launch.inputs.size(); ++index) {
@@ -159,7 +159,7 @@ void add_expression(Shader& shader, const Launch& launch, std::size_t first_inpu
 void add_expression(Parameters& parameters, const Launch& launch, std::size_t first_input,
                     bool aligned, std::int64_t row_length) {
   const Expression& expression = launch.expression;
-  parameters.add("count", launch.output.size());
+  parameters.add("count", launch.output().size());
   if (!expression.scalars.empty()) {
     std::vector<std::uint32_t> words(4 * expression.scalars.size());
     for (const Expression::Step& step : expression.steps) {
@@ -196,14 +196,14 @@ Dispatch plan_map(Gpu& gpu, const Launch& launch, std::size_t first_input, std::
   if (parts > 0) shader.bindings.push_back({"partial", DType::f32});
   add_expression(shader, launch, first_input);
   const bool copies = parts == 0 && launch.expression.steps.size() == 1;
-  const DType dtype = launch.output.dtype;
+  const DType dtype = launch.output().dtype;
   shader.bindings.push_back(
       {"output", copies ? same_size_type(dtype) : dtype, Access::write_quads});
 
   Parameters parameters;
   parameters.add("parts", parts);
   add_expression(parameters, launch, first_input, true, 0);
-  const std::int64_t count = launch.output.size();
+  const std::int64_t count = launch.output().size();
   return gpu.plan(shader, parameters, ceil_div(count, 4 * group_threads),
                   moving_cost(count * (parts + 1)));
 }

@@ -68,13 +68,14 @@ Kernel in_slices(Gpu& gpu, const work::Fourier& whole, const Launch& launch, Sli
   const Layout& input = launch.inputs[0].layout;
   const SharedPasses passes = cached_passes(gpu, part, Layout::dense(input.dtype, {}));
 
-  return [&gpu, whole, slice, used_length, passes, input, output = launch.output](Inputs inputs) {
+  const auto run = [&gpu, whole, slice, used_length, passes, input, output = launch.output()](
+                       Inputs inputs, Outputs outputs) {
     const std::size_t in_size = size_of(input.dtype);
     const std::size_t out_size = size_of(output.dtype);
     const auto [outer, length, inner] = whole.input;
     const std::int64_t out_length = whole.output_length();
     const std::byte* const source = inputs[0]->host() + input.offset * in_size;
-    const Memory result = allocate_pooled(output.bytes());
+    const Memory& result = outputs[0];
     std::vector<std::byte> sent(slice.outer * used_length * slice.inner * in_size);
     std::vector<std::byte> received(slice.outer * out_length * slice.inner * out_size);
 
@@ -95,13 +96,14 @@ Kernel in_slices(Gpu& gpu, const work::Fourier& whole, const Launch& launch, Sli
             slice.inner * out_size);
       }
     }
-    return std::make_shared<Storage>(output.bytes(), std::shared_ptr<const void>(result));
+    return nullptr;
   };
+  return {run, true};
 }
 
 }  // namespace
 
-Kernel prepare_fourier(Gpu& gpu, const work::Fourier& work, const Launch& launch) {
+Kernel prepare(Gpu& gpu, const work::Fourier& work, const Launch& launch) {
   const Layout& input = launch.inputs[0].layout;
   const std::int64_t limit = gpu.info().max_array_bytes;
   const std::int64_t used_length = std::min(work.input.length, work.needed_length());
@@ -121,10 +123,10 @@ Kernel prepare_fourier(Gpu& gpu, const work::Fourier& work, const Launch& launch
   if (outer * inner > fitting || input_end > limit)
     return in_slices(gpu, work, launch, slice, used_length);
 
-  return [&gpu, passes = cached_passes(gpu, work, input),
-          bytes = launch.output.bytes()](Inputs inputs) {
-    return std::make_shared<Storage>(bytes, gpu, passes->run(inputs[0]->on(gpu)));
-  };
+  return {[&gpu, passes = cached_passes(gpu, work, input)](Inputs inputs, Outputs outputs) {
+    passes->run(inputs[0]->on(gpu), outputs[0]);
+    return nullptr;
+  }};
 }
 
 }  // namespace shoal::webgpu

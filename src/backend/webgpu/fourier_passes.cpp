@@ -288,9 +288,11 @@ std::int64_t FourierPasses::working_bytes(const work::Fourier& work, DType input
          static_cast<std::int64_t>(size_of(complex_type(input)));
 }
 
-Memory FourierPasses::run(Memory input) const {
+Memory FourierPasses::run(Memory input, const Memory& output) const {
   for (const Pass& pass : passes_) {
-    std::vector<Memory> arrays{std::move(input), gpu_->allocate(pass.output_bytes)};
+    std::vector<Memory> arrays{std::move(input), output && &pass == &passes_.back()
+                                                     ? output
+                                                     : gpu_->allocate(pass.output_bytes)};
     for (const SharedTable& table : pass.tables) arrays.push_back(table->memory());
     gpu_->run(pass.dispatch, arrays);
     input = arrays[1];

@@ -15,7 +15,8 @@ class FourierPasses {
   /// The largest array that one transform of `work` needs along the way, or ends with, in bytes.
   static std::int64_t working_bytes(const work::Fourier& work, DType input);
 
-  [[nodiscard]] Memory run(Memory input) const;
+  /// The result goes to `output`, if that is given.
+  Memory run(Memory input, const Memory& output = nullptr) const;
   [[nodiscard]] std::size_t table_bytes() const;
 
   struct Pass {

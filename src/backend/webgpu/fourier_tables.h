@@ -6,6 +6,7 @@
 #include <complex>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "backend/webgpu/fourier_group.h"
@@ -19,6 +20,7 @@ class Table {
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   const Memory& memory() {
+    const std::scoped_lock lock(mutex_);
     if (!memory_) memory_ = make_();
     return memory_;
   }
@@ -26,6 +28,7 @@ class Table {
  private:
   std::size_t bytes_;
   std::function<Memory()> make_;
+  std::mutex mutex_;
   Memory memory_;
 };
 

@@ -13,6 +13,7 @@
 
 namespace shoal::webgpu {
 
+/// Its memory is padded to whole quads of any type.
 class Gpu : public Backend {
  public:
   /// Refuses, by name, an array past the device's limit.
@@ -20,16 +21,14 @@ class Gpu : public Backend {
   [[nodiscard]] virtual std::int64_t workgroup_bytes() const = 0;
   [[nodiscard]] virtual std::int64_t workgroup_threads() const = 0;
 
-  /// Padded to whole quads of any type. It may still be in use by work recorded earlier.
-  virtual Memory allocate(std::size_t bytes) = 0;
-
   virtual const Pipeline& request(const Shader& shader, const Parameters& parameters) = 0;
   /// True the first time that it is asked about `name`.
   virtual bool is_new(std::string name) = 0;
   virtual void run(const Dispatch& dispatch, const std::vector<Memory>& arrays) = 0;
 
-  /// A word that `take` sets for an index out of range. If `checked`, the next wait reports it.
-  virtual const Memory& index_flag(bool checked) = 0;
+  /// A word that `take` sets for an index out of range. If `checked`, reading its result reports
+  /// it.
+  virtual Memory index_flag(bool checked) = 0;
 
   Dispatch plan(const Shader& shader, const Parameters& parameters, std::int64_t groups,
                 double cost) {
@@ -47,6 +46,7 @@ class Gpu : public Backend {
 };
 
 using Inputs = std::span<Storage* const>;
+using Outputs = std::span<const Memory>;
 
 /// Records the work that fills the output from the inputs.
 using Routine = std::function<void(Inputs, const Memory& output)>;
@@ -66,15 +66,16 @@ Routine prepare(Gpu& gpu, const work::Lstm& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::LayerNormGradient& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::AttentionGradient& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::CrossEntropy& work, const Launch& launch);
-Routine prepare(Gpu& gpu, const work::AdamStep& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Update& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Scatter& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Take& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch);
 
 Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& launch);
 
-/// A whole kernel rather than a routine, since its result may be too large to stay on the GPU.
-Kernel prepare_fourier(Gpu& gpu, const work::Fourier& work, const Launch& launch);
+// These make whole kernels: one has several outputs, and the other's may be too large for the GPU.
+Kernel prepare(Gpu& gpu, const work::AdamStep& work, const Launch& launch);
+Kernel prepare(Gpu& gpu, const work::Fourier& work, const Launch& launch);
 
 /// Whether one thread can walk a pool's or a depthwise convolution's whole window.
 bool window_fits(const Pass& pass);

@@ -1,4 +1,4 @@
-// Take, scatter and concatenate.
+// Take, update, scatter and concatenate.
 
 #include <fmt/format.h>
 
@@ -56,14 +56,23 @@ struct Indexed {
 
 Routine prepare(Gpu& gpu, const work::Take& work, const Launch& launch) {
   Indexed take("take", launch, work.source,
-               {"output", same_size_type(launch.output.dtype), Access::write_quads});
+               {"output", same_size_type(launch.output().dtype), Access::write_quads});
   take.parameters.add(
       "in_quads", whole_quads(work.source.inner) && whole_quads(launch.inputs[0].layout.offset));
-  return take.run(gpu, {plan_move(gpu, take.shader, take.parameters, launch.output)});
+  return take.run(gpu, {plan_move(gpu, take.shader, take.parameters, launch.output())});
+}
+
+Routine prepare(Gpu& gpu, const work::Update& work, const Launch& launch) {
+  Indexed update("update", launch, work.target,
+                 {"output", same_size_type(launch.output().dtype), Access::write_elements});
+  const std::int64_t count = launch.inputs[0].layout.size();
+  update.parameters.add("count", count);
+  return update.run(gpu, {gpu.plan(update.shader, update.parameters, ceil_div(count, group_threads),
+                                   moving_cost(count))});
 }
 
 Routine prepare(Gpu& gpu, const work::Scatter& work, const Launch& launch) {
-  const DType dtype = launch.output.dtype;
+  const DType dtype = launch.output().dtype;
   Indexed scatter("scatter", launch, work.target,
                   {"output", dtype, Access::write_plain, "atomic<u32>"});
   scatter.shader.variables["T"] = computed_type(dtype);
@@ -77,12 +86,12 @@ Routine prepare(Gpu& gpu, const work::Scatter& work, const Launch& launch) {
         .add("identity", static_cast<std::int64_t>(identity_bits(work.op, dtype)));
     return gpu.plan(scatter.shader, parameters, ceil_div(count, group_threads), moving_cost(count));
   };
-  const auto words = static_cast<std::int64_t>(launch.output.bytes() / sizeof(std::uint32_t));
+  const auto words = static_cast<std::int64_t>(launch.output().bytes() / sizeof(std::uint32_t));
   return scatter.run(gpu, {plan(true, words), plan(false, launch.inputs[0].layout.size())});
 }
 
 Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch) {
-  const DType dtype = same_size_type(launch.output.dtype);
+  const DType dtype = same_size_type(launch.output().dtype);
   Shader shader{"concatenate"};
   shader.set("parts", std::ssize(launch.inputs));
   Parameters parameters;
@@ -98,8 +107,8 @@ Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch) {
     in_quads &= width % 4 == 0 && (uniform || part.layout.offset % 4 == 0);
   }
   shader.bindings.push_back({"output", dtype, Access::write_quads});
-  parameters.add("width", launch.output.size() / work.rows).add("in_quads", in_quads);
-  return single(gpu, plan_move(gpu, shader, parameters, launch.output));
+  parameters.add("width", launch.output().size() / work.rows).add("in_quads", in_quads);
+  return single(gpu, plan_move(gpu, shader, parameters, launch.output()));
 }
 
 }  // namespace shoal::webgpu

@@ -26,12 +26,12 @@ Dispatch plan_transpose(Gpu& gpu, const Layout& view) {
 
 void request_copies(Gpu& gpu) {
   const Layout one = Layout::dense(DType::f32, {1, 1, 1});
-  plan_map(gpu, {work::Map{}, {{one}}, one, {{{Op::input, one.dtype}}, {}}}, 0);
+  plan_map(gpu, {work::Map{}, {{one}}, {one}, {{{Op::input, one.dtype}}, {}}}, 0);
   plan_transpose(gpu, one);
 }
 
 Routine prepare(Gpu& gpu, const work::Map& /*work*/, const Launch& launch) {
-  if (launch.expression.steps.size() == 1 && size_of(launch.output.dtype) == 4) {
+  if (launch.expression.steps.size() == 1 && size_of(launch.output().dtype) == 4) {
     Layout view = launch.inputs[0].layout.collapsed();
     if (view.rank() == 2) view = view.with_unit_axis(0);
     if (view.rank() == 3 && view.strides[1] == 1 &&

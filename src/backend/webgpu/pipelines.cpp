@@ -1,66 +1,46 @@
 #include "backend/webgpu/pipelines.h"
 
+#include <utility>
+
 #include "backend/webgpu/dump.h"
-#include "backend/webgpu/native.h"
 #include "core/parallel.h"
 #include "core/statistics.h"
 
 namespace shoal::webgpu {
-namespace {
 
-BindGroupLayoutHandle create_layout(WGPUDevice device, const std::vector<Binding>& bindings) {
-  std::vector<WGPUBindGroupLayoutEntry> entries;
-  const auto add = [&](WGPUBufferBindingType type) {
-    WGPUBindGroupLayoutEntry entry{};
-    entry.binding = static_cast<std::uint32_t>(entries.size());
-    entry.visibility = WGPUShaderStage_Compute;
-    entry.buffer.type = type;
-    entries.push_back(entry);
-  };
-  add(WGPUBufferBindingType_Uniform);
-  for (const Binding& binding : bindings) {
-    add(binding.is_written() ? WGPUBufferBindingType_Storage
-                             : WGPUBufferBindingType_ReadOnlyStorage);
+Pipeline::Pipeline(LogicalDevice& device, Shader shader, Parameters parameters)
+    : device_(device), shader_(std::move(shader)), parameters_(std::move(parameters)) {
+  for (std::size_t at = 0; at < shader_.bindings.size(); ++at) {
+    if (shader_.bindings[at].is_written()) written_ |= 1U << at;
   }
-  const WGPUBindGroupLayoutDescriptor descriptor{nullptr, {}, entries.size(), entries.data()};
-  return BindGroupLayoutHandle(wgpuDeviceCreateBindGroupLayout(device, &descriptor));
 }
 
-}  // namespace
+const driver::Pipeline* Pipeline::compiled() const {
+  if (compiled_ != nullptr) return compiled_;
+  const std::scoped_lock lock(compiling_);
+  if (compiled_ == nullptr) {
+    const std::string text = shader_.source(parameters_);
+    dump_if_asked(shader_.kernel, text);
+    compiled_ = device_.compile(text, shader_.bindings.size(), written_);
+    ++statistics().compiles;
+  }
+  return compiled_;
+}
 
 const Pipeline& Pipelines::request(const Shader& shader, const Parameters& parameters) {
-  const auto [entry, added] = known_.try_emplace(shader.key(parameters));
-  if (added) requested_.push_back({&entry->second, shader, parameters});
+  std::string key = shader.key(parameters);
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, added] = known_.try_emplace(std::move(key), device_, shader, parameters);
+  if (added) requested_.push_back(&entry->second);
   return entry->second;
 }
 
 void Pipelines::compile_requested() {
-  if (requested_.empty()) return;
-  parallel_for(std::ssize(requested_), [&](std::int64_t index) { compile(requested_[index]); });
-  statistics().compiles += std::ssize(requested_);
-  requested_.clear();
-  device_.check();
-}
-
-void Pipelines::compile(const Request& request) {
-  const std::string text = request.shader.source(request.parameters);
-  dump_if_asked(request.shader.kernel, text);
-  WGPUShaderSourceWGSL source{{nullptr, WGPUSType_ShaderSourceWGSL}, to_wgpu(text)};
-  const ShaderModuleHandle module =
-      native::create_trusted_module(device_.get(), {&source.chain, to_wgpu(request.shader.kernel)});
-
-  Pipeline& pipeline = *request.pipeline;
-  pipeline.layout = create_layout(device_.get(), request.shader.bindings);
-  WGPUBindGroupLayout group_layout = pipeline.layout.get();
-  const WGPUPipelineLayoutDescriptor layout_descriptor{nullptr, {}, 1, &group_layout, 0};
-  const PipelineLayoutHandle layout(
-      wgpuDeviceCreatePipelineLayout(device_.get(), &layout_descriptor));
-
-  WGPUComputePipelineDescriptor descriptor = WGPU_COMPUTE_PIPELINE_DESCRIPTOR_INIT;
-  descriptor.layout = layout.get();
-  descriptor.compute.module = module.get();
-  descriptor.compute.entryPoint = to_wgpu("main");
-  pipeline.handle.reset(wgpuDeviceCreateComputePipeline(device_.get(), &descriptor));
+  std::unique_lock lock(mutex_);
+  const std::vector<const Pipeline*> requested = std::exchange(requested_, {});
+  lock.unlock();
+  parallel_for(std::ssize(requested),
+               [&](std::int64_t at) { std::ignore = requested[at]->compiled(); });
 }
 
 }  // namespace shoal::webgpu

@@ -152,7 +152,7 @@ class Planner {
   [[nodiscard]] Split split_for(const Tile& tile) const {
     std::int64_t steps = 1;
     for (const Pass& pass : work_.passes) steps = std::max(steps, steps_of(pass, tile));
-    return best_split(tile, groups_of(work_.passes.front(), tile), steps, launch_.output.size());
+    return best_split(tile, groups_of(work_.passes.front(), tile), steps, launch_.output().size());
   }
 
   [[nodiscard]] std::int64_t rows_of(const Pass& pass) const {
@@ -175,7 +175,7 @@ class Planner {
   }
 
   [[nodiscard]] std::int64_t checked(std::int64_t parts) const {
-    gpu_.check_fits(Layout::dense(DType::f32, {parts, round_up(launch_.output.size(), 4)}));
+    gpu_.check_fits(Layout::dense(DType::f32, {parts, round_up(launch_.output().size(), 4)}));
     return parts;
   }
 
@@ -220,7 +220,7 @@ class Planner {
         .add("b_inner_stride", b_.strides[Product::inner])
         .add("b_depth_stride", b_.strides[Product::weight_depth])
         .add("row_length", row_length())
-        .add("batch_rows", work_.grouped ? 0 : launch_.output.size() / batches_ / columns_)
+        .add("batch_rows", work_.grouped ? 0 : launch_.output().size() / batches_ / columns_)
         .add("batch_columns", work_.grouped ? columns_ : 0);
     // A group's columns start a quad only if every group is whole quads.
     const bool aligned = whole_quads(columns_);
@@ -313,7 +313,7 @@ Routine prepare(Gpu& gpu, const Product& work, const Launch& launch) {
   if (parts > 1) finish = plan_map(gpu, launch, 2, parts);
 
   return [&gpu, weights, dispatches = std::move(dispatches), finish = std::move(finish),
-          partial_bytes = parts * round_up(launch.output.size(), 4) * sizeof(float)](
+          partial_bytes = parts * round_up(launch.output().size(), 4) * sizeof(float)](
              Inputs inputs, const Memory& output) {
     const Memory packed = weights.on_device(*inputs[1]);
     const Memory sums = finish ? gpu.allocate(partial_bytes) : output;

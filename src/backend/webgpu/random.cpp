@@ -3,7 +3,7 @@
 namespace shoal::webgpu {
 
 Routine prepare(Gpu& gpu, const work::Random& work, const Launch& launch) {
-  const std::int64_t quads = ceil_div(launch.output.size(), 4);
+  const std::int64_t quads = ceil_div(launch.output().size(), 4);
   Parameters parameters;
   parameters.add("quads", quads)
       .add("key_offset", launch.inputs[0].layout.offset)
@@ -11,7 +11,7 @@ Routine prepare(Gpu& gpu, const work::Random& work, const Launch& launch) {
   const Shader shader{
       "random", {}, {{"stream", DType::u32}, {"output", DType::f32, Access::write_quads}}};
   return single(gpu, gpu.plan(shader, parameters, ceil_div(quads, group_threads),
-                              moving_cost(launch.output.size())));
+                              moving_cost(launch.output().size())));
 }
 
 }  // namespace shoal::webgpu

@@ -79,7 +79,7 @@ Shader folding_shader(std::string kernel, Op op, DType dtype) {
 
 /// Each round shortens the axis, until one value is left. All use the same pipeline.
 Routine prepare(Gpu& gpu, const work::Reduce& work, const Launch& launch) {
-  const DType dtype = launch.output.dtype;
+  const DType dtype = launch.output().dtype;
   Shader shader = folding_shader("reduce", work.op, dtype);
   shader.set("divides", is_float(dtype) && work.op == Op::add);
 
@@ -118,8 +118,8 @@ Routine prepare(Gpu& gpu, const work::Scan& work, const Launch& launch) {
       .add("lines", lines)
       .add("length", work.input.length)
       .add("inner", work.input.inner);
-  return single(gpu, gpu.plan(folding_shader("scan", work.op, launch.output.dtype), parameters,
-                              ceil_div(lines, group_threads), moving_cost(launch.output.size())));
+  return single(gpu, gpu.plan(folding_shader("scan", work.op, launch.output().dtype), parameters,
+                              ceil_div(lines, group_threads), moving_cost(launch.output().size())));
 }
 
 Routine prepare(Gpu& gpu, const work::Softmax& /*work*/, const Launch& launch) {

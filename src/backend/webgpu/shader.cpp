@@ -58,6 +58,10 @@ std::string Shader::source(const Parameters& parameters) const {
   std::string text =
       fmt::format("struct Parameters {{ {} }}\n@group(0) @binding(0) var<uniform> p: Parameters;\n",
                   parameters.fields());
+  // naga wants this, and browsers, which have no f64, never see such a shader.
+  if (const auto real = variables.find("Real"); real != variables.end() && real->second == "f64") {
+    text.insert(0, "enable wgpu_f64;\n");
+  }
   std::string includes = "#include types\n";
   for (std::size_t index = 0; index < bindings.size(); ++index) {
     const Binding& binding = bindings[index];

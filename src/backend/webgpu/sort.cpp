@@ -27,7 +27,7 @@ Routine prepare(Gpu& gpu, const work::Sort& work, const Launch& launch) {
   std::int64_t half_kept = 0;
   for (std::int64_t span = lanes_for(length, group_threads); halves != 1; span *= 2) {
     const std::int64_t runs = ceil_div(length, span);
-    const std::int64_t kept = std::min(span, launch.output.shape.back());
+    const std::int64_t kept = std::min(span, launch.output().shape.back());
     Parameters parameters = shared;
     parameters.add("span", span).add("runs", runs).add("kept", kept);
     parameters.add("halves", halves).add("half_kept", half_kept);

@@ -1,59 +1,50 @@
 #include "backend/webgpu/timer.h"
 
-#include <algorithm>
+#include <utility>
 
-#include "backend/webgpu/native.h"
 #include "core/statistics.h"
 
 namespace shoal::webgpu {
-namespace {
 
-constexpr std::uint32_t capacity = 4096;
+Timer::Row Timer::new_row(KernelTime row) {
+  row.start_us = now_us();
+  return {new KernelTime(std::move(row)), [](KernelTime* timed) {
+            add_to_profile(std::move(*std::unique_ptr<KernelTime>(timed)));
+          }};
+}
 
-}  // namespace
+void Timer::before_submission(std::vector<driver::Command>& commands) {
+  if (recording_.rows.empty()) return;
+  recording_.ticks = buffers_.take();
+  commands.push_back({.kind = driver::Command::Kind::copy_times,
+                      .target = recording_.ticks.get(),
+                      .bytes = 2 * recording_.rows.size() * sizeof(std::uint64_t)});
+}
 
-void Timer::run(KernelTime row, const std::function<void()>& kernel) {
-  if (!queries_) {
-    const WGPUQuerySetDescriptor descriptor{nullptr, {}, WGPUQueryType_Timestamp, capacity};
-    ticks_ = device_.create_buffer(capacity * sizeof(std::uint64_t),
-                                   WGPUBufferUsage_QueryResolve | WGPUBufferUsage_CopySrc);
-    queries_.reset(wgpuDeviceCreateQuerySet(device_.get(), &descriptor));
-  }
-  if (used_ > capacity / 2) collect();
-
-  row.start_us = now_us() - statistics().profile_start_us;
-  const std::uint32_t first = used_;
-  commands_.time_passes([this] {
-    used_ = std::min(used_ + 2, capacity);
-    return WGPUPassTimestampWrites{nullptr, queries_.get(), used_ - 2, used_ - 1};
-  });
-  const std::unique_ptr<Commands, void (*)(Commands*)> stop(
-      &commands_, [](Commands* commands) { commands->time_passes(nullptr); });
-  kernel();
-  timed_.push_back({std::move(row), first, used_});
+void Timer::after_submission(driver::Ticket ticket) {
+  if (recording_.rows.empty()) return;
+  collect();
+  recording_.ticket = ticket;
+  running_.push_back(std::exchange(recording_, {}));
 }
 
 void Timer::collect() {
-  if (timed_.empty()) return;
-  std::vector<std::uint64_t> ticks(used_);
-  wgpuCommandEncoderResolveQuerySet(commands_.encoder(), queries_.get(), 0, used_, ticks_.get(), 0);
-  commands_.download(ticks_.get(), std::as_writable_bytes(std::span(ticks)));
-
-  const double tick_us = native::nanoseconds_per_tick(device_.queue()) / 1000;
-  const auto between = [&](std::uint32_t from, std::uint32_t to) {
-    return static_cast<double>(ticks[to] - ticks[from]) * tick_us;
-  };
-  // The clocks are not related, so the first kernel is placed where the host recorded it.
-  const double origin_us = timed_.front().row.start_us;
-  for (Timed& timed : timed_) {
-    timed.row.start_us = origin_us + between(timed_.front().first_query, timed.first_query);
-    for (std::uint32_t query = timed.first_query; query < timed.end_query; query += 2) {
-      timed.row.duration_us += between(query, query + 1);
+  if (running_.empty()) return;
+  const double tick_us = device_.nanoseconds_per_tick() / 1000;
+  for (; !running_.empty() && running_.front().ticket <= device_.finished(); running_.pop_front()) {
+    Batch& batch = running_.front();
+    const auto* ticks = reinterpret_cast<const std::uint64_t*>(device_.mapped(batch.ticks));
+    for (const Row& row : batch.rows) {
+      // The clocks are not related, so the first kernel is placed where the host recorded it.
+      if (!origin_) origin_ = {ticks[0], row->start_us};
+      if (row->duration_us == 0) {
+        row->start_us = origin_->host_us + static_cast<double>(ticks[0] - origin_->ticks) * tick_us;
+      }
+      row->duration_us += static_cast<double>(ticks[1] - ticks[0]) * tick_us;
+      ticks += 2;
     }
-    statistics().profile.push_back(std::move(timed.row));
+    buffers_.give_back(std::move(batch.ticks), 0);
   }
-  timed_.clear();
-  used_ = 0;
 }
 
 }  // namespace shoal::webgpu

@@ -2,32 +2,49 @@
 
 #include <shoal/profile.h>
 
-#include "backend/webgpu/commands.h"
+#include <deque>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "backend/webgpu/staging.h"
 
 namespace shoal::webgpu {
 
-/// Times kernels by the GPU's clock, with a compute pass of their own for each.
+/// Times dispatches by the GPU's clock. It belongs to a queue, whose lock guards it.
 class Timer {
  public:
-  Timer(LogicalDevice& device, Commands& commands) : device_(device), commands_(commands) {}
+  /// A kernel's dispatches share its row, which joins the profile when the last lets go of it.
+  using Row = std::shared_ptr<KernelTime>;
+  static Row new_row(KernelTime row);
 
-  void run(KernelTime row, const std::function<void()>& kernel);
-  /// Waits for the kernels that were timed, and adds their rows to the profile.
+  explicit Timer(LogicalDevice& device) : device_(device) {}
+
+  /// For each timed dispatch that is recorded.
+  void note(const Row& row) { recording_.rows.push_back(row); }
+  /// Adds the command that brings back their times.
+  void before_submission(std::vector<driver::Command>& commands);
+  void after_submission(driver::Ticket ticket);
+  /// Reads the times of the submissions that have finished.
   void collect();
 
  private:
-  struct Timed {
-    KernelTime row;
-    std::uint32_t first_query;
-    std::uint32_t end_query;
+  struct Batch {
+    std::vector<Row> rows;
+    LogicalDevice::Buffer ticks;
+    driver::Ticket ticket = 0;
+  };
+  struct Moment {
+    std::uint64_t ticks;
+    double host_us;
   };
 
   LogicalDevice& device_;
-  Commands& commands_;
-  QuerySetHandle queries_;
-  BufferHandle ticks_;
-  std::uint32_t used_ = 0;
-  std::vector<Timed> timed_;
+  StagingPool buffers_{device_, driver::BufferKind::readback,
+                       2 * driver::most_timed_dispatches * sizeof(std::uint64_t)};
+  Batch recording_;
+  std::deque<Batch> running_;
+  std::optional<Moment> origin_;
 };
 
 }  // namespace shoal::webgpu

@@ -33,12 +33,13 @@ Weights::Weights(Gpu& gpu, const Operand& operand, const Layout& view, bool size
 
 Memory Weights::on_device(Storage& storage) const {
   if (!pack_) return storage.on(*gpu_);
-  const auto pack = [&] {
+  const auto pack = [&](Storage& source) {
     Memory packed = gpu_->allocate(layout_.bytes());
-    gpu_->run(*pack_, {storage.on(*gpu_), packed});
+    gpu_->run(*pack_, {source.on(*gpu_), packed});
     return packed;
   };
-  return operand_.constant ? storage.packed(*gpu_, operand_.layout, pack) : pack();
+  return operand_.constant ? in_format(storage, {"quads", gpu_, operand_.layout}, pack)
+                           : pack(storage);
 }
 
 }  // namespace shoal::webgpu

@@ -1,0 +1,66 @@
+// Python's buffer protocol, which is NumPy's quickest way to an array's values.
+
+#include <array>
+
+#include "casters.h"
+#include "graph/tape.h"
+#include "working.h"
+
+namespace shoal::python {
+namespace {
+
+/// After a refusal NumPy calls `__array__`, which raises the proper error.
+int refuse(const char* cause) {
+  PyErr_SetString(PyExc_BufferError, cause);
+  return -1;
+}
+
+int lend(PyObject* self, Py_buffer* view, int flags) try {
+  // In the order of `DType`.
+  static constexpr std::array formats{"?", "b", "B", "i",  "I", sizeof(long) == 8 ? "l" : "q",
+                                      "e", "f", "d", "Zf", "Zd"};
+  const Array& x = *nb::inst_ptr<Array>(self);
+  if (Tape::watches(x)) return refuse("the array is being differentiated");
+  if ((flags & PyBUF_F_CONTIGUOUS) == PyBUF_F_CONTIGUOUS && x.ndim() > 1)
+    return refuse("the array is row-major");
+  const std::span<const std::byte> bytes = [&] {
+    const Working work;
+    return x.bytes();
+  }();
+  auto lengths = std::make_unique<std::vector<Py_ssize_t>>(2 * x.ndim());
+  if (PyBuffer_FillInfo(view, self, const_cast<std::byte*>(bytes.data()), std::ssize(bytes), 1,
+                        flags) != 0) {
+    return -1;
+  }
+  if ((flags & PyBUF_ND) == 0) return 0;
+
+  view->ndim = x.ndim();
+  view->itemsize = static_cast<Py_ssize_t>(size_of(x.dtype()));
+  if (view->format != nullptr)
+    view->format = const_cast<char*>(formats.at(static_cast<std::size_t>(x.dtype())));
+  std::ranges::copy(x.shape(), lengths->begin());
+  view->shape = lengths->data();
+  view->strides = view->shape + view->ndim;
+  PyBuffer_FillContiguousStrides(view->ndim, view->shape, view->strides,
+                                 static_cast<int>(view->itemsize), 'C');
+  view->internal = lengths.release();
+  return 0;
+} catch (const std::exception& error) {
+  return refuse(error.what());
+}
+
+void take_back(PyObject* /*self*/, Py_buffer* view) {
+  delete static_cast<std::vector<Py_ssize_t>*>(view->internal);
+}
+
+}  // namespace
+
+const PyType_Slot* buffer_slots() {
+  static const std::array<PyType_Slot, 3> slots{
+      {{Py_bf_getbuffer, reinterpret_cast<void*>(lend)},
+       {Py_bf_releasebuffer, reinterpret_cast<void*>(take_back)},
+       {0, nullptr}}};
+  return slots.data();
+}
+
+}  // namespace shoal::python

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace shoal {
+
+/// Memory whose real type only its back end knows.
+using Memory = std::shared_ptr<void>;
+
+/// Host memory aligned for any vector. Large blocks return to a pool, since fresh pages cost more
+/// than most kernels that fill them.
+Memory allocate_pooled(std::size_t bytes);
+
+/// The same without the pool, for what lives long or is needed once.
+Memory allocate_exact(std::size_t bytes);
+
+}  // namespace shoal
