@@ -30,9 +30,9 @@ include(Layers)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
-foreach(folder src/core src/backend/cpu src/backend/webgpu src/graph src/ops src/nn src/codec
-        src/io src/onnx src/image src/audio src/ocr src/document src/speech src/gpt)
-  add_subdirectory(${folder})
+foreach(folder base platform runtime backend/cpu backend/gpu graph ops nn codec text formats hub
+        plot image audio onnx ocr document speech lm)
+  add_subdirectory(src/${folder})
 endforeach()
 include(Library)
 

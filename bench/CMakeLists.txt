@@ -1,9 +1,9 @@
 add_executable(shoal_bench driver.cpp)
-target_link_libraries(shoal_bench PRIVATE shoal_io shoal_onnx)
+target_link_libraries(shoal_bench PRIVATE shoal_formats shoal_onnx)
 target_compile_options(shoal_bench PRIVATE -Wall -Wextra)
 
 add_executable(shoal_codec_bench codec_driver.cpp)
-target_link_libraries(shoal_codec_bench PRIVATE shoal_codec shoal_io shoal_webgpu)
+target_link_libraries(shoal_codec_bench PRIVATE shoal_codec shoal_formats shoal_gpu)
 target_compile_options(shoal_codec_bench PRIVATE -Wall -Wextra)
 
 add_executable(shoal_first_audio first_audio.cpp)
@@ -11,5 +11,5 @@ target_link_libraries(shoal_first_audio PRIVATE shoal_speech)
 target_compile_options(shoal_first_audio PRIVATE -Wall -Wextra)
 
 add_executable(shoal_gpt_probe gpt_probe.cpp)
-target_link_libraries(shoal_gpt_probe PRIVATE shoal_gpt)
+target_link_libraries(shoal_gpt_probe PRIVATE shoal_lm)
 target_compile_options(shoal_gpt_probe PRIVATE -Wall -Wextra)

@@ -12,9 +12,9 @@
 #include <cmath>
 #include <map>
 
-#include "codec/gpu_decoder.h"
-#include "core/statistics.h"
+#include "codec/gpu/decoder.h"
 #include "graph/evaluate.h"
+#include "runtime/statistics.h"
 
 namespace shoal {
 namespace {

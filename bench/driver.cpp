@@ -20,8 +20,8 @@
 #include <functional>
 #include <iostream>
 
-#include "core/os.h"
-#include "graph/model.h"
+#include "graph/compiled.h"
+#include "platform/os.h"
 
 namespace shoal {
 namespace {

@@ -9,11 +9,11 @@
 
 #include <iostream>
 
-#include "gpt/decoder.h"
-#include "gpt/stored_model.h"
-#include "gpt/weights.h"
-#include "io/files.h"
-#include "io/safetensors.h"
+#include "formats/safetensors/safetensors.h"
+#include "lm/generate/decoder.h"
+#include "lm/models/stored_model.h"
+#include "lm/models/weights.h"
+#include "platform/files.h"
 
 namespace shoal::gpt {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "io/files.h"
+#include "platform/files.h"
 
 namespace shoal::cli {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <span>
 
+#include "base/error_kinds.h"
 #include "command.h"
-#include "core/byte_source.h"
-#include "core/error_kinds.h"
-#include "io/files.h"
+#include "platform/byte_source.h"
+#include "platform/files.h"
 
 namespace shoal::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <fstream>
 
 #include "document/pdf_objects.h"
+#include "formats/npy/npy.h"
 #include "image/encode.h"
-#include "io/npy.h"
 
 namespace shoal::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "input_file.h"
 
-#include "io/files.h"
+#include "platform/files.h"
 
 namespace shoal::cli {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "core/mapped_file.h"
+#include "platform/mapped_file.h"
 
 namespace shoal::cli {
 

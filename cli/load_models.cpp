@@ -1,9 +1,9 @@
 #include "load_models.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "ocr/model_folder.h"
 #include "progress.h"
-#include "speech/family.h"
+#include "speech/models/family.h"
 
 namespace shoal::cli {
 

@@ -5,10 +5,10 @@
 #include <CLI/CLI.hpp>
 #include <cerrno>
 
+#include "base/error_kinds.h"
 #include "command.h"
-#include "core/error_kinds.h"
-#include "core/os.h"
 #include "device_run.h"
+#include "platform/os.h"
 
 namespace shoal::cli {
 namespace {

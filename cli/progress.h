@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "core/os.h"
-#include "io/hub.h"
+#include "hub/hub.h"
+#include "platform/os.h"
 
 namespace shoal::cli {
 

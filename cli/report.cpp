@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/files.h"
+#include "platform/files.h"
 
 namespace shoal::cli {
 

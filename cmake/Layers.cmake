@@ -1,21 +1,23 @@
 # shoal_layer(NAME [USES layer...] [LINKS library...])
 #
-# Builds this folder's sources as the library shoal_NAME. Its headers are included as
+# Builds the sources under this folder as the library shoal_NAME. Its headers are included as
 # "FOLDER/header.h", and only by the layers that use it: each layer's include path holds a link to
 # its own folder alone, so reaching upwards fails to compile.
 function(shoal_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LINKS")
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX /driver/[^/]+$) # Driver.cmake chooses among those
   add_library(shoal_${name} STATIC ${sources})
   # Highway has each of these include itself, once for each instruction set.
-  file(GLOB simd simd_*.cpp)
+  set(simd ${sources})
+  list(FILTER simd INCLUDE REGEX /simd/[^/]+$)
   set_source_files_properties(${simd} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   # Checking each pointer of the unrolled kernels takes minutes to compile. Their addresses stay checked.
   if(CMAKE_CXX_FLAGS MATCHES "sanitize=address,undefined")
     set_source_files_properties(${simd} PROPERTIES
       COMPILE_OPTIONS -fno-sanitize=null,alignment,pointer-overflow,object-size)
     # Optimising instrumented code triples its build, which only the layers with hot loops repay.
-    if(NOT name MATCHES "^(core|cpu|codec|graph)$")
+    if(NOT name MATCHES "^(base|platform|runtime|cpu|codec|graph)$")
       target_compile_options(shoal_${name} PRIVATE -O0)
     endif()
   endif()
@@ -33,15 +35,15 @@ function(shoal_layer name)
   set_property(GLOBAL APPEND PROPERTY SHOAL_LAYERS shoal_${name})
 endfunction()
 
-# shoal_kernels(NAME)
+# shoal_shaders(NAME FOLDER)
 #
-# Embeds this folder's kernels/*.wgsl in the layer NAME, as "embedded_kernels.inc".
-function(shoal_kernels name)
-  file(GLOB kernels CONFIGURE_DEPENDS kernels/*.wgsl)
+# Embeds the .wgsl files of FOLDER in the layer NAME, as "embedded_kernels.inc".
+function(shoal_shaders name folder)
+  file(GLOB kernels CONFIGURE_DEPENDS ${folder}/*.wgsl)
   set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.inc)
   add_custom_command(
     OUTPUT ${embedded}
-    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/kernels -DOUTPUT=${embedded}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${folder} -DOUTPUT=${embedded}
             -P ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
     DEPENDS ${kernels} ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake)
   target_sources(shoal_${name} PRIVATE ${embedded})

@@ -5,8 +5,8 @@
 #include <bit>
 #include <cmath>
 
-#include "core/error.h"
-#include "core/os.h"
+#include "base/error.h"
+#include "platform/os.h"
 
 namespace shoal::hdf5 {
 namespace {

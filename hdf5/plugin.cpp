@@ -6,9 +6,9 @@
 #include <cstring>
 #include <utility>
 
-#include "core/error.h"
-#include "core/fork.h"
-#include "core/shape.h"
+#include "base/error.h"
+#include "base/fork.h"
+#include "base/shape.h"
 #include "host.h"
 
 namespace shoal::hdf5 {

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "core/error.h"
+#include "base/error.h"
 
 namespace shoal::hdf5 {
 namespace {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "operators.md"
-SOURCES = ROOT / "src" / "onnx"
+SOURCES = ROOT / "src" / "onnx" / "ops"
 
 INTRODUCTION = """\
 # ONNX operators
@@ -19,10 +19,9 @@ Shoal runs these {count} operators on every device, in their forms from opset 9 
 def families() -> dict[str, list[str]]:
     """The names in each file's table, with their domains."""
     found = {}
-    for file in sorted(SOURCES.glob("ops_*.cpp")):
+    for file in sorted(SOURCES.glob("*.cpp")):
         table = file.read_text().partition("_rows[] = {")[2]
-        family = file.stem.removeprefix("ops_").replace("_", " ")
-        found[family] = sorted(re.findall(r'\{"([\w.]+)",', table))
+        found[file.stem.replace("_", " ")] = sorted(re.findall(r'\{"([\w.]+)",', table))
     return found
 
 

@@ -2,20 +2,19 @@ find_package(GTest REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(shoal_tests ${sources})
-target_link_libraries(shoal_tests PRIVATE shoal_io shoal_nn shoal_speech shoal_codec GTest::gtest_main
-  $<TARGET_NAME_IF_EXISTS:shoal_onnx> $<TARGET_NAME_IF_EXISTS:shoal_image>
-  $<TARGET_NAME_IF_EXISTS:shoal_ocr> shoal_gpt)
+target_link_libraries(shoal_tests PRIVATE shoal_formats shoal_nn shoal_speech shoal_codec GTest::gtest_main
+  shoal_ocr shoal_lm)
 # The product is what is sanitised. The tests and their references would take several times as long.
 target_compile_options(shoal_tests PRIVATE -Wall -Wextra -O1 -fno-sanitize=address,undefined
   -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=) # so that checkouts share the compiler's cache
 set_source_files_properties(unit/codec_fuzz_test.cpp PROPERTIES
   COMPILE_DEFINITIONS SHOAL_GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 
-add_library(faulty_vulkan MODULE faulty_vulkan.cpp)
+add_library(faulty_vulkan MODULE support/faulty_vulkan.cpp)
 set_target_properties(faulty_vulkan PROPERTIES OUTPUT_NAME vulkan SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/faulty)
 target_link_libraries(faulty_vulkan PRIVATE ${CMAKE_DL_LIBS})
 
-add_executable(shoal_new_sizes new_sizes.cpp)
-target_link_libraries(shoal_new_sizes PRIVATE shoal_io shoal_onnx)
+add_executable(shoal_new_sizes support/new_sizes.cpp)
+target_link_libraries(shoal_new_sizes PRIVATE shoal_formats shoal_onnx)
 target_compile_options(shoal_new_sizes PRIVATE -Wall -Wextra)

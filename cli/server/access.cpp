@@ -1,9 +1,9 @@
-#include "access.h"
+#include "server/access.h"
 
 #include <openssl/crypto.h>
 
-#include "digest.h"
-#include "speech/unicode.h"
+#include "server/digest.h"
+#include "speech/text/unicode.h"
 
 namespace shoal::cli::server {
 namespace {

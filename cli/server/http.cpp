@@ -1,4 +1,4 @@
-#include "http.h"
+#include "server/http.h"
 
 #include <microhttpd.h>
 
@@ -7,9 +7,9 @@
 #include <thread>
 #include <utility>
 
-#include "../report.h"
-#include "core/error.h"
-#include "core/os.h"
+#include "base/error.h"
+#include "platform/os.h"
+#include "report.h"
 
 namespace shoal::cli::server {
 namespace {

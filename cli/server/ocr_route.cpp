@@ -1,7 +1,7 @@
-#include "ocr_route.h"
+#include "server/ocr_route.h"
 
-#include "../ocr_format.h"
-#include "core/error_kinds.h"
+#include "base/error_kinds.h"
+#include "ocr_format.h"
 
 namespace shoal::cli::server {
 namespace {

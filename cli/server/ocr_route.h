@@ -2,7 +2,7 @@
 
 #include <shoal/ocr.h>
 
-#include "work_queue.h"
+#include "server/work_queue.h"
 
 namespace shoal::cli::server {
 

@@ -1,9 +1,9 @@
-#include "service.h"
+#include "server/service.h"
 
 #include <nlohmann/json.hpp>
 
-#include "core/error.h"
-#include "digest.h"
+#include "base/error.h"
+#include "server/digest.h"
 
 namespace shoal::cli::server {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <ctime>
 
-#include "../report.h"
-#include "access.h"
-#include "ocr_route.h"
-#include "speech_route.h"
+#include "report.h"
+#include "server/access.h"
+#include "server/ocr_route.h"
+#include "server/speech_route.h"
 
 namespace shoal::cli::server {
 

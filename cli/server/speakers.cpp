@@ -1,10 +1,10 @@
-#include "speakers.h"
+#include "server/speakers.h"
 
 #include <algorithm>
 #include <array>
 
-#include "http.h"
-#include "speech/unicode.h"
+#include "server/http.h"
+#include "speech/text/unicode.h"
 
 namespace shoal::cli::server {
 namespace {

@@ -1,12 +1,12 @@
-#include "speech_route.h"
+#include "server/speech_route.h"
 
 #include <nlohmann/json.hpp>
 
-#include "../say_text.h"
 #include "audio/writer.h"
-#include "core/error_kinds.h"
-#include "digest.h"
-#include "io/text.h"
+#include "base/error_kinds.h"
+#include "commands/say_text.h"
+#include "server/digest.h"
+#include "text/encoding.h"
 
 namespace shoal::cli::server {
 namespace {

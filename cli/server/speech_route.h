@@ -1,7 +1,7 @@
 #pragma once
 
-#include "speakers.h"
-#include "work_queue.h"
+#include "server/speakers.h"
+#include "server/work_queue.h"
 
 namespace shoal::cli::server {
 

@@ -1,8 +1,8 @@
-#include "work_queue.h"
+#include "server/work_queue.h"
 
 #include <utility>
 
-#include "core/os.h"
+#include "platform/os.h"
 
 namespace shoal::cli::server {
 

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <thread>
 
-#include "http.h"
+#include "server/http.h"
 
 namespace shoal::cli::server {
 

@@ -7,8 +7,8 @@
 
 #include <atomic>
 
-#include "core/backend.h"
 #include "module.h"
+#include "runtime/backend.h"
 #include "working.h"
 
 namespace shoal::python {

@@ -3,9 +3,9 @@
 #include <cstring>
 #include <filesystem>
 
-#include "core/error_kinds.h"
-#include "core/fork.h"
-#include "io/hub.h"
+#include "base/error_kinds.h"
+#include "base/fork.h"
+#include "hub/hub.h"
 #include "module.h"
 
 namespace shoal::python {

@@ -1,13 +1,13 @@
 // Models by name, through the cache that the command uses.
 
-#include "io/hub.h"
+#include "hub/hub.h"
 
 #include <nanobind/stl/filesystem.h>
 
 #include "module.h"
 #include "ocr/model_folder.h"
 #include "progress.h"
-#include "speech/family.h"
+#include "speech/models/family.h"
 #include "working.h"
 
 namespace shoal::python {

@@ -1,6 +1,6 @@
 #include "module.h"
 
-#include "core/os.h"
+#include "platform/os.h"
 
 NB_MODULE(_core, module) {
   using namespace shoal::python;

@@ -3,8 +3,8 @@
 #include <nanobind/stl/string.h>
 #include <shoal/ocr.h>
 
+#include "base/error.h"
 #include "casters.h"
-#include "core/error.h"
 #include "image/samples.h"
 #include "working.h"
 

@@ -7,7 +7,7 @@
 #include <protozero/pbf_reader.hpp>
 
 #include "casters.h"
-#include "onnx/outline.h"
+#include "onnx/proto/outline.h"
 #include "working.h"
 
 namespace shoal::python {

@@ -4,8 +4,8 @@
 #include <nanobind/stl/variant.h>
 #include <shoal/transforms.h>
 
+#include "base/error.h"
 #include "casters.h"
-#include "core/error.h"
 #include "table.h"
 #include "working.h"
 

@@ -11,7 +11,7 @@
 
 #include <optional>
 
-#include "core/fork.h"
+#include "base/fork.h"
 
 namespace shoal::python {
 

@@ -7,7 +7,7 @@
 #include <memory>
 #include <span>
 
-#include "core/byte_source.h"
+#include "platform/byte_source.h"
 
 namespace shoal::audio {
 

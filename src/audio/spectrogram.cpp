@@ -6,8 +6,8 @@
 #include <bit>
 #include <cmath>
 
-#include "core/error.h"
-#include "core/shape.h"
+#include "base/error.h"
+#include "base/shape.h"
 
 namespace shoal::audio {
 namespace {

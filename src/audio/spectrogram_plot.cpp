@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "audio/spectrogram.h"
-#include "image/canvas.h"
-#include "image/ticks.h"
+#include "plot/canvas.h"
+#include "plot/ticks.h"
 
 namespace shoal::audio {
 namespace {

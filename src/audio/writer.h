@@ -9,7 +9,7 @@
 #include <span>
 
 #include "audio/resampler.h"
-#include "io/files.h"
+#include "platform/files.h"
 
 namespace shoal::audio {
 

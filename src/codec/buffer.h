@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/storage.h"
+#include "runtime/storage.h"
 
 namespace shoal::codec {
 

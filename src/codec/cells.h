@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "codec/bricks.h"
 #include "codec/buffer.h"
+#include "codec/format/bricks.h"
 
 namespace shoal::codec {
 

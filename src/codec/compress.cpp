@@ -4,14 +4,14 @@
 #include <numeric>
 #include <utility>
 
-#include "codec/directory.h"
+#include "codec/cpu/lattice.h"
 #include "codec/extremes.h"
-#include "codec/gpu_encoder.h"
-#include "codec/gpu_source.h"
-#include "codec/lattice.h"
-#include "codec/psnr.h"
+#include "codec/fit/psnr.h"
+#include "codec/format/directory.h"
+#include "codec/gpu/encoder.h"
+#include "codec/gpu/source.h"
 #include "codec/timing.h"
-#include "core/parallel.h"
+#include "runtime/parallel.h"
 
 namespace shoal::codec {
 namespace {

@@ -1,8 +1,8 @@
-#include "codec/brick_decoder.h"
-#include "codec/gpu_decoder.h"
+#include "codec/cpu/brick_decoder.h"
+#include "codec/gpu/decoder.h"
 #include "codec/timing.h"
-#include "core/parallel.h"
 #include "graph/evaluate.h"
+#include "runtime/parallel.h"
 
 namespace shoal::codec {
 namespace {

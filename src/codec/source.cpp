@@ -2,7 +2,7 @@
 
 #include <shoal/device.h>
 
-#include "core/parallel.h"
+#include "runtime/parallel.h"
 
 namespace shoal::codec {
 

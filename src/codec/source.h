@@ -4,7 +4,7 @@
 
 #include <shoal/codec.h>
 
-#include "codec/integers.h"
+#include "codec/cpu/integers.h"
 
 namespace shoal::codec {
 

@@ -2,7 +2,7 @@
 
 #include <shoal/device.h>
 
-#include "core/statistics.h"
+#include "runtime/statistics.h"
 
 namespace shoal::codec {
 

@@ -1,6 +1,6 @@
 #include "codec/window.h"
 
-#include "core/parallel.h"
+#include "runtime/parallel.h"
 
 namespace shoal::codec {
 

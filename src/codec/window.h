@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codec/directory.h"
-#include "codec/record.h"
+#include "codec/format/directory.h"
+#include "codec/format/record.h"
 
 namespace shoal::codec {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "core/error.h"
+#include "base/error.h"
 
 namespace shoal::document {
 namespace {

@@ -1,1 +1,1 @@
-shoal_layer(graph USES core LINKS shoal_cpu shoal_webgpu)
+shoal_layer(graph USES runtime LINKS shoal_cpu shoal_gpu)

@@ -1,10 +1,10 @@
 #include <shoal/array.h>
 
-#include "core/error.h"
-#include "core/parallel.h"
+#include "base/error.h"
 #include "graph/evaluate.h"
 #include "graph/fold.h"
 #include "graph/trace.h"
+#include "runtime/parallel.h"
 
 namespace shoal {
 namespace {

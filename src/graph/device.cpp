@@ -7,11 +7,11 @@
 #include <utility>
 
 #include "backend/cpu/backend.h"
-#include "backend/webgpu/adapters.h"
-#include "backend/webgpu/drivers.h"
-#include "core/error.h"
-#include "core/fork.h"
-#include "core/statistics.h"
+#include "backend/gpu/adapters.h"
+#include "backend/gpu/driver_owner.h"
+#include "base/error.h"
+#include "base/fork.h"
+#include "runtime/statistics.h"
 
 namespace shoal {
 namespace {
@@ -57,11 +57,11 @@ void finish_software_work() try {
 }();
 
 Backend& open_gpu(const std::vector<DeviceInfo>& gpus, std::size_t index) {
-  webgpu::claim_drivers();
+  gpu::claim_drivers();
   const std::scoped_lock lock(open_gpus().mutex);
   std::map<std::string, Backend*>& open = open_gpus().by_id;
   if (const auto found = open.find(gpus[index].id); found != open.end()) return *found->second;
-  return *open.emplace(gpus[index].id, webgpu::open_adapter(index).release()).first->second;
+  return *open.emplace(gpus[index].id, gpu::open_adapter(index).release()).first->second;
 }
 
 Backend& open_backend(std::string id) {
@@ -74,9 +74,9 @@ Backend& open_backend(std::string id) {
   }
 
   const AtWork at_work;
-  const std::vector<DeviceInfo>& gpus = webgpu::list_adapters();
+  const std::vector<DeviceInfo>& gpus = gpu::list_adapters();
   if (id == "auto") return gpus.empty() || gpus[0].software ? cpu::backend() : open_gpu(gpus, 0);
-  if (gpus.empty()) webgpu::refuse_for_lack_of_adapters();
+  if (gpus.empty()) gpu::refuse_for_lack_of_adapters();
 
   const auto chosen = id == "gpu" ? gpus.begin() : std::ranges::find(gpus, id, &DeviceInfo::id);
   if (chosen == gpus.end()) fail("there is no device {}: the last GPU is {}", id, gpus.back().id);
@@ -90,7 +90,7 @@ Backend& open_backend(std::string id) {
 
 std::vector<DeviceInfo> list_devices() {
   const AtWork at_work;
-  std::vector<DeviceInfo> devices = webgpu::list_adapters();
+  std::vector<DeviceInfo> devices = gpu::list_adapters();
   devices.insert(devices.begin(), cpu::backend().info());
   return devices;
 }
@@ -105,7 +105,7 @@ Device current_device() {
   static std::atomic<Backend*> automatic = nullptr;
   if (scoped_backend() == nullptr && automatic == nullptr) automatic = &open_backend("auto");
   Backend& backend = scoped_backend() != nullptr ? *scoped_backend() : *automatic;
-  if (!backend.is_host()) webgpu::claim_drivers();
+  if (!backend.is_host()) gpu::claim_drivers();
   return backend.device();
 }
 

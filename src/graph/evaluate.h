@@ -3,7 +3,7 @@
 #include <mutex>
 #include <span>
 
-#include "core/fork.h"
+#include "base/fork.h"
 #include "graph/node.h"
 #include "graph/plan.h"
 

@@ -6,10 +6,10 @@
 
 #include "backend/cpu/functions.h"
 #include "backend/cpu/strided.h"
-#include "core/indices.h"
-#include "core/statistics.h"
 #include "graph/evaluate.h"
 #include "graph/lower.h"
+#include "runtime/indices.h"
+#include "runtime/statistics.h"
 
 namespace shoal {
 namespace {

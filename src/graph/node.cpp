@@ -4,8 +4,8 @@
 #include <atomic>
 #include <iterator>
 
-#include "core/convert.h"
-#include "core/error.h"
+#include "base/convert.h"
+#include "base/error.h"
 #include "graph/fold.h"
 #include "graph/tape.h"
 #include "graph/trace.h"

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <variant>
 
-#include "core/backend.h"
+#include "runtime/backend.h"
 
 namespace shoal {
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "backend/cpu/backend.h"
-#include "core/pool.h"
+#include "platform/memory_pool.h"
 
 namespace shoal {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/backend.h"
 #include "graph/node.h"
+#include "runtime/backend.h"
 
 namespace shoal {
 

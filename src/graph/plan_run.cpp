@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "core/fork.h"
-#include "core/statistics.h"
+#include "base/fork.h"
 #include "graph/plan.h"
+#include "runtime/statistics.h"
 
 namespace shoal {
 namespace {

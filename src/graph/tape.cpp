@@ -4,8 +4,8 @@
 #include <atomic>
 #include <mutex>
 
-#include "core/error.h"
-#include "core/fork.h"
+#include "base/error.h"
+#include "base/fork.h"
 
 namespace shoal {
 namespace {

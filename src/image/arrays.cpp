@@ -2,11 +2,11 @@
 
 #include <shoal/ops.h>
 
-#include "core/dtype.h"
-#include "core/error.h"
-#include "core/shape.h"
+#include "base/dtype.h"
+#include "base/error.h"
+#include "base/shape.h"
 #include "image/encode.h"
-#include "io/files.h"
+#include "platform/files.h"
 
 namespace shoal {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "image/formats.h"
 #include "image/samples.h"
 

@@ -8,7 +8,7 @@
 #include <csetjmp>
 #include <string_view>
 
-#include "core/byte_source.h"
+#include "platform/byte_source.h"
 
 namespace shoal::image {
 

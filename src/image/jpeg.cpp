@@ -7,7 +7,7 @@
 //
 #include <jerror.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "image/encode.h"
 #include "image/formats.h"
 #include "image/orientation.h"

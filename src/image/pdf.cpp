@@ -5,9 +5,9 @@
 #include <cerrno>
 #include <sstream>
 
-#include "core/error_kinds.h"
-#include "core/os.h"
+#include "base/error_kinds.h"
 #include "image/formats.h"
+#include "platform/os.h"
 
 namespace shoal::image {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "image/encode.h"
 #include "image/formats.h"
 #include "image/orientation.h"

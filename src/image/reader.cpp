@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/context.h"
+#include "base/context.h"
 #include "image/formats.h"
-#include "io/files.h"
+#include "platform/files.h"
 
 namespace shoal {
 namespace image {

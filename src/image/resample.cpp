@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/parallel.h"
+#include "runtime/parallel.h"
 
 namespace shoal::image {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "image/formats.h"
 #include "image/orientation.h"
 #include "image/resample.h"

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "ops/common.h"
-#include "ops/layers.h"
+#include "ops/layers/layers.h"
 #include "ops/tabulate.h"
 
 namespace shoal::nn {

@@ -4,5 +4,5 @@ find_package(yaml-cpp REQUIRED)
 shoal_layer(ocr USES image onnx
   LINKS $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 # GCC vectorises loops over pixels only at -O3.
-set_source_files_properties(probability_map.cpp detail.cpp PROPERTIES
+set_source_files_properties(detect/probability_map.cpp detect/detail.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <sstream>
 
-#include "core/error.h"
-#include "io/files.h"
-#include "io/text.h"
-#include "onnx/download.h"
+#include "base/error.h"
+#include "onnx/import/download.h"
+#include "platform/files.h"
+#include "text/encoding.h"
 
 namespace shoal::ocr {
 namespace {

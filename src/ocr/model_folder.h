@@ -7,7 +7,7 @@
 
 #include <array>
 
-#include "io/hub.h"
+#include "hub/hub.h"
 
 namespace shoal::ocr {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/error.h"
-#include "ocr/detector.h"
-#include "ocr/direction.h"
+#include "base/error.h"
+#include "ocr/detect/detector.h"
+#include "ocr/layout/direction.h"
 
 namespace shoal::ocr {
 namespace {

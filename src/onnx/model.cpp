@@ -6,12 +6,12 @@
 #include <ranges>
 #include <unordered_set>
 
-#include "core/context.h"
-#include "core/error.h"
-#include "graph/model.h"
+#include "base/context.h"
+#include "base/error.h"
+#include "graph/compiled.h"
 #include "graph/precision.h"
-#include "onnx/functions.h"
-#include "onnx/importer.h"
+#include "onnx/import/functions.h"
+#include "onnx/import/importer.h"
 #include "onnx/ports.h"
 
 namespace shoal::onnx {

@@ -7,9 +7,9 @@
 
 #include <shoal/ops.h>
 
-#include "core/context.h"
-#include "core/error.h"
-#include "core/shape.h"
+#include "base/context.h"
+#include "base/error.h"
+#include "base/shape.h"
 
 namespace shoal::onnx {
 namespace {

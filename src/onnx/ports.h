@@ -4,8 +4,8 @@
 
 #include <shoal/onnx.h>
 
-#include "onnx/node.h"
-#include "onnx/proto.h"
+#include "onnx/import/node.h"
+#include "onnx/proto/proto.h"
 
 namespace shoal::onnx {
 

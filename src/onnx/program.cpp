@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "core/context.h"
-#include "core/dtype.h"
-#include "core/error.h"
+#include "base/context.h"
+#include "base/dtype.h"
+#include "base/error.h"
 #include "graph/tape.h"
 #include "graph/trace.h"
-#include "onnx/conversion.h"
+#include "onnx/ops/conversion.h"
 
 namespace shoal::onnx {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "onnx/node.h"
+#include "onnx/import/node.h"
 
 namespace shoal::onnx {
 

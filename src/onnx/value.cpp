@@ -1,6 +1,6 @@
 #include "onnx/value.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 namespace shoal::onnx {
 

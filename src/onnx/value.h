@@ -6,7 +6,7 @@
 #include <span>
 #include <variant>
 
-#include "onnx/element_type.h"
+#include "onnx/proto/element_type.h"
 
 namespace shoal::onnx {
 

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "core/layout.h"
+#include "base/layout.h"
 
 namespace shoal {
 

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "graph/node.h"
 #include "ops/axes.h"
 #include "ops/promotion.h"

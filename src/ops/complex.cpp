@@ -1,7 +1,7 @@
 #include "ops/complex.h"
 
-#include "graph/model.h"
-#include "ops/gradient_custom.h"
+#include "graph/compiled.h"
+#include "ops/autodiff/custom.h"
 
 namespace shoal {
 namespace {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "graph/model.h"
+#include "graph/compiled.h"
 #include "ops/common.h"
 #include "ops/tabulate.h"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <limits>
 
+#include "ops/autodiff/custom.h"
 #include "ops/common.h"
 #include "ops/complex.h"
-#include "ops/gradient_custom.h"
-#include "ops/layers.h"
+#include "ops/layers/layers.h"
 
 namespace shoal {
 namespace {

@@ -4,8 +4,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "ops/autodiff/custom.h"
 #include "ops/common.h"
-#include "ops/gradient_custom.h"
 
 namespace shoal {
 namespace {

@@ -1,6 +1,6 @@
 #include "ops/tabulate.h"
 
-#include "graph/model.h"
+#include "graph/compiled.h"
 #include "ops/common.h"
 
 namespace shoal {

@@ -9,8 +9,8 @@
 #include <limits>
 
 #include "graph/precision.h"
+#include "ops/autodiff/custom.h"
 #include "ops/common.h"
-#include "ops/gradient_custom.h"
 
 namespace shoal {
 namespace {

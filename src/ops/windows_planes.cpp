@@ -2,7 +2,7 @@
 // work.
 
 #include "ops/common.h"
-#include "ops/scatter.h"
+#include "ops/indexing/scatter.h"
 #include "ops/windows.h"
 
 namespace shoal {

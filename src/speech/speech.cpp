@@ -5,10 +5,10 @@
 #include <future>
 #include <utility>
 
-#include "core/error.h"
-#include "speech/network.h"
-#include "speech/phonemizer.h"
+#include "base/error.h"
+#include "speech/models/network.h"
 #include "speech/silence.h"
+#include "speech/text/phonemizer.h"
 #include "speech/voice_choice.h"
 
 namespace shoal::speech {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <optional>
 
-#include "core/error.h"
-#include "speech/unicode.h"
+#include "base/error.h"
+#include "speech/text/unicode.h"
 
 namespace shoal::speech {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "speech/family.h"
+#include "speech/models/family.h"
 
 namespace shoal::speech {
 

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "formats/npy/npy.h"
+#include "formats/safetensors/safetensors.h"
 #include "fuzz.h"
-#include "io/npy.h"
-#include "io/safetensors.h"
 
 namespace shoal::test {
 namespace {

@@ -9,7 +9,7 @@
 #include <cmath>
 #include <random>
 
-#include "core/shape.h"
+#include "base/shape.h"
 #include "twin.h"
 
 namespace shoal::test {

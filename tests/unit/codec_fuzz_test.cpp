@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "codec/directory.h"
+#include "codec/format/directory.h"
 #include "codec_fields.h"
 #include "fuzz.h"
-#include "io/files.h"
+#include "platform/files.h"
 #include "suites.h"
 
 namespace shoal::test {

@@ -1,6 +1,6 @@
 // A GPU writes the same streams as the CPU, and reads them to the same bytes.
 
-#include "codec/directory.h"
+#include "codec/format/directory.h"
 #include "codec_fields.h"
 #include "suites.h"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/dtype.h"
+#include "base/dtype.h"
 #include "fourier_reference.h"
 #include "suites.h"
 

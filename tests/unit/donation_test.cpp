@@ -2,8 +2,8 @@
 
 #include <shoal/indexing.h>
 
+#include "graph/compiled.h"
 #include "graph/evaluate.h"
-#include "graph/model.h"
 #include "suites.h"
 
 namespace shoal::test {

@@ -1,4 +1,4 @@
-#include "io/files.h"
+#include "platform/files.h"
 
 #include <gtest/gtest.h>
 #include <shoal/error.h>
@@ -7,7 +7,7 @@
 #include <future>
 #include <random>
 
-#include "core/mapped_file.h"
+#include "platform/mapped_file.h"
 
 namespace shoal {
 namespace {

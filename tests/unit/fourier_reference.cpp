@@ -6,7 +6,7 @@
 #include <numbers>
 #include <random>
 
-#include "core/dtype.h"
+#include "base/dtype.h"
 
 namespace shoal::test {
 namespace {

@@ -8,9 +8,9 @@
 #include <numeric>
 #include <random>
 
-#include "core/dtype.h"
-#include "core/os.h"
+#include "base/dtype.h"
 #include "fourier_reference.h"
+#include "platform/os.h"
 #include "suites.h"
 
 namespace shoal::test {

@@ -9,7 +9,7 @@
 #include <cmath>
 #include <fstream>
 
-#include "core/os.h"
+#include "platform/os.h"
 
 namespace shoal::test {
 namespace {

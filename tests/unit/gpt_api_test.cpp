@@ -5,7 +5,7 @@
 
 #include <future>
 
-#include "io/files.h"
+#include "platform/files.h"
 #include "suites.h"
 
 namespace shoal::test {

@@ -2,7 +2,7 @@
 
 #include "gradient_check.h"
 #include "onnx_bytes.h"
-#include "ops/layers.h"
+#include "ops/layers/layers.h"
 
 namespace shoal::test {
 namespace {

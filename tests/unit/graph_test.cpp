@@ -3,7 +3,7 @@
 #include <cstring>
 #include <thread>
 
-#include "graph/model.h"
+#include "graph/compiled.h"
 #include "suites.h"
 
 namespace shoal::test {

@@ -1,6 +1,6 @@
 // The fused layers, against their composed forms in twins.
 
-#include "ops/layers.h"
+#include "ops/layers/layers.h"
 
 #include <algorithm>
 #include <limits>

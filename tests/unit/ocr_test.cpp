@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "image/resample.h"
-#include "ocr/blobs.h"
-#include "ocr/ctc.h"
-#include "ocr/reading_order.h"
+#include "ocr/detect/blobs.h"
+#include "ocr/layout/reading_order.h"
+#include "ocr/recognize/ctc.h"
 
 namespace shoal::ocr {
 namespace {

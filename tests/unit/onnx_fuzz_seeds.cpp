@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "io/files.h"
 #include "onnx_node_model.h"
+#include "platform/files.h"
 
 namespace shoal::test::node_model {
 

@@ -7,9 +7,9 @@
 
 #include <map>
 
-#include "core/os.h"
 #include "onnx_fuzz_seeds.h"
 #include "onnx_mutator.h"
+#include "platform/os.h"
 
 namespace shoal::test {
 namespace {

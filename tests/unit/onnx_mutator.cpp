@@ -8,7 +8,7 @@
 #include <cstring>
 #include <protozero/pbf_reader.hpp>
 
-#include "onnx/element_type.h"
+#include "onnx/proto/element_type.h"
 #include "onnx_bytes.h"
 
 namespace shoal::test {

@@ -6,7 +6,7 @@
 
 #include <future>
 
-#include "graph/model.h"
+#include "graph/compiled.h"
 #include "onnx_bytes.h"
 
 namespace shoal {

@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "graph/model.h"
+#include "graph/compiled.h"
 #include "suites.h"
 
 namespace shoal::test {

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <thread>
 
-#include "graph/model.h"
+#include "graph/compiled.h"
 #include "suites.h"
 
 namespace shoal::test {

@@ -1,9 +1,9 @@
-#include "io/safetensors.h"
+#include "formats/safetensors/safetensors.h"
 
 #include <shoal/ops.h>
 #include <unistd.h>
 
-#include "io/files.h"
+#include "platform/files.h"
 #include "suites.h"
 
 namespace shoal::test {

@@ -8,8 +8,8 @@
 #include <future>
 #include <random>
 
-#include "io/files.h"
 #include "onnx_bytes.h"
+#include "platform/files.h"
 #include "speech/silence.h"
 
 namespace shoal::speech {

@@ -3,9 +3,9 @@
 #include <gtest/gtest.h>
 
 #include "fuzz.h"
-#include "gpt/tokenizer.h"
-#include "gpt/unicode.h"
-#include "speech/normalizer.h"
+#include "lm/tokenizer/tokenizer.h"
+#include "lm/tokenizer/unicode.h"
+#include "speech/text/normalizer.h"
 
 namespace shoal::test {
 namespace {

@@ -5,8 +5,8 @@
 #include <latch>
 #include <thread>
 
-#include "core/parallel.h"
-#include "graph/model.h"
+#include "graph/compiled.h"
+#include "runtime/parallel.h"
 #include "suites.h"
 
 namespace shoal::test {

@@ -10,7 +10,7 @@
 #include <random>
 #include <utility>
 
-#include "graph/model.h"
+#include "graph/compiled.h"
 
 namespace shoal::test {
 namespace {

@@ -1,5 +1,5 @@
 find_package(hwy CONFIG REQUIRED)
-shoal_layer(cpu USES core LINKS hwy::hwy)
+shoal_layer(cpu USES runtime LINKS hwy::hwy)
 
 # Integers wrap, as they do on a GPU.
 target_compile_options(shoal_cpu PRIVATE -fwrapv -fno-math-errno)

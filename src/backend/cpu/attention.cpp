@@ -8,8 +8,8 @@
 #include <cmath>
 
 #include "backend/cpu/kernels.h"
-#include "backend/cpu/panels.h"
-#include "core/parallel.h"
+#include "backend/cpu/product/panels.h"
+#include "runtime/parallel.h"
 
 namespace shoal::cpu {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "backend/cpu/kernels.h"
-#include "backend/cpu/simd.h"
+#include "backend/cpu/simd/simd.h"
 
 namespace shoal::cpu {
 namespace {

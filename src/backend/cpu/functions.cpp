@@ -3,7 +3,7 @@
 #include "backend/cpu/functions.h"
 
 #include "backend/cpu/scalar_math.h"
-#include "core/convert.h"
+#include "base/convert.h"
 
 namespace shoal::cpu {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/cpu/simd.h"
+#include "backend/cpu/simd/simd.h"
 
 namespace shoal::cpu {
 

@@ -7,8 +7,8 @@
 #include "backend/cpu/functions.h"
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/strided.h"
-#include "core/indices.h"
-#include "core/parallel.h"
+#include "runtime/indices.h"
+#include "runtime/parallel.h"
 
 namespace shoal::cpu {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "core/backend.h"
+#include "runtime/backend.h"
 
 namespace shoal::cpu {
 

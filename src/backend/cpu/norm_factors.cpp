@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "backend/cpu/kernels.h"
-#include "backend/cpu/simd.h"
-#include "core/parallel.h"
+#include "backend/cpu/simd/simd.h"
+#include "runtime/parallel.h"
 
 namespace shoal::cpu {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "backend/cpu/functions.h"
 #include "backend/cpu/strided.h"
-#include "core/parallel.h"
+#include "runtime/parallel.h"
 
 namespace shoal::cpu {
 namespace {

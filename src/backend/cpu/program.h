@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "backend/cpu/kernels.h"
-#include "backend/cpu/simd.h"
+#include "backend/cpu/simd/simd.h"
 
 namespace shoal::cpu {
 

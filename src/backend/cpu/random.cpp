@@ -1,10 +1,10 @@
-// Philox 4x32-10, as kernels/random.wgsl has it.
+// Philox 4x32-10, as shaders/random.wgsl has it.
 
 #include <algorithm>
 #include <array>
 
 #include "backend/cpu/kernels.h"
-#include "core/parallel.h"
+#include "runtime/parallel.h"
 
 namespace shoal::cpu {
 namespace {

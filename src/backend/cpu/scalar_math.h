@@ -1,6 +1,6 @@
 #pragma once
 
-// Helpers for the C++ forms in core/elementwise.h. Every one is defined for all inputs.
+// Helpers for the C++ forms in runtime/elementwise.h. Every one is defined for all inputs.
 
 #include <cmath>
 #include <numbers>

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "backend/cpu/kernels.h"
-#include "core/parallel.h"
+#include "runtime/parallel.h"
 
 namespace shoal::cpu {
 namespace {

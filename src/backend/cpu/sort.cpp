@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "backend/cpu/kernels.h"
-#include "core/parallel.h"
+#include "runtime/parallel.h"
 
 namespace shoal::cpu {
 namespace {

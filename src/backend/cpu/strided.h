@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/layout.h"
+#include "base/layout.h"
 
 namespace shoal::cpu {
 

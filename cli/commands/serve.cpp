@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <sstream>
+
+#include "base/error_kinds.h"
+#include "command.h"
+#include "load_models.h"
+#include "platform/files.h"
+#include "precision_option.h"
+#include "progress.h"
+#include "server/service.h"
+#include "text/encoding.h"
+
+namespace shoal::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// What clients call a model. Of a local one, they learn only the last part of its path.
+std::string id_of(const std::string& model) {
+  std::error_code not_a_path;
+  if (!fs::exists(model, not_a_path)) return model;
+  fs::path path = fs::absolute(model).lexically_normal();
+  if (!path.has_filename()) path = path.parent_path();
+  return extension_of(path) == ".onnx" ? path.stem() : path.filename();
+}
+
+bool gpu_is_lost() try {
+  current_device().synchronize();
+  return false;
+} catch (const GpuLost&) {
+  return true;
+}
+
+class Serve : public Command {
+  void declare(Arguments& arguments) override {
+    arguments.add("--port", port_, "0 picks a free one").shown_as("P").between(0, 65'535);
+    arguments.add("--host", host_, "The address to listen on; 0.0.0.0 is all of them")
+        .shown_as("ADDRESS");
+    arguments.add("--model", speech_models_, "A speech model; repeat it for several").shown_as("M");
+    arguments.add("--voice-folder", voice_folder_, "Where Kokoro's voices are").shown_as("DIR");
+    arguments.add("--ocr-model", ocr_model_, "An OCR model").shown_as("M");
+    arguments.add("--api-key", key_, "Clients must send it; by default, SHOAL_API_KEY")
+        .shown_as("KEY")
+        .noting(has_key_);
+    arguments.add("--api-key-file", key_file_, "Read the key from a file")
+        .shown_as("FILE")
+        .noting(has_key_file_);
+    arguments
+        .add("--queue", max_waiting_, "How many speech requests may wait, and how many for OCR")
+        .shown_as("N")
+        .between(0, 200);
+    arguments.add("--max-upload", max_upload_mib_, "The largest body for OCR")
+        .shown_as("MIB")
+        .between(1, 4096);
+    precision_.declare(arguments);
+    arguments.add_device_options();
+  }
+
+  void run(Report& /*report*/) override {
+    const std::string key = api_key();
+    // Before the models, so that a port in use fails at once.
+    const ListeningSocket socket = listen_on(host_, port_);
+    if (key.empty() && !socket.is_loopback) {
+      notice("anyone who can reach this machine can use the server; SHOAL_API_KEY sets a key");
+    }
+    server::Service::Settings settings{
+        {}, {}, {key, socket.is_loopback}, max_waiting_, std::size_t(max_upload_mib_) << 20U};
+    load_models(settings);
+    server::Service service(std::move(settings));
+
+    DeferredInterrupts interrupts;
+    server::HttpServer http(socket.descriptor,
+                            [&](const server::Request& request) { return service.route(request); });
+    const bool is_ipv6 = host_.find(':') != std::string::npos;
+    notice(
+        fmt::format("serving on http://{}:{}", is_ipv6 ? "[" + host_ + "]" : host_, socket.port));
+    while (!interrupts.any() && !gpu_is_lost()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+    notice("finishing the accepted requests; another signal stops at once");
+    http.drain();
+    interrupts.forget();
+    current_device();  // throws if it was lost, so that a supervisor starts a new server
+  }
+
+  [[nodiscard]] std::string api_key() const {
+    if (has_key_ && has_key_file_)
+      throw UsageError("give either --api-key or --api-key-file, not both");
+    const std::optional<std::string> given = has_key_file_ ? decode_text(read_file(key_file_))
+                                             : has_key_    ? key_
+                                                           : environment("SHOAL_API_KEY");
+    if (!given) return "";
+    std::string key;
+    std::string rest;
+    std::istringstream(*given) >> key >> rest;
+    if (key.empty() || !rest.empty() ||
+        std::ranges::any_of(key, [](char c) { return c < '!' || c > '~'; })) {
+      throw UsageError("the API key must be one word of printable ASCII");
+    }
+    return key;
+  }
+
+  void load_models(server::Service::Settings& settings) const {
+    const auto add_speech = [&](const std::string& name) {
+      const std::string id = id_of(name);
+      if (std::ranges::count(settings.speech, id, &server::SpeechModel::id) > 0) {
+        throw UsageError("two speech models would both be called " + id);
+      }
+      settings.speech.push_back(
+          {id, speech::Model::load(speech_model_path(name), voice_folder_, precision_.value())});
+    };
+    const auto add_ocr = [&](const std::string& name) {
+      settings.ocr = {id_of(name),
+                      load_reader(name, precision_.value(),
+                                  fmt::format("shoal serve --model {} --ocr-model ppocr",
+                                              default_speech_model))};
+    };
+    for (const std::string& name : speech_models_) add_speech(name);
+    if (!ocr_model_.empty()) add_ocr(ocr_model_);
+    if (!speech_models_.empty() || !ocr_model_.empty()) return;
+
+    // Nobody asked for either default by name, so one that can be had is enough.
+    const auto try_default = [](const auto& add, const char* name) {
+      try {
+        add(name);
+      } catch (const hub::Unavailable& error) {
+        notice(fmt::format("{} is left out: {}", name, error.what()));
+      }
+    };
+    try_default(add_speech, default_speech_model);
+    try_default(add_ocr, default_ocr_model);
+    if (settings.speech.empty() && !settings.ocr)
+      fail("there is no model to serve; see --model and --ocr-model");
+  }
+
+  int port_ = 8000;
+  std::string host_ = "127.0.0.1";
+  std::vector<std::string> speech_models_;
+  std::string voice_folder_;
+  std::string ocr_model_;
+  std::string key_;
+  std::string key_file_;
+  bool has_key_ = false;
+  bool has_key_file_ = false;
+  int max_waiting_ = 16;
+  int max_upload_mib_ = 32;
+  PrecisionOption precision_;
+};
+
+const Registration<Serve> serve_command("serve", "Serve speech and OCR over HTTP");
+
+}  // namespace
+}  // namespace shoal::cli

@@ -1,0 +1,135 @@
+// Elementwise f32 functions on vectors.
+
+#include <cmath>
+
+#include "backend/cpu/simd/simd.h"
+#include "backend/cpu/simd/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/simd/functions.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+#include "backend/cpu/simd/math-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace shoal::cpu::HWY_NAMESPACE {
+namespace {
+
+template <class D>
+HWY_INLINE hn::Vec<D> load(D d, Argument argument, std::size_t index) {
+  return hn::LoadU(d, static_cast<const float*>(argument.data) + (index & argument.mask));
+}
+
+/// `Form` maps a tag and three vectors to one; it ignores those past its arity.
+template <int arity, class Form>
+void apply(void* output, const Argument* arguments, std::size_t count) {
+  const Argument a = arguments[0];
+  const Argument b = arguments[arity > 1 ? 1 : 0];
+  const Argument c = arguments[arity - 1];
+  for_vectors<float>(count, [=](auto d, std::size_t at) HWY_ATTR {
+    hn::StoreU(Form()(d, load(d, a, at), load(d, b, at), load(d, c, at)), d,
+               static_cast<float*>(output) + at);
+  });
+}
+
+#define SHOAL_FORM(arity, expression)                                              \
+  [] {                                                                             \
+    const auto form = []([[maybe_unused]] auto d, auto a, [[maybe_unused]] auto b, \
+                         [[maybe_unused]] auto c) HWY_ATTR { return expression; }; \
+    return &apply<arity, decltype(form)>;                                          \
+  }()
+
+Function find_op(Op op) {
+  switch (op) {
+    case Op::negative:
+      return SHOAL_FORM(1, hn::Neg(a));
+    case Op::abs:
+      return SHOAL_FORM(1, hn::Abs(a));
+    case Op::floor:
+      return SHOAL_FORM(1, hn::Floor(a));
+    case Op::ceil:
+      return SHOAL_FORM(1, hn::Ceil(a));
+    case Op::round:
+      return SHOAL_FORM(1, hn::Round(a));
+    case Op::sqrt:
+      return SHOAL_FORM(1, hn::Sqrt(a));
+    case Op::exp:
+      return SHOAL_FORM(1, exp(d, a));
+    case Op::log:
+      return SHOAL_FORM(1, log(d, a));
+    case Op::expm1:
+      return SHOAL_FORM(1, expm1(d, a));
+    case Op::log1p:
+      return SHOAL_FORM(1, log1p(d, a));
+    case Op::sin:
+      return SHOAL_FORM(1, sine<false>(d, a));
+    case Op::cos:
+      return SHOAL_FORM(1, sine<true>(d, a));
+    case Op::arctan:
+      return SHOAL_FORM(1, arctan(d, a));
+    case Op::tanh:
+      return SHOAL_FORM(1, tanh(d, a));
+    case Op::erf:
+      return SHOAL_FORM(1, erf(d, a));
+    case Op::sigmoid:
+      return SHOAL_FORM(1, sigmoid(d, a));
+    case Op::gelu:
+      return SHOAL_FORM(1, gelu(d, a));
+    case Op::gelu_tanh:
+      return SHOAL_FORM(1, gelu_tanh(d, a));
+    case Op::add:
+      return SHOAL_FORM(2, hn::Add(a, b));
+    case Op::subtract:
+      return SHOAL_FORM(2, hn::Sub(a, b));
+    case Op::multiply:
+      return SHOAL_FORM(2, hn::Mul(a, b));
+    case Op::divide:
+      return SHOAL_FORM(2, hn::Div(a, b));
+    case Op::maximum:
+      return SHOAL_FORM(2, maximum(a, b));
+    case Op::minimum:
+      return SHOAL_FORM(2, minimum(a, b));
+    default:
+      return nullptr;
+  }
+}
+
+Function find_pair(Pair pair) {
+  switch (pair) {
+    case Pair::multiply_add:
+      return SHOAL_FORM(3, hn::MulAdd(a, b, c));
+    case Pair::add_multiply:
+      return SHOAL_FORM(3, hn::Mul(hn::Add(a, b), c));
+    case Pair::add_maximum:
+      return SHOAL_FORM(3, maximum(hn::Add(a, b), c));
+    case Pair::maximum_minimum:
+      return SHOAL_FORM(3, minimum(maximum(a, b), c));
+    case Pair::multiply_divide:
+      break;
+  }
+  return SHOAL_FORM(3, hn::Div(hn::Mul(a, b), c));
+}
+
+#undef SHOAL_FORM
+
+const char* target_name() { return hwy::TargetName(HWY_TARGET); }
+
+}  // namespace
+}  // namespace shoal::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace shoal::cpu {
+
+HWY_EXPORT(find_op);
+HWY_EXPORT(find_pair);
+HWY_EXPORT(target_name);
+
+Function vector_function(Op op) { return HWY_DYNAMIC_DISPATCH(find_op)(op); }
+Function vector_function(Pair pair) { return HWY_DYNAMIC_DISPATCH(find_pair)(pair); }
+const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+
+}  // namespace shoal::cpu
+#endif

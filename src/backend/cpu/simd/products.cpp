@@ -1,0 +1,262 @@
+// The inner loops of matmul, convolution and pooling. Sums stay in registers throughout.
+
+#include <array>
+
+#include "backend/cpu/simd/simd.h"
+#include "backend/cpu/simd/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/simd/products.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+#include "backend/cpu/simd/math-inl.h"
+
+// Arrays of vectors live in registers only if every loop over them is unrolled.
+#define SHOAL_EACH(index, count) \
+  _Pragma("GCC unroll 8") for (int index = 0; (index) < (count); ++(index))
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vectors' target attributes
+
+HWY_BEFORE_NAMESPACE();
+namespace shoal::cpu::HWY_NAMESPACE {
+namespace {
+
+/// Without an instruction for it, Highway's conversion leaves out infinities and NaN.
+constexpr bool converts_halves = HWY_TARGET <= HWY_AVX2 || HWY_ARCH_ARM_A64;
+
+template <class D, class Weight>
+HWY_INLINE hn::Vec<D> load_weights(D d, const Weight* weights) {
+  if constexpr (std::is_same_v<Weight, Half>) {
+    const hn::Rebind<hwy::float16_t, D> narrow;
+    return hn::PromoteTo(d, hn::LoadU(narrow, reinterpret_cast<const hwy::float16_t*>(weights)));
+  } else {
+    return hn::Load(d, weights);
+  }
+}
+
+template <class T, int rows, int vectors, class Weight = T>
+void tile(const TileArguments<T>& given) {
+  const hn::ScalableTag<T> d;
+  using Vector = hn::Vec<decltype(d)>;
+  constexpr std::int64_t lanes = hn::MaxLanes(d);
+  const std::int64_t stride = given.a_depth_stride;
+
+  Vector sums[rows][vectors];
+  SHOAL_EACH(r, rows) SHOAL_EACH(v, vectors) sums[r][v] = hn::Zero(d);
+  for (std::int64_t tap = 0; tap < given.taps; ++tap) {
+    const T* a[rows];
+    SHOAL_EACH(r, rows) a[r] = given.a[tap * given.a_tap_step + r];
+    const Weight* b = static_cast<const Weight*>(given.b) + given.b_taps[tap];
+    const Weight* const end = b + given.depth * vectors * lanes;
+    std::int64_t at = given.a_offset;
+    do {
+      Vector weights[vectors];
+      SHOAL_EACH(v, vectors) weights[v] = load_weights(d, b + v * lanes);
+      SHOAL_EACH(r, rows) {
+        const Vector value = hn::Set(d, a[r][at]);
+        SHOAL_EACH(v, vectors) sums[r][v] = hn::MulAdd(value, weights[v], sums[r][v]);
+      }
+      at += stride;
+      b += vectors * lanes;
+    } while (b != end);
+  }
+
+  T* const target = given.sums;
+  const std::int64_t row_step = given.sums_stride;
+  if (given.accumulate) {
+    SHOAL_EACH(r, rows) SHOAL_EACH(v, vectors) {
+      sums[r][v] = hn::Add(sums[r][v], hn::LoadU(d, target + r * row_step + v * lanes));
+    }
+  }
+  SHOAL_EACH(r, rows) SHOAL_EACH(v, vectors) {
+    hn::StoreU(sums[r][v], d, target + r * row_step + v * lanes);
+  }
+}
+
+template <class T, int rows, int vectors>
+TileKernel<T> tile_kernel() {
+  TileKernel<T> kernel{rows, vectors * static_cast<int>(hn::MaxLanes(hn::ScalableTag<T>())),
+                       tile<T, rows, vectors>, tile<T, 1, vectors>, nullptr};
+  if constexpr (converts_halves && std::is_same_v<T, float>) {
+    kernel.one_row_of_halves = tile<T, 1, vectors, Half>;
+  }
+  return kernel;
+}
+
+template <class T>
+T dot(const T* a, const T* b, std::int64_t count) {
+  const hn::ScalableTag<T> d;
+  constexpr std::int64_t lanes = hn::MaxLanes(d);
+  constexpr int chains = 4;
+  hn::Vec<decltype(d)> sums[chains];
+  SHOAL_EACH(v, chains) sums[v] = hn::Zero(d);
+  std::int64_t at = 0;
+  for (; at + chains * lanes <= count; at += chains * lanes) {
+    SHOAL_EACH(v, chains) {
+      sums[v] =
+          hn::MulAdd(hn::LoadU(d, a + at + v * lanes), hn::LoadU(d, b + at + v * lanes), sums[v]);
+    }
+  }
+  const auto folded = hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]));
+  T total = hn::GetLane(hn::SumOfLanes(d, folded));
+  for (; at < count; ++at) total += a[at] * b[at];
+  return total;
+}
+
+template <class T, int rows, class D>
+HWY_INLINE hn::Vec<D> weighted_sum(D d, const std::array<T, rows>& factors, const T* b,
+                                   std::int64_t b_stride) {
+  auto sum = hn::Zero(d);
+  SHOAL_EACH(r, rows) sum = hn::MulAdd(hn::Set(d, factors[r]), hn::LoadU(d, b + r * b_stride), sum);
+  return sum;
+}
+
+template <class T, int rows>
+HWY_INLINE void add_some_rows(const T* a, std::int64_t a_stride, const T* b, std::int64_t b_stride,
+                              std::int64_t columns, T* sums) {
+  std::array<T, rows> factors{};
+  SHOAL_EACH(r, rows) factors[r] = a[r * a_stride];
+  for_vectors<T>(columns, [=](auto d, std::size_t at) HWY_ATTR {
+    const auto sum = weighted_sum<T, rows>(d, factors, b + at, b_stride);
+    hn::StoreU(hn::Add(sum, hn::LoadU(d, sums + at)), d, sums + at);
+  });
+}
+
+template <class T>
+void add_rows(const T* a, std::int64_t a_stride, const T* b, std::int64_t b_stride,
+              std::int64_t depth, std::int64_t columns, T* sums) {
+  constexpr int together = 8;
+  std::int64_t k = 0;
+  for (; k + together <= depth; k += together) {
+    add_some_rows<T, together>(a + k * a_stride, a_stride, b + k * b_stride, b_stride, columns,
+                               sums);
+  }
+  for (; k < depth; ++k) {
+    add_some_rows<T, 1>(a + k * a_stride, a_stride, b + k * b_stride, b_stride, columns, sums);
+  }
+}
+
+enum class Fold : std::uint8_t { weighted, largest, average };
+
+/// `pixels` neighbours, from `first`, through all the channels. A last vector that would be partial
+/// steps back and computes some channels again.
+template <Fold fold, int pixels, class D, class T>
+HWY_INLINE void fold_pixels(D d, const WindowRun<T>& run, std::int64_t first) {
+  constexpr std::int64_t lanes = hn::MaxLanes(D());
+  const std::int64_t pixel_step = run.pixel_step;
+  for (std::int64_t next = 0; next < run.channels; next += lanes) {
+    const std::int64_t channel = HWY_MIN(next, run.channels - lanes);
+    hn::Vec<D> sums[pixels];
+    SHOAL_EACH(p, pixels) {
+      sums[p] = hn::Set(d, fold == Fold::largest ? -std::numeric_limits<T>::infinity() : 0);
+    }
+    for (std::int64_t y = 0; y < run.taps_y; ++y) {
+      std::int64_t input = first * pixel_step + y * run.input_step_y + channel;
+      std::int64_t weight = y * run.weight_step_y + channel;
+      for (std::int64_t x = 0; x < run.taps_x; ++x) {
+        SHOAL_EACH(p, pixels) {
+          const auto value = hn::LoadU(d, run.input + input + p * pixel_step);
+          if constexpr (fold == Fold::weighted) {
+            sums[p] = hn::MulAdd(value, hn::LoadU(d, run.weights + weight), sums[p]);
+          } else {
+            sums[p] = fold == Fold::largest ? maximum(sums[p], value) : hn::Add(sums[p], value);
+          }
+        }
+        input += run.input_step_x;
+        weight += run.weight_step_x;
+      }
+    }
+    SHOAL_EACH(p, pixels) {
+      if constexpr (fold == Fold::average) {
+        sums[p] = hn::Div(sums[p], hn::Set(d, static_cast<T>(run.taps_y * run.taps_x)));
+      }
+      hn::StoreU(sums[p], d, run.output + (first + p) * run.channels + channel);
+    }
+  }
+}
+
+template <Fold fold, class T>
+void fold_windows(const WindowRun<T>& given) {
+  constexpr int together = 8;
+  const WindowRun<T> run = given;  // a copy that no store can alias
+  const hn::ScalableTag<T> d;
+  if (run.channels < static_cast<std::int64_t>(hn::Lanes(d))) {
+    for (std::int64_t first = 0; first < run.pixels; ++first) {
+      fold_pixels<fold, 1>(hn::CappedTag<T, 1>(), run, first);
+    }
+    return;
+  }
+  std::int64_t first = 0;
+  // Redoing a few pixels is cheaper than doing more than two alone.
+  for (; run.pixels >= together && first + 2 < run.pixels; first += together) {
+    fold_pixels<fold, together>(d, run, HWY_MIN(first, run.pixels - together));
+  }
+  for (; first < run.pixels; ++first) fold_pixels<fold, 1>(d, run, first);
+}
+
+template <class T>
+ProductKernels<T> kernels_of() {
+  std::vector<TileKernel<T>> tiles{tile_kernel<T, 6, 2>()};
+  if constexpr (std::is_same_v<T, float>) {
+    if constexpr (HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM_A64) {  // 32 registers
+      tiles = {tile_kernel<T, 6, 4>(), tile_kernel<T, 8, 3>(), tile_kernel<T, 8, 2>()};
+    } else {
+      tiles.push_back(tile_kernel<T, 4, 3>());
+    }
+    tiles.push_back(tile_kernel<T, 8, 1>());
+  }
+  return {tiles,
+          dot<T>,
+          add_rows<T>,
+          fold_windows<Fold::weighted, T>,
+          fold_windows<Fold::largest, T>,
+          fold_windows<Fold::average, T>};
+}
+
+void widen_halves(const Half* halves, std::int64_t count, float* values) {
+  std::int64_t at = 0;
+  if constexpr (converts_halves) {
+    const hn::ScalableTag<float> d;
+    for (constexpr std::int64_t lanes = hn::MaxLanes(d); at + lanes <= count; at += lanes) {
+      hn::StoreU(load_weights(d, halves + at), d, values + at);
+    }
+  }
+  for (; at < count; ++at) values[at] = static_cast<float>(halves[at]);
+}
+
+ProductKernels<float> single_kernels() { return kernels_of<float>(); }
+ProductKernels<double> double_kernels() { return kernels_of<double>(); }
+
+}  // namespace
+}  // namespace shoal::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+// NOLINTEND(modernize-avoid-c-arrays)
+
+#if HWY_ONCE
+namespace shoal::cpu {
+
+HWY_EXPORT(single_kernels);
+HWY_EXPORT(double_kernels);
+HWY_EXPORT(widen_halves);
+
+void widen(const Half* halves, std::int64_t count, float* values) {
+  HWY_DYNAMIC_DISPATCH(widen_halves)(halves, count, values);
+}
+
+template <>
+const ProductKernels<float>& product_kernels() {
+  static const ProductKernels<float> kernels = HWY_DYNAMIC_DISPATCH(single_kernels)();
+  return kernels;
+}
+
+template <>
+const ProductKernels<double>& product_kernels() {
+  static const ProductKernels<double> kernels = HWY_DYNAMIC_DISPATCH(double_kernels)();
+  return kernels;
+}
+
+}  // namespace shoal::cpu
+#endif

@@ -1,0 +1,152 @@
+#pragma once
+
+// The inner loops that are compiled for several instruction sets and chosen at run time. Only the
+// simd_* files include Highway.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "runtime/launch.h"
+
+namespace shoal::cpu {
+
+const char* instruction_set();
+
+/// Element `i` is `data[i & mask]`. A mask of 0 repeats a value, which must fill 64 bytes.
+struct Argument {
+  const void* data;
+  std::size_t mask = ~std::size_t{0};
+};
+
+/// An elementwise function over `count` elements. The output may be one of the arguments.
+using Function = void (*)(void* output, const Argument* arguments, std::size_t count);
+
+/// Pairs of steps that are common enough to be worth one pass over a block instead of two.
+enum class Pair : std::uint8_t {
+  multiply_add,     ///< a * b + c
+  add_multiply,     ///< (a + b) * c
+  add_maximum,      ///< maximum(a + b, c)
+  maximum_minimum,  ///< minimum(maximum(a, b), c)
+  multiply_divide,  ///< a * b / c
+};
+
+/// The f32 form of `op`, or null if it has none.
+Function vector_function(Op op);
+Function vector_function(Pair pair);
+
+/// Rows of A times one packed panel of B, summed over taps and depth.
+template <class T>
+struct TileArguments {
+  /// Row `r` of tap `t` starts at `a[t * a_tap_step + r] + a_offset`.
+  const T* const* a;
+  std::int64_t a_tap_step;
+  std::int64_t a_offset;
+  std::int64_t a_depth_stride;
+  /// Tap `t` is `depth` rows of the panel's width, from element `b_taps[t]` of `b`.
+  const void* b;
+  const std::int64_t* b_taps;
+  std::int64_t taps;
+  std::int64_t depth;
+  T* sums;
+  std::int64_t sums_stride;
+  bool accumulate;
+};
+
+template <class T>
+struct TileKernel {
+  int rows;
+  int columns;
+  void (*full)(const TileArguments<T>&);
+  void (*one_row)(const TileArguments<T>&);
+  /// The same for a panel of f16. It is null where that has no quick conversion.
+  void (*one_row_of_halves)(const TileArguments<T>&);
+};
+
+/// A run of output pixels whose windows are cut alike by the image's border. Channels are dense.
+template <class T>
+struct WindowRun {
+  const T* input;
+  std::int64_t pixels;
+  std::int64_t pixel_step;
+  std::int64_t taps_y;
+  std::int64_t taps_x;
+  std::int64_t input_step_y;
+  std::int64_t input_step_x;
+  const T* weights;
+  std::int64_t weight_step_y;
+  std::int64_t weight_step_x;
+  std::int64_t channels;
+  T* output;
+};
+
+template <class T>
+struct ProductKernels {
+  /// The fastest first.
+  std::vector<TileKernel<T>> tiles;
+  T (*dot)(const T* a, const T* b, std::int64_t count);
+  /// Adds `a[k * a_stride]` times row `k` of B to `sums`, for each `k` below `depth`.
+  void (*add_rows)(const T* a, std::int64_t a_stride, const T* b, std::int64_t b_stride,
+                   std::int64_t depth, std::int64_t columns, T* sums);
+  void (*depthwise)(const WindowRun<T>&);
+  void (*max_pool)(const WindowRun<T>&);
+  void (*average_pool)(const WindowRun<T>&);
+
+  /// The tile that wastes least on padding, where the narrowest loads the most for each product.
+  [[nodiscard]] const TileKernel<T>& tile_for(std::int64_t columns) const {
+    return *std::ranges::min_element(tiles, {}, [&](const TileKernel<T>& tile) {
+      const std::int64_t place = &tile - tiles.data();
+      return round_up(columns, tile.columns) * (&tile == &tiles.back() ? 140 : 100 + 2 * place);
+    });
+  }
+};
+
+template <class T>
+const ProductKernels<T>& product_kernels();
+template <>
+const ProductKernels<float>& product_kernels();
+template <>
+const ProductKernels<double>& product_kernels();
+
+void widen(const Half* halves, std::int64_t count, float* values);
+
+/// The arrays of work::AdamStep.
+struct AdamArguments {
+  work::AdamStep work;
+  const float* weight;
+  const float* gradient;
+  const float* mean;
+  const float* square;
+  const float* rates;
+  float scale;
+  float* new_weight;
+  float* new_mean;
+  float* new_square;
+};
+
+struct RowKernels {
+  void (*softmax)(const float* input, std::int64_t count, float* output);
+  void (*layer_norm)(work::LayerNorm norm, const float* input, const float* weight,
+                     const float* bias, std::int64_t count, float* output);
+  void (*norm_gradient)(work::LayerNorm norm, const float* input, const float* weight,
+                        const float* given, std::int64_t count, float* of_input, float* of_weight);
+  /// Returns a row's three figures of `work::CrossEntropy`.
+  std::array<float, 3> (*cross_entropy)(const float* logits, std::int64_t count,
+                                        std::int64_t target, float smoothing);
+  /// In place: from the gradient of a softmax's `weights` to that of its scores, times `scale`.
+  void (*softmax_gradient)(const float* weights, float scale, std::int64_t count, float* slopes);
+  void (*adam)(const AdamArguments& given, std::int64_t from, std::int64_t to);
+  /// In place: the softmax of `scores * scale + mask`.
+  void (*masked_softmax)(float* scores, float scale, const float* mask, std::int64_t count);
+  /// For each column of dense rows, the mean and the sum of squares about it.
+  void (*moments)(const float* input, std::int64_t rows, std::int64_t width, float* means,
+                  float* squares);
+  /// One step of an LSTM, from the sums of its four gates.
+  void (*lstm_cell)(const float* gates, std::int64_t units, float* cell, float* hidden);
+};
+
+RowKernels row_kernels();
+
+}  // namespace shoal::cpu

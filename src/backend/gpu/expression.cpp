@@ -1,0 +1,211 @@
+#include "backend/gpu/expression.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "base/convert.h"
+
+namespace shoal::gpu {
+namespace {
+
+void use_library(Shader& shader, DType dtype) {
+  const std::string name = dtype == DType::f16   ? "math_f16"
+                           : dtype == DType::f32 ? "math_f32"
+                           : dtype == DType::i64 ? "math_i64"
+                                                 : "math_i32";
+  if (std::ranges::find(shader.libraries, name) == shader.libraries.end()) {
+    shader.libraries.push_back(name);
+  }
+}
+
+/// Brings a value of the computed type back into the range of `dtype`.
+std::string narrowed(const std::string& value, DType dtype) {
+  switch (dtype) {
+    case DType::boolean:
+      return fmt::format("u32(({}) != 0u)", value);
+    case DType::u8:
+      return fmt::format("({}) & 0xffu", value);
+    case DType::i8:
+      return fmt::format("extractBits({}, 0u, 8u)", value);
+    case DType::f16:
+      return fmt::format("from_half(to_half({}))", value);
+    default:
+      return value;
+  }
+}
+
+std::string cast(DType from, DType to) {
+  const std::string_view source = computed_type(from);
+  const std::string_view target = computed_type(to);
+  if (to == DType::boolean) {
+    return is_float(from)
+               ? "u32((bitcast<u32>(a) << 1u) != 0u)"
+               : fmt::format("u32({}(a != {}()))", from == DType::i64 ? "any" : "", source);
+  }
+  if (is_float(from) && size_of(to) == 1) {
+    return to == DType::u8 ? "min(f32_to_u32(a), 255u)" : "clamp(f32_to_i32(a), -128, 127)";
+  }
+  const bool built_in = from != DType::i64 && to != DType::i64 && (!is_float(from) || is_float(to));
+  return narrowed(source == target ? "a"
+                  : built_in       ? fmt::format("{}(a)", target)
+                                   : fmt::format("{}_to_{}(a)", source, target),
+                  to);
+}
+
+/// A statement that defines `sN`, the value of step N.
+std::string statement(const Expression& expression, std::size_t index, std::size_t first_input,
+                      Shader& shader) {
+  const Expression::Step& step = expression.steps[index];
+  const auto [first, second, third] = step.arguments;
+  const std::string_view type = computed_type(step.dtype);
+  switch (step.op) {
+    case Op::product:
+      return fmt::format("let s{} = product;\n", index);
+    case Op::input:
+      return fmt::format("let s{} = x{};\n", index, first - first_input);
+    case Op::scalar:
+      return step.dtype == DType::i64
+                 ? fmt::format("let s{} = p.scalars[{}].xy;\n", index, first)
+                 : fmt::format("let s{} = bitcast<{}>(p.scalars[{}].x);\n", index, type, first);
+    case Op::where:
+      return fmt::format("let s{} = select(s{}, s{}, s{} != 0u);\n", index, third, second, first);
+    default:
+      break;
+  }
+  const DType from = expression.steps[first].dtype;
+  use_library(shader, from);
+  use_library(shader, step.dtype);
+  std::string b = fmt::format("s{}", info_of(step.op).arity == 2 ? second : first);
+  if (is_float(from) && first == second && (step.op == Op::subtract || step.op == Op::divide)) {
+    b = fmt::format("opaque({})", b);
+  }
+  return fmt::format("var s{0}: {1}; {{ let a = s{2}; let b = {3}; s{0} = {4}; }}\n", index, type,
+                     first, b,
+                     step.op == Op::cast ? cast(from, step.dtype) : wgsl_of(step.op, from, shader));
+}
+
+/// A scalar's bytes as those of its computed type.
+std::uint64_t computed_bits(std::uint64_t bytes, DType dtype) {
+  return visit_dtype(dtype, [&]<class T>(T value) -> std::uint64_t {
+    std::memcpy(static_cast<void*>(&value), &bytes, sizeof(T));
+    if (is_float(dtype)) return std::bit_cast<std::uint32_t>(convert<float>(value));
+    return convert<std::int64_t>(value);
+  });
+}
+
+/// Whether every row of the output reads the same run of a collapsed view, as it does of a bias.
+bool is_by_column(const Layout& view, std::int64_t row_length) {
+  return view.rank() == 2 && view.strides[0] == 0 && view.shape[1] == row_length;
+}
+
+/// A View, as shaders/expression.wgsl declares it.
+void append_view(std::vector<std::uint32_t>& words, const Layout& layout, bool aligned,
+                 std::int64_t row_length) {
+  Layout view = layout.collapsed();
+  const bool by_column = is_by_column(view, row_length);
+  const bool quads = (aligned || by_column) && view.strides.back() == 1 &&
+                     whole_quads(view.offset) &&
+                     (view.rank() == 1 || by_column || whole_quads(view.shape.back())) &&
+                     std::all_of(view.strides.begin(), view.strides.end() - 1, whole_quads);
+
+  const auto append = [&](std::initializer_list<std::int64_t> values) {
+    for (const std::int64_t value : values) words.push_back(static_cast<std::uint32_t>(value));
+  };
+  const bool shared = aligned && view.strides.back() == 0 && whole_quads(view.shape.back());
+  append({view.offset, view.rank() - 1, quads ? 1 : shared ? 2 : 0, quads && by_column});
+  for (int axis = view.rank() - 1; axis >= 0; --axis) {
+    append({view.shape[axis], view.strides[axis], 0, 0});
+  }
+  words.resize(words.size() + std::size_t{4} * (max_rank - view.rank()));
+}
+
+}  // namespace
+
+std::string wgsl_of(Op op, DType dtype, Shader& shader) {
+  use_library(shader, dtype);
+  const OpInfo& info = info_of(op);
+  std::string text = dtype == DType::i64
+                         ? fmt::format("{}_long({})", info.name, info.arity == 2 ? "a, b" : "a")
+                         : std::string(info.wgsl);
+  if (const std::size_t at = text.find("$T"); at != std::string::npos) {
+    text.replace(at, 2, computed_type(dtype));
+  }
+  return info.result == OpResult::boolean ? fmt::format("u32({})", text) : narrowed(text, dtype);
+}
+
+void add_expression(Shader& shader, const Launch& launch, std::size_t first_input) {
+  const Expression& expression = launch.expression;
+  const bool copies = expression.steps.size() == 1 && expression.steps[0].op == Op::input;
+  const auto stored = [&](DType dtype) { return copies ? same_size_type(dtype) : dtype; };
+
+  std::string body;
+  for (std::size_t index = 0; index < expression.steps.size(); ++index) {
+    body += statement(expression, index, first_input, shader);
+  }
+  shader.variables["statements"] = body + fmt::format("return s{};", expression.steps.size() - 1);
+  shader.variables["Result"] = computed_type(stored(launch.output().dtype));
+  shader.set("plain_views", false);
+  shader.set("inputs", static_cast<std::int64_t>(launch.inputs.size() - first_input));
+  for (std::size_t index = first_input; index < launch.inputs.size(); ++index) {
+    const DType dtype = stored(launch.inputs[index].layout.dtype);
+    shader.variables[fmt::format("Input{}", index - first_input)] = computed_type(dtype);
+    shader.bindings.push_back({fmt::format("input{}", index - first_input), dtype});
+  }
+}
+
+void add_expression(Parameters& parameters, const Launch& launch, std::size_t first_input,
+                    bool aligned, std::int64_t row_length) {
+  const Expression& expression = launch.expression;
+  parameters.add("count", launch.output().size());
+  if (!expression.scalars.empty()) {
+    std::vector<std::uint32_t> words(4 * expression.scalars.size());
+    for (const Expression::Step& step : expression.steps) {
+      if (step.op != Op::scalar) continue;
+      const std::size_t index = step.arguments[0];
+      const std::uint64_t bits = computed_bits(expression.scalars[index], step.dtype);
+      std::memcpy(&words[4 * index], &bits, sizeof bits);
+    }
+    parameters.add_block("scalars", fmt::format("array<vec4u, {}>", expression.scalars.size()),
+                         words);
+  }
+  if (launch.inputs.size() > first_input) {
+    std::vector<std::uint32_t> words;
+    for (std::size_t index = first_input; index < launch.inputs.size(); ++index) {
+      append_view(words, launch.inputs[index].layout, aligned, row_length);
+    }
+    parameters.add_block("views",
+                         fmt::format("array<View, {}>", launch.inputs.size() - first_input), words);
+  }
+}
+
+bool has_plain_views(const Launch& launch, std::size_t first_input, std::int64_t row_length) {
+  return std::ranges::all_of(std::span(launch.inputs).subspan(first_input),
+                             [&](const Operand& input) {
+                               const Layout view = input.layout.collapsed();
+                               return view.strides.back() == 1 && whole_quads(view.offset) &&
+                                      (view.rank() == 1 || is_by_column(view, row_length));
+                             });
+}
+
+Dispatch plan_map(Gpu& gpu, const Launch& launch, std::size_t first_input, std::int64_t parts) {
+  Shader shader{"map"};
+  shader.set("sums_parts", parts > 0);
+  if (parts > 0) shader.bindings.push_back({"partial", DType::f32});
+  add_expression(shader, launch, first_input);
+  const bool copies = parts == 0 && launch.expression.steps.size() == 1;
+  const DType dtype = launch.output().dtype;
+  shader.bindings.push_back(
+      {"output", copies ? same_size_type(dtype) : dtype, Access::write_quads});
+
+  Parameters parameters;
+  parameters.add("parts", parts);
+  add_expression(parameters, launch, first_input, true, 0);
+  const std::int64_t count = launch.output().size();
+  return gpu.plan(shader, parameters, ceil_div(count, 4 * group_threads),
+                  moving_cost(count * (parts + 1)));
+}
+
+}  // namespace shoal::gpu

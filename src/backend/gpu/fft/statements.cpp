@@ -1,0 +1,290 @@
+// Writes a workgroup's Stockham stages as straight-line WGSL. Every value has a name of its own, so
+// all stay in registers. In a stage of radix R, butterfly j takes elements j + r * length / R, and
+// its results go `span` apart, so the last stage leaves them in natural order.
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <utility>
+
+#include "backend/gpu/fft/group.h"
+#include "runtime/fourier.h"
+
+namespace shoal::gpu {
+namespace {
+
+using Names = std::vector<std::string>;
+
+class Code {
+ public:
+  template <class... Args>
+  void line(fmt::format_string<Args...> format, Args&&... args) {
+    text_.append(fmt::format(format, std::forward<Args>(args)...)).push_back('\n');
+  }
+
+  /// Names the value of an expression.
+  template <class... Args>
+  std::string let(fmt::format_string<Args...> format, Args&&... args) {
+    std::string name = fmt::format("v{}", count_++);
+    line("let {} = {};", name, fmt::format(format, std::forward<Args>(args)...));
+    return name;
+  }
+
+  std::string take() { return std::move(text_); }
+
+ private:
+  std::string text_;
+  int count_ = 0;
+};
+
+/// `value` times exp(-2πi k / n).
+std::string rotated(Code& code, const std::string& value, std::int64_t k, std::int64_t n) {
+  if (k == 0) return value;
+  if (4 * k == n) return code.let("over_i({})", value);
+  const std::complex<double> root = unit_root(k, n);
+  return code.let("times({}, Complex({:.17e}, {:.17e}))", value, root.real(), root.imag());
+}
+
+/// Inputs k and n - k share their cosines and sines, and so do the outputs.
+Names odd_butterfly(Code& code, const Names& x) {
+  const std::int64_t n = std::ssize(x);
+  Names sums;
+  Names differences;
+  Names result(n, x[0]);
+  for (std::int64_t k = 1; 2 * k < n; ++k) {
+    sums.push_back(code.let("{} + {}", x[k], x[n - k]));
+    differences.push_back(code.let("{} - {}", x[k], x[n - k]));
+    result[0] = code.let("{} + {}", result[0], sums.back());
+  }
+  for (std::int64_t m = 1; 2 * m < n; ++m) {
+    std::string even = x[0];
+    std::string odd;
+    for (std::int64_t k = 1; 2 * k < n; ++k) {
+      const std::complex<double> root = unit_root(k * m, n);
+      even += fmt::format(" + {} * {:.17e}", sums[k - 1], root.real());
+      odd += fmt::format("{}{} * {:.17e}", k == 1 ? "" : " + ", differences[k - 1], -root.imag());
+    }
+    even = code.let("{}", even);
+    odd = code.let("over_i({})", odd);
+    result[m] = code.let("{} + {}", even, odd);
+    result[n - m] = code.let("{} - {}", even, odd);
+  }
+  return result;
+}
+
+Names butterfly(Code& code, const Names& x) {
+  const std::int64_t n = std::ssize(x);
+  if (n == 1) return x;
+  if (n == 2) return {code.let("{} + {}", x[0], x[1]), code.let("{} - {}", x[0], x[1])};
+  const std::int64_t parts = n % 4 == 0 && n > 4 ? 4 : prime_factors(n).front();
+  if (parts == n) return odd_butterfly(code, x);
+
+  std::vector<Names> spectra(parts);
+  for (std::int64_t k = 0; k < n; ++k) spectra[k % parts].push_back(x[k]);
+  for (Names& part : spectra) part = butterfly(code, part);
+  Names result(n);
+  for (std::int64_t k = 0; k < n / parts; ++k) {
+    Names column;
+    for (std::int64_t part = 0; part < parts; ++part) {
+      column.push_back(rotated(code, spectra[part][k], part * k, n));
+    }
+    column = butterfly(code, column);
+    for (std::int64_t part = 0; part < parts; ++part) result[k + part * (n / parts)] = column[part];
+  }
+  return result;
+}
+
+class Writer {
+ public:
+  explicit Writer(const GroupPlan& plan) : plan_(plan), length_(plan.request.length) {}
+
+  std::string write() {
+    const std::vector<Stage> stages = stages_of(plan_);
+    take_seats(plan_.request.reads_across);
+    load(stages.front().radix);
+    for (std::size_t index = 0; index < stages.size(); ++index) {
+      const Stage& stage = stages[index];
+      transform(stage);
+      if (index + 1 == stages.size()) break;
+      if (index + 1 == plan_.radices.size()) {
+        for_values([&](const Butterfly&, const std::string& at, std::string& value) {
+          value = code_.let("convolve({}, {})", at, value);
+        });
+      } else {
+        exchange(stage, stages[index + 1].radix, index + 2 == stages.size());
+      }
+    }
+    plan_.request.untangles ? store_untangled() : store();
+    return code_.take();
+  }
+
+ private:
+  /// One of a thread's butterflies. A thread with none left repeats the last, and writes nothing.
+  struct Butterfly {
+    std::string index;
+    std::string real;
+    Names values;
+  };
+
+  /// Decides which transform and which lane of it this thread is.
+  void take_seats(bool across) {
+    const std::string slot = across ? code_.let("thread % {}u", plan_.transforms)
+                                    : code_.let("thread / {}u", plan_.lanes);
+    lane_ = across ? code_.let("thread / {}u", plan_.transforms)
+                   : code_.let("thread % {}u", plan_.lanes);
+    place_ = code_.let("place_of(first + {})", slot);
+    shared_ = code_.let("{} * {}u", slot, plan_.stride);
+  }
+
+  std::vector<Butterfly> deal(std::int64_t radix) {
+    const std::int64_t count = length_ / radix;
+    std::vector<Butterfly> butterflies;
+    for (std::int64_t first = 0; first < count; first += plan_.lanes) {
+      const std::string index = code_.let("{} + {}u", lane_, first);
+      if (first + plan_.lanes <= count) {
+        butterflies.push_back({index, "true", Names(radix)});
+      } else {
+        butterflies.push_back({code_.let("min({}, {}u)", index, count - 1),
+                               code_.let("{} < {}u", index, count), Names(radix)});
+      }
+    }
+    return butterflies;
+  }
+
+  /// Visits the values with their places in the transform, before a stage or after the last.
+  template <class Visit>
+  void for_values(Visit visit) {
+    for (Butterfly& each : held_) {
+      const std::int64_t radix = std::ssize(each.values);
+      for (std::int64_t r = 0; r < radix; ++r) {
+        visit(each, fmt::format("{} + {}u", each.index, r * (length_ / radix)), each.values[r]);
+      }
+    }
+  }
+
+  void load(std::int64_t radix) {
+    held_ = deal(radix);
+    for_values([&](const Butterfly&, const std::string& at, std::string& value) {
+      value = code_.let("fetch({}, {})", place_, at);
+    });
+    if (!plan_.request.continues) return;
+    // Only the powers of two are looked up. Each other twiddle is at most four products from those.
+    Names steps;
+    for (std::int64_t r = 1; r < radix; r *= 2) {
+      steps.push_back(code_.let("long_twiddle({}, {}u)", place_, r * (length_ / radix)));
+    }
+    for (Butterfly& each : held_) {
+      Names twiddles{code_.let("long_twiddle({}, {})", place_, each.index)};
+      for (std::size_t r = 1; r < each.values.size(); ++r) {
+        twiddles.push_back(code_.let("times({}, {})", twiddles[r - std::bit_floor(r)],
+                                     steps[std::bit_width(r) - 1]));
+      }
+      for (std::size_t r = 0; r < each.values.size(); ++r) {
+        each.values[r] = code_.let("times({}, {})", each.values[r], twiddles[r]);
+      }
+    }
+  }
+
+  void transform(const Stage& stage) {
+    for (Butterfly& each : held_) {
+      for (std::int64_t r = 1; stage.span > 1 && r < stage.radix; ++r) {
+        each.values[r] = code_.let("times({}, stage_roots[{} % {}u + {}u])", each.values[r],
+                                   each.index, stage.span, roots_used_ + (r - 1) * stage.span);
+      }
+      each.values = butterfly(code_, each.values);
+    }
+    roots_used_ += (stage.radix - 1) * stage.span;
+  }
+
+  /// Passes values between threads. `sent` and `wanted` hold the places in workgroup memory, in the
+  /// order of `held_` and of the result. Real and imaginary parts take turns: with half the memory
+  /// more workgroups fit on a core, which gains more than the barriers cost.
+  Names pass(const Names& sent, const Names& wanted) {
+    Names received(wanted.size());
+    for (const std::string& part : Names{".x", ".y"}) {
+      if (std::exchange(shared_in_use_, true)) code_.line("workgroupBarrier();");
+      auto place = sent.begin();
+      for (const Butterfly& each : held_) {
+        code_.line("if {} {{", each.real);
+        for (const std::string& value : each.values)
+          code_.line("exchanged[{}] = {}{};", *place++, value, part);
+        code_.line("}}");
+      }
+      code_.line("workgroupBarrier();");
+      for (std::size_t index = 0; index < wanted.size(); ++index) {
+        received[index] =
+            part == ".y" ? code_.let("Complex({}, exchanged[{}])", received[index], wanted[index])
+                         : code_.let("exchanged[{}]", wanted[index]);
+      }
+    }
+    return received;
+  }
+
+  void exchange(const Stage& stage, std::int64_t next_radix, bool last) {
+    const std::int64_t block = stage.span * stage.radix;
+    const std::int64_t padding = padding_after(stage);
+    Names sent;
+    for (const Butterfly& each : held_) {
+      const std::string first = code_.let("{0} + {1} / {2}u * {3}u + {1} % {2}u", shared_,
+                                          each.index, stage.span, block + padding);
+      for (std::int64_t r = 0; r < stage.radix; ++r) {
+        sent.push_back(fmt::format("{} + {}u", first, r * stage.span));
+      }
+    }
+    if (last && plan_.request.writes_across != plan_.request.reads_across) {
+      take_seats(plan_.request.writes_across);
+    }
+    std::vector<Butterfly> next = deal(next_radix);
+    Names wanted;
+    for (const Butterfly& each : next) {
+      const std::string first =
+          code_.let("{0} + {1} + {1} / {2}u * {3}u", shared_, each.index, block, padding);
+      for (std::int64_t r = 0; r < next_radix; ++r) {
+        wanted.push_back(
+            fmt::format("{} + {}u", first, r * (length_ / next_radix / block) * (block + padding)));
+      }
+    }
+    const Names received = pass(sent, wanted);
+    held_ = std::move(next);
+    auto name = received.begin();
+    for_values([&](const Butterfly&, const std::string&, std::string& value) { value = *name++; });
+  }
+
+  void store() {
+    for_values([&](const Butterfly& each, const std::string& at, const std::string& value) {
+      code_.line("if {} {{ deliver({}, {}, {}); }}", each.real, place_, at, value);
+    });
+  }
+
+  /// Each output needs its mirror image too, which another thread holds.
+  void store_untangled() {
+    Names sent;
+    Names wanted;
+    for_values([&](const Butterfly&, const std::string& at, const std::string&) {
+      sent.push_back(fmt::format("{} + {}", shared_, at));
+      wanted.push_back(fmt::format("{} + mirrored({})", shared_, at));
+    });
+    const Names mirrors = pass(sent, wanted);
+    auto mirror = mirrors.begin();
+    for_values([&](const Butterfly& each, const std::string& at, const std::string& value) {
+      code_.line("if {} {{ deliver_untangled({}, {}, {}, {}); }}", each.real, place_, at, value,
+                 *mirror++);
+    });
+  }
+
+  const GroupPlan& plan_;
+  std::int64_t length_;
+  Code code_;
+  std::string lane_;
+  std::string place_;
+  std::string shared_;
+  std::vector<Butterfly> held_;
+  std::int64_t roots_used_ = 0;
+  bool shared_in_use_ = false;
+};
+
+}  // namespace
+
+std::string group_statements(const GroupPlan& plan) { return Writer(plan).write(); }
+
+}  // namespace shoal::gpu

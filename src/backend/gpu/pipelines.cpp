@@ -1,0 +1,46 @@
+#include "backend/gpu/pipelines.h"
+
+#include <utility>
+
+#include "backend/gpu/dump.h"
+#include "runtime/parallel.h"
+#include "runtime/statistics.h"
+
+namespace shoal::gpu {
+
+Pipeline::Pipeline(LogicalDevice& device, Shader shader, Parameters parameters)
+    : device_(device), shader_(std::move(shader)), parameters_(std::move(parameters)) {
+  for (std::size_t at = 0; at < shader_.bindings.size(); ++at) {
+    if (shader_.bindings[at].is_written()) written_ |= 1U << at;
+  }
+}
+
+const driver::Pipeline* Pipeline::compiled() const {
+  if (compiled_ != nullptr) return compiled_;
+  const std::scoped_lock lock(compiling_);
+  if (compiled_ == nullptr) {
+    const std::string text = shader_.source(parameters_);
+    dump_if_asked(shader_.kernel, text);
+    compiled_ = device_.compile(text, shader_.bindings.size(), written_);
+    ++statistics().compiles;
+  }
+  return compiled_;
+}
+
+const Pipeline& Pipelines::request(const Shader& shader, const Parameters& parameters) {
+  std::string key = shader.key(parameters);
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, added] = known_.try_emplace(std::move(key), device_, shader, parameters);
+  if (added) requested_.push_back(&entry->second);
+  return entry->second;
+}
+
+void Pipelines::compile_requested() {
+  std::unique_lock lock(mutex_);
+  const std::vector<const Pipeline*> requested = std::exchange(requested_, {});
+  lock.unlock();
+  parallel_for(std::ssize(requested),
+               [&](std::int64_t at) { std::ignore = requested[at]->compiled(); });
+}
+
+}  // namespace shoal::gpu

@@ -1,0 +1,330 @@
+// Chooses how a matmul or a convolution is divided among workgroups.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backend/gpu/expression.h"
+#include "backend/gpu/product/packed_weights.h"
+#include "backend/gpu/product/tiles.h"
+
+namespace shoal::gpu {
+namespace {
+
+using Product = work::Product;
+
+/// One of the pipelines that a product can run on.
+struct Variant {
+  /// None for the skinny kernel.
+  std::optional<Tile> tile;
+  /// Whether it stores whole quads.
+  bool aligned;
+  /// Whether it can also read an A that is not made of quads.
+  bool gathers = true;
+  /// Whether A's quads lie along its rows instead, as in the gradient of a weight.
+  bool turned = false;
+  /// Whether the depth may end within a step.
+  bool ragged = true;
+  /// Whether it reads only plain inputs for the expression.
+  bool plain = false;
+};
+
+constexpr std::int64_t few = 4;
+
+bool is_skinny(const Product& work, std::int64_t columns) {
+  return !work.windowed && (work.output_width <= few || columns <= few);
+}
+
+class Planner {
+ public:
+  Planner(Gpu& gpu, const Product& work, const Launch& launch, const Layout& b)
+      : gpu_(gpu),
+        work_(work),
+        launch_(launch),
+        a_(launch.inputs[0].layout),
+        b_(b),
+        batches_(a_.shape[Product::outer] * a_.shape[Product::inner]),
+        depth_(a_.shape[Product::depth]),
+        columns_(launch.inputs[1].layout.shape[Product::column]),
+        columns_vary_(launch.sizes_vary && !launch.inputs[1].constant && !work.windowed),
+        a_in_quads_(a_.lies_in_quads()),
+        small_(small_tile(columns_vary_ ? 64 : depth_)),
+        larger_(choose_larger()) {
+    const bool half_b = b.dtype == DType::f16;
+    if (half_b) base_.bindings[1].element = "vec2u";
+    base_.set("half_b", half_b);
+    add_expression(base_, launch, 2);
+  }
+
+  /// The dispatches of every pass, and how many parts they leave each sum in.
+  std::vector<Dispatch> plan(std::int64_t& parts) {
+    const bool aligned = whole_quads(columns_);
+    if (is_skinny(work_, columns_)) return {plan_skinny(parts)};
+
+    Variant variant{small_, aligned};
+    Split split = split_for(small_);
+    for (const Variant& larger : larger_) {
+      if (!suits(larger)) continue;
+      if (const Split other = split_for(*larger.tile); other.microseconds < split.microseconds) {
+        variant = larger;
+        split = other;
+      }
+    }
+    const Tile& tile = *variant.tile;
+    parts = checked(split.parts);
+
+    std::vector<Dispatch> dispatches;
+    for (const Pass& pass : work_.passes) {
+      dispatches.push_back(gpu_.plan(shader(variant), tiled_parameters(pass, tile, parts),
+                                     groups_of(pass, tile) * parts, cost_of(pass)));
+    }
+    return dispatches;
+  }
+
+  /// Requests every pipeline that `plan` could choose for other numbers of rows, so that a warm
+  /// model compiles nothing. Without constant weights, the columns may change as well.
+  void request_alternatives() {
+    const std::string others = fmt::format("{} {} {}", larger_.size(), small_.depth, columns_vary_);
+    if (!gpu_.is_new(shader(larger_.front()).key({}) + others)) return;
+    const Parameters tiled = tiled_parameters(work_.passes.front(), small_, 1);
+    for (const Variant& larger : larger_) gpu_.request(shader(larger), tiled);
+    for (const bool aligned : {true, false}) {
+      if (!columns_vary_ && aligned != whole_quads(columns_)) continue;
+      gpu_.request(shader({small_, aligned}), tiled);
+      if (!work_.windowed) gpu_.request(shader({{}, aligned}), skinny_parameters({}));
+    }
+    plan_map(gpu_, launch_, 2, 1);
+  }
+
+ private:
+  /// How a workgroup's threads lie over rows, depth and column quads.
+  struct Lanes {
+    std::int64_t depth = 1;
+    std::int64_t columns = 1;
+    std::int64_t parts = 1;
+
+    [[nodiscard]] std::int64_t rows() const { return group_threads / depth / columns; }
+  };
+
+  /// It depends only on what a model fixes, so at some sizes it may not suit.
+  [[nodiscard]] Variant choose_large() const {
+    if (columns_vary_) return {large_tile(64, 64), true, false};
+    const Tile tile = large_tile(columns_, depth_);
+    const bool turned =
+        !launch_.sizes_vary && !work_.windowed && a_.permuted({0, 1, 2, 3, 5, 4}).lies_in_quads();
+    const auto along_columns = [](const Operand& input) {
+      return input.layout.strides.back() == 1;
+    };
+    const bool plain = launch_.sizes_vary ? std::ranges::all_of(
+                                                std::span(launch_.inputs).subspan(2), along_columns)
+                                          : has_plain_views(launch_, 2, row_length());
+    return {.tile = tile,
+            .aligned = whole_quads(columns_),
+            .gathers = !turned && (!whole_quads(depth_) || a_.strides.back() != 1),
+            .turned = turned,
+            .ragged = depth_ % tile.depth != 0,
+            .plain = plain && whole_quads(columns_)};
+  }
+
+  /// Each costs a pipeline, so only a matmul as wide as a transformer's gets the medium tile too.
+  [[nodiscard]] std::vector<Variant> choose_larger() const {
+    constexpr std::int64_t wide = 256;
+    const Variant large = choose_large();
+    if (work_.windowed || columns_vary_ || large.turned || std::min(columns_, depth_) < wide) {
+      return {large};
+    }
+    Variant medium = large;
+    medium.tile = medium_tile;
+    medium.ragged = depth_ % medium_tile.depth != 0;
+    return {large, medium};
+  }
+
+  [[nodiscard]] bool suits(const Variant& variant) const {
+    return variant.aligned == whole_quads(columns_) &&
+           (variant.gathers || variant.turned || a_in_quads_) &&
+           (!variant.plain || has_plain_views(launch_, 2, row_length()));
+  }
+
+  [[nodiscard]] std::int64_t row_length() const {
+    return work_.grouped ? batches_ * columns_ : columns_;
+  }
+
+  [[nodiscard]] Split split_for(const Tile& tile) const {
+    std::int64_t steps = 1;
+    for (const Pass& pass : work_.passes) steps = std::max(steps, steps_of(pass, tile));
+    return best_split(tile, groups_of(work_.passes.front(), tile), steps, launch_.output().size());
+  }
+
+  [[nodiscard]] std::int64_t rows_of(const Pass& pass) const {
+    return a_.shape[Product::image] * pass.y.count * pass.x.count;
+  }
+
+  [[nodiscard]] std::int64_t groups_of(const Pass& pass, const Tile& tile) const {
+    return batches_ * ceil_div(rows_of(pass), tile.rows()) * ceil_div(columns_, tile.columns());
+  }
+
+  [[nodiscard]] std::int64_t steps_of(const Pass& pass, const Tile& tile) const {
+    return pass.y.taps * pass.x.taps * ceil_div(depth_, tile.depth);
+  }
+
+  [[nodiscard]] double cost_of(const Pass& pass) const {
+    const std::int64_t outputs = batches_ * rows_of(pass) * columns_;
+    return 2 * static_cast<double>(outputs) *
+               static_cast<double>(pass.y.taps * pass.x.taps * depth_) +
+           moving_cost(outputs);
+  }
+
+  [[nodiscard]] std::int64_t checked(std::int64_t parts) const {
+    gpu_.check_fits(Layout::dense(DType::f32, {parts, round_up(launch_.output().size(), 4)}));
+    return parts;
+  }
+
+  [[nodiscard]] Shader shader(const Variant& variant) const {
+    Shader result = base_;
+    result.kernel = variant.tile ? "product_tiled" : "product_skinny";
+    result.bindings.push_back(
+        {"output", DType::f32, variant.aligned ? Access::write_quads : Access::write_elements});
+    result.set("aligned", variant.aligned)
+        .set("gathers", variant.gathers)
+        .set("turned", variant.turned)
+        .set("windowed", work_.windowed);
+    if (!variant.tile) return result;
+
+    variant.tile->describe(result);
+    // Only a short expression is worth a copy for each of several rows.
+    const std::size_t steps = launch_.expression.steps.size();
+    const std::int64_t round_rows = !variant.plain || steps > 7 ? 1
+                                    : steps > 1                 ? 4
+                                                                : variant.tile->thread_rows;
+    return result.set("ragged", variant.ragged)
+        .set("plain_views", variant.plain)
+        .set("round_rows", round_rows);
+  }
+
+  [[nodiscard]] Parameters common_parameters(const Pass& pass, std::int64_t parts) const {
+    Parameters parameters;
+    parameters.add("batches", batches_)
+        .add("inner_batches", a_.shape[Product::inner])
+        .add("rows", rows_of(pass))
+        .add("depth", depth_)
+        .add("columns", columns_)
+        .add("parts", parts)
+        .add("a_in_quads", a_in_quads_)
+        .add("a_offset", a_.offset)
+        .add("a_outer_stride", a_.strides[Product::outer])
+        .add("a_inner_stride", a_.strides[Product::inner])
+        .add("a_x_stride", a_.strides[Product::x])
+        .add("a_depth_stride", a_.strides[Product::depth])
+        .add("b_offset", b_.offset)
+        .add("b_outer_stride", b_.strides[Product::outer])
+        .add("b_inner_stride", b_.strides[Product::inner])
+        .add("b_depth_stride", b_.strides[Product::weight_depth])
+        .add("row_length", row_length())
+        .add("batch_rows", work_.grouped ? 0 : launch_.output().size() / batches_ / columns_)
+        .add("batch_columns", work_.grouped ? columns_ : 0);
+    // A group's columns start a quad only if every group is whole quads.
+    const bool aligned = whole_quads(columns_);
+    add_expression(parameters, launch_, 2, aligned, aligned || !work_.grouped ? row_length() : 0);
+    return parameters;
+  }
+
+  [[nodiscard]] Parameters tiled_parameters(const Pass& pass, const Tile& tile,
+                                            std::int64_t parts) const {
+    Parameters parameters = common_parameters(pass, parts);
+    parameters.add("steps", steps_of(pass, tile))
+        .add("part_steps", ceil_div(steps_of(pass, tile), parts));
+    if (!work_.windowed) return parameters;
+    parameters.add("height", a_.shape[Product::y])
+        .add("width", a_.shape[Product::x])
+        .add("a_image_stride", a_.strides[Product::image])
+        .add("a_y_stride", a_.strides[Product::y])
+        .add("b_y_stride", b_.strides[Product::kernel_y])
+        .add("b_x_stride", b_.strides[Product::kernel_x])
+        .add("output_height", work_.output_height)
+        .add("output_width", work_.output_width)
+        .add_sweep("y", pass.y)
+        .add_sweep("x", pass.x);
+    return parameters;
+  }
+
+  [[nodiscard]] Parameters skinny_parameters(const Lanes& lanes) const {
+    Parameters parameters = common_parameters(work_.passes.front(), lanes.parts);
+    parameters.add("b_in_quads", b_.lies_in_quads())
+        .add("b_column_stride", b_.strides[Product::column])
+        .add("depth_lanes", lanes.depth)
+        .add("column_lanes", lanes.columns)
+        .add("part_depth", round_up(ceil_div(depth_, lanes.parts), 4));
+    return parameters;
+  }
+
+  Dispatch plan_skinny(std::int64_t& parts) {
+    const Pass& pass = work_.passes.front();
+    const std::int64_t quads = ceil_div(columns_, 4);
+    Lanes lanes;
+    // Wide rows of B are read in long runs; a few columns leave more threads for the depth.
+    lanes.columns = lanes_for(quads, quads >= 1024 ? 32 : 8);
+    // A small matrix is bound by waiting, which more workgroups on narrower strips shorten.
+    while (lanes.columns > 2 &&
+           4 * batches_ * rows_of(pass) * quads < 3 * filling_groups * lanes.columns) {
+      lanes.columns /= 2;
+    }
+    lanes.depth = lanes_for(ceil_div(depth_, 8), group_threads / lanes.columns);
+    const std::int64_t groups =
+        batches_ * ceil_div(rows_of(pass), lanes.rows()) * ceil_div(quads, lanes.columns);
+    // Splitting the depth costs one more dispatch, so each part keeps several steps.
+    const std::int64_t steps = ceil_div(depth_, 4 * lanes.depth);
+    const std::int64_t wanted = std::min({4 * filling_groups / groups, steps / 8, filling_groups});
+    parts = lanes.parts = checked(std::max(wanted, ceil_div(steps, most_steps)));
+    return gpu_.plan(shader({{}, whole_quads(columns_)}), skinny_parameters(lanes), groups * parts,
+                     moving_cost(batches_ * rows_of(pass) * depth_ * columns_) / 4);
+  }
+
+  Gpu& gpu_;
+  const Product& work_;
+  const Launch& launch_;
+  const Layout& a_;
+  const Layout& b_;
+  std::int64_t batches_;
+  std::int64_t depth_;
+  std::int64_t columns_;
+  bool columns_vary_;
+  bool a_in_quads_;
+  Tile small_;
+  std::vector<Variant> larger_;
+  Shader base_{"", {}, {{"a", DType::f32}, {"b", DType::f32}}};
+};
+
+}  // namespace
+
+Routine prepare(Gpu& gpu, const Product& work, const Launch& launch) {
+  if (work.depthwise) return prepare_depthwise(gpu, work, launch);
+
+  // Packing would cost more than a skinny product, unless it is done once for many columns.
+  const Operand& b = launch.inputs[1];
+  const std::int64_t columns = b.layout.shape[Product::column];
+  const bool in_place =
+      is_skinny(work, columns) && (!b.constant || columns <= few) && b.layout.dtype == DType::f32;
+  const Weights weights(gpu, b, b.layout, launch.sizes_vary, in_place);
+  Planner planner(gpu, work, launch, weights.layout());
+  std::int64_t parts = 1;
+  std::vector<Dispatch> dispatches = planner.plan(parts);
+  if (launch.sizes_vary) planner.request_alternatives();
+  std::optional<Dispatch> finish;
+  if (parts > 1) finish = plan_map(gpu, launch, 2, parts);
+
+  return [&gpu, weights, dispatches = std::move(dispatches), finish = std::move(finish),
+          partial_bytes = parts * round_up(launch.output().size(), 4) * sizeof(float)](
+             Inputs inputs, const Memory& output) {
+    const Memory packed = weights.on_device(*inputs[1]);
+    const Memory sums = finish ? gpu.allocate(partial_bytes) : output;
+    std::vector<Memory> arrays = gpu.arrays(inputs.subspan(2), sums);
+    arrays.insert(arrays.begin(), {inputs[0]->on(gpu), packed});
+    for (const Dispatch& dispatch : dispatches) gpu.run(dispatch, arrays);
+    if (!finish) return;
+    arrays = gpu.arrays(inputs.subspan(2), output);
+    arrays.insert(arrays.begin(), sums);
+    gpu.run(*finish, arrays);
+  };
+}
+
+}  // namespace shoal::gpu

@@ -1,0 +1,100 @@
+#include "backend/gpu/shader.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace shoal::gpu {
+
+Parameters::Parameters() { add("first_group", 0); }
+
+Parameters& Parameters::add(std::string_view name, std::int64_t value) {
+  fields_.append(name).append(": u32, ");
+  words_.push_back(static_cast<std::uint32_t>(value));
+  return *this;
+}
+
+Parameters& Parameters::add_float(std::string_view name, double value) {
+  fields_.append(name).append(": f32, ");
+  words_.push_back(std::bit_cast<std::uint32_t>(static_cast<float>(value)));
+  return *this;
+}
+
+Parameters& Parameters::add_block(std::string_view name, std::string_view type,
+                                  const std::vector<std::uint32_t>& words) {
+  fields_.append("@align(16) ").append(name).append(": ").append(type).append(", ");
+  words_.resize(round_up(std::ssize(words_), 4));
+  words_.insert(words_.end(), words.begin(), words.end());
+  return *this;
+}
+
+Parameters& Parameters::add_sweep(std::string_view name, const Sweep& sweep) {
+  std::vector<std::uint32_t> words;
+  for (const std::int64_t field :
+       {sweep.count, sweep.taps, sweep.input_first, sweep.input_step, sweep.input_tap_step,
+        sweep.kernel_first, sweep.kernel_step, sweep.output_first, sweep.output_step}) {
+    words.push_back(static_cast<std::uint32_t>(field));
+  }
+  words.resize(12);
+  return add_block(name, "Sweep", words);
+}
+
+Shader& Shader::set(std::string name, std::int64_t value) {
+  variables[std::move(name)] = std::to_string(value);
+  return *this;
+}
+
+std::string Shader::key(const Parameters& parameters) const {
+  std::string text = kernel + ' ' + parameters.fields();
+  for (const auto& [name, value] : variables) text.append(name).append("=").append(value) += ';';
+  for (const Binding& binding : bindings) {
+    text.append(name_of(binding.dtype)).append(binding.element) +=
+        static_cast<char>('a' + static_cast<int>(binding.access));
+  }
+  return text;
+}
+
+std::string Shader::source(const Parameters& parameters) const {
+  std::string text =
+      fmt::format("struct Parameters {{ {} }}\n@group(0) @binding(0) var<uniform> p: Parameters;\n",
+                  parameters.fields());
+  // naga wants this, and browsers, which have no f64, never see such a shader.
+  if (const auto real = variables.find("Real"); real != variables.end() && real->second == "f64") {
+    text.insert(0, "enable wgpu_f64;\n");
+  }
+  std::string includes = "#include types\n";
+  for (std::size_t index = 0; index < bindings.size(); ++index) {
+    const Binding& binding = bindings[index];
+    if (!binding.element.empty()) {
+      text +=
+          fmt::format("@group(0) @binding({}) var<storage, {}> {}: array<{}>;\n", index + 1,
+                      binding.is_written() ? "read_write" : "read", binding.name, binding.element);
+      continue;
+    }
+    Shader array{"", {{"name", binding.name}, {"T", std::string(computed_type(binding.dtype))}}};
+    array.set("binding", static_cast<std::int64_t>(index) + 1)
+        .set("read", binding.access == Access::read)
+        .set("quads", binding.access == Access::write_quads)
+        .set("flag", binding.access == Access::flag)
+        .set("byte", size_of(binding.dtype) == 1)
+        .set("half", size_of(binding.dtype) == 2)
+        .set("word", size_of(binding.dtype) == 4);
+    text += expand("#include array", array.variables);
+    if (binding.dtype == DType::f16) includes += "#include math_f16\n";
+  }
+  for (const std::string& library : libraries) includes += "#include " + library + '\n';
+  return text + expand(includes + "#include " + kernel, variables, own_files);
+}
+
+std::string_view computed_type(DType dtype) {
+  if (is_float(dtype)) return "f32";
+  if (dtype == DType::i64) return "long";
+  return dtype == DType::i8 || dtype == DType::i32 ? "i32" : "u32";
+}
+
+DType same_size_type(DType dtype) {
+  const std::size_t size = size_of(dtype);
+  return size == 1 ? DType::u8 : size == 2 ? DType::f16 : size == 4 ? DType::u32 : DType::i64;
+}
+
+}  // namespace shoal::gpu

@@ -1,0 +1,2 @@
+shoal_layer(base)
+target_link_libraries(shoal_base PUBLIC fmt::fmt Threads::Threads)

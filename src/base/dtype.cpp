@@ -1,0 +1,25 @@
+#include "base/dtype.h"
+
+#include <algorithm>
+#include <array>
+
+namespace shoal {
+
+std::size_t size_of(DType dtype) {
+  return visit_dtype(dtype, [](auto part) { return sizeof(part); }) * (is_complex(dtype) ? 2 : 1);
+}
+
+std::string_view name_of(DType dtype) {
+  constexpr std::array names{"bool", "i8",  "u8",  "i32",       "u32",       "i64",
+                             "f16",  "f32", "f64", "complex64", "complex128"};
+  return names.at(static_cast<std::size_t>(dtype));
+}
+
+DType promote(DType a, DType b) {
+  const auto [narrow, wide] = std::minmax(a, b);
+  if (narrow == DType::i8 && wide == DType::u8) return DType::i32;
+  if ((narrow == DType::i8 || narrow == DType::i32) && wide == DType::u32) return DType::i64;
+  return is_complex(wide) && is_double(narrow) ? DType::complex128 : wide;
+}
+
+}  // namespace shoal

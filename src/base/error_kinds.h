@@ -1,0 +1,59 @@
+#pragma once
+
+// Errors that a language binding or the server tells apart.
+
+#include <string>
+
+#include "base/error.h"
+
+namespace shoal {
+
+class BadIndex : public Error {
+ public:
+  using Error::Error;
+};
+
+class BadAxis : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The same input could succeed at another time, or on another machine.
+class MachineError : public Error {
+ public:
+  using Error::Error;
+};
+
+class OutOfMemory : public MachineError {
+ public:
+  using MachineError::MachineError;
+};
+
+/// That GPU cannot be used again in this process.
+class GpuLost : public MachineError {
+ public:
+  using MachineError::MachineError;
+};
+
+/// The operating system refused a file or a program.
+class SystemError : public MachineError {
+ public:
+  SystemError(int number, const std::string& message) : MachineError(message), number_(number) {}
+
+  /// A value of `errno`.
+  [[nodiscard]] int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+/// `fail`, with an error of the given kind.
+template <class Kind, class... Args>
+[[noreturn]] void fail_as(fmt::format_string<Args...> format, Args&&... args) {
+  throw Kind(fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// Throws "cannot ACTION NAME: " and the system's words for the `errno` value `number`.
+[[noreturn]] void cannot(std::string_view action, std::string_view name, int number);
+
+}  // namespace shoal

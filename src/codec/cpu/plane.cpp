@@ -1,0 +1,93 @@
+#include "codec/cpu/plane.h"
+
+namespace shoal::codec {
+namespace {
+
+std::int64_t row_number(const Extent& at, const Extent& extent) {
+  return (at[0] * extent[1] + at[1]) * extent[2] + at[2];
+}
+
+}  // namespace
+
+Plane::Plane(const Extent& extent)
+    : empty(cells_of(extent) == 0),
+      extent_(extent),
+      values_(start_of(rows_of(extent))),
+      residuals_(start_of(rows_of(extent))) {
+  for (std::int64_t row = 0; row <= rows_of(extent); ++row) {
+    std::fill_n(values(row) - tap_reach, tap_reach, absent);
+    std::fill_n(residuals(row) - tap_reach, tap_reach, 0);
+  }
+}
+
+Neighbours::Neighbours(const Recipe& recipe, std::span<const Plane> planes, int band)
+    : recipe_(recipe),
+      planes_(planes),
+      band_(band),
+      absent_row_(planes[band].width() + slack, absent),
+      zero_row_(absent_row_.size()) {
+  const Extent& extent = planes[band].extent();
+  row_.width = extent[last_axis];
+  for (int axis = 0; axis < last_axis; ++axis) outside_[axis].resize(extent[axis]);
+  for (int tap = 0; tap < recipe.tap_count(); ++tap) {
+    row_offsets_[tap] = row_number(recipe.taps[tap], extent);
+    for (int axis = 0; axis < last_axis; ++axis) {
+      for (std::int64_t at = 0; at < extent[axis]; ++at) {
+        const std::int64_t there = at + recipe.taps[tap][axis];
+        if (there < 0 || there >= extent[axis]) outside_[axis][at] |= 1U << tap;
+      }
+    }
+  }
+  for (Resampled& link : resampled_) link.values = link.residuals = zero_row_;
+}
+
+const Row& Neighbours::row(const Extent& at) {
+  const Plane& plane = planes_[band_];
+  const std::int64_t number = row_number(at, plane.extent());
+  row_.values = plane.values(number);
+  row_.residuals = plane.residuals(number);
+  const std::uint32_t outside = outside_[0][at[0]] | outside_[1][at[1]] | outside_[2][at[2]];
+  for (int tap = 0; tap < recipe_.tap_count(); ++tap) {
+    const std::int64_t offset =
+        row_offsets_[tap] * (row_.width + tap_reach) + recipe_.taps[tap][last_axis];
+    const bool inside = (outside >> tap & 1U) == 0;
+    row_.term_values[tap] = inside ? row_.values + offset : absent_row_.data();
+    row_.term_residuals[tap] = inside ? row_.residuals + offset : zero_row_.data();
+  }
+  for (int link = 0; link < link_count; ++link) find_link(link, at);
+  return row_;
+}
+
+void Neighbours::find_link(int link, const Extent& at) {
+  const int term = recipe_.tap_count() + link;
+  const int other = recipe_.bands[band_].links[link];
+  if (other < 0 || planes_[other].empty) {
+    row_.term_values[term] = row_.term_residuals[term] = zero_row_.data();
+    return;
+  }
+  const Plane& plane = planes_[other];
+  const Extent& own_splits = recipe_.nodes[recipe_.bands[band_].node].splits;
+  const Extent& splits = recipe_.nodes[recipe_.bands[other].node].splits;
+  const auto across = [&](int axis, std::int64_t position) {
+    return std::min(position << own_splits[axis] >> splits[axis], plane.extent()[axis] - 1);
+  };
+  const std::int64_t number =
+      row_number({across(0, at[0]), across(1, at[1]), across(2, at[2]), 0}, plane.extent());
+  const std::int32_t* values = plane.values(number);
+  const std::int32_t* residuals = plane.residuals(number);
+  if (own_splits[last_axis] != splits[last_axis] || plane.width() < row_.width) {
+    Resampled& copy = resampled_[link];
+    for (std::int64_t x = 0; copy.source_row != number && x < row_.width; ++x) {
+      const std::int64_t source = across(last_axis, x);
+      copy.values[x] = values[source];
+      copy.residuals[x] = residuals[source];
+    }
+    copy.source_row = number;
+    values = copy.values.data();
+    residuals = copy.residuals.data();
+  }
+  row_.term_values[term] = values;
+  row_.term_residuals[term] = residuals;
+}
+
+}  // namespace shoal::codec

@@ -1,0 +1,38 @@
+#pragma once
+
+// The encoder's choices, made from a sample of bricks. None of this is part of the format.
+
+#include <shoal/codec.h>
+
+#include "codec/cpu/brick_encoder.h"
+
+namespace shoal::codec {
+
+struct Sample {
+  std::vector<Cells> bricks;
+  /// How many of the array's bricks each of these stands for.
+  double share = 1;
+};
+
+struct FitOptions {
+  Effort effort = Effort::normal;
+  Extent brick{};
+  std::int64_t bricks = 1;
+  /// For a PSNR target, which compares the two at equal error rather than at an equal bound.
+  std::optional<Role> only_role = {};
+};
+
+Scheme fit_scheme(const Sample& sample, const Tolerance& tolerance, const FitOptions& options);
+
+/// Grows the recipe's tree by the splits that pay, and sets its bands' links and rounding.
+/// `multiple` is the quantiser's step over the brick's.
+void fit_tree(Recipe& recipe, std::span<const Integers* const> probes, double share,
+              double multiple);
+
+/// By least squares. The gains need layers that were modelled with the fitted weights.
+void fit_weights(Recipe& recipe, std::span<const Layer> layers, double share, Effort effort);
+void fit_gains(Recipe& recipe, std::span<const Layer> layers, Effort effort);
+
+Network fit_network(const Recipe& recipe, std::span<const Layer> layers);
+
+}  // namespace shoal::codec

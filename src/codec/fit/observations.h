@@ -1,0 +1,77 @@
+#pragma once
+
+// Cells drawn from a band, for fitting.
+
+#include <random>
+
+#include "codec/cpu/layer.h"
+
+namespace shoal::codec {
+
+/// The cells that `band` has to code in these layers.
+inline std::int64_t cells_in(std::span<const Layer> layers, int band) {
+  std::int64_t cells = 0;
+  for (const Layer& layer : layers) {
+    if (!layer.planes[band].empty) cells += cells_of(layer.planes[band].extent());
+  }
+  return cells;
+}
+
+/// Calls `visit(layer, row, x)` for about one in `spacing` of them, the same ones each time.
+template <class Visit>
+void observe(const Recipe& recipe, std::span<const Layer> layers, int band, std::int64_t spacing,
+             const Visit& visit) {
+  std::minstd_rand random;
+  const auto below = [&](std::int64_t count) {
+    return static_cast<std::int64_t>(random()) % count;
+  };
+  for (const Layer& layer : layers) {
+    const Plane& plane = layer.planes[band];
+    if (plane.empty) continue;
+    Neighbours neighbours(recipe, layer.planes, band);
+    // Finding a row costs more than reading a cell, so each gives several.
+    const std::int64_t rows = rows_of(plane.extent());
+    const std::int64_t stride = std::clamp<std::int64_t>(plane.width() / 6, 1, spacing);
+    const std::int64_t row_stride = std::min(spacing / stride, rows);
+    for (std::int64_t first = 0; first + row_stride <= rows; first += row_stride) {
+      const Row& row = neighbours.row(
+          coordinates_of((first + below(row_stride)) * plane.width(), plane.extent()));
+      for (std::int64_t x = below(stride); x < row.width; x += stride) {
+        if (row.values[x] != absent) visit(layer, row, x);
+      }
+    }
+  }
+}
+
+using Terms = std::array<std::int32_t, most_terms>;
+
+/// What a cell's weights multiply, and the reference that their sum is added to.
+inline std::int32_t value_terms(const Row& row, std::int64_t x, int taps, int band, Terms& terms) {
+  std::int32_t reference = 0;
+  for (int tap = 0; band == 0 && tap < taps - 2; ++tap) {
+    if (row.term_values[tap][x] == absent) continue;
+    reference = row.term_values[tap][x];
+    break;
+  }
+  for (int term = 0; term < taps + link_count; ++term) {
+    const std::int32_t value = row.term_values[term][x];
+    terms[term] = term >= taps ? value : value == absent ? 0 : value - reference;
+  }
+  return reference;
+}
+
+/// What its gains multiply.
+inline void size_terms(const Row& row, std::int64_t x, int taps, Terms& terms) {
+  std::int32_t reference = 0;
+  for (int tap = 0; tap < taps - 2; ++tap) {
+    if (row.term_values[tap][x] == absent) continue;
+    reference = row.term_residuals[tap][x];
+    break;
+  }
+  for (int term = 0; term < taps + link_count; ++term) {
+    const bool is_absent = term < taps && row.term_values[term][x] == absent;
+    terms[term] = std::abs(is_absent ? reference : row.term_residuals[term][x]);
+  }
+}
+
+}  // namespace shoal::codec

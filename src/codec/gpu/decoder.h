@@ -1,0 +1,38 @@
+#pragma once
+
+#include "codec/gpu/batch.h"
+#include "codec/window.h"
+
+namespace shoal::codec {
+
+/// The current GPU, unless this is work for the CPU.
+Gpu* gpu_for_decoding(DType dtype, const Window& window);
+
+/// Uploads the bricks of a window, and plans their decoding. Use it under the planning lock.
+class GpuDecoder {
+ public:
+  GpuDecoder(Gpu& gpu, const Directory& directory, std::span<const Wanted> wanted,
+             const Window& window);
+
+  /// The window's cells, which the GPU may still be writing.
+  [[nodiscard]] const Memory& decode() const;
+
+ private:
+  using Group = std::span<const Wanted* const>;
+
+  /// Batches run one after another, so they share what the kernels work in.
+  Memory scratch(int slot, std::int64_t words);
+  [[nodiscard]] GpuBrick placed(GpuBrick brick, const Box& box) const;
+  [[nodiscard]] Parameters window_parameters() const;
+  void add_ready(Group group);
+  void add_coded(Group group, const Recipe& recipe);
+
+  Gpu& gpu_;
+  const Directory& directory_;
+  Window window_;
+  Memory output_;
+  std::array<std::pair<std::int64_t, Memory>, 4> scratch_;
+  std::vector<GpuBatch> batches_;
+};
+
+}  // namespace shoal::codec

@@ -1,0 +1,6 @@
+find_package(nlohmann_json REQUIRED)
+# libzip's own CMake package insists on its command-line tools, which distributions split off.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+
+shoal_layer(formats USES ops text LINKS nlohmann_json::nlohmann_json PkgConfig::libzip)

@@ -1,0 +1,58 @@
+#pragma once
+
+// The bytes of NumPy's formats. <shoal/npy.h> has the functions that take paths.
+
+#include <shoal/npy.h>
+
+#include <string>
+
+#include "platform/files.h"
+
+namespace shoal {
+
+/// The array uses the memory of `contents` where it can.
+Array parse_npy(std::string contents);
+
+/// An array as it lies in a file.
+struct NpyView {
+  /// What `parse_npy` gives, which for some integers is wider than the file's.
+  DType dtype;
+  /// The file's own type, as Shoal names types: "i16".
+  std::string_view type_name;
+  Shape shape;
+  bool fortran_order;
+  bool big_endian;
+  std::string_view data;
+};
+
+/// Reads only the header, so `contents` may be a mapped file of any size.
+NpyView view_npy(std::string_view contents);
+
+/// The length of the whole file, by the header that `start` holds.
+std::size_t npy_file_bytes(std::string_view start);
+
+/// What precedes the row-major values in a file.
+std::string npy_header(DType dtype, const Shape& shape);
+
+/// An array as a file will hold it.
+struct NpyContents {
+  explicit NpyContents(const Array& array);
+  /// Undoes the widening of loading, if `numpy_name` is "int16", "uint16" or "uint64".
+  NpyContents(const Array& array, std::string_view numpy_name);
+
+  /// Alters only the header's spacing, so that `has_npy_mark` can tell the file from NumPy's.
+  void mark();
+
+  /// As in `NpyView`.
+  std::string_view type_name;
+  std::string header;
+  Array data;
+};
+
+bool has_npy_mark(std::string_view start);
+
+/// Neither of these commits the file.
+void write_npy(OutputFile& file, const NpyContents& contents);
+void write_npz(OutputFile& file, const std::map<std::string, NpyContents>& arrays);
+
+}  // namespace shoal

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ocr/detect/probability_map.h"
+#include "ocr/geometry.h"
+
+namespace shoal::ocr {
+
+/// The part of the image that has sharp marks outside the `known` boxes. They might be small
+/// print; on a clean scan whose text is all known, there are none.
+Region unexplained_detail(const Image& image, std::span<const Box> known);
+
+}  // namespace shoal::ocr

@@ -1,0 +1,30 @@
+#pragma once
+
+// Which way a page and each of its lines are read. The classifier errs on single lines, so it only
+// votes on the page and points out suspects. The recogniser's confidence has the last word.
+
+#include "ocr/layout/reading_order.h"
+#include "ocr/recognize/classifier.h"
+#include "ocr/recognize/recognizer.h"
+
+namespace shoal::ocr {
+
+struct Page {
+  /// Turns the boxes to follow their main axis, in whichever direction.
+  explicit Page(std::vector<Box> found);
+
+  void reverse();
+
+  Point along;
+  std::vector<Box> boxes;
+  std::vector<float> upside_down;  ///< the probability for each box, or 0.5 if unknown
+};
+
+/// Reverses the page if most of its lines look upside down.
+void classify(Page& page, const Image& image, const Classifier& classifier);
+
+/// The lines that can be read, each in its best direction and with the score of its text. Reverses
+/// the page if most of them run against it.
+std::vector<Found> read_lines(Page& page, const Image& image, const Recognizer& recognizer);
+
+}  // namespace shoal::ocr

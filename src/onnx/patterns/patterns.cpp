@@ -1,0 +1,22 @@
+#include "onnx/patterns/patterns.h"
+
+#include "onnx/patterns/matcher.h"
+
+namespace shoal::onnx {
+
+void fuse_patterns(Draft& draft, Importer& importer) {
+  Matcher match(draft, importer);
+  // Backwards, so that the longest form is found first and no match meets a rewritten step.
+  for (std::size_t i = draft.steps.size(); i-- > 0;) {
+    Step& step = draft.steps[i];
+    if (step.outputs.empty() || step.outputs[0] == omitted) continue;
+    const std::string_view type = draft.nodes[i]->op_type;
+    if (type == "Mul" && (fuse_gelu(match, step) || fuse_quantized_product(match, step))) continue;
+    if (type == "Add" || type == "Mul" || type == "Div") fuse_norm(match, step);
+    if (type == "MatMul") fuse_attention(match, step);
+    if (type == "Where") fuse_angle(match, step);
+    if (type == "GatherND") fuse_selection(match, step);
+  }
+}
+
+}  // namespace shoal::onnx

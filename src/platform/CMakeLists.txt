@@ -1,0 +1,1 @@
+shoal_layer(platform USES base LINKS ${CMAKE_DL_LIBS})

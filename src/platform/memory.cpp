@@ -1,0 +1,57 @@
+#include "platform/memory.h"
+
+#include <new>
+
+#include "base/error_kinds.h"
+#include "platform/memory_pool.h"
+#include "platform/os.h"
+
+namespace shoal {
+
+namespace {
+
+constexpr std::size_t alignment = 64;
+
+#ifdef __SANITIZE_ADDRESS__
+/// The sanitizer guards only the heap, and only the very ends of a block.
+Memory try_to_allocate(std::size_t bytes) {
+  constexpr std::align_val_t aligned{alignment};
+  return {::operator new(bytes, aligned, std::nothrow),
+          [](void* block) { ::operator delete(block, aligned); }};
+}
+#else
+Memory try_to_allocate(std::size_t bytes) {
+  // In the heap, the holes that weights leave as they are packed would stay resident.
+  constexpr std::size_t least_mapped = std::size_t{256} << 10U;
+  if (bytes >= least_mapped) return map_pages(bytes);
+  // Several times quicker than asking for the alignment.
+  std::size_t room = bytes + alignment;
+  auto block =
+      std::make_shared_for_overwrite<std::byte[]>(room);  // NOLINT(modernize-avoid-c-arrays)
+  void* start = block.get();
+  return {std::move(block), std::align(alignment, bytes, start, room)};
+}
+#endif
+
+}  // namespace
+
+Memory allocate_exact(std::size_t bytes) {
+  // A system that overcommits would grant it, and kill the process once it is written.
+  static const auto usable = static_cast<std::size_t>(usable_memory_bytes());
+  if (bytes > usable) {
+    fail_as<OutOfMemory>("out of memory for an array of {} bytes: there are {} in all", bytes,
+                         usable);
+  }
+  Memory memory = try_to_allocate(bytes);
+  if (!memory) fail_as<OutOfMemory>("out of memory for an array of {} bytes", bytes);
+  return memory;
+}
+
+Memory allocate_pooled(std::size_t bytes) {
+  constexpr std::size_t smallest_pooled = std::size_t{64} << 10U;
+  // Never destroyed, because static arrays may outlive it.
+  static auto* const pool = new MemoryPool(allocate_exact);
+  return bytes < smallest_pooled ? allocate_exact(bytes) : pool->acquire(bytes);
+}
+
+}  // namespace shoal

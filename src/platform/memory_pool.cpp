@@ -1,0 +1,72 @@
+#include "platform/memory_pool.h"
+
+#include <shoal/error.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace shoal {
+namespace {
+
+constexpr std::size_t slack = std::size_t{16} << 20U;
+
+/// Eight sizes to a doubling, so that inputs of nearby lengths share blocks.
+std::size_t size_class(std::size_t bytes) {
+  const std::size_t step = std::max<std::size_t>(std::bit_floor(bytes) / 8, 256);
+  return (std::max<std::size_t>(bytes, 1) + step - 1) / step * step;
+}
+
+}  // namespace
+
+/// A block far too large may be held for long, as an activation is for its gradient.
+bool MemoryPool::suits(std::size_t block, std::size_t bytes) {
+  return block <= bytes + std::min(3 * bytes, bytes / 2 + 2 * slack);
+}
+
+Memory MemoryPool::acquire(std::size_t bytes) {
+  const std::size_t capacity = std::min(size_class(bytes), largest_block_);
+  const std::scoped_lock lock(mutex_);
+
+  // Among equals the newest comes first, and is likeliest to be in a cache.
+  if (const auto fit = idle_.lower_bound(capacity);
+      fit != idle_.end() && suits(fit->first, capacity)) {
+    auto block = idle_.extract(fit);
+    idle_bytes_ -= block.key();
+    return lend(std::move(block.mapped().memory), block.key());
+  }
+
+  // The total stays within twice what was ever in use at once.
+  const std::size_t lent = lent_bytes_ + capacity;
+  trim_to(2 * std::max(peak_lent_bytes_, lent) + slack - lent);
+  try {
+    return lend(allocator_(capacity), capacity);
+  } catch (const Error&) {
+    trim_to(0);
+    return lend(allocator_(capacity), capacity);
+  }
+}
+
+Memory MemoryPool::lend(Memory memory, std::size_t capacity) {
+  lent_bytes_ += capacity;
+  peak_lent_bytes_ = std::max(peak_lent_bytes_, lent_bytes_);
+  void* const block = memory.get();
+  return {block, [this, capacity, memory = std::move(memory)](void*) mutable {
+            if (forked_amid_work()) return;
+            const std::scoped_lock lock(mutex_);
+            lent_bytes_ -= capacity;
+            idle_bytes_ += capacity;
+            idle_.emplace_hint(idle_.lower_bound(capacity), capacity,
+                               Idle{std::move(memory), ++clock_});
+          }};
+}
+
+void MemoryPool::trim_to(std::size_t idle_bytes) {
+  while (idle_bytes_ > idle_bytes) {
+    const auto oldest =
+        std::ranges::min_element(idle_, {}, [](const auto& block) { return block.second.since; });
+    idle_bytes_ -= oldest->first;
+    idle_.erase(oldest);
+  }
+}
+
+}  // namespace shoal

@@ -1,0 +1,1 @@
+shoal_layer(plot USES base)

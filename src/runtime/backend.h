@@ -1,0 +1,88 @@
+#pragma once
+
+#include <shoal/device.h>
+#include <shoal/profile.h>
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "runtime/launch.h"
+#include "runtime/storage.h"
+
+namespace shoal {
+
+/// A launch with all its decisions made. Threads may share it.
+struct Kernel {
+  /// Fills the outputs' memory from the inputs, or starts to. It returns any error that a GPU has
+  /// yet to find.
+  using Run = std::function<SharedError(std::span<Storage* const>, std::span<const Memory>)>;
+
+  Run run;
+  /// For a GPU's result that is too large to stay there.
+  bool writes_to_host = false;
+};
+
+/// What a device's kernels can take. Past these, the planner cuts the work up or composes it.
+struct Capabilities {
+  /// The arrays that one fused expression reads.
+  int expression_inputs = 0;
+  std::int64_t lstm_units = 0;
+  /// Of one attention head, without and with a causal mask.
+  std::int64_t attention_features = 0;
+  std::int64_t causal_attention_features = 0;
+  std::int64_t attention_positions = 0;
+  /// A table or a matrix of weights is cut into pieces of this size.
+  std::int64_t weight_bytes = 0;
+};
+
+/// Every back end has at least these, which follow from WebGPU's default limits.
+inline constexpr Capabilities portable_capabilities{
+    // Of 8 storage bindings, a product takes two and the output one.
+    .expression_inputs = 5,
+    // A step's gates and state fit in workgroup memory.
+    .lstm_units = 768,
+    // A thread holds a query and its sums in registers. Past 96 they spill, which is worth it only
+    // where sequences are long.
+    .attention_features = 96,
+    .causal_attention_features = 256,
+    .attention_positions = 1 << 17,
+    // Short of 128 MiB, to leave room for padding.
+    .weight_bytes = 120 << 20,
+};
+
+/// A device. Only `prepare` needs the planning lock; any thread may make the other calls.
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  static Backend& of(Device device) { return *device.backend_; }
+  Device device() { return Device(this); }
+
+  [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+  [[nodiscard]] virtual const Capabilities& capabilities() const = 0;
+  /// Whether its memory is the host's.
+  [[nodiscard]] virtual bool is_host() const = 0;
+
+  /// The kernel is empty for work that this device leaves to the CPU, having given a notice.
+  virtual Kernel prepare(const Launch& launch) = 0;
+  /// Compiles what `prepare` found missing, on all cores.
+  virtual void compile() {}
+  /// Starts the kernels that were run so far, or leaves them for the next wait if it is busy.
+  virtual void submit() {}
+  virtual void synchronize() {}
+
+  /// From a pool. Work that was started earlier may still be using it, and comes first.
+  virtual Memory allocate(std::size_t bytes) = 0;
+  virtual Memory upload(std::span<const std::byte> host) = 0;
+  virtual void download(const Memory& memory, std::span<std::byte> host) = 0;
+
+  /// Calls `run`, and adds `row` to the profile with the time of the kernels that it ran. The row
+  /// is there after the next `synchronize`.
+  virtual void run_timed(KernelTime row, const std::function<void()>& run);
+};
+
+}  // namespace shoal

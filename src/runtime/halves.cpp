@@ -1,0 +1,51 @@
+#include "runtime/halves.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "runtime/parallel.h"
+
+namespace shoal {
+namespace {
+
+/// Without branches, so that a loop of it is vectorised.
+inline std::uint16_t half_bits(float value) {
+  const auto word = std::bit_cast<std::uint32_t>(value);
+  const std::uint32_t magnitude = word & 0x7fffffffU;
+  // Below 2^-14, halves are multiples of 2^-24, as floats from 0.5 to 1 are.
+  const std::uint32_t small = std::bit_cast<std::uint32_t>(std::abs(value) + 0.5F) - 0x3f000000U;
+  const std::uint32_t rounded = magnitude + 0xfffU + ((magnitude >> 13U) & 1U);
+  const std::uint32_t large = std::min((rounded - 0x38000000U) >> 13U, 0x7c00U);
+  const std::uint32_t number = magnitude < 0x38800000U ? small : large;
+  const std::uint32_t result = magnitude > 0x7f800000U ? 0x7e00U : number;
+  return static_cast<std::uint16_t>(result | ((word >> 16U) & 0x8000U));
+}
+
+}  // namespace
+
+Half::Half(float value) : bits(half_bits(value)) {}
+
+Half::operator float() const {
+  const std::uint32_t magnitude = bits & 0x7fffU;
+  const std::uint32_t bias = magnitude >= 0x7c00U ? 0x70000000U : 0x38000000U;
+  const float value = magnitude < 0x400U ? static_cast<float>(magnitude) * 0x1p-24F
+                                         : std::bit_cast<float>((magnitude << 13U) + bias);
+  return (bits & 0x8000U) != 0 ? -value : value;
+}
+
+bool suit_f16(std::span<const float> values) {
+  // As integers, magnitudes keep their order, NaN is the largest, and the loop is vectorised.
+  const auto magnitude = [](float value) { return std::bit_cast<std::int32_t>(value) & INT32_MAX; };
+  std::int32_t largest = 0;
+  for (const float value : values) largest = std::max(largest, magnitude(value));
+  return largest >= magnitude(0x1p-10F) && largest <= magnitude(65504.0F);
+}
+
+void round_to_f16(std::span<const float> values, Half* halves) {
+  parallel_ranges(std::ssize(values), 1 << 14, [=](std::int64_t from, std::int64_t to) {
+    for (std::int64_t at = from; at < to; ++at) halves[at].bits = half_bits(values[at]);
+  });
+}
+
+}  // namespace shoal

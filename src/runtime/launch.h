@@ -1,0 +1,271 @@
+#pragma once
+
+// What the planner asks of a back end. The planner has already permuted every axis into memory
+// order, so an output is always row-major, and images are channels-last. No output is empty.
+
+#include <variant>
+#include <vector>
+
+#include "base/layout.h"
+#include "runtime/elementwise.h"
+
+namespace shoal {
+
+/// A window's path along one spatial axis. Position `i` and tap `t` read the input at
+/// `input_first + i * input_step + t * input_tap_step`, where out of range is padding.
+struct Sweep {
+  std::int64_t count = 1;
+  std::int64_t taps = 1;
+  std::int64_t input_first = 0;
+  std::int64_t input_step = 1;
+  std::int64_t input_tap_step = 1;
+  /// Tap `t` is the kernel's element `kernel_first + t * kernel_step`.
+  std::int64_t kernel_first = 0;
+  std::int64_t kernel_step = 1;
+  /// Position `i` writes the output at `output_first + i * output_step`.
+  std::int64_t output_first = 0;
+  std::int64_t output_step = 1;
+
+  [[nodiscard]] std::int64_t input_at(std::int64_t position, std::int64_t tap) const {
+    return input_first + position * input_step + tap * input_tap_step;
+  }
+};
+
+struct Pass {
+  Sweep y;
+  Sweep x;
+};
+
+namespace work {
+
+/// The launch's expression alone.
+struct Map {};
+
+/// A matmul or a convolution, whose sums go through the launch's expression.
+///
+///   input 0: [outer, inner, image, y, x, depth]
+///   input 1: [outer, inner, kernel y, kernel x, depth, column]
+///   output:  [outer, inner, image, y, x, column], or when grouped [image, y, x, inner, column]
+///
+/// A matmul's rows lie along x. A transposed convolution has a pass for each phase of its stride,
+/// so that it never multiplies by an inserted zero.
+struct Product {
+  enum Axis : std::uint8_t { outer, inner, image, y, x, depth };
+  enum WeightAxis : std::uint8_t { kernel_y = 2, kernel_x, weight_depth, column };
+
+  std::vector<Pass> passes;
+  std::int64_t output_height = 1;
+  std::int64_t output_width = 1;
+  /// If not, there is one image, one y and one tap, and output row x reads input row x.
+  bool windowed = false;
+  bool grouped = false;
+  /// Grouped with one channel in and out of each group, and channels next to each other.
+  bool depthwise = false;
+};
+
+/// Input: dense [image, y, x, channel].
+struct Pool {
+  Pass pass;
+  bool average = false;
+};
+
+/// A dense array seen as [outer, length, inner] around one axis.
+struct AroundAxis {
+  std::int64_t outer = 1;
+  std::int64_t length = 1;
+  std::int64_t inner = 1;
+};
+
+/// Folds the axis with add, multiply, maximum or minimum. Elements have 4 or 8 bytes.
+struct Reduce {
+  AroundAxis input;
+  Op op = Op::add;
+  bool mean = false;
+};
+
+/// Along the last axis of a dense input.
+struct Softmax {};
+
+/// Along the last axis. Inputs, all dense: x, weight, bias.
+struct LayerNorm {
+  double epsilon = 0;
+  /// If not, the mean is left in, which makes it an RMS norm.
+  bool centred = true;
+};
+
+/// Inputs, all dense: x, the weight, and the result's gradient. Output: the gradient of x, and then
+/// the terms whose sum over the rows is that of the weight.
+struct LayerNormGradient {
+  LayerNorm forward;
+};
+
+/// The scale and the shift that give each line along the axis zero mean and unit variance, and then
+/// a weight and a bias. Inputs, all dense f32: x, and the weight and bias as [outer, inner].
+/// Output: [2, outer, inner].
+struct NormFactors {
+  AroundAxis input;
+  double epsilon = 0;
+};
+
+/// Running sums or products along the axis, one after another. Elements have 4 or 8 bytes.
+struct Scan {
+  AroundAxis input;
+  Op op = Op::add;
+};
+
+/// The i32 positions of each row's smallest elements, in order, or of its largest. The input is
+/// dense, with elements of 4 or 8 bytes; the output's last axis says how many to find. Equal
+/// elements keep their order, and NaN is larger than any number.
+struct Sort {
+  bool descending = false;
+};
+
+/// f32 values between 0 and 1. The input is four u32: a seed and a draw, each low word first. Each
+/// four values are Philox 4x32-10 of their position and the draw plus `skipped`, with the seed as
+/// the key: a word's top 24 bits, made odd, over 2^24.
+struct Random {
+  std::uint32_t skipped = 0;
+};
+
+/// Inputs, all f32: the query, key and value, in rows of whole, aligned quads. Then perhaps a mask,
+/// whose features are the keys; or with dropout, one random feature for each query.
+/// Output: [batch, position, head, feature].
+struct Attention {
+  enum Axis : std::uint8_t { batch, head, position, feature };
+
+  double scale = 1;
+  bool causal = false;
+  double dropout = 0;
+  /// Whether a query gets zeros if its softmax is NaN, as when the mask hides every key.
+  bool zero_if_undefined = false;
+
+  /// Dropout keeps a weight whose `scrambled` bits are at least this.
+  [[nodiscard]] std::uint32_t threshold() const {
+    return static_cast<std::uint32_t>(dropout * 0x1p32);
+  }
+
+  /// `seed` is the bits of the query's random feature.
+  static constexpr std::uint32_t scrambled(std::uint32_t seed, std::uint32_t key) {
+    std::uint32_t bits = seed + key * 0x9e3779b9U;
+    bits = (bits ^ bits >> 16U) * 0x7feb352dU;
+    bits = (bits ^ bits >> 15U) * 0x846ca68bU;
+    return bits ^ bits >> 16U;
+  }
+};
+
+/// Inputs as for the attention, but with its result and that one's gradient after the value.
+/// Output: the gradients of the query, key and value, one after another and each in the order of
+/// the attention's output.
+struct AttentionGradient {
+  Attention forward;
+};
+
+/// Inputs, all dense f32: rows of logits, and each row's target. Output: each row's loss, then the
+/// logarithm of each row's sum of exponentials less its peak, then each peak.
+struct CrossEntropy {
+  double smoothing = 0;
+};
+
+/// Inputs, all dense f32: a weight, its gradient and its two moments; then together the learning
+/// rate, the two moments' corrections and a factor for the gradient. Outputs: the new weight, and
+/// its two new moments.
+struct AdamStep {
+  double beta1;
+  double beta2;
+  double epsilon;
+  double decay;
+};
+
+/// Inputs, all dense f32, as `lstm` in ops/layers/layers.h takes them. Output: [step + 1, batch,
+/// direction, unit], of which the last row is the last cell state.
+struct Lstm {
+  std::int64_t steps = 1;
+  std::int64_t batch = 1;
+  std::int64_t directions = 1;
+  std::int64_t units = 1;
+};
+
+/// Inputs, both dense: the source, and i32 or i64 indices into its axis.
+struct Take {
+  AroundAxis source;
+};
+
+/// The reverse of `Take`. Inputs, both dense: updates of 4 or 8 bytes, and their indices. They are
+/// folded into the identity of add, multiply, maximum or minimum, on a GPU in no fixed order.
+struct Scatter {
+  AroundAxis target;
+  Op op = Op::add;
+};
+
+/// Overwrites one position along the axis of an output that already has values; see
+/// `Plan::add_update`. Inputs, both dense: [outer, inner] of 4 or 8 bytes each, and the one index.
+struct Update {
+  AroundAxis target;
+};
+
+/// Joins inputs, each seen as `rows` rows, side by side. Each is dense, or one value throughout.
+struct Concatenate {
+  static constexpr int max_inputs = 7;
+  std::int64_t rows = 1;
+};
+
+/// Discrete Fourier transforms along the middle axis of a dense input, in the input's precision.
+/// This is the only work that sees complex types. Input past what the transform needs is ignored,
+/// and what is missing counts as zeros.
+struct Fourier {
+  enum class Kind : std::uint8_t {
+    /// Real or complex input, and `length` complex outputs.
+    whole,
+    /// Real input, and the first `length / 2 + 1` outputs. Never inverse.
+    from_real,
+    /// The first `length / 2 + 1` complex inputs, and `length` real outputs. Always inverse. The
+    /// imaginary parts that a real signal's spectrum lacks, at 0 and at `length / 2`, are ignored.
+    to_real,
+  };
+
+  AroundAxis input;
+  std::int64_t length = 1;
+  Kind kind = Kind::whole;
+  /// Whether the exponent is positive.
+  bool inverse = false;
+  /// Multiplies the plain sums.
+  double scale = 1;
+
+  /// How many input elements along the axis the transform is defined on.
+  [[nodiscard]] std::int64_t needed_length() const {
+    return kind == Kind::to_real ? length / 2 + 1 : length;
+  }
+
+  [[nodiscard]] std::int64_t output_length() const {
+    return kind == Kind::from_real ? length / 2 + 1 : length;
+  }
+};
+
+}  // namespace work
+
+struct Operand {
+  Layout layout;
+  /// Whether the same storage comes on every run, so that packing it once pays.
+  bool constant = false;
+};
+
+struct Launch {
+  using Work =
+      std::variant<work::Map, work::Product, work::Pool, work::Reduce, work::Softmax,
+                   work::LayerNorm, work::NormFactors, work::Scan, work::Random, work::Attention,
+                   work::Lstm, work::LayerNormGradient, work::AttentionGradient, work::CrossEntropy,
+                   work::AdamStep, work::Scatter, work::Take, work::Concatenate, work::Fourier,
+                   work::Sort, work::Update>;
+
+  Work work;
+  /// The work's own inputs, then the expression's, which have the output's shape.
+  std::vector<Operand> inputs;
+  std::vector<Layout> outputs;
+  Expression expression;
+  /// Whether this is part of a model that will come again with other sizes.
+  bool sizes_vary = false;
+
+  [[nodiscard]] const Layout& output() const { return outputs.front(); }
+};
+
+}  // namespace shoal

@@ -1,0 +1,75 @@
+#include "speech/text/espeak.h"
+
+#include <algorithm>
+
+#include "base/error_kinds.h"
+#include "speech/text/unicode.h"
+
+namespace shoal::speech {
+namespace {
+
+constexpr std::chrono::seconds patience(60);
+constexpr std::size_t max_idle_processes = 16;
+
+/// One line may be answered by several. These phonemes, which no word has, follow each request.
+constexpr std::string_view end_of_request = "[[pktkpkpttkppktkkpt]]\n";
+
+}  // namespace
+
+Espeak::Espeak(const std::string& language) : language_(language) {
+  static const Regex name("[A-Za-z][A-Za-z0-9_-]{0,38}");
+  if (!name.matches(language)) fail("\"{}\" is not a language, such as en-us", language);
+  try {
+    // It makes sound even when quiet. The highest plain rate halves that work.
+    process_ = std::make_unique<ChildProcess>(std::vector<std::string>{
+        "espeak-ng", "-q", "--ipa", "--tie=^", "-b", "1", "-s", "449", "-v", language});
+  } catch (const SystemError& error) {
+    constexpr auto remedy =
+        "Speech needs it for phonemes. Install it, as with `apt install espeak-ng`.";
+    throw SystemError(error.number(), fmt::format("{}\n{}", error.what(), remedy));
+  }
+  process_->write(end_of_request);
+}
+
+std::string Espeak::read_line() {
+  if (std::optional<std::string> line = process_->read_line(patience)) return *line;
+  failed_ = true;
+  if (!end_of_answer_.empty()) fail("espeak-ng has stopped answering");
+  fail(
+      "espeak-ng does not start with the language \"{}\"; `espeak-ng --voices` lists its languages",
+      language_);
+}
+
+std::u32string Espeak::transcribe(std::string clause) {
+  while (end_of_answer_.empty()) end_of_answer_ = read_line();
+
+  // Brackets would start phoneme input, and control characters commands.
+  std::ranges::replace_if(
+      clause, [](unsigned char c) { return c < ' ' || c == '[' || c == ']'; }, ' ');
+  process_->write(fmt::format("{}\n{}", clause, end_of_request));
+  std::string answer = read_line();
+  for (std::string line; (line = read_line()) != end_of_answer_;) answer += " " + line;
+
+  // A foreign word comes between the names of two languages: "(en)wiːkˈɛnd(fr)".
+  static const Regex unwanted(R"(\([^)]*\)|^ +| +$| +(?= ))");
+  return to_utf32(unwanted.replace(answer, ""));
+}
+
+std::shared_ptr<Espeak> EspeakPool::borrow(const std::string& language) {
+  std::unique_ptr<Espeak> espeak;
+  {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(idle_, [](const auto& idle) { return !idle.second->is_usable(); });
+    if (auto idle = idle_.extract(language)) espeak = std::move(idle.mapped());
+  }
+  if (!espeak) espeak = std::make_unique<Espeak>(language);
+  return {espeak.release(), [this](Espeak* returned) {
+            std::unique_ptr<Espeak> owned(returned);
+            if (forked_amid_work()) return;
+            const std::scoped_lock lock(mutex_);
+            if (!returned->is_usable() || idle_.size() >= max_idle_processes) return;
+            idle_.emplace(returned->language(), std::move(owned));
+          }};
+}
+
+}  // namespace shoal::speech

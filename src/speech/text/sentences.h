@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "speech/text/scanner.h"
+
+namespace shoal::speech {
+
+struct Sentence {
+  struct Part {
+    Token token;
+    std::string plain;  ///< without markup
+  };
+  std::vector<Part> parts;
+  bool starts_paragraph = false;
+  bool goes_on = false;  ///< it was cut for its length
+};
+
+/// Gathers text into sentences of a bounded length. Lines are joined, except where Markdown makes a
+/// heading, a list or a table of them.
+class SentenceSplitter {
+ public:
+  explicit SentenceSplitter(bool english);
+  SentenceSplitter(const SentenceSplitter&) = delete;
+  SentenceSplitter& operator=(const SentenceSplitter&) = delete;
+
+  void write(std::string_view bytes) { scanner_.write(bytes); }
+  void finish();
+
+  /// The oldest of the sentences that are complete.
+  std::optional<Sentence> take();
+
+  /// Whether there has been nothing but spaces.
+  [[nodiscard]] bool is_blank() const { return blank_; }
+
+ private:
+  void add(Token token);
+  /// Acts on a token before a line's text, and returns whether it was one of Markdown's marks.
+  bool read_line_mark(const Token& token);
+  void end_sentence();
+  void cut_long_sentence();
+
+  bool english_;
+  Scanner scanner_;
+  Sentence open_;
+  std::size_t open_bytes_ = 0;
+  std::deque<Sentence> complete_;
+  bool blank_ = true;
+  bool before_text_ = true;  // of this line
+  bool line_stands_alone_ = false;
+  bool in_numbered_list_ = false;
+};
+
+}  // namespace shoal::speech
