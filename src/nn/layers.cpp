@@ -95,8 +95,8 @@ Array rope(const Array& x, const Array& positions, double base) {
   paired.back() = half;
   paired.insert(paired.end() - 1, 2);
   const Array pairs = reshape(x, std::move(paired));
-  const Array turned = pairs * cos(angles) + slice(pairs, -2, {}, {}, -1) * sin(angles);
-  return reshape(astype(turned, float_type(x.dtype())), x.shape());
+  const Array rotated = pairs * cos(angles) + slice(pairs, -2, {}, {}, -1) * sin(angles);
+  return reshape(astype(rotated, float_type(x.dtype())), x.shape());
 }
 
 Array cross_entropy(const Array& logits, const Array& targets, const CrossEntropyOptions& options) {

@@ -26,7 +26,7 @@ std::string names_of(const std::vector<Port>& ports) {
 }  // namespace
 
 struct Model::Loaded {
-  Loaded(Weights& weights, const std::vector<std::string>& extra_outputs, Precision precision)
+  Loaded(WeightReader& weights, const std::vector<std::string>& extra_outputs, Precision precision)
       : function([this, precision](const std::vector<Array>& arrays) {
           const PrecisionScope scope(precision);
           return trace(arrays);
@@ -121,7 +121,7 @@ struct Model::Loaded {
 
 Model Model::load(const std::filesystem::path& path, const std::vector<std::string>& extra_outputs,
                   Precision precision) {
-  Weights weights(path);
+  WeightReader weights(path);
   return in_context(path.string(), [&] {
     return Model(std::make_shared<Loaded>(weights, extra_outputs, precision));
   });
@@ -129,7 +129,7 @@ Model Model::load(const std::filesystem::path& path, const std::vector<std::stri
 
 Model Model::from_bytes(std::span<const std::byte> bytes,
                         const std::vector<std::string>& extra_outputs, Precision precision) {
-  Weights weights(bytes);
+  WeightReader weights(bytes);
   return Model(std::make_shared<Loaded>(weights, extra_outputs, precision));
 }
 

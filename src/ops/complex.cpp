@@ -34,14 +34,14 @@ Parts parts_of(const Array& x, DType dtype) {
 }
 
 /// i times the pairs.
-Array turned(const Array& pairs) { return slice(pairs, -1, {}, {}, -1) * pair_of(-1, 1); }
+Array times_i(const Array& pairs) { return slice(pairs, -1, {}, {}, -1) * pair_of(-1, 1); }
 
 Array product(const Array& a, const Array& b, DType dtype) {
   if (!is_complex(a.dtype())) return product(b, a, dtype);
   const Array pairs = as_pairs(promoted(a, dtype));
   if (!is_complex(b.dtype())) return from_pairs(pairs * beside_pairs(b, dtype));
   const Parts factor = parts_of(b, dtype);
-  return from_pairs(pairs * factor.real + turned(pairs) * factor.imag);
+  return from_pairs(pairs * factor.real + times_i(pairs) * factor.imag);
 }
 
 Array quotient(const Array& a, const Array& b, DType dtype) {
@@ -53,7 +53,7 @@ Array quotient(const Array& a, const Array& b, DType dtype) {
   // Zero divides as the real number does.
   const Array c = where(equal(size, 0), 1, divisor.real / size);
   const Array d = where(equal(size, 0), 0, divisor.imag / size);
-  return from_pairs((pairs * c - turned(pairs) * d) / (divisor.real * c + divisor.imag * d));
+  return from_pairs((pairs * c - times_i(pairs) * d) / (divisor.real * c + divisor.imag * d));
 }
 
 Array magnitude(const Array& x) {

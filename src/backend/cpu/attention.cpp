@@ -93,7 +93,7 @@ class Head {
     const Packed<Keys> keys(key_.transposed());
     const Packed<Values> values(value_);
     const std::int64_t width = keys.panels.width();
-    float* const weights = scratch<Weights, float>(block * width);
+    float* const weights = scratch<Probabilities, float>(block * width);
     float* const sums = scratch<Sums, float>(block * values.panels.width());
     for (std::int64_t row = first; row < end; row += block) {
       const std::int64_t rows = std::min(block, end - row);
@@ -114,7 +114,7 @@ class Head {
     const std::int64_t key_width = key_rows.panels.width();
     const std::int64_t value_width = Panels(1, value_.columns).width();
     const std::int64_t room = round_up(key_.rows, Panels::row_unit);
-    float* const weights = scratch<Weights, float>(2 * block * width);
+    float* const weights = scratch<Probabilities, float>(2 * block * width);
     float* const slopes = weights + block * width;
     float* const key_sums =
         scratch<Sums, float>(room * (key_width + value_width) + block * key_width);
@@ -134,12 +134,12 @@ class Head {
       }
       key_rows.panels.multiply({slopes, rows, seen, width}, key_rows.data, query_sums);
       of_query.store(row, {query_sums, rows, key_.columns, key_width});
-      const auto add_turned = [&](const float* a, const Matrix& b, float* sums) {
+      const auto add_transposed = [&](const float* a, const Matrix& b, float* sums) {
         const Packed<Block> part(b.rows_from(row, rows));
         part.panels.multiply({a, seen, rows, 1, width}, part.data, sums, b.columns, true);
       };
-      add_turned(slopes, query_, key_sums);
-      add_turned(weights, cotangent, value_sums);
+      add_transposed(slopes, query_, key_sums);
+      add_transposed(weights, cotangent, value_sums);
     }
     of_key.store(0, {key_sums, key_.rows, key_.columns, key_width});
     of_value.store(0, {value_sums, key_.rows, value_.columns, value_width});
@@ -150,7 +150,7 @@ class Head {
   struct KeyRows;
   struct Values;
   struct Block;
-  struct Weights;
+  struct Probabilities;
   struct Sums;
 
   [[nodiscard]] std::int64_t seen_by(std::int64_t row) const {
@@ -192,7 +192,7 @@ class Head {
   /// For one query, as in generating text, packing would cost more than the products.
   void attend_alone(Target output) const {
     const ProductKernels<float>& products = product_kernels<float>();
-    float* const weights = scratch<Weights, float>(key_.rows);
+    float* const weights = scratch<Probabilities, float>(key_.rows);
     for (std::int64_t key = 0; key < key_.rows; ++key) {
       weights[key] = products.dot(query_.data, key_.data + key * key_.row_stride, key_.columns);
     }

@@ -26,10 +26,10 @@ struct Draft {
 /// Turns the graphs of one model into programs.
 class Importer {
  public:
-  Importer(std::int64_t opset, Weights& weights) : opset_(opset), weights_(weights) {}
+  Importer(std::int64_t opset, WeightReader& weights) : opset_(opset), weights_(weights) {}
 
   [[nodiscard]] std::int64_t opset() const { return opset_; }
-  [[nodiscard]] Weights& weights() const { return weights_; }
+  [[nodiscard]] WeightReader& weights() const { return weights_; }
 
   /// The program's inputs are `runtime_inputs(graph)`, then `captures`.
   Program import(const GraphProto& graph, const std::vector<Capture>& captures = {});
@@ -38,7 +38,7 @@ class Importer {
   void add_step(const NodeProto& proto, Step step, Draft& draft);
 
   std::int64_t opset_;
-  Weights& weights_;
+  WeightReader& weights_;
 };
 
 /// The declared inputs that have no initialiser.

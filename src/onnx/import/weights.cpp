@@ -148,7 +148,7 @@ bool is_inside(const fs::path& file, const fs::path& folder) {
 
 }  // namespace
 
-Weights::Weights(const fs::path& model) : path_(fs::absolute(model)) {
+WeightReader::WeightReader(const fs::path& model) : path_(fs::absolute(model)) {
   const auto file = std::make_shared<ByteSource>(model);
   if (file->size() > room_to_keep_) {
     file_ = file;
@@ -160,15 +160,17 @@ Weights::Weights(const fs::path& model) : path_(fs::absolute(model)) {
   parsed_ = file;
 }
 
-Weights::Weights(std::span<const std::byte> model) { parse_from(std::string(text_of(model))); }
+WeightReader::WeightReader(std::span<const std::byte> model) {
+  parse_from(std::string(text_of(model)));
+}
 
-void Weights::parse_from(std::string bytes) {
+void WeightReader::parse_from(std::string bytes) {
   const auto owner = std::make_shared<const std::string>(std::move(bytes));
   model_bytes_ = *owner;
   parsed_ = std::make_shared<const ByteSource>(std::as_bytes(std::span(*owner)), owner);
 }
 
-std::shared_ptr<const ByteSource> Weights::external_file(std::string_view location) {
+std::shared_ptr<const ByteSource> WeightReader::external_file(std::string_view location) {
   if (path_.empty()) fail("external data '{}' needs a model that is loaded from a file", location);
   const fs::path relative(location);
   const fs::path folder = fs::canonical(path_.parent_path());
@@ -192,13 +194,13 @@ std::shared_ptr<const ByteSource> Weights::external_file(std::string_view locati
   return external_[real] = file;
 }
 
-Value Weights::load(const TensorProto& tensor) {
+Value WeightReader::load(const TensorProto& tensor) {
   return in_context(tensor.name.empty() ? "tensor" : fmt::format("tensor '{}'", tensor.name), [&] {
     return tensor.sparse_parts.empty() ? load_dense(tensor) : load_sparse(tensor);
   });
 }
 
-Value Weights::load_dense(const TensorProto& tensor) {
+Value WeightReader::load_dense(const TensorProto& tensor) {
   const ElementType& type = element_type(tensor.data_type);
   const std::int64_t count = element_count(tensor.dims);
   Stored stored{parsed_, {}, tensor.varints, &type, count};
@@ -232,7 +234,7 @@ Value Weights::load_dense(const TensorProto& tensor) {
   return {deferred_constant(tensor.dims, type.dtype, std::move(read)), type};
 }
 
-Value Weights::load_sparse(const TensorProto& tensor) {
+Value WeightReader::load_sparse(const TensorProto& tensor) {
   const Value values = load_dense(tensor.sparse_parts[0]);
   const Array indices = load_dense(tensor.sparse_parts[1]).array();
   const std::int64_t count = values.array().size();

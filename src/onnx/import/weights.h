@@ -17,11 +17,11 @@ namespace shoal::onnx {
 /// A model's file and its external data. The first few megabytes' worth of files are copied, so
 /// that nothing that happens to them matters. Larger ones stay open, for as long as an array needs
 /// them.
-class Weights {
+class WeightReader {
  public:
-  explicit Weights(const std::filesystem::path& model);
+  explicit WeightReader(const std::filesystem::path& model);
   /// Copies the bytes.
-  explicit Weights(std::span<const std::byte> model);
+  explicit WeightReader(std::span<const std::byte> model);
 
   /// For the parser. Of a large file, this is the outline.
   [[nodiscard]] std::string_view model_bytes() const { return model_bytes_; }

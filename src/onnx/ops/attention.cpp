@@ -191,11 +191,11 @@ Kernel build_linear_attention(Node& node) { return LinearAttention(node); }
 
 Kernel build_rotary(Node& node) {
   const std::int64_t heads = node.integer("num_heads", 0);
-  const std::int64_t turned = node.integer("rotary_embedding_dim", 0);
+  const std::int64_t rotary_dim = node.integer("rotary_embedding_dim", 0);
   return [=, interleaved = node.flag("interleaved")](const Inputs& in) -> Outputs {
     const bool flat = in[0].ndim() == 3;
     const Array x = flat ? split_heads(in[0], heads) : in[0];
-    require_count("cos_cache", in[1].shape(-1), (turned != 0 ? turned : x.shape(-1)) / 2);
+    require_count("cos_cache", in[1].shape(-1), (rotary_dim != 0 ? rotary_dim : x.shape(-1)) / 2);
     const Array y = in.find(3) != nullptr ? rotate_at(x, in[3], in[1], in[2], interleaved)
                                           : rotate(x, in[1], in[2], interleaved);
     return {flat ? join_heads(y) : y};
@@ -207,13 +207,13 @@ Kernel build_microsoft_rotary(Node& node) {
   if (node.flag("is_packed_batching")) unsupported("is_packed_batching is not supported");
   if (node.real("scale", 1) != 1) unsupported("a scale is not supported");
   const std::int64_t heads = node.integer("num_heads", 0);
-  const std::int64_t turned = node.integer("rotary_embedding_dim", 0);
+  const std::int64_t rotary_dim = node.integer("rotary_embedding_dim", 0);
   return [=, interleaved = node.flag("interleaved")](const Inputs& in) -> Outputs {
     const bool flat = in[0].ndim() == 3;
     const std::int64_t features = 2 * bounded("cos_cache", in[2].shape(-1), 1);
     const Array x =
         flat ? split_heads(in[0], heads > 0 ? heads : in[0].shape(2) / features) : in[0];
-    const std::int64_t pairs = (turned != 0 ? turned : x.shape(-1)) / 2;
+    const std::int64_t pairs = (rotary_dim != 0 ? rotary_dim : x.shape(-1)) / 2;
     if (pairs < 0 || 2 * pairs > features) fail("the caches have too few angles");
     const Array places = in[1].ndim() < 2 ? reshape(in[1], {1, 1}) + arange(0, x.shape(2)) : in[1];
     const Array y =

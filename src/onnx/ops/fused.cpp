@@ -81,13 +81,13 @@ Kernel build_causal_conv(Node& node) {
 
 /// Each row times the matrices that it picks, as in a mixture of experts.
 Kernel build_grouped_matmul(Node& node) {
-  return [turned = node.flag("transB")](const Inputs& in) -> Outputs {
+  return [transposed = node.flag("transB")](const Inputs& in) -> Outputs {
     const Array& x = in[0];
     if (x.ndim() != 2 || in[1].ndim() != 3 || in[2].ndim() != 2 || in[2].shape(0) != x.shape(0)) {
       fail("rows {}, weights {} and groups {} do not match", to_string(x.shape()),
            to_string(in[1].shape()), to_string(in[2].shape()));
     }
-    const Array matrices = turned ? swapaxes(in[1], 1, 2) : in[1];
+    const Array matrices = transposed ? swapaxes(in[1], 1, 2) : in[1];
     const Array groups = checked_below(in[2], matrices.shape(0));
     const Array rows = at_least_f32(x);
     // A few rows fetch their matrices. Many are multiplied by all, which needs no wait for the

@@ -52,9 +52,9 @@ Array rotate(const Array& x, const Array& cosines, const Array& sines, bool inte
   shape.insert(shape.begin() + side, 2);
   const Array paired = at_least_f32(reshape(slice(x, 3, 0, 2 * pairs), shape));
   const Array signs = along_axis(constant_vector<float>({-1, 1}), side, 5);
-  const Array turned = paired * expand_dims(cosines, {1, side}) +
-                       slice(paired, side, {}, {}, -1) * signs * expand_dims(sines, {1, side});
-  const Array y = reshape(astype(turned, x.dtype()), {shape[0], shape[1], shape[2], 2 * pairs});
+  const Array rotated = paired * expand_dims(cosines, {1, side}) +
+                        slice(paired, side, {}, {}, -1) * signs * expand_dims(sines, {1, side});
+  const Array y = reshape(astype(rotated, x.dtype()), {shape[0], shape[1], shape[2], 2 * pairs});
   return 2 * pairs == x.shape(3) ? y : concatenate({y, slice(x, 3, 2 * pairs, {})}, 3);
 }
 

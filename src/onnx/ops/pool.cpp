@@ -12,9 +12,9 @@
 namespace shoal::onnx {
 namespace {
 
-class Pool {
+class Pooling {
  public:
-  explicit Pool(Node& node) : placement_(node), ceil_mode_(node.flag("ceil_mode")) {
+  explicit Pooling(Node& node) : placement_(node), ceil_mode_(node.flag("ceil_mode")) {
     if (kernel().empty()) fail("attribute 'kernel_shape' is missing");
   }
 
@@ -59,17 +59,17 @@ class Pool {
 
 /// Row-major `places` among the spatial axes of `x`, as column-major ones.
 Array by_columns(const Array& places, const Array& x) {
-  Array turned = 0;
+  Array transposed = 0;
   for (int axis = 2; axis < x.ndim(); ++axis) {
     const Array along =
         remainder(floor_divide(places, span_size(x, axis + 1, x.ndim())), x.shape(axis));
-    turned = turned + along * span_size(x, 2, axis);
+    transposed = transposed + along * span_size(x, 2, axis);
   }
-  return turned;
+  return transposed;
 }
 
 Kernel build_max_pool(Node& node) {
-  return [pool = Pool(node), with_indices = node.has_output(1),
+  return [pool = Pooling(node), with_indices = node.has_output(1),
           column_major = node.flag("storage_order")](const Inputs& in) -> Outputs {
     const Array& x = in[0];
     if (!with_indices) return {max_pool(x, pool.kernel(), pool.whole(x)), Array(0)};
@@ -81,7 +81,7 @@ Kernel build_max_pool(Node& node) {
 }
 
 Kernel build_average_pool(Node& node) {
-  return [pool = Pool(node),
+  return [pool = Pooling(node),
           counts_padding = node.flag("count_include_pad")](const Inputs& in) -> Outputs {
     const Array& x = in[0];
     if (counts_padding) return {pool.average_with_zeros(x, pool.declared(x))};
@@ -91,7 +91,7 @@ Kernel build_average_pool(Node& node) {
 
 Kernel build_lp_pool(Node& node) {
   const auto p = static_cast<double>(bounded("p", node.integer("p", 2), 1));
-  return [p, pool = Pool(node)](const Inputs& in) -> Outputs {
+  return [p, pool = Pooling(node)](const Inputs& in) -> Outputs {
     const Array average = pool.average_with_zeros(power(abs(in[0]), p), pool.whole(in[0]));
     return {norm_root(average * element_count(pool.kernel()), p)};
   };

@@ -33,8 +33,8 @@ Kernel build_fused_matmul(Node& node) {
   if (node.flag("transBatchA") || node.flag("transBatchB")) {
     unsupported("transposed batches are not supported");
   }
-  const auto operand = [](const Array& x, bool turned) {
-    return turned && x.ndim() > 1 ? swapaxes(x, -1, -2) : x;
+  const auto operand = [](const Array& x, bool transposed) {
+    return transposed && x.ndim() > 1 ? swapaxes(x, -1, -2) : x;
   };
   return [operand, alpha = node.real("alpha", 1), turn_a = node.flag("transA"),
           turn_b = node.flag("transB")](const Inputs& in) -> Outputs {

@@ -57,8 +57,8 @@ bool fuse_angle(const Matcher& match, Step& step) {
   const Slot angle = step.inputs[2];
   const auto slope = match.unary(angle, "Atan", 3);
   const auto parts = slope ? match.binary(*slope, "Div") : std::nullopt;
-  const Step* turned = match.producer(step.inputs[1], "Where");
-  if (!parts || turned == nullptr) return false;
+  const Step* reflected = match.producer(step.inputs[1], "Where");
+  if (!parts || reflected == nullptr) return false;
   const auto is = [&](Slot slot, std::string_view type, Slot left, double right) {
     const auto operands = match.binary(slot, type);
     return operands && operands->left == left && match.equals(operands->right, right) &&
@@ -66,8 +66,8 @@ bool fuse_angle(const Matcher& match, Step& step) {
   };
   constexpr double pi = std::numbers::pi;
   if (!is(step.inputs[0], "Less", parts->right, 0) ||
-      !is(turned->inputs[0], "Greater", parts->left, 0) ||
-      !is(turned->inputs[1], "Add", angle, pi) || !is(turned->inputs[2], "Sub", angle, pi)) {
+      !is(reflected->inputs[0], "Greater", parts->left, 0) ||
+      !is(reflected->inputs[1], "Add", angle, pi) || !is(reflected->inputs[2], "Sub", angle, pi)) {
     return false;
   }
   step.inputs = {parts->left, parts->right};

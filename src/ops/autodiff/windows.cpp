@@ -30,9 +30,9 @@ Array filter_gradient(const Array& image, const Array& g, const Window& window, 
   const std::int64_t batch = image.shape(0);
   const std::int64_t depth = image.shape(1) / groups;
   const Array grouped = reshape(image, joined({batch, groups, depth}, spatial(image)));
-  const Array turned =
+  const Array transposed =
       reshape(swapaxes(grouped, 0, 2), joined({depth, groups * batch}, spatial(image)));
-  Array sums = conv(turned, swapaxes(g, 0, 1),
+  Array sums = conv(transposed, swapaxes(g, 0, 1),
                     {window.dilation, window.stride, window.pad_before, window.pad_after}, groups);
   for (int axis = 0; axis < std::ssize(kernel); ++axis)
     sums = slice(sums, axis + 2, 0, kernel[axis]);

@@ -158,12 +158,12 @@ HWY_INLINE hn::Vec<D> arctan(D d, hn::Vec<D> x) {
   const auto steep = hn::Gt(a, hn::Set(d, std::numbers::sqrt2_v<float> + 1));
   const auto rise = hn::IfThenElse(steep, hn::Neg(one), hn::IfThenElse(middle, hn::Sub(a, one), a));
   const auto run = hn::IfThenElse(steep, a, hn::IfThenElse(middle, hn::Add(a, one), one));
-  const auto turned =
+  const auto reflected =
       hn::IfThenElse(steep, hn::Set(d, pi / 2), hn::IfThenElseZero(middle, hn::Set(d, pi / 4)));
   const auto s = hn::Div(rise, run);
   const auto series = polynomial(d, hn::Mul(s, s), -1.0F / 15, 1.0F / 13, -1.0F / 11, 1.0F / 9,
                                  -1.0F / 7, 0.2F, -1.0F / 3, 1.0F);
-  return hn::CopySign(hn::MulAdd(s, series, turned), x);
+  return hn::CopySign(hn::MulAdd(s, series, reflected), x);
 }
 
 template <class D>

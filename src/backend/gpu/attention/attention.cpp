@@ -47,7 +47,8 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
   shader.bindings.push_back({"output", DType::f32, Access::write_quads});
   const bool by_key = gives >= Gives::key_gradient;
   if (gives != Gives::result) {
-    shader.bindings.push_back({"notes", DType::f32, by_key ? Access::read : Access::write_quads});
+    shader.bindings.push_back(
+        {"row_stats", DType::f32, by_key ? Access::read : Access::write_quads});
   }
 
   const Shape& shape = launch.inputs[0].layout.shape;
@@ -72,7 +73,7 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
       .add("heads", shape[Axis::head])
       .add("rows", rows)
       .add("others", by_key ? queries : keys)
-      .add("lead", work.causal ? keys - queries : keys)
+      .add("causal_offset", work.causal ? keys - queries : keys)
       .add("row_lanes", row_lanes)
       .add("mask_key_stride", launch.inputs.back().layout.strides[Axis::feature])
       .add("output_offset", output_offset)
@@ -117,10 +118,10 @@ Routine prepare(Gpu& gpu, const work::AttentionGradient& work, const Launch& lau
     offset += launch.inputs[passes.size() - 1].layout.size();
   }
   const Layout& query = launch.inputs[0].layout;
-  return [&gpu, passes = std::move(passes), notes = query.bytes() / query.shape.back() * 4](
+  return [&gpu, passes = std::move(passes), row_stats = query.bytes() / query.shape.back() * 4](
              Inputs inputs, const Memory& output) {
     std::vector<Memory> arrays = gpu.arrays(inputs, output);
-    arrays.push_back(gpu.allocate(notes));
+    arrays.push_back(gpu.allocate(row_stats));
     for (const Dispatch& pass : passes) gpu.run(pass, arrays);
   };
 }

@@ -2,8 +2,8 @@
 
 namespace shoal::gpu {
 
-Weights::Weights(Gpu& gpu, const Operand& operand, const Layout& view, bool sizes_vary,
-                 bool any_layout)
+PackedWeights::PackedWeights(Gpu& gpu, const Operand& operand, const Layout& view, bool sizes_vary,
+                             bool any_layout)
     : gpu_(&gpu), operand_(operand), layout_(view) {
   const bool in_place = any_layout || view.lies_in_quads();
   if (in_place && (operand.constant || !sizes_vary)) return;
@@ -31,7 +31,7 @@ Weights::Weights(Gpu& gpu, const Operand& operand, const Layout& view, bool size
   pack_ = std::move(pack);
 }
 
-Memory Weights::on_device(Storage& storage) const {
+Memory PackedWeights::on_device(Storage& storage) const {
   if (!pack_) return storage.on(*gpu_);
   const auto pack = [&](Storage& source) {
     Memory packed = gpu_->allocate(layout_.bytes());

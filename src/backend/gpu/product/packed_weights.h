@@ -8,11 +8,11 @@ namespace shoal::gpu {
 
 /// A product's second operand, as rows of whole, aligned quads. It is used in place where it
 /// already lies so. Otherwise it is packed: once if it is constant, and else on each run.
-class Weights {
+class PackedWeights {
  public:
   /// `view` has six axes, with the rows along the last. With `any_layout`, it is never packed.
-  Weights(Gpu& gpu, const Operand& operand, const Layout& view, bool sizes_vary,
-          bool any_layout = false);
+  PackedWeights(Gpu& gpu, const Operand& operand, const Layout& view, bool sizes_vary,
+                bool any_layout = false);
 
   /// Where the elements lie in what `on_device` returns.
   [[nodiscard]] const Layout& layout() const { return layout_; }

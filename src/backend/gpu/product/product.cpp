@@ -22,7 +22,7 @@ struct Variant {
   /// Whether it can also read an A that is not made of quads.
   bool gathers = true;
   /// Whether A's quads lie along its rows instead, as in the gradient of a weight.
-  bool turned = false;
+  bool transposed = false;
   /// Whether the depth may end within a step.
   bool ragged = true;
   /// Whether it reads only plain inputs for the expression.
@@ -110,7 +110,7 @@ class Planner {
   [[nodiscard]] Variant choose_large() const {
     if (columns_vary_) return {large_tile(64, 64), true, false};
     const Tile tile = large_tile(columns_, depth_);
-    const bool turned =
+    const bool transposed =
         !launch_.sizes_vary && !work_.windowed && a_.permuted({0, 1, 2, 3, 5, 4}).lies_in_quads();
     const auto along_columns = [](const Operand& input) {
       return input.layout.strides.back() == 1;
@@ -120,8 +120,8 @@ class Planner {
                                           : has_plain_views(launch_, 2, row_length());
     return {.tile = tile,
             .aligned = whole_quads(columns_),
-            .gathers = !turned && (!whole_quads(depth_) || a_.strides.back() != 1),
-            .turned = turned,
+            .gathers = !transposed && (!whole_quads(depth_) || a_.strides.back() != 1),
+            .transposed = transposed,
             .ragged = depth_ % tile.depth != 0,
             .plain = plain && whole_quads(columns_)};
   }
@@ -130,7 +130,7 @@ class Planner {
   [[nodiscard]] std::vector<Variant> choose_larger() const {
     constexpr std::int64_t wide = 256;
     const Variant large = choose_large();
-    if (work_.windowed || columns_vary_ || large.turned || std::min(columns_, depth_) < wide) {
+    if (work_.windowed || columns_vary_ || large.transposed || std::min(columns_, depth_) < wide) {
       return {large};
     }
     Variant medium = large;
@@ -141,7 +141,7 @@ class Planner {
 
   [[nodiscard]] bool suits(const Variant& variant) const {
     return variant.aligned == whole_quads(columns_) &&
-           (variant.gathers || variant.turned || a_in_quads_) &&
+           (variant.gathers || variant.transposed || a_in_quads_) &&
            (!variant.plain || has_plain_views(launch_, 2, row_length()));
   }
 
@@ -186,7 +186,7 @@ class Planner {
         {"output", DType::f32, variant.aligned ? Access::write_quads : Access::write_elements});
     result.set("aligned", variant.aligned)
         .set("gathers", variant.gathers)
-        .set("turned", variant.turned)
+        .set("transposed", variant.transposed)
         .set("windowed", work_.windowed);
     if (!variant.tile) return result;
 
@@ -304,7 +304,7 @@ Routine prepare(Gpu& gpu, const Product& work, const Launch& launch) {
   const std::int64_t columns = b.layout.shape[Product::column];
   const bool in_place =
       is_skinny(work, columns) && (!b.constant || columns <= few) && b.layout.dtype == DType::f32;
-  const Weights weights(gpu, b, b.layout, launch.sizes_vary, in_place);
+  const PackedWeights weights(gpu, b, b.layout, launch.sizes_vary, in_place);
   Planner planner(gpu, work, launch, weights.layout());
   std::int64_t parts = 1;
   std::vector<Dispatch> dispatches = planner.plan(parts);

@@ -67,7 +67,7 @@ Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& lau
   const Layout taps =
       launch.inputs[1].layout.permuted({Product::outer, Product::column, Product::kernel_y,
                                         Product::kernel_x, Product::weight_depth, Product::inner});
-  const Weights weights(gpu, launch.inputs[1], taps, launch.sizes_vary);
+  const PackedWeights weights(gpu, launch.inputs[1], taps, launch.sizes_vary);
 
   Shader shader{"window", {}, {{"a", DType::f32}, {"b", DType::f32}}};
   shader.set("weighted", 1);

@@ -10,7 +10,7 @@
 //   the value's gradient    key       softmax                 the result's gradients
 //
 // A query rescales its sum as the largest score rises. Its gradient's pass leaves what the keys'
-// passes need to know about it in `notes`.
+// passes need to know about it in `row_stats`.
 
 #include attention_total
 #include softmax_terms
@@ -81,15 +81,15 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 
 #if by_key
   // Whole warps start at the same query, so that they read the same rows.
-  let start = max(row / 32u * 32u, p.lead) - p.lead;
+  let start = max(row / 32u * 32u, p.causal_offset) - p.causal_offset;
   let end = p.others;
-  let group_start = (max(first_row, p.lead) - p.lead) / 4u * 4u;
+  let group_start = (max(first_row, p.causal_offset) - p.causal_offset) / 4u * 4u;
   let group_end = p.others;
 #else
   let start = 0u;
-  let end = min(p.others, row + p.lead + 1u);
+  let end = min(p.others, row + p.causal_offset + 1u);
   let group_start = 0u;
-  let group_end = min(p.others, first_row + p.row_lanes + p.lead);
+  let group_end = min(p.others, first_row + p.row_lanes + p.causal_offset);
   var peak = LOWEST;
   var total = 0.0;
   var seeds = vec4f();
@@ -129,7 +129,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       let queries = vec4(row);
       let keys = chosen;
 #end
-      let seen = (wanted == chosen) & (keys <= queries + p.lead);
+      let seen = (wanted == chosen) & (keys <= queries + p.causal_offset);
 #if staged
       let other_rows = (wanted - tile) * ${key_quads}u;
       let other_second_rows = (wanted - tile) * ${value_quads}u + SECOND;
@@ -163,8 +163,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       scores = select(vec4(LOWEST), scores, seen);
 
 #if by_key
-      let noted = index % heads * p.others + chosen;
-      let facts = transpose(mat4x4f(notes[noted.x], notes[noted.y], notes[noted.z], notes[noted.w]));
+      let stats_at = index % heads * p.others + chosen;
+      let facts = transpose(mat4x4f(row_stats[stats_at.x], row_stats[stats_at.y], row_stats[stats_at.z], row_stats[stats_at.w]));
       let seeds = facts[3];
       let expected_slopes = facts[2];
       var weights = select(vec4f(), score_weights(scores, facts[0]) * facts[1], seen);
@@ -223,7 +223,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   let zeros = gives_zeros(total);
   #if slopes
   if first_row + thread < p.rows && thread < p.row_lanes {
-    notes[index % heads * p.rows + row] = vec4(highest, inverse_total(total), expected, seeds.x);
+    row_stats[index % heads * p.rows + row] = vec4(highest, inverse_total(total), expected, seeds.x);
   }
   #end
 #end

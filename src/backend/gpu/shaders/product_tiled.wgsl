@@ -62,7 +62,7 @@ fn aim(thread: u32, batch: u32, first_row: u32, first_quad: u32, first_step: u32
   b_column = b_batch(batch) + min(first_quad + thread % QUADS, (p.columns - 1u) / 4u) * 4u;
 #for i a_loads
   {
-  #if turned
+  #if transposed
     let row = min(first_row + thread % (ROWS / 4u) * 4u, p.rows - 4u);
   #else
     let row = min(first_row + (thread + ${i}u * THREADS) / DEPTH_QUADS, p.rows - 1u);
@@ -101,7 +101,7 @@ fn fetch(thread: u32) {
   let a_k = next_k + thread % DEPTH_QUADS * 4u;
 #for i a_loads
   a_fetched${i} = vec4f();
-  #if turned
+  #if transposed
   {
     let k = next_k + (thread + ${i}u * THREADS) / (ROWS / 4u);
     if within_depth(k) {
@@ -144,7 +144,7 @@ fn stash(thread: u32) {
 #for i a_loads
   if ${next_i}u * THREADS <= ROWS * DEPTH_QUADS || thread + ${i}u * THREADS < ROWS * DEPTH_QUADS {
   #for j 4
-    #if turned
+    #if transposed
     a_slab[(thread + ${i}u * THREADS) / ROWS * A_STRIDE + (thread + ${i}u * THREADS) % ROWS * 4u + ${j}u] = a_fetched${i}[${j}];
     #else
     a_slab[thread % DEPTH_QUADS * A_STRIDE + ${j}u * ROWS + thread / DEPTH_QUADS + ${i}u * (THREADS / DEPTH_QUADS)] = a_fetched${i}[${j}];
