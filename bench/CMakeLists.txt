@@ -13,3 +13,7 @@ target_compile_options(shoal_first_audio PRIVATE -Wall -Wextra)
 add_executable(shoal_gpt_probe gpt_probe.cpp)
 target_link_libraries(shoal_gpt_probe PRIVATE shoal_lm)
 target_compile_options(shoal_gpt_probe PRIVATE -Wall -Wextra)
+
+add_executable(shoal_runtime_probe runtime_probe.cpp)
+target_link_libraries(shoal_runtime_probe PRIVATE shoal_formats shoal_onnx)
+target_compile_options(shoal_runtime_probe PRIVATE -Wall -Wextra)
