@@ -23,13 +23,28 @@ bool MemoryPool::suits(std::size_t block, std::size_t bytes) {
   return block <= bytes + std::min(3 * bytes, bytes / 2 + 2 * slack);
 }
 
+/// Among equals the newest comes first, and is likeliest to be in a cache. Small blocks that another
+/// thread has just used are left to it: a replayed plan then meets the same ones, and their bindings.
+MemoryPool::Blocks::iterator MemoryPool::find_idle(std::size_t capacity) {
+  constexpr std::size_t small = 1 << 20;
+  constexpr std::uint64_t lately = 4096;
+  constexpr int most_passed = 64;
+  auto fit = idle_.lower_bound(capacity);
+  for (int passed = 0; fit != idle_.end() && suits(fit->first, capacity); ++fit, ++passed) {
+    const Idle& block = fit->second;
+    if (block.last_user == std::this_thread::get_id() || capacity > small ||
+        block.since + lately < clock_ || passed == most_passed) {
+      return fit;
+    }
+  }
+  return idle_.end();
+}
+
 Memory MemoryPool::acquire(std::size_t bytes) {
   const std::size_t capacity = std::min(size_class(bytes), largest_block_);
   const std::scoped_lock lock(mutex_);
 
-  // Among equals the newest comes first, and is likeliest to be in a cache.
-  if (const auto fit = idle_.lower_bound(capacity);
-      fit != idle_.end() && suits(fit->first, capacity)) {
+  if (const auto fit = find_idle(capacity); fit != idle_.end()) {
     auto block = idle_.extract(fit);
     idle_bytes_ -= block.key();
     return lend(std::move(block.mapped().memory), block.key());
@@ -56,7 +71,7 @@ Memory MemoryPool::lend(Memory memory, std::size_t capacity) {
             lent_bytes_ -= capacity;
             idle_bytes_ += capacity;
             idle_.emplace_hint(idle_.lower_bound(capacity), capacity,
-                               Idle{std::move(memory), ++clock_});
+                               Idle{std::move(memory), ++clock_, std::this_thread::get_id()});
           }};
 }
 

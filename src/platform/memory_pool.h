@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 #include <mutex>
+#include <thread>
 
 #include "base/fork.h"
 #include "platform/memory.h"
@@ -31,15 +32,19 @@ class MemoryPool {
   struct Idle {
     Memory memory;
     std::uint64_t since;
+    std::thread::id last_user;
   };
 
+  using Blocks = std::multimap<std::size_t, Idle>;
+
+  Blocks::iterator find_idle(std::size_t capacity);
   Memory lend(Memory memory, std::size_t capacity);
   void trim_to(std::size_t idle_bytes);
 
   Allocator allocator_;
   std::size_t largest_block_;
   ForkAware<std::mutex> mutex_;
-  std::multimap<std::size_t, Idle> idle_;
+  Blocks idle_;
   std::uint64_t clock_ = 0;
   std::size_t idle_bytes_ = 0;
   std::size_t lent_bytes_ = 0;

@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <chrono>
 #include <condition_variable>
 #include <cstring>
 #include <exception>
@@ -48,6 +49,8 @@ struct alignas(64) Job {
   std::int64_t count = 0;
   std::atomic<std::int64_t> unclaimed = 0;
   std::atomic<std::int64_t> unfinished = 0;
+  std::atomic<double> started_us = 0;
+  std::atomic<bool> has_caller = false;
   std::atomic_flag has_failed;
   std::exception_ptr error;
 
@@ -75,14 +78,16 @@ class Workers {
   /// Returns false, having done nothing, if there are too many jobs already.
   bool run(int helpers, std::int64_t count, const Task& task) {
     if (helpers != helpers_) replace_threads(helpers);
-    std::uint32_t taken = open_;
-    int place = 0;
-    do {
-      place = std::countr_one(taken);
-      if (place == most_jobs) return false;
-    } while (!open_.compare_exchange_weak(taken, taken | 1U << place));
+    // A caller keeps its place, and so its helpers and their caches.
+    thread_local int place = 0;
+    for (int tries = 1; jobs_.at(place).has_caller.exchange(true); ++tries) {
+      if (tries == most_jobs) return false;
+      place = (place + 1) % most_jobs;
+    }
+    if ((in_use_ >> place & 1U) == 0) in_use_ |= 1U << place;
 
     Job& job = jobs_.at(place);
+    job.started_us.store(now_us(), std::memory_order_relaxed);
     job.task = &task;
     job.count = count;
     job.unfinished = count;
@@ -95,7 +100,7 @@ class Workers {
 
     const std::exception_ptr error = std::exchange(job.error, nullptr);
     if (error) job.has_failed.clear();
-    open_ &= ~(1U << place);
+    job.has_caller.store(false, std::memory_order_release);
     if (error) std::rethrow_exception(error);
     return true;
   }
@@ -118,40 +123,66 @@ class Workers {
     wake_.notify_all();
   }
 
-  /// A job with a task to spare. Threads start from different ones, and so spread over them.
-  Job* find_job(int index) {
-    const std::uint32_t open = open_;
-    const int span = std::bit_width(open);
-    for (int step = 0; step < span; ++step) {
-      Job& job = jobs_.at((index + step) % span);
+  /// The job that a thread watches. They spread evenly, so that few contend for each.
+  Job& home_of(int index) {
+    std::uint32_t places = in_use_;
+    if (places == 0) return jobs_[0];
+    for (int skipped = index % std::popcount(places); skipped > 0; --skipped) places &= places - 1;
+    return jobs_.at(std::countr_zero(places));
+  }
+
+  /// Any job with a task to spare. It also frees the places whose callers have gone.
+  Job* find_job() {
+    constexpr double gone_us = 1000;
+    for (std::uint32_t places = in_use_; places != 0; places &= places - 1) {
+      const int place = std::countr_zero(places);
+      Job& job = jobs_.at(place);
       if (job.unclaimed > 0) return &job;
+      if (job.has_caller || now_us() < job.started_us + gone_us) continue;
+      in_use_ &= ~(1U << place);
+      if (!job.has_caller) continue;
+      in_use_ |= 1U << place;  // one came meanwhile
+      return &job;
+    }
+    return nullptr;
+  }
+
+  /// Waits awake for a job. A model's kernels follow each other within microseconds, and waking a
+  /// thread takes tens.
+  Job* watch(int index) {
+    constexpr double stay_awake_us = 300;
+    constexpr int looks_at_home = 16;
+    const double deadline = now_us() + stay_awake_us;
+    for (int attempt = 1; now_us() < deadline; ++attempt) {
+      if (Job& home = home_of(index); home.unclaimed > 0) return &home;
+      if (Job* const other = attempt % looks_at_home == 0 ? find_job() : nullptr) return other;
+      relax(attempt);
     }
     return nullptr;
   }
 
   void serve(int index, int generation) {
-    // A model's kernels follow each other within microseconds, and waking a thread takes tens.
-    constexpr double stay_awake_us = 300;
-    const auto wanted = [&] { return find_job(index) != nullptr || generation != generation_; };
     in_task() = true;
     while (generation == generation_) {
-      while (Job* const job = find_job(index)) job->work();
-      const double deadline = now_us() + stay_awake_us;
-      bool is_wanted = false;
-      for (int attempt = 0; !(is_wanted = wanted()) && now_us() < deadline; ++attempt)
-        relax(attempt);
-      if (is_wanted) continue;
-      std::unique_lock lock(mutex_);
-      ++sleepers_;
-      wake_.wait(lock, wanted);
-      --sleepers_;
+      // Each caller after the first needs a core that one of these threads would have.
+      if (index + std::popcount(in_use_.load()) > helpers_) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        find_job();
+      } else if (Job* const job = watch(index)) {
+        job->work();
+      } else {
+        std::unique_lock lock(mutex_);
+        ++sleepers_;
+        wake_.wait(lock, [&] { return find_job() != nullptr || generation != generation_; });
+        --sleepers_;
+      }
     }
   }
 
   std::array<Job, most_jobs> jobs_;
-  /// A bit for each job that has a caller.
-  std::atomic<std::uint32_t> open_ = 0;
-  alignas(64) std::atomic<int> sleepers_ = 0;
+  /// A bit for each place that has had a caller lately. It seldom changes, and so is cheap to watch.
+  std::atomic<std::uint32_t> in_use_ = 0;
+  std::atomic<int> sleepers_ = 0;
   std::atomic<int> helpers_ = 0;
   /// Rises when the number of threads changes, which ends the old ones.
   std::atomic<int> generation_ = 0;

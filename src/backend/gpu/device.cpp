@@ -1,5 +1,7 @@
 #include "backend/gpu/device.h"
 
+#include <thread>
+
 #include "backend/gpu/driver_owner.h"
 #include "base/error_kinds.h"
 #include "runtime/statistics.h"
@@ -88,7 +90,18 @@ void LogicalDevice::wait(Ticket ticket) {
   // Sleeping in the driver wakes late, which matters only to short work.
   constexpr double spin_us = 5000;
   const double deadline = now_us() + (adapter_.info.software ? 0 : spin_us);
-  while (finished_ < ticket) poll_or_wait(now_us() < deadline ? 0 : ticket);
+  while (finished_ < ticket) {
+    if (now_us() >= deadline) {
+      poll_or_wait(ticket);
+    } else if (!is_polled_.test() && !is_polled_.test_and_set()) {
+      // A poll takes the locks that a submission needs, so one thread does it for all.
+      const std::unique_ptr<std::atomic_flag, void (*)(std::atomic_flag*)> turn(
+          &is_polled_, [](std::atomic_flag* flag) { flag->clear(); });
+      poll_or_wait(0);
+    } else {
+      std::this_thread::yield();
+    }
+  }
 }
 
 void LogicalDevice::check(Status status) const {

@@ -58,6 +58,7 @@ class LogicalDevice {
   const Adapter& adapter_;
   driver::Gpu* gpu_ = nullptr;
   std::atomic<driver::Ticket> finished_ = 0;
+  std::atomic_flag is_polled_;
 };
 
 }  // namespace shoal::gpu

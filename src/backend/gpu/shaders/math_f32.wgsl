@@ -71,8 +71,10 @@ fn tanh_f32(a: f32) -> f32 {
 
 // For t of 0 or more, within 1e-7: a minimax fit of its logarithm, which goes on falling.
 fn erfc_positive(given: f32) -> f32 {
-  // Past 16 the result is 0, and the polynomial could overflow.
-  let t = select(given, 16.0, given > 16.0);
+  // Past 16 the result is 0, and the polynomial could overflow. The bits are compared, since a driver
+  // turns a comparison of the floats into a minimum, which loses a NaN.
+  let bits = bitcast<u32>(given);
+  let t = select(given, 16.0, bits > 0x41800000u && bits <= 0x7f800000u);
   let tail = -1.41068282e-3 + t * (-4.87582545e-4 + t * (1.41000204e-4 + t * -1.14750294e-5));
   return exp(t * (-1.12838393 + t * (-0.636537797 + t * (-0.10323225 + t * (2.03170653e-2 + t * tail)))));
 }
