@@ -80,7 +80,7 @@ class Serve : public Command {
     notice("finishing the accepted requests; another signal stops at once");
     http.drain();
     interrupts.forget();
-    current_device();  // throws if it was lost, so that a supervisor starts a new server
+    current_device().synchronize();  // throws if it was lost, so that a supervisor starts anew
   }
 
   [[nodiscard]] std::string api_key() const {

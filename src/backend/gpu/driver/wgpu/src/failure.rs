@@ -34,6 +34,15 @@ impl From<wgpu::Error> for Failure {
     }
 }
 
+impl From<wgpu::RequestDeviceError> for Failure {
+    /// This error is opaque, so only its text tells the cause.
+    fn from(error: wgpu::RequestDeviceError) -> Self {
+        let text = error.to_string();
+        let is_full = text.contains("Not enough memory");
+        Self(if is_full { Status::OutOfMemory } else { Status::Failed }, text)
+    }
+}
+
 thread_local! {
     static MESSAGE: RefCell<CString> = RefCell::default();
 }

@@ -76,8 +76,7 @@ impl Gpu {
             experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
             ..Default::default()
         };
-        let (device, queue) =
-            ready(adapter.handle.request_device(&descriptor)).map_err(Failure::other)?;
+        let (device, queue) = ready(adapter.handle.request_device(&descriptor))?;
         let queue = ManuallyDrop::new(queue);
         let health = Health::watch(&device);
         let usage = Usage::UNIFORM | Usage::COPY_DST;
