@@ -20,8 +20,9 @@ def families() -> dict[str, list[str]]:
     """The names in each file's table, with their domains."""
     found = {}
     for file in sorted(SOURCES.glob("*.cpp")):
-        table = file.read_text().partition("_rows[] = {")[2]
-        found[file.stem.replace("_", " ")] = sorted(re.findall(r'\{"([\w.]+)",', table))
+        _, has_table, table = file.read_text().partition("_rows[] = {")
+        if has_table:  # the other files hold what the families share
+            found[file.stem.replace("_", " ")] = sorted(re.findall(r'\{"([\w.]+)",', table))
     return found
 
 

@@ -194,15 +194,28 @@ def test_forks_at_any_moment_never_hang_and_daemons_do_not_spoil_the_exit():
 
 def test_a_thread_that_waits_for_the_engine_lets_python_run():
     run("""
-        # The trace holds the engine, and can only go on if the other thread has let go of the GIL.
+        # With this interval, `start` returns only when the other thread ends or lets go of the GIL.
         sys.setswitchinterval(1000)
-        other = threading.Thread(target=compute)
+        square = shoal.asarray(np.eye(2048, dtype=np.float32))
+        product = square @ square @ square
+        ended = []
+        other = threading.Thread(target=lambda: ended.append(shoal.eval(product)))
+        other.start()
+        assert not ended
+        other.join()
+        assert ended
+    """)
+
+
+def test_a_trace_does_not_hold_up_another_thread():
+    run("""
+        ended = []
+        other = threading.Thread(target=lambda: ended.append(compute()))
         def traced():
             other.start()
-            other.join(0.5)
-            assert other.is_alive()
+            other.join(60)
+            assert ended
         shoal.compile(traced)()
-        other.join()
     """)
 
 
