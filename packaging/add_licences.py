@@ -1,4 +1,4 @@
-"""Adds to an unpacked wheel the licences of the Debian packages and Rust crates whose code it carries.
+"""Adds to an unpacked wheel the licences of the Debian packages and Rust crates that it carries.
 
 Usage: add_licences.py FOLDER
 """
