@@ -1,5 +1,6 @@
 """Fixtures for the tests that run the `shoal` binary. A missing model or GPU fails a test."""
 
+import fcntl
 import os
 import signal
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import tempfile
 import tomllib
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -19,11 +21,32 @@ BUILD = Path(os.environ.get("SHOAL_BUILD", ROOT / "build")).resolve()
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def pytest_configure():
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="run the tests marked slow too")
+
+
+def is_slow(test):
+    """A bare `slow` marks all of a test's cases, and `slow(device="gpu")` those with that value."""
+    parameters = test.callspec.params if hasattr(test, "callspec") else {}
+    return any(
+        all(parameters[name] == value for name, value in mark.kwargs.items())
+        for mark in test.iter_markers("slow")
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--slow"):
+        config.hook.pytest_deselected(items=[test for test in items if is_slow(test)])
+        items[:] = [test for test in items if not is_slow(test)]
+
+
+def pytest_configure(config):
     """Makes the build's Python package look installed, here and in child processes."""
     folder = BUILD / "python"
     sys.path.insert(0, str(folder))
     os.environ["PYTHONPATH"] = str(folder)
+    if hasattr(config, "workerinput"):
+        return  # the process that started this worker has written the files below
     groups = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["entry-points"]
     metadata = folder / "shoal-0.dist-info"
     metadata.mkdir(parents=True, exist_ok=True)
@@ -58,6 +81,16 @@ def device(request):
     return request.param
 
 
+@contextmanager
+def cache_lock():
+    """Keeps two of pytest's workers from downloading the same thing."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with open(CACHE / "downloads.lock", "w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+@cache_lock()
 def hub_file(shoal, name, path):
     """A file of the model `name`, by its path in the cache."""
     file = CACHE / "hub" / "shoal" / path
@@ -104,13 +137,13 @@ def distilgpt2(shoal):
 
 
 @pytest.fixture(scope="session")
+@cache_lock()
 def kokoro_voices():
     """A folder of Kokoro's voices, from its makers' package: not every mirror of the hub has them.
     Each `NAME.bin` is raw f32 [510, 256]."""
     folder = CACHE / "kokoro-js-1.2.1"
     if folder.exists():
         return folder
-    CACHE.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
         subprocess.run(["npm", "pack", "--silent", "kokoro-js@1.2.1"], cwd=scratch, check=True)
         subprocess.run(["tar", "xzf", "kokoro-js-1.2.1.tgz"], cwd=scratch, check=True)
@@ -118,12 +151,12 @@ def kokoro_voices():
     return folder
 
 
+@cache_lock()
 def files_in_wheel(requirement, ending=".onnx", inside=""):
     """A folder of some files of a wheel, which is downloaded but not installed."""
     folder = CACHE / requirement.replace("==", "-")
     if folder.exists():
         return folder
-    CACHE.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
         pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
         subprocess.run([*pip, "--ignore-requires-python", "-d", scratch, requirement], check=True)

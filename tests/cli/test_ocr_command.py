@@ -86,6 +86,7 @@ def test_outputs_that_cannot_be_written(ocr, image):
     assert image.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_many_images_take_bounded_memory(shoal, ppocr_v6, tmp_path):
     """Each has a new size, and together their pixels take 120 MB."""
     canvas = Image.new("RGB", (1000, 1000), "white")

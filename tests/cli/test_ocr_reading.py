@@ -39,6 +39,7 @@ def in_column_order(lines):
     return sorted(lines, key=column)
 
 
+@pytest.mark.slow(model="v4")
 def test_character_error_is_no_worse_than_rapidocr(shoal, model, tmp_path):
     known = pages.standard_pages()
     paths = save_all({name: page.image for name, page in known.items()}, tmp_path)
@@ -104,6 +105,7 @@ def test_one_line_strips(assert_exact):
     assert_exact(*strips, pages.turned(strips[0], 90))
 
 
+@pytest.mark.slow
 def test_long_scan_keeps_its_small_print(results):
     """Lines lie across every seam between tiles, and each must be read once."""
     lines = pages.sentences(207, 3)
@@ -151,6 +153,14 @@ def test_boxes_follow_the_ink(results):
             assert -0.05 < position.min() < 0.3 and 0.7 < position.max() < 1.05
 
 
+def test_a_line_on_the_gpu(shoal, ppocr_v4, tmp_path):
+    pages.block(["Gate 12"], 16, margin=8).image.save(tmp_path / "line.png")
+    report = read(shoal, ppocr_v4, tmp_path / "line.png", device="gpu")
+    assert [text_of(result) for result in report["results"]] == ["Gate 12"]
+    assert report["cpu_fallbacks"] == 0
+
+
+@pytest.mark.slow
 def test_gpu_gives_the_same_text_and_compiles_only_once(shoal, model, tmp_path):
     texts = [["Gate 12"], ["boarding starts at noon", "for the first ten rows"]]
     known = [pages.block(lines, 16, margin=8) for lines in texts]

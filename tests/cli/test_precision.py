@@ -46,6 +46,7 @@ def test_the_weights_take_half_the_memory(shoal, tmp_path):
     assert peaks[0] - peaks[1] > 0.4 * sum(weight.nbytes for weight in weights.values())
 
 
+@pytest.mark.slow(version="v6")
 @pytest.mark.parametrize("version", ["v4", "v6"])
 def test_ocr_reads_the_same_text(shoal, request, tmp_path, version):
     known = {name: page.image for name, page in pages.standard_pages().items()}

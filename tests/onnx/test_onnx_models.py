@@ -61,6 +61,7 @@ def check_sizes(shoal, folder, device, model, all_inputs):
     assert [run["compiles"] for run in runs[1:]] == [0] * (len(files) - 1)
 
 
+@pytest.mark.slow(device="gpu")
 @pytest.mark.parametrize("stage", IMAGE_SIZES)
 @pytest.mark.parametrize("generation", ["ppocr_v4", "ppocr_v6"])
 def test_ppocr(shoal, tmp_path, device, request, generation, stage):
@@ -69,6 +70,7 @@ def test_ppocr(shoal, tmp_path, device, request, generation, stage):
     check_sizes(shoal, tmp_path, device, model, all_inputs)
 
 
+@pytest.mark.slow(device="gpu")
 def test_minilm(shoal, tmp_path, device, minilm):
     check_sizes(shoal, tmp_path, device, minilm, [tokens(*size) for size in TOKEN_SIZES])
 

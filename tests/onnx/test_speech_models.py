@@ -70,6 +70,7 @@ def run_shoal(shoal, tmp_path):
     return run
 
 
+@pytest.mark.slow(device="gpu")
 def test_piper(run_shoal, piper, device):
     ids = json.loads(piper.with_suffix(".onnx.json").read_text())["phoneme_id_map"]
     all_inputs = []
@@ -107,6 +108,7 @@ def kokoro_inputs(kokoro, kokoro_voices):
     }
 
 
+@pytest.mark.slow(device="gpu")
 def test_kokoro(run_shoal, kokoro, kokoro_inputs, device):
     """The vocoder reads the phases of a spectrum whose empty bins hold only rounding noise. With
     Shoal's spectrum in place of its own, ONNX Runtime must give the same waveform."""
@@ -128,6 +130,7 @@ def test_kokoro(run_shoal, kokoro, kokoro_inputs, device):
         assert error(actual[SOURCE_SPECTRUM][:, :11], expected["own spectrum"][:, :11]) <= 1e-2
 
 
+@pytest.mark.slow
 def test_kokoro_is_closer_than_onnx_runtime_with_a_more_exact_stft(
     run_shoal, kokoro, kokoro_inputs
 ):
@@ -147,6 +150,7 @@ def test_kokoro_is_closer_than_onnx_runtime_with_a_more_exact_stft(
     assert mel_distance(actual["waveform"], expected) <= own_spread
 
 
+@pytest.mark.slow
 def test_quantised_kokoro_is_as_close_to_its_twin(run_shoal, kokoro, kokoro_int8, kokoro_inputs):
     (inputs,) = kokoro_inputs["cpu"]
     unrounded = "/encoder/Div_output_0"

@@ -13,6 +13,8 @@ import ocr_pages
 import pytest
 from conftest import ROOT
 
+pytestmark = pytest.mark.slow
+
 TEXT = "Seven silver herring"
 # What the manylinux standard lets a wheel expect of any system.
 EVERYWHERE = r"(libstdc\+\+|libgcc_s|libc|libm|libdl|libpthread|libresolv|librt|libz)\.so"
