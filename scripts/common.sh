@@ -15,6 +15,29 @@ export CCACHE_NOHASHDIR=1                      # even for builds with debug info
 # Compiling shaders is most of lavapipe's time in tests, and its optimiser nearly half of that.
 compile_shaders_quickly() { export GALLIVM_PERF=${GALLIVM_PERF-nopt}; }
 
+# quietly COMMAND...: shows the command's output only if it fails
+quietly() {
+  local output
+  output=$("$@" 2>&1) || { echo "$output" >&2 && return 1; }
+}
+
+# Reduces ninja's list of steps to one line, which counts them on a terminal. Warnings pass through.
+show_progress() {
+  local line began=
+  while IFS= read -r line; do
+    case $line in
+      *'Re-checking globbed directories'* | *'no work to do'*) ;;
+      \[[0-9]*/[0-9]*\]\ *)
+        [ -n "$began" ] || echo "Building with the preset $preset"
+        began=1
+        [ ! -t 1 ] || printf '%s\r' "${line%% *}"
+        ;;
+      *) echo "$line" ;;
+    esac
+  done
+  [ -z "$began" ] || [ ! -t 1 ] || printf '\033[K'
+}
+
 # install_packages LIST: what is missing of scripts/packages/LIST.txt
 install_packages() (
   local list=$root/scripts/packages/$1.txt wanted installed missing sudo=()
@@ -29,8 +52,8 @@ install_packages() (
   local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
   echo "Installing ${missing[*]}"
   # One broken third-party source fails the update, yet need not stop the installation.
-  "${apt[@]}" update || true
-  "${apt[@]}" install -y --no-remove --no-install-recommends "${missing[@]}" || {
+  quietly "${apt[@]}" update || true
+  quietly "${apt[@]}" install -y --no-remove --no-install-recommends "${missing[@]}" || {
     echo "Cannot install the packages. As root, run: apt-get install ${missing[*]}"
     echo "On a system without apt, see docs/development.md."
     exit 1
@@ -47,16 +70,17 @@ build() (
   mkdir -p "$build_folder"
   exec 9>"$build_folder/.lock"
   flock 9
-  [ -f "$build_folder/build.ninja" ] || { install_rust && cmake --preset "$preset"; }
+  [ -f "$build_folder/build.ninja" ] || { install_rust && cmake --preset "$preset" >/dev/null; }
   cmake --build "$build_folder" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" |
-    sed -u '/Re-checking globbed directories/d; /no work to do/d'
+    show_progress
 ) >&2 </dev/null
 
 # python_environment NAME REQUIREMENTS: makes $cache/NAME a virtual environment that meets them
 python_environment() {
   local folder=$cache/$1
   cmp -s "$2" "$folder/requirements.txt" && [ -x "$folder/bin/python" ] && return 0
+  echo "Installing Python packages in $folder"
   python3 -m venv "$folder"
-  "$folder/bin/python" -m pip install -q -r "$2"
+  quietly "$folder/bin/python" -m pip install -q -r "$2"
   cp "$2" "$folder/requirements.txt"
 } >&2 </dev/null
