@@ -21,12 +21,12 @@ quietly() {
   output=$("$@" 2>&1) || { echo "$output" >&2 && return 1; }
 }
 
-# Reduces ninja's list of steps to one line, which counts them on a terminal. Warnings pass through.
+# Reduces ninja's and CMake's steps to one line, and a count on a terminal. Warnings pass through.
 show_progress() {
   local line began=
   while IFS= read -r line; do
     case $line in
-      *'Re-checking globbed directories'* | *'no work to do'*) ;;
+      *'Re-checking globbed directories'* | *'no work to do'* | '-- '*) ;;
       \[[0-9]*/[0-9]*\]\ *)
         [ -n "$began" ] || echo "Building with the preset $preset"
         began=1

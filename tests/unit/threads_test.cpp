@@ -26,7 +26,7 @@ TEST_P(EachDevice, OneThreadsKernelDoesNotHoldUpAnothers) {
   // The product cannot finish until its weights are let through, and those wait for the sum.
   std::latch product_began(1);
   std::latch sum_ended(1);
-  const Array weights = deferred_constant({128, 128}, f32, [&](void* values) {
+  const Array weights = deferred_constant({128, 128}, DType::f32, [&](void* values) {
     product_began.count_down();
     sum_ended.wait();
     std::fill_n(static_cast<float*>(values), 128 * 128, 1.0F);
