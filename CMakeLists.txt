@@ -31,7 +31,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 foreach(folder base platform runtime backend/cpu backend/gpu graph ops nn codec text formats hub
-        plot image audio onnx ocr document speech lm)
+        plot png image audio onnx ocr document speech lm pretrained)
   add_subdirectory(src/${folder})
 endforeach()
 include(Library)

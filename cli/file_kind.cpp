@@ -4,9 +4,7 @@
 #include <array>
 #include <fstream>
 
-#include "document/pdf_objects.h"
 #include "formats/npy/npy.h"
-#include "image/encode.h"
 
 namespace shoal::cli {
 namespace {
@@ -50,6 +48,14 @@ constexpr auto telling_extensions = std::to_array<std::pair<std::string_view, Fi
     {".onnx", FileKind::onnx},
 });
 
+/// Whether Shoal wrote it: a PNG names its software first, and a PDF has Shoal's binary comment.
+bool is_marked(FileKind kind, std::string_view start) {
+  if (kind == FileKind::npy) return has_npy_mark(start);
+  constexpr std::size_t second_png_chunk = 33;
+  return start.find("\0\0\0\x0EtEXtSoftware\0Shoal"sv) == second_png_chunk ||
+         start.starts_with("%PDF-1.5\n%\xf0\xf1\xf2\xf3\n");
+}
+
 }  // namespace
 
 FileContents identify(const std::filesystem::path& path) {
@@ -62,8 +68,7 @@ FileContents identify(const std::filesystem::path& path) {
   if (start.empty()) return {};
   for (const auto& [kind, bytes, offset] : file_signatures) {
     if (offset > start.size() || !start.substr(offset).starts_with(bytes)) continue;
-    return {kind, (kind == FileKind::npy && has_npy_mark(start)) || image::is_own_png(start) ||
-                      start.starts_with(document::pdf_start)};
+    return {kind, is_marked(kind, start)};
   }
   for (const auto& [extension, kind] : telling_extensions) {
     if (extension == extension_of(path)) return {kind};

@@ -1,23 +1,14 @@
 #include "load_models.h"
 
-#include "base/error.h"
-#include "ocr/model_folder.h"
+#include <fmt/format.h>
 #include "progress.h"
-#include "speech/models/family.h"
 
 namespace shoal::cli {
-
-std::filesystem::path speech_model_path(const std::string& model) {
-  std::error_code not_a_path;
-  if (std::filesystem::exists(model, not_a_path)) return model;
-  return hub::model_file(model, download_progress(), speech::check_download);
-}
 
 ocr::Reader load_reader(const std::string& model, Precision precision,
                         std::string_view command_for_copy) {
   try {
-    return ocr::Reader::load(hub::model_folder(model, download_progress(), ocr::check_download),
-                             precision);
+    return ocr::Reader::load(ocr::download(model, download_progress()), precision);
   } catch (const hub::Unavailable& error) {
     throw hub::Unavailable(
         fmt::format("{}\nRapidOCR's wheel has PP-OCRv6 small too. To use it:\n"

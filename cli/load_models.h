@@ -10,10 +10,8 @@ namespace shoal::cli {
 inline constexpr const char* default_speech_model = "en_US-ljspeech-medium";
 inline constexpr const char* default_ocr_model = "ppocr-v6-small";
 
-/// Downloads the model, unless it is local or cached.
-std::filesystem::path speech_model_path(const std::string& model);
-
-/// The same. If the hub fails, the message ends with `command_for_copy`, which uses one in "ppocr".
+/// Downloads the model, unless it is local or cached. If the hub fails, the message ends with
+/// `command_for_copy`, which uses one in "ppocr".
 ocr::Reader load_reader(const std::string& model, Precision precision,
                         std::string_view command_for_copy);
 

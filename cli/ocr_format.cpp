@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
-#include "document/hocr.h"
 
 namespace shoal::cli {
 namespace {

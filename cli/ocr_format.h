@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "document/searchable_pdf.h"
+#include <shoal/document.h>
 #include "report.h"
 
 namespace shoal::cli {

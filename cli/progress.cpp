@@ -59,7 +59,7 @@ std::string format_bytes(std::int64_t bytes) {
 }
 
 hub::Progress download_progress() {
-  if (hub::is_switched_on("HF_HUB_DISABLE_PROGRESS_BARS")) return nullptr;
+  if (hub::progress_bars_disabled()) return nullptr;
   return std::bind_front(&DownloadDisplay::update, std::make_shared<DownloadDisplay>());
 }
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "hub/hub.h"
+#include <shoal/hub.h>
 #include "platform/os.h"
 
 namespace shoal::cli {

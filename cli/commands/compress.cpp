@@ -6,8 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
+#include <numeric>
 #include "base/context.h"
-#include "base/layout.h"
+#include "base/shape.h"
 #include "command.h"
 #include "commands/compress_options.h"
 #include "formats/npy/npy.h"
@@ -124,9 +125,8 @@ class Compress : public Command {
     codec::Field field{
         std::span(array.data).data(), array.dtype, array.shape, {}, array.big_endian};
     if (array.fortran_order) {
-      field.strides =
-          Layout::dense(array.dtype, {array.shape.rbegin(), array.shape.rend()}).strides;
-      std::ranges::reverse(field.strides);
+      std::exclusive_scan(array.shape.begin(), array.shape.end(), std::back_inserter(field.strides),
+                          std::int64_t{1}, std::multiplies());
     }
     return field;
   }

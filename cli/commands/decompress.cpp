@@ -5,13 +5,14 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
+#include <numeric>
 #include "base/context.h"
-#include "base/layout.h"
+#include "base/shape.h"
 #include "command.h"
 #include "commands/compress_options.h"
 #include "formats/npy/npy.h"
 #include "input_file.h"
-#include "runtime/storage.h"
+#include "platform/memory.h"
 
 namespace shoal::cli {
 namespace {
@@ -55,8 +56,11 @@ class PieceWriter {
         whole_(whole),
         output_(output),
         first_byte_(first_byte),
-        layout_(Layout::dense(reader.info().dtype, reader.shape(whole))),
-        cell_bytes_(static_cast<std::int64_t>(size_of(layout_.dtype))) {
+        shape_(reader.shape(whole)),
+        strides_(shape_.size()),
+        cell_bytes_(static_cast<std::int64_t>(size_of(reader.info().dtype))) {
+    std::exclusive_scan(shape_.rbegin(), shape_.rend(), strides_.rbegin(), std::int64_t{1},
+                        std::multiplies());
     // A GPU needs hundreds of bricks to be busy, and a pipe cannot be written out of order.
     const bool wants_more = current_device().info().id != "cpu" || output.is_stream();
     const std::int64_t brick_bytes = element_count(reader.info().brick) * cell_bytes_;
@@ -65,7 +69,7 @@ class PieceWriter {
   }
 
   void write_all() {
-    if (layout_.size() > 0) write_from(0, whole_, 1);
+    if (element_count(shape_) > 0) write_from(0, whole_, 1);
   }
 
  private:
@@ -73,10 +77,10 @@ class PieceWriter {
   void write_from(std::size_t axis, codec::Selection piece, std::int64_t outer) {
     const std::int64_t spacing = std::int64_t{1} << whole_.level;
     const std::int64_t brick = reader_.info().brick[axis];
-    const std::int64_t room = most_bytes_ / (outer * layout_.strides[axis] * cell_bytes_);
-    const bool is_last = room * spacing >= brick || (room > 0 && output_.is_stream()) ||
-                         axis + 1 == layout_.shape.size();
-    const std::int64_t fitting = std::clamp<std::int64_t>(room, 1, layout_.shape[axis]) * spacing;
+    const std::int64_t room = most_bytes_ / (outer * strides_[axis] * cell_bytes_);
+    const bool is_last =
+        room * spacing >= brick || (room > 0 && output_.is_stream()) || axis + 1 == shape_.size();
+    const std::int64_t fitting = std::clamp<std::int64_t>(room, 1, shape_[axis]) * spacing;
     const std::int64_t length = !is_last           ? (output_.is_stream() ? 1 : brick)
                                 : fitting >= brick ? round_up(fitting - brick + 1, brick)
                                                    : fitting;
@@ -98,7 +102,7 @@ class PieceWriter {
   /// The piece is whole after `axis`.
   void write(const codec::Selection& piece, std::size_t axis) {
     const Shape shape = reader_.shape(piece);
-    const std::size_t run = shape[axis] * layout_.strides[axis] * cell_bytes_;
+    const std::size_t run = shape[axis] * strides_[axis] * cell_bytes_;
     const std::size_t bytes = element_count(shape) * cell_bytes_;
     const Memory memory = allocate_pooled(bytes);
     const std::span cells(static_cast<std::byte*>(memory.get()), bytes);
@@ -109,7 +113,7 @@ class PieceWriter {
       auto rest = static_cast<std::int64_t>(done / run) * shape[axis];
       for (std::size_t outer = axis + 1; outer-- > 0; rest /= shape[outer]) {
         const std::int64_t skipped = piece.region[outer].start - whole_.region[outer].start;
-        position += ((skipped >> whole_.level) + rest % shape[outer]) * layout_.strides[outer];
+        position += ((skipped >> whole_.level) + rest % shape[outer]) * strides_[outer];
       }
       if (!output_.is_stream()) output_.seek(first_byte_ + position * cell_bytes_);
       output_.write(cells.subspan(done, run));
@@ -121,7 +125,8 @@ class PieceWriter {
   const codec::Selection& whole_;
   OutputFile& output_;
   std::int64_t first_byte_;
-  Layout layout_;
+  Shape shape_;
+  Shape strides_;  // in cells
   std::int64_t cell_bytes_;
   std::int64_t most_bytes_ = 0;
 };

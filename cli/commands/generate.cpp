@@ -5,10 +5,9 @@
 
 #include "base/error.h"
 #include "command.h"
-#include "commands/generate_model.h"
-#include "lm/train/corpus.h"
 #include "platform/files.h"
 #include "precision_option.h"
+#include "progress.h"
 
 namespace shoal::cli {
 namespace {
@@ -52,7 +51,8 @@ class Generate : public Command {
     }
     options_.tokens = tokens_;
     options_.seed = seed_;
-    const gpt::Model model = gpt::Model::load(language_model_folder(model_), precision_.value());
+    const gpt::Model model =
+        gpt::Model::load(gpt::download(model_, download_progress()), precision_.value());
     const bool replies = model.is_chat() && !raw_;
     if (!replies && !system_.empty()) throw UsageError("--system needs a model trained on chats");
     // A file's last line end is no part of a message.

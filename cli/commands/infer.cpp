@@ -14,7 +14,6 @@
 #include "commands/infer_inputs.h"
 #include "commands/infer_values.h"
 #include "formats/npy/npy.h"
-#include "onnx/import/download.h"
 #include "precision_option.h"
 #include "progress.h"
 
@@ -74,8 +73,7 @@ class Infer : public Command {
     std::optional<OutputFile> file;
     if (!output_.empty()) file.emplace(output_);
 
-    const std::filesystem::path path =
-        hub::model_file(model_, download_progress(), onnx::check_download);
+    const std::filesystem::path path = onnx::download(model_, download_progress());
     std::optional<onnx::Model> model;
     report.set("load_ms",
                milliseconds_of([&] { model = onnx::Model::load(path, {}, precision_.value()); }));

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <shoal/hub.h>
 #include "command.h"
-#include "hub/hub.h"
 #include "progress.h"
 
 namespace shoal::cli {

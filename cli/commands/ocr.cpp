@@ -8,9 +8,7 @@
 #include "base/error.h"
 #include "command.h"
 #include "commands/ocr_output.h"
-#include "image/encode.h"
 #include "load_models.h"
-#include "ocr/draw.h"
 #include "precision_option.h"
 
 namespace shoal::cli {
@@ -124,7 +122,7 @@ class Ocr : public Command {
       if (!drawing) continue;
       if (count > 1) drawing.emplace(later_drawing(count));
       ocr::draw_boxes(page->image, page->lines);
-      drawing->write(image::encode_png(page->image));
+      drawing->write(encode_png(page->image));
       drawing->commit();
     }
 

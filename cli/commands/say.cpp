@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include <algorithm>
 #include "audio/writer.h"
 #include "base/error.h"
 #include "command.h"
@@ -13,17 +14,12 @@
 #include "load_models.h"
 #include "precision_option.h"
 #include "progress.h"
-#include "speech/text/phonemizer.h"
-#include "speech/text/unicode.h"
-#include "speech/voice_choice.h"
 
 namespace shoal::cli {
 namespace {
 
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
-
-constexpr const char* default_language = "en-us";
 
 double ms_since(Clock::time_point start) {
   return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
@@ -92,10 +88,7 @@ class Say : public Command {
     if (model_.empty() && hub::is_piper_voice(options_.voice)) {
       model_ = std::exchange(options_.voice, "");
     }
-    if (list_voices_) {
-      return list_voices(model_.empty() ? piper_voices(default_speech_model) : family()->voices,
-                         report);
-    }
+    if (list_voices_) return list_voices(voices(), report);
     options_.seed = seed_;
     options_.time_words = !timestamps_.empty();
     if (!lexicon_.empty()) options_.lexicon = speech::load_lexicon(lexicon_);
@@ -103,7 +96,7 @@ class Say : public Command {
         has_text_ ? TextSource::of_text(text_) : TextSource::of_file(file_.empty() ? "-" : file_);
     text.check(options_);
     if (is_silent()) {
-      rehearse(text, report);
+      transcribe(text, report);
     } else {
       speak(text, report);
     }
@@ -149,57 +142,46 @@ class Say : public Command {
   }
 
   [[nodiscard]] fs::path model_path() const {
-    return speech_model_path(model_.empty() ? default_speech_model : model_);
-  }
-
-  [[nodiscard]] std::unique_ptr<const speech::Family> family() const {
-    return speech::open_family(model_path(), voice_folder_);
+    fs::path path =
+        speech::download(model_.empty() ? default_speech_model : model_, download_progress());
+    if (model_.empty() && !options_.voice.empty())
+      check_voice(speech::list_voices(path, voice_folder_));
+    return path;
   }
 
   /// A voice of another model is a likely mistake when none was named.
-  [[nodiscard]] speech::VoiceChoice choose_voice(const speech::Family& family) const try {
-    return {family, options_};
+  void check_voice(const std::vector<speech::Voice>& voices) const try {
+    speech::check_voice(voices, options_.voice);
   } catch (const Error& error) {
-    if (!model_.empty()) throw;
     fail("{}\n--list-voices shows Piper's others. Kitten's and Kokoro's need --model.",
          error.what());
   }
 
-  /// Prints a line for each sentence, or with --phonemes for each run of the network.
-  void rehearse(const TextSource& text, Report& report) const {
-    std::string language = options_.language.empty() ? default_language : options_.language;
-    std::unique_ptr<const speech::Family> model;
-    std::optional<speech::Phonemizer> phonemizer;
-    if (phonemes_ || !model_.empty() || !options_.voice.empty()) {
-      model = family();
-      const speech::VoiceChoice voice = choose_voice(*model);
-      language = voice.text_language;
-      if (phonemes_) {
-        phonemizer.emplace(*model, std::make_shared<speech::Espeak>(voice.phoneme_language),
-                           options_);
-      }
-    }
+  [[nodiscard]] std::vector<speech::Voice> voices() const {
+    if (!model_.empty()) return speech::list_voices(model_path(), voice_folder_);
+    std::vector<speech::Voice> all = speech::piper_voices(download_progress());
+    std::ranges::stable_partition(
+        all, [](const auto& voice) { return voice.name == default_speech_model; });
+    return all;
+  }
+
+  [[nodiscard]] speech::Transcriber open_transcriber() const {
+    if (!phonemes_ && model_.empty() && options_.voice.empty())
+      return speech::Transcriber(options_);
+    using enum speech::Transcriber::Form;
+    return {model_path(), voice_folder_, options_, phonemes_ ? phonemes : words};
+  }
+
+  void transcribe(const TextSource& text, Report& report) const {
+    speech::Transcriber transcriber = open_transcriber();
     std::string lines;
     OutputFile output("-");
-    speech::Normalizer normalizer(language, options_);
-    const auto print_sentences = [&] {
-      while (const std::optional<speech::Script> script = normalizer.take()) {
-        if (!phonemizer) {
-          lines += speech::to_text(script->spoken) + "\n";
-          continue;
-        }
-        for (const speech::Utterance& utterance : phonemizer->phonemize(*script)) {
-          lines += speech::to_utf8(utterance.symbols) + "\n";
-        }
-      }
+    const auto print = [&](const std::string& more) {
+      lines += more;
       if (!report.wanted()) output.write(std::exchange(lines, ""));
     };
-    text.read([&](std::string_view piece) {
-      normalizer.write(piece);
-      print_sentences();
-    });
-    normalizer.finish();
-    print_sentences();
+    text.read([&](std::string_view piece) { print(transcriber.write(piece)); });
+    print(transcriber.finish());
     report.set(phonemes_ ? "phonemes" : "text", lines);
   }
 
@@ -210,7 +192,6 @@ class Say : public Command {
     OutputFile file(output_);
 
     const fs::path path = model_path();
-    if (model_.empty() && !options_.voice.empty()) std::ignore = choose_voice(*family());
     const Clock::time_point loading = Clock::now();
     const speech::Model model = speech::Model::load(path, voice_folder_, precision_.value());
     const int rate = model.sample_rate();

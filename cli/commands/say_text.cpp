@@ -6,7 +6,6 @@
 
 #include "base/error_kinds.h"
 #include "platform/byte_source.h"
-#include "speech/text/normalizer.h"
 #include "text/encoding.h"
 
 namespace shoal::cli {
@@ -37,7 +36,7 @@ TextSource TextSource::of_file(const std::string& path) {
   return of_text(std::move(text));
 }
 
-void TextSource::read(const std::function<void(std::string_view)>& take) const {
+void TextSource::read(const speech::TextSink& take) const {
   if (path_.empty()) return take(text_);
   const bool named = path_ != "-";
   const auto watched = ByteSource::watch(named ? path_ : "/dev/stdin");
@@ -56,20 +55,7 @@ void TextSource::read(const std::function<void(std::string_view)>& take) const {
 
 void TextSource::check(const speech::Options& options) const {
   if (!repeatable_) return;
-  // Whether there is a word hardly depends on the language, which is not known yet.
-  speech::Normalizer normalizer("en-us", options);
-  speech::Decoder decoder;
-  bool has_words = false;
-  read([&](std::string_view piece) {
-    decoder.write(piece, [](char32_t, std::string_view) {});
-    if (has_words) return;
-    normalizer.write(piece);
-    has_words = normalizer.take().has_value();
-  });
-  decoder.finish();
-  if (has_words) return;
-  normalizer.finish();
-  normalizer.take();
+  speech::check_text(std::bind_front(&TextSource::read, this), options);
 }
 
 }  // namespace shoal::cli

@@ -20,7 +20,7 @@ class TextSource {
   [[nodiscard]] std::int64_t size() const { return size_; }
 
   /// Gives the text as UTF-8, in pieces, as they come.
-  void read(const std::function<void(std::string_view)>& take) const;
+  void read(const speech::TextSink& take) const;
 
   /// Throws now for text that would fail after a download or a long job, if it can be read twice.
   void check(const speech::Options& options) const;

@@ -1,29 +1,10 @@
 #include "commands/say_voices.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/error.h"
-#include "progress.h"
-#include "speech/text/unicode.h"
-#include "text/json.h"
-
 namespace shoal::cli {
-
-std::vector<speech::Voice> piper_voices(std::string_view first) {
-  const std::filesystem::path file =
-      hub::model_folder("rhasspy/piper-voices:voices.json", download_progress()) / "voices.json";
-  const Json index = Json::parse(read_json_text(file), nullptr, false);
-  if (!index.is_object()) fail("{} is not an index of voices", file.string());
-  std::vector<speech::Voice> voices;
-  for (const auto& [name, entry] : index.items()) {
-    std::string language = speech::fold_case(name.substr(0, name.find('-')));
-    std::ranges::replace(language, '_', '-');
-    voices.push_back({name, "", language});
-  }
-  std::ranges::stable_partition(voices, [&](const auto& voice) { return voice.name == first; });
-  return voices;
-}
 
 void list_voices(const std::vector<speech::Voice>& voices, Report& report) {
   std::size_t width = 0;

@@ -107,7 +107,8 @@ class Serve : public Command {
         throw UsageError("two speech models would both be called " + id);
       }
       settings.speech.push_back(
-          {id, speech::Model::load(speech_model_path(name), voice_folder_, precision_.value())});
+          {id, speech::Model::load(speech::download(name, download_progress()), voice_folder_,
+                                   precision_.value())});
     };
     const auto add_ocr = [&](const std::string& name) {
       settings.ocr = {id_of(name),

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include <shoal/image.h>
 #include "command.h"
-#include "image/encode.h"
 #include "platform/files.h"
 
 namespace shoal::cli {
@@ -40,7 +40,7 @@ class Spectrogram : public Command {
     OutputFile file(output_);
     const audio::Spectrogram spectrogram =
         audio::measure_spectrogram(reader, window_ > 0 ? std::optional(window_) : std::nullopt);
-    file.write(image::encode_png(audio::draw_spectrogram(spectrogram, range_)));
+    file.write(encode_png(audio::draw_spectrogram(spectrogram, range_)));
     file.commit();
 
     const std::optional<double> peak = spectrogram.peak_level();

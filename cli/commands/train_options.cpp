@@ -2,8 +2,7 @@
 
 #include <climits>
 
-#include "commands/generate_model.h"
-#include "lm/train/recipe.h"
+#include "progress.h"
 
 namespace shoal::cli {
 
@@ -79,7 +78,8 @@ Recipe RecipeOptions::resolve(const std::optional<Recipe>& resumed) const {
   } catch (const Error& error) {
     throw UsageError(error.what());
   }
-  if (!from_.empty()) recipe.from = std::filesystem::canonical(language_model_folder(from_));
+  if (!from_.empty())
+    recipe.from = std::filesystem::canonical(gpt::download(from_, download_progress()));
   return recipe;
 }
 

@@ -2,8 +2,8 @@
 
 #include <openssl/crypto.h>
 
+#include "platform/files.h"
 #include "server/digest.h"
-#include "speech/text/unicode.h"
 
 namespace shoal::cli::server {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 bool has_key(const Request& request, const std::string& key) {
   constexpr std::string_view scheme = "bearer ";
   const std::string given = request.header("Authorization").value_or("");
-  if (speech::fold_case(given.substr(0, scheme.size())) != scheme) return false;
+  if (lower_case(given.substr(0, scheme.size())) != scheme) return false;
   // Digests have one length, so the time taken tells nothing of the key.
   return CRYPTO_memcmp(sha256(given.substr(scheme.size())).data(), sha256(key).data(),
                        SHA256_DIGEST_LENGTH) == 0;
@@ -21,7 +21,7 @@ bool has_key(const Request& request, const std::string& key) {
 /// cannot own "localhost" or an address.
 bool is_local_name(const std::string& host) {
   if (host.starts_with('[')) return true;
-  const std::string name = speech::fold_case(host.substr(0, host.find(':')));
+  const std::string name = lower_case(host.substr(0, host.find(':')));
   return name == "localhost" || name.ends_with(".localhost") ||
          name.find_first_not_of("0123456789.") == name.npos;
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "platform/files.h"
 #include "server/http.h"
-#include "speech/text/unicode.h"
 
 namespace shoal::cli::server {
 namespace {
@@ -20,10 +20,7 @@ const std::map<std::string, std::array<const char*, 2>> stand_ins = {
     {"verse", {"am_michael", "Leo"}}};
 
 bool has_voice(const speech::Model& model, std::string_view name) {
-  const std::string wanted = speech::fold_case(name);
-  return !name.empty() && std::ranges::any_of(model.voices(), [&](const speech::Voice& voice) {
-    return speech::fold_case(voice.name) == wanted || speech::fold_case(voice.alias) == wanted;
-  });
+  return speech::find_voice(model.voices(), name).has_value();
 }
 
 const speech::Model& choose_model(std::span<const SpeechModel> models, const std::string& name,
@@ -51,7 +48,7 @@ bool is_openai_model(std::string_view name) {
 Speaker choose_speaker(std::span<const SpeechModel> models, const std::string& model,
                        const std::string& voice) {
   const speech::Model& chosen = choose_model(models, model, voice);
-  const auto found = stand_ins.find(speech::fold_case(voice));
+  const auto found = stand_ins.find(lower_case(voice));
   if (found == stand_ins.end() || has_voice(chosen, voice)) return {&chosen, voice};
   for (const char* stand_in : found->second) {
     if (has_voice(chosen, stand_in)) return {&chosen, stand_in};

@@ -5,6 +5,7 @@
 #include <shoal/array.h>
 #include <shoal/precision.h>
 
+#include <shoal/hub.h>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -76,6 +77,9 @@ class Model {
   std::shared_ptr<const Loaded> loaded_;
 };
 
+/// The folder for `Model::load`, downloaded unless it is local or cached.
+std::filesystem::path download(const std::string& model, const hub::Progress& progress = {});
+
 /// The text after which a chat model writes its reply to `message`.
 std::string chat_prompt(std::string_view message, std::string_view system = {});
 
@@ -113,6 +117,13 @@ struct Recipe {
   int save_every = 250;
   std::uint64_t seed = 0;
 };
+
+/// Throws for a setting that is out of range, as `train` would.
+void check(const Recipe& recipe);
+
+/// A text file as training reads it: UTF-8, without any byte order mark, and with "\n" for every
+/// kind of line end. "-" is standard input.
+std::string read_text(const std::filesystem::path& path);
 
 struct Progress {
   std::int64_t parameters = 0;  ///< those being trained

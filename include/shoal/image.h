@@ -21,6 +21,14 @@ struct Image {
   double dpi = 0;  ///< pixels to the inch, or 0 if the file does not say
 };
 
+/// From rows of 8-bit pixels that have 1 to 4 `channels`: grey, grey and alpha, RGB, or RGB and
+/// alpha. What is transparent gets a background, as in a file.
+Image make_image(std::span<const std::uint8_t> values, std::int64_t width, std::int64_t height,
+                 std::int64_t channels);
+
+/// The bytes of a PNG file, which names Shoal as its software.
+std::string encode_png(const Image& image);
+
 /// Decodes a PNG, JPEG, TIFF, WebP or BMP file, one page at a time. Pages come upright, as their
 /// EXIF orientation asks, and what is transparent gets a background that contrasts with the rest.
 /// It also draws the pages of a PDF, which needs Poppler's programs pdfinfo and pdftoppm.

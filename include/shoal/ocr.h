@@ -3,6 +3,7 @@
 #include <shoal/image.h>
 #include <shoal/precision.h>
 
+#include <shoal/hub.h>
 #include <array>
 #include <filesystem>
 #include <memory>
@@ -52,7 +53,13 @@ class Reader {
   std::shared_ptr<const Networks> networks_;
 };
 
+/// The folder for `Reader::load`, downloaded unless it is local or cached.
+std::filesystem::path download(const std::string& model, const hub::Progress& progress = {});
+
 /// A line of text for each row.
 std::string to_text(const std::vector<Line>& lines);
+
+/// Outlines the lines, in a colour for each row, with a dot where each one starts.
+void draw_boxes(Image& image, const std::vector<Line>& lines);
 
 }  // namespace shoal::ocr

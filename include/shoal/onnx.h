@@ -3,6 +3,7 @@
 #include <shoal/array.h>
 #include <shoal/precision.h>
 
+#include <shoal/hub.h>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -68,5 +69,9 @@ class Model {
   explicit Model(std::shared_ptr<const Loaded> loaded) : loaded_(std::move(loaded)) {}
   std::shared_ptr<const Loaded> loaded_;
 };
+
+/// The path for `Model::load`, downloaded unless it is local or cached. A network with operators
+/// that Shoal lacks is refused before its weights are fetched.
+std::filesystem::path download(const std::string& model, const hub::Progress& progress = {});
 
 }  // namespace shoal::onnx

@@ -2,11 +2,13 @@
 
 #include <shoal/precision.h>
 
+#include <shoal/hub.h>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -88,6 +90,29 @@ class Model {
   std::shared_ptr<Loaded> loaded_;
 };
 
+/// The path for `Model::load`, downloaded unless it is local or cached.
+std::filesystem::path download(const std::string& model, const hub::Progress& progress = {});
+
+/// The voices of the model at `path`, as `Model::voices` has them, without reading its network.
+std::vector<Voice> list_voices(const std::filesystem::path& path,
+                               const std::filesystem::path& voice_folder = {});
+
+/// Every voice in the index of Piper's repository. Each is a model of its own.
+std::vector<Voice> piper_voices(const hub::Progress& progress = {});
+
+/// The index of the voice with that name or alias, in any letter case.
+std::optional<std::size_t> find_voice(const std::vector<Voice>& voices, std::string_view name);
+
+/// Throws unless `voice`, as `Options` has it, is one of `voices` or a mix of them.
+void check_voice(const std::vector<Voice>& voices, std::string_view voice);
+
+/// Takes UTF-8 text in pieces, which may be cut anywhere.
+using TextSink = std::function<void(std::string_view)>;
+
+/// Throws now for a text that speaking would refuse later: one that is not UTF-8, or has nothing to
+/// say. `read` gives the whole text to its argument.
+void check_text(const std::function<void(const TextSink&)>& read, const Options& options = {});
+
 /// Speaks text of any length as it arrives, in bounded memory. The listener is called from within
 /// `write` and `finish`, which do nothing and return false once it has declined to go on.
 class Stream {
@@ -105,6 +130,33 @@ class Stream {
 
  private:
   class State;
+  std::unique_ptr<State> state_;
+};
+
+/// Shows what a `Stream` would say, without running a network.
+class Transcriber {
+ public:
+  enum class Form : std::uint8_t {
+    words,     ///< a line for each sentence, with numbers and signs spelt out
+    phonemes,  ///< a line for each run of the network, in the model's own symbols
+  };
+
+  /// Gives words, in `options.language` or else in English.
+  explicit Transcriber(const Options& options = {});
+  /// For the model that `Model::load` would find.
+  Transcriber(const std::filesystem::path& path, const std::filesystem::path& voice_folder,
+              const Options& options, Form form);
+  ~Transcriber();
+  Transcriber(const Transcriber&) = delete;
+  Transcriber& operator=(const Transcriber&) = delete;
+
+  /// The lines that `text` completes.
+  std::string write(std::string_view text);
+  /// The rest. Throws if the whole text had nothing to say.
+  std::string finish();
+
+ private:
+  struct State;
   std::unique_ptr<State> state_;
 };
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "casters.h"
-#include "graph/weak.h"
+#include "ops/bindings.h"
 #include "table.h"
 #include "working.h"
 
@@ -194,9 +194,7 @@ void bind_array(nb::module_& module) {
   define_methods(type);
 
   module.def("from_bytes", from_bytes, "bytes"_a, "shape"_a, "dtype"_a, "copy"_a, working);
-  module.def("weakened", [](const Array& single, const Array& exact) {
-    return weakened(single, weakened(exact));
-  });
+  module.def("weakened", bindings::weak_floats);
   module.def("bytes_of", bytes_of);
   module.def("eval_if_arrays", eval_if_arrays);
   module.def("slice", slice, "x"_a, "axis"_a, "start"_a.none(), "stop"_a.none(), "step"_a, working);

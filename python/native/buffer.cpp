@@ -3,7 +3,7 @@
 #include <array>
 
 #include "casters.h"
-#include "graph/tape.h"
+#include "ops/bindings.h"
 #include "working.h"
 
 namespace shoal::python {
@@ -20,7 +20,7 @@ int lend(PyObject* self, Py_buffer* view, int flags) try {
   static constexpr std::array formats{"?", "b", "B", "i",  "I", sizeof(long) == 8 ? "l" : "q",
                                       "e", "f", "d", "Zf", "Zd"};
   const Array& x = *nb::inst_ptr<Array>(self);
-  if (Tape::watches(x)) return refuse("the array is being differentiated");
+  if (bindings::is_differentiated(x)) return refuse("the array is being differentiated");
   if ((flags & PyBUF_F_CONTIGUOUS) == PyBUF_F_CONTIGUOUS && x.ndim() > 1)
     return refuse("the array is row-major");
   const std::span<const std::byte> bytes = [&] {

@@ -5,10 +5,8 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <atomic>
-
+#include <shoal/device.h>
 #include "module.h"
-#include "runtime/backend.h"
 #include "working.h"
 
 namespace shoal::python {
@@ -16,15 +14,14 @@ namespace {
 
 using namespace nb::literals;
 
-std::atomic<Backend*> default_backend;
+std::optional<Device> default_device;  // guarded by the GIL
 thread_local std::vector<Device> entered_devices;
 
 }  // namespace
 
 std::optional<Device> chosen_device() {
   if (!entered_devices.empty()) return entered_devices.back();
-  if (Backend* const backend = default_backend) return backend->device();
-  return std::nullopt;
+  return default_device;
 }
 
 void bind_devices(nb::module_& module) {
@@ -45,8 +42,13 @@ void bind_devices(nb::module_& module) {
       "Where this thread's work runs.");
   module.def(
       "set_default_device",
-      [](std::string_view id) { default_backend = &Backend::of(Device::open(id)); }, "id"_a,
-      working, "Chooses 'auto', 'cpu', 'gpu' or 'gpu:N' for all threads.");
+      [](std::string_view id) {
+        default_device = [&] {
+          const Working work;
+          return Device::open(id);
+        }();
+      },
+      "id"_a, "Chooses 'auto', 'cpu', 'gpu' or 'gpu:N' for all threads.");
   module.def(
       "enter_device", [](std::string_view id) { entered_devices.push_back(Device::open(id)); },
       working);

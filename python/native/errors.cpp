@@ -3,9 +3,9 @@
 #include <cstring>
 #include <filesystem>
 
+#include <shoal/hub.h>
 #include "base/error_kinds.h"
 #include "base/fork.h"
-#include "hub/hub.h"
 #include "module.h"
 
 namespace shoal::python {

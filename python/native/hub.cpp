@@ -1,13 +1,11 @@
 // Models by name, through the cache that the command uses.
 
-#include "hub/hub.h"
-
 #include <nanobind/stl/filesystem.h>
 
+#include <shoal/ocr.h>
+#include <shoal/speech.h>
 #include "module.h"
-#include "ocr/model_folder.h"
 #include "progress.h"
-#include "speech/models/family.h"
 #include "working.h"
 
 namespace shoal::python {
@@ -26,16 +24,10 @@ void bind_hub(nb::module_& module) {
   using Path = std::filesystem::path;
   module.def(
       "ocr_model_folder",
-      [](const Path& model) {
-        return hub::model_folder(model, interruptible_progress(), ocr::check_download);
-      },
-      working);
+      [](const Path& model) { return ocr::download(model, interruptible_progress()); }, working);
   module.def(
       "speech_model_file",
-      [](const Path& model) {
-        return hub::model_file(model, interruptible_progress(), speech::check_download);
-      },
-      working);
+      [](const Path& model) { return speech::download(model, interruptible_progress()); }, working);
 }
 
 }  // namespace shoal::python

@@ -30,6 +30,7 @@ void bind_speech(nb::module_& module);
 void bind_ocr(nb::module_& module);
 
 /// This thread's innermost `with shoal.device(...)`, else the default if one was set.
+/// Needs the GIL.
 std::optional<Device> chosen_device();
 
 }  // namespace shoal::python

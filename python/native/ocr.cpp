@@ -3,9 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <shoal/ocr.h>
 
-#include "base/error.h"
 #include "casters.h"
-#include "image/samples.h"
 #include "working.h"
 
 namespace shoal::python {
@@ -17,18 +15,8 @@ using namespace ocr;
 using Pixels = nb::ndarray<const std::uint8_t, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
 
 Image image_of(const Pixels& pixels) {
-  const std::size_t count = pixels.shape(0) * pixels.shape(1);
-  if (count == 0 || count > ImageReader::max_pixels) {
-    fail("an image has from 1 to {} pixels, not {}", ImageReader::max_pixels, count);
-  }
-  if (pixels.shape(2) < 1 || pixels.shape(2) > 4) {
-    fail("an image's last axis holds 1 to 4 channels, not {}", pixels.shape(2));
-  }
-  image::Samples<std::uint8_t> samples(static_cast<int>(pixels.shape(1)),
-                                       static_cast<int>(pixels.shape(0)),
-                                       static_cast<int>(pixels.shape(2)));
-  std::copy_n(pixels.data(), pixels.size(), samples.values.begin());
-  return image::flatten(std::move(samples));
+  const std::int64_t* shape = pixels.shape_ptr();
+  return make_image({pixels.data(), pixels.size()}, shape[1], shape[0], shape[2]);
 }
 
 nb::ndarray<nb::numpy, std::uint8_t> pixels_of(Image& image) {

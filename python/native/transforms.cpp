@@ -6,8 +6,7 @@
 #include <shoal/transforms.h>
 
 #include "casters.h"
-#include "graph/tape.h"
-#include "graph/trace.h"
+#include "ops/bindings.h"
 #include "working.h"
 
 namespace shoal::python {
@@ -41,12 +40,9 @@ void bind_transforms(nb::module_& module) {
       working);
   module.def("checkpoint", checkpoint, working);
   // A tape's lock is never held across a call of Python, so this one may keep the GIL.
-  module.def("is_differentiated", Tape::watches);
-  module.def("is_recording",
-             [] { return Trace::current() != nullptr || Tape::current() != nullptr; });
-  module.def("forbid_replay", [] {
-    if (Trace* const trace = Trace::current()) trace->replayable = false;
-  });
+  module.def("is_differentiated", bindings::is_differentiated);
+  module.def("is_recording", bindings::is_recording);
+  module.def("forbid_replay", bindings::forbid_replay);
 
   module.def("seed", random::seed, "value"_a, "Restarts the calling thread's stream.");
   module.def("uniform", random::uniform, "shape"_a, working,

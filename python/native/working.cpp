@@ -7,8 +7,8 @@
 
 namespace shoal::python {
 
-Working::Working() {
-  if (const std::optional<Device> device = chosen_device()) scope_.emplace(*device);
+Working::Working() : device_(chosen_device()) {
+  if (device_) scope_.emplace(*device_);
 }
 
 Working::WithoutGil::~WithoutGil() {

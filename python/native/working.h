@@ -32,6 +32,7 @@ class Working {
     PyThreadState* thread_ = PyEval_SaveThread();
   };
 
+  std::optional<Device> device_;  // first, since reading it needs the GIL
   WithoutGil without_gil_;
   AtWork at_work_;
   std::optional<DeviceScope> scope_;

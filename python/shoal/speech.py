@@ -88,7 +88,7 @@ class Model:
         voice_folder: str | os.PathLike[str] | None = None,
         precision: Literal["f32", "f16"] = "f32",
     ) -> None:
-        path = model if os.path.exists(model) else _core.speech_model_file(model)
+        path = _core.speech_model_file(model)
         self._model = _core.SpeechModel.load(path, voice_folder or "", precision)
 
     @property

@@ -1,4 +1,4 @@
-#include "document/hocr.h"
+#include <shoal/document.h>
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "document/searchable_pdf.h"
+#include <shoal/document.h>
 
 #include <fmt/ranges.h>
 
@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "document/code_points.h"
+#include "document/pdf_font.h"
 #include "image/encode.h"
 #include "ocr/geometry.h"
 
@@ -120,30 +121,43 @@ class TextLayer {
 
 }  // namespace
 
+struct SearchablePdf::State {
+  PdfObjects objects;
+  int tree_number = objects.reserve();
+  int font_number = objects.reserve();
+  HiddenFont font;
+  std::vector<int> pages;
+};
+
+SearchablePdf::SearchablePdf() : state_(std::make_unique<State>()) {}
+SearchablePdf::~SearchablePdf() = default;
+
 std::string SearchablePdf::add_page(const Image& image, std::span<const ocr::Line> lines) {
   const double scale = points_per_pixel(image);
   const double width = image.width * scale;
   const double height = image.height * scale;
-  TextLayer text(font_, scale, image.height);
+  TextLayer text(state_->font, scale, image.height);
   for (const ocr::Line& line : lines) text.add(line);
 
-  const int picture = add_image(objects_, image);
-  const int contents = objects_.add_compressed_stream(
+  const int picture = add_image(state_->objects, image);
+  const int contents = state_->objects.add_compressed_stream(
       "",
       fmt::format("q {:.4f} 0 0 {:.4f} 0 0 cm /Scan Do Q\n{}", width, height, text.operators()));
-  pages_.push_back(objects_.add(
+  state_->pages.push_back(state_->objects.add(
       fmt::format("<< /Type /Page /Parent {} 0 R /MediaBox [0 0 {:.4f} {:.4f}] /Contents {} 0 R "
                   "/Resources << /XObject << /Scan {} 0 R >> /Font << /Hidden {} 0 R >> >> >>",
-                  tree_number_, width, height, contents, picture, font_number_)));
-  return objects_.take();
+                  state_->tree_number, width, height, contents, picture, state_->font_number)));
+  return state_->objects.take();
 }
 
 std::string SearchablePdf::finish() {
-  font_.write(objects_, font_number_);
-  objects_.set(tree_number_, fmt::format("<< /Type /Pages /Count {} /Kids [{} 0 R] >>",
-                                         pages_.size(), fmt::join(pages_, " 0 R\n")));
-  objects_.end(objects_.add(fmt::format("<< /Type /Catalog /Pages {} 0 R >>", tree_number_)));
-  return objects_.take();
+  state_->font.write(state_->objects, state_->font_number);
+  state_->objects.set(state_->tree_number,
+                      fmt::format("<< /Type /Pages /Count {} /Kids [{} 0 R] >>",
+                                  state_->pages.size(), fmt::join(state_->pages, " 0 R\n")));
+  state_->objects.end(
+      state_->objects.add(fmt::format("<< /Type /Catalog /Pages {} 0 R >>", state_->tree_number)));
+  return state_->objects.take();
 }
 
 }  // namespace shoal::document

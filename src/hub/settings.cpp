@@ -41,17 +41,19 @@ fs::path home_folder() {
   fail("there is no place for the model cache: set HF_HOME or HOME");
 }
 
-}  // namespace
-
 bool is_switched_on(const char* variable) {
   const std::string value = lower_case(environment(variable).value_or(""));
   return value == "1" || value == "on" || value == "yes" || value == "true";
 }
 
+}  // namespace
+
 fs::path cache_folder() {
   const auto hub_cache = path_in("HF_HUB_CACHE");
   return fs::absolute(hub_cache ? *hub_cache : home_folder()) / "shoal";
 }
+
+bool progress_bars_disabled() { return is_switched_on("HF_HUB_DISABLE_PROGRESS_BARS"); }
 
 bool is_offline() { return is_switched_on("HF_HUB_OFFLINE"); }
 

@@ -1,14 +1,33 @@
-// Image files as arrays.
+// Images to and from arrays.
 
 #include <shoal/ops.h>
 
+#include <algorithm>
 #include "base/dtype.h"
 #include "base/error.h"
 #include "base/shape.h"
-#include "image/encode.h"
+#include "image/samples.h"
 #include "platform/files.h"
 
 namespace shoal {
+
+Image make_image(std::span<const std::uint8_t> values, std::int64_t width, std::int64_t height,
+                 std::int64_t channels) {
+  const std::int64_t count = element_count({height, width});
+  if (count == 0 || count > ImageReader::max_pixels) {
+    fail("an image has from 1 to {} pixels, not {}", ImageReader::max_pixels, count);
+  }
+  if (channels < 1 || channels > 4)
+    fail("an image's last axis holds 1 to 4 channels, not {}", channels);
+  if (std::ssize(values) != count * channels) {
+    fail("make_image: {} values do not fill {}", values.size(),
+         to_string(Shape{height, width, channels}));
+  }
+  image::Samples<std::uint8_t> samples(static_cast<int>(width), static_cast<int>(height),
+                                       static_cast<int>(channels));
+  std::ranges::copy(values, samples.values.begin());
+  return image::flatten(std::move(samples));
+}
 
 Array load_image(const std::filesystem::path& path) {
   const std::optional<Image> page = ImageReader(path).next();
@@ -25,8 +44,8 @@ void save_png(const std::filesystem::path& path, const Array& pixels) {
   }
   const Array levels = astype(x, DType::f32) * (is_integer(x.dtype()) ? 1 : 255);
   const Array rgb = broadcast_to(astype(round(levels), DType::u8), {x.shape(0), x.shape(1), 3});
-  write_file(path, image::encode_png({static_cast<int>(x.shape(1)), static_cast<int>(x.shape(0)),
-                                      rgb.to_vector<std::uint8_t>()}));
+  write_file(path, encode_png({static_cast<int>(x.shape(1)), static_cast<int>(x.shape(0)),
+                               rgb.to_vector<std::uint8_t>()}));
 }
 
 }  // namespace shoal

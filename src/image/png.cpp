@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "image/encode.h"
 #include "image/formats.h"
 #include "image/orientation.h"
 #include "image/samples.h"
@@ -97,33 +96,8 @@ class PngDecoder {
   png_infop info_;
 };
 
-/// The signature and the IHDR chunk, which come first.
-constexpr std::size_t png_header_bytes = 33;
-/// Its length, type, keyword, text and CRC. libpng's simple writer has no way to add text.
-constexpr std::string_view software_chunk("\0\0\0\x0EtEXtSoftware\0Shoal\x52\x1A\x8B\xFD", 26);
-
 }  // namespace
 
 Image decode_png(Bytes file) { return PngDecoder(file).decode(); }
-
-std::string encode_png(const Image& image) {
-  png_image header{};
-  header.version = PNG_IMAGE_VERSION;
-  header.width = image.width;
-  header.height = image.height;
-  header.format = PNG_FORMAT_RGB;
-  header.flags = PNG_IMAGE_FLAG_FAST;
-  std::string file(PNG_IMAGE_PNG_SIZE_MAX(header), '\0');
-  png_alloc_size_t size = file.size();
-  if (png_image_write_to_memory(&header, file.data(), &size, 0, image.pixels.data(), 0, nullptr) ==
-      0) {
-    fail("cannot encode a PNG: {}", static_cast<const char*>(header.message));
-  }
-  file.resize(size);
-  file.insert(png_header_bytes, software_chunk);
-  return file;
-}
-
-bool is_own_png(std::string_view start) { return start.find(software_chunk) == png_header_bytes; }
 
 }  // namespace shoal::image

@@ -1,4 +1,4 @@
-#include "ocr/draw.h"
+#include <shoal/ocr.h>
 
 #include <algorithm>
 #include <cmath>

@@ -11,16 +11,6 @@
 namespace shoal::speech {
 namespace {
 
-std::optional<std::size_t> find_voice(const std::vector<Voice>& voices, std::string_view name) {
-  const std::string wanted = fold_case(name);
-  for (const auto field : {&Voice::name, &Voice::alias}) {
-    const auto found = std::ranges::find(
-        voices, wanted, [&](const Voice& voice) { return fold_case(voice.*field); });
-    if (found != voices.end() && !name.empty()) return found - voices.begin();
-  }
-  return std::nullopt;
-}
-
 [[noreturn]] void refuse_voice(const std::vector<Voice>& voices, std::string_view name) {
   constexpr std::size_t shown = 60;
   std::string names;
@@ -60,6 +50,25 @@ std::vector<Share> parse_mix(const std::vector<Voice>& voices, std::string_view 
 }
 
 }  // namespace
+
+std::vector<Voice> list_voices(const std::filesystem::path& path,
+                               const std::filesystem::path& voice_folder) {
+  return open_family(path, voice_folder)->voices;
+}
+
+std::optional<std::size_t> find_voice(const std::vector<Voice>& voices, std::string_view name) {
+  const std::string wanted = fold_case(name);
+  for (const auto field : {&Voice::name, &Voice::alias}) {
+    const auto found = std::ranges::find(
+        voices, wanted, [&](const Voice& voice) { return fold_case(voice.*field); });
+    if (found != voices.end() && !name.empty()) return found - voices.begin();
+  }
+  return std::nullopt;
+}
+
+void check_voice(const std::vector<Voice>& voices, std::string_view voice) {
+  parse_mix(voices, voice);
+}
 
 VoiceChoice::VoiceChoice(const Family& family, const Options& options)
     : mix(parse_mix(family.voices, options.voice)),

@@ -2,6 +2,7 @@
 
 // The user's files, as text.
 
+#include <shoal/gpt.h>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -30,9 +31,5 @@ inline constexpr std::uintmax_t most_corpus_bytes = std::uintmax_t{1} << 30U;
 
 /// A document for each text file, or for each line of JSON Lines files.
 Corpus read_corpus(const std::vector<std::filesystem::path>& files);
-
-/// A text file as UTF-8, without any byte order mark, and with "\n" for every kind of line end. "-"
-/// is standard input.
-std::string read_text(const std::filesystem::path& path);
 
 }  // namespace shoal::gpt

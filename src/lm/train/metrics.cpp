@@ -3,8 +3,8 @@
 #include <cerrno>
 #include <sstream>
 
+#include <shoal/image.h>
 #include "base/error_kinds.h"
-#include "image/encode.h"
 #include "platform/files.h"
 #include "text/encoding.h"
 
@@ -54,7 +54,7 @@ void Metrics::add(const Measurement& row) {
 }
 
 void Metrics::draw() const {
-  if (!rows_.empty()) write_file(picture_, image::encode_png(draw_loss_curve(rows_)));
+  if (!rows_.empty()) write_file(picture_, encode_png(draw_loss_curve(rows_)));
 }
 
 }  // namespace shoal::gpt

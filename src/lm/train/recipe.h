@@ -4,9 +4,6 @@
 
 namespace shoal::gpt {
 
-/// Throws for a setting that is out of range.
-void check(const Recipe& recipe);
-
 /// Throws if `wanted` changes something that a run cannot change once it has begun.
 void require_same_model(const Recipe& begun, const Recipe& wanted);
 
