@@ -6,12 +6,9 @@ pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(shoal ${sources})
-# The library comes first, so the layers below lend only their headers.
-target_link_libraries(shoal PRIVATE shoal_library)
-target_link_libraries(shoal PRIVATE shoal_formats shoal_audio CLI11::CLI11 nlohmann_json::nlohmann_json
-  shoal_lm shoal_speech shoal_codec shoal_document)
+shoal_front_end(shoal PRIVATE_HEADERS formats text)
+target_link_libraries(shoal PRIVATE shoal_audio CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_include_directories(shoal PRIVATE .)
-target_compile_options(shoal PRIVATE -Wall -Wextra)
 # The parser runs once, and optimising it takes longer than compiling any kernel.
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)

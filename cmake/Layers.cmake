@@ -1,10 +1,13 @@
-# shoal_layer(NAME [USES layer...] [LINKS library...])
+# shoal_layer(NAME [USES layer...] [LINKS library...] [FOR_FRONT_ENDS])
 #
 # Builds the sources under this folder as the library shoal_NAME. Its headers are included as
 # "FOLDER/header.h", and only by the layers that use it: each layer's include path holds a link to
 # its own folder alone, so reaching upwards fails to compile.
+#
+# A layer FOR_FRONT_ENDS stays out of libshoal, and each front end links its own copy. It must have
+# no global state.
 function(shoal_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "FOR_FRONT_ENDS" "" "USES;LINKS")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX /driver/[^/]+$) # Driver.cmake chooses among those
   add_library(shoal_${name} STATIC ${sources})
@@ -32,7 +35,25 @@ function(shoal_layer name)
   target_include_directories(shoal_${name} PUBLIC ${root} ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(shoal_${name} PUBLIC ${layer_USES} PRIVATE ${layer_LINKS})
   target_compile_options(shoal_${name} PRIVATE -Wall -Wextra)
-  set_property(GLOBAL APPEND PROPERTY SHOAL_LAYERS shoal_${name})
+  set_target_properties(shoal_${name} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  if(NOT layer_FOR_FRONT_ENDS)
+    set_property(GLOBAL APPEND PROPERTY SHOAL_LAYERS shoal_${name})
+  endif()
+endfunction()
+
+# shoal_front_end(TARGET [PRIVATE_HEADERS layer...])
+#
+# Links TARGET to libshoal. It also gets the headers of base, platform and the named layers, but
+# never their code, so it cannot hold a second copy of their state. Of those headers, only what is
+# inline or marked SHOAL_PRIVATE_API will link.
+function(shoal_front_end target)
+  cmake_parse_arguments(PARSE_ARGV 1 front "" "" "PRIVATE_HEADERS")
+  target_link_libraries(${target} PRIVATE shoal_library fmt::fmt Threads::Threads)
+  foreach(layer base platform ${front_PRIVATE_HEADERS})
+    target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/layers/${layer})
+  endforeach()
+  target_compile_options(${target} PRIVATE -Wall -Wextra)
 endfunction()
 
 # shoal_shaders(NAME FOLDER)

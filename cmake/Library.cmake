@@ -6,7 +6,9 @@ add_library(shoal_library SHARED ${objects})
 add_library(shoal::shoal ALIAS shoal_library)
 
 target_link_libraries(shoal_library PRIVATE ${layers})
-target_link_options(shoal_library PRIVATE LINKER:--gc-sections,--exclude-libs,libshoal_driver.a)
+set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
+target_link_options(shoal_library PRIVATE LINKER:--gc-sections,--version-script=${exports})
+set_target_properties(shoal_library PROPERTIES LINK_DEPENDS ${exports})
 target_include_directories(shoal_library INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(shoal_library INTERFACE cxx_std_20)

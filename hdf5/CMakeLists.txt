@@ -1,8 +1,6 @@
 # It needs nothing of HDF5 to build: see host.h.
 add_library(shoal_hdf5 MODULE host.cpp plugin.cpp settings.cpp)
-# The library comes first, so the layer lends only its headers.
-target_link_libraries(shoal_hdf5 PRIVATE shoal_library shoal_runtime)
-target_compile_options(shoal_hdf5 PRIVATE -Wall -Wextra)
+shoal_front_end(shoal_hdf5)
 set_target_properties(shoal_hdf5 PROPERTIES OUTPUT_NAME h5shoal INSTALL_RPATH $ORIGIN/../..
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/hdf5/plugin)
 install(TARGETS shoal_hdf5 LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/hdf5/plugin

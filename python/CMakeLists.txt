@@ -10,11 +10,10 @@ find_package(nanobind CONFIG REQUIRED)
 set(CMAKE_UNITY_BUILD OFF) # these files each use a namespace of the library, and those share names
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(shoal_python NB_SUPPRESS_WARNINGS ${sources} ../cli/progress.cpp)
-# The library comes first, so the layers lend only their headers.
-target_link_libraries(shoal_python PRIVATE shoal_library shoal_audio shoal_ocr shoal_speech)
+shoal_front_end(shoal_python PRIVATE_HEADERS onnx ops)
+target_link_libraries(shoal_python PRIVATE shoal_audio)
 target_include_directories(shoal_python PRIVATE ../cli)
 target_include_directories(shoal_python SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-target_compile_options(shoal_python PRIVATE -Wall -Wextra)
 set_source_files_properties(native/module.cpp PROPERTIES
   COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace shoal {
 
 using Shape = std::vector<std::int64_t>;
@@ -96,3 +97,4 @@ class Array {
 void eval(const std::vector<Array>& arrays);
 
 }  // namespace shoal
+#pragma GCC visibility pop

@@ -10,6 +10,7 @@
 #include <memory>
 #include <optional>
 
+#pragma GCC visibility push(default)
 namespace shoal::codec {
 
 /// What `Options::value` limits. The range is max - min over the cells that are finite, not the
@@ -108,3 +109,4 @@ class Reader {
 inline Array decompress(std::span<const std::byte> stream) { return Reader(stream).read(); }
 
 }  // namespace shoal::codec
+#pragma GCC visibility pop

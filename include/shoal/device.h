@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace shoal {
 
 class Backend;
@@ -58,3 +59,4 @@ void set_thread_count(int count);
 int thread_count();
 
 }  // namespace shoal
+#pragma GCC visibility pop

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace shoal::document {
 
 /// An hOCR 1.2 document, in XHTML, is its head, its pages and its foot.
@@ -38,3 +39,4 @@ class SearchablePdf {
 };
 
 }  // namespace shoal::document
+#pragma GCC visibility pop

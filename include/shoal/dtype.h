@@ -5,6 +5,7 @@
 #include <string_view>
 #include <type_traits>
 
+#pragma GCC visibility push(default)
 namespace shoal {
 
 enum class DType : std::uint8_t {
@@ -53,3 +54,4 @@ consteval DType dtype_of() {
 }
 
 }  // namespace shoal
+#pragma GCC visibility pop

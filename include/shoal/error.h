@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#pragma GCC visibility push(default)
 namespace shoal {
 
 /// Bad input, or a failure. The message names the cause.
@@ -17,3 +18,4 @@ class Unsupported : public Error {
 };
 
 }  // namespace shoal
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 
 #include <optional>
 
+#pragma GCC visibility push(default)
 namespace shoal::fft {
 
 /// Which direction is divided by the length. With `ortho`, both are divided by its root.
@@ -99,3 +100,4 @@ Array convolve(const Array& a, const Array& b, ConvolveMode mode = ConvolveMode:
                const std::optional<Axes>& axes = {});
 
 }  // namespace shoal::fft
+#pragma GCC visibility pop

@@ -16,6 +16,7 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace shoal::gpt {
 
 using Token = std::int32_t;
@@ -152,3 +153,4 @@ Progress train(const std::vector<std::filesystem::path>& files, const std::files
                const std::function<bool(const Progress&)>& on_progress = {});
 
 }  // namespace shoal::gpt
+#pragma GCC visibility pop

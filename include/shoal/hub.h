@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace shoal::hub {
 
 /// The model is not cached, and the hub did not deliver it.
@@ -49,3 +50,4 @@ struct Listing {
 std::vector<Listing> list();
 
 }  // namespace shoal::hub
+#pragma GCC visibility pop

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace shoal {
 
 /// 8-bit red, green and blue for each pixel, row by row from the top.
@@ -61,3 +62,4 @@ Array load_image(const std::filesystem::path& path);
 void save_png(const std::filesystem::path& path, const Array& pixels);
 
 }  // namespace shoal
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 
 #include <shoal/ops.h>
 
+#pragma GCC visibility push(default)
 namespace shoal {
 
 /// `indices` has the rank of `x`, and broadcasts against it off `axis`.
@@ -62,3 +63,4 @@ Array sparse_segment_sum(const Array& x, const Array& rows, const Array& ids, st
 Array sparse_segment_mean(const Array& x, const Array& rows, const Array& ids, std::int64_t count);
 
 }  // namespace shoal
+#pragma GCC visibility pop

@@ -11,6 +11,7 @@
 #include <optional>
 #include <variant>
 
+#pragma GCC visibility push(default)
 namespace shoal::nn {
 
 /// `weight` is [in, out].
@@ -137,3 +138,4 @@ class Trainer {
 };
 
 }  // namespace shoal::nn
+#pragma GCC visibility pop

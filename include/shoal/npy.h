@@ -9,6 +9,7 @@
 #include <map>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace shoal {
 
 Array load_npy(const std::filesystem::path& path);
@@ -18,3 +19,4 @@ std::map<std::string, Array> load_npz(const std::filesystem::path& path);
 void save_npz(const std::filesystem::path& path, const std::map<std::string, Array>& arrays);
 
 }  // namespace shoal
+#pragma GCC visibility pop

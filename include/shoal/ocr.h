@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace shoal::ocr {
 
 /// In pixels from the image's top left corner.
@@ -63,3 +64,4 @@ std::string to_text(const std::vector<Line>& lines);
 void draw_boxes(Image& image, const std::vector<Line>& lines);
 
 }  // namespace shoal::ocr
+#pragma GCC visibility pop

@@ -14,6 +14,7 @@
 #include <variant>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace shoal::onnx {
 
 /// One declared axis: a fixed length, or a free one that may have a name such as "batch".
@@ -75,3 +76,4 @@ class Model {
 std::filesystem::path download(const std::string& model, const hub::Progress& progress = {});
 
 }  // namespace shoal::onnx
+#pragma GCC visibility pop

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace shoal {
 
 using Axes = std::vector<int>;
@@ -220,3 +221,4 @@ std::pair<Array, Array> max_pool_with_indices(const Array& x, const Shape& kerne
                                               const Window& window = {});
 
 }  // namespace shoal
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace shoal {
 
 /// Totals since the program started.
@@ -29,3 +30,4 @@ void start_profile();
 std::vector<KernelTime> stop_profile();
 
 }  // namespace shoal
+#pragma GCC visibility pop

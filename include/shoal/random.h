@@ -7,6 +7,7 @@
 
 #include <cstdint>
 
+#pragma GCC visibility push(default)
 namespace shoal::random {
 
 /// Restarts the calling thread's stream.
@@ -20,3 +21,4 @@ Array normal(const Shape& shape);
 Array multinomial(const Array& logits, std::int64_t count);
 
 }  // namespace shoal::random
+#pragma GCC visibility pop

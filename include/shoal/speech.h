@@ -14,6 +14,7 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace shoal::speech {
 
 struct Voice {
@@ -161,3 +162,4 @@ class Transcriber {
 };
 
 }  // namespace shoal::speech
+#pragma GCC visibility pop

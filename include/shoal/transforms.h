@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace shoal {
 
 using Arrays = std::vector<Array>;
@@ -59,3 +60,4 @@ auto grad(Function function) {
 }
 
 }  // namespace shoal
+#pragma GCC visibility pop

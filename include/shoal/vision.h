@@ -5,6 +5,7 @@
 
 #include <shoal/ops.h>
 
+#pragma GCC visibility push(default)
 namespace shoal::vision {
 
 /// `cubic` is Keys' filter with a = -0.75, as in PyTorch and OpenCV.
@@ -84,3 +85,4 @@ std::pair<Array, Array> non_max_suppression(const Array& boxes, const Array& sco
                                             const SuppressionOptions& options = {});
 
 }  // namespace shoal::vision
+#pragma GCC visibility pop

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <shoal/dtype.h>
+#include "base/export.h"
 
 namespace shoal {
 
@@ -29,7 +30,7 @@ constexpr DType complex_type(DType dtype) {
 DType promote(DType a, DType b);
 
 /// An IEEE binary16 value.
-struct Half {
+struct SHOAL_PRIVATE_API Half {
   std::uint16_t bits = 0;
 
   Half() = default;

@@ -4,6 +4,7 @@
 #include <shoal/error.h>
 
 #include <string_view>
+#include "base/export.h"
 
 namespace shoal {
 
@@ -18,6 +19,6 @@ template <class... Args>
 }
 
 /// Tells the user on standard error, once for each distinct message.
-void notice(std::string_view message);
+SHOAL_PRIVATE_API void notice(std::string_view message);
 
 }  // namespace shoal

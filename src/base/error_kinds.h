@@ -8,35 +8,35 @@
 
 namespace shoal {
 
-class BadIndex : public Error {
+class SHOAL_PRIVATE_API BadIndex : public Error {
  public:
   using Error::Error;
 };
 
-class BadAxis : public Error {
+class SHOAL_PRIVATE_API BadAxis : public Error {
  public:
   using Error::Error;
 };
 
 /// The same input could succeed at another time, or on another machine.
-class MachineError : public Error {
+class SHOAL_PRIVATE_API MachineError : public Error {
  public:
   using Error::Error;
 };
 
-class OutOfMemory : public MachineError {
+class SHOAL_PRIVATE_API OutOfMemory : public MachineError {
  public:
   using MachineError::MachineError;
 };
 
 /// That GPU cannot be used again in this process.
-class GpuLost : public MachineError {
+class SHOAL_PRIVATE_API GpuLost : public MachineError {
  public:
   using MachineError::MachineError;
 };
 
 /// The operating system refused a file or a program.
-class SystemError : public MachineError {
+class SHOAL_PRIVATE_API SystemError : public MachineError {
  public:
   SystemError(int number, const std::string& message) : MachineError(message), number_(number) {}
 
@@ -54,6 +54,7 @@ template <class Kind, class... Args>
 }
 
 /// Throws "cannot ACTION NAME: " and the system's words for the `errno` value `number`.
-[[noreturn]] void cannot(std::string_view action, std::string_view name, int number);
+[[noreturn]] SHOAL_PRIVATE_API void cannot(std::string_view action, std::string_view name,
+                                           int number);
 
 }  // namespace shoal

@@ -4,10 +4,11 @@
 // it, or throws `Forked`: it never waits for a thread that is not there, and never delays a fork.
 
 #include <shoal/error.h>
+#include "base/export.h"
 
 namespace shoal {
 
-class Forked : public Error {
+class SHOAL_PRIVATE_API Forked : public Error {
  public:
   using Error::Error;
 };
@@ -21,7 +22,7 @@ bool forked_amid_work();
 
 /// Marks a stretch in which this thread may hold a lock or leave something half made. It throws in
 /// a process that was forked amid such a stretch.
-class AtWork {
+class SHOAL_PRIVATE_API AtWork {
  public:
   AtWork() { begin(); }
   ~AtWork() { end(); }

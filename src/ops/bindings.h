@@ -3,20 +3,21 @@
 // What a language binding needs of the graph, beyond the public headers.
 
 #include <shoal/array.h>
+#include "base/export.h"
 
 namespace shoal::bindings {
 
 /// Whether a gradient is being taken through `x`, in any thread.
-bool is_differentiated(const Array& x);
+SHOAL_PRIVATE_API bool is_differentiated(const Array& x);
 
 /// Whether this thread is inside a function that is being compiled or differentiated.
-bool is_recording();
+SHOAL_PRIVATE_API bool is_recording();
 
 /// Keeps the function that this thread is compiling, if any, from being replayed.
-void forbid_replay();
+SHOAL_PRIVATE_API void forbid_replay();
 
 /// Floats that take the precision of the array that they meet, as a Python float does. Both arrays
 /// must be new.
-Array weak_floats(const Array& in_single, const Array& in_double);
+SHOAL_PRIVATE_API Array weak_floats(const Array& in_single, const Array& in_double);
 
 }  // namespace shoal::bindings

@@ -13,6 +13,7 @@
 #include <string>
 #include <utility>
 
+#include "base/export.h"
 #include "platform/os.h"
 
 namespace shoal {
@@ -20,7 +21,7 @@ namespace shoal {
 /// Bytes to read at any offset, from a regular file or from memory. A read gives what the file held
 /// when it was opened, or throws. Renaming, deleting or replacing the file is no change to it.
 /// Threads may share the const methods.
-class ByteSource {
+class SHOAL_PRIVATE_API ByteSource {
  public:
   /// Up to this size, `keep` costs a few milliseconds, and little beside a process's other memory.
   static constexpr std::uint64_t cheap_to_keep = std::uint64_t{16} << 20U;
@@ -74,6 +75,6 @@ class ByteSource {
 
 /// For programs only, and before any thread starts. `observer` is told of each regular file that is
 /// opened for reading, and may throw to prevent it.
-void observe_reads(std::function<void(const std::filesystem::path&)> observer);
+SHOAL_PRIVATE_API void observe_reads(std::function<void(const std::filesystem::path&)> observer);
 
 }  // namespace shoal

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "base/export.h"
 #include "platform/os.h"
 
 namespace shoal {
@@ -12,7 +13,7 @@ namespace shoal {
 /// Until then it has no name, so that even SIGKILL leaves nothing. Where the file system cannot do
 /// that, as on NFS and FAT, it has a hidden name and a lock, by which a later draft in the same
 /// folder tells whether its writer has died, and removes it.
-class DraftFile {
+class SHOAL_PRIVATE_API DraftFile {
  public:
   /// On failure, `get` is null and `errno` is set.
   explicit DraftFile(std::filesystem::path target);

@@ -6,27 +6,28 @@
 #include <string>
 #include <string_view>
 
+#include "base/export.h"
 #include "platform/draft_file.h"
 #include "platform/os.h"
 
 namespace shoal {
 
 /// The most that an input which is held whole may take: half of the usable memory.
-std::int64_t most_held_bytes();
+SHOAL_PRIVATE_API std::int64_t most_held_bytes();
 
 /// A limit on size as a message gives it: "64 MiB".
 std::string describe_limit(std::int64_t bytes);
 
 /// All of a file or a pipe. A file past `most_bytes` is refused unread, and a pipe once it passes.
 /// A file that changes meanwhile is refused too.
-std::string read_file(const std::filesystem::path& path,
-                      std::int64_t most_bytes = most_held_bytes());
+SHOAL_PRIVATE_API std::string read_file(const std::filesystem::path& path,
+                                        std::int64_t most_bytes = most_held_bytes());
 
 /// ASCII letters only.
-std::string lower_case(std::string text);
+SHOAL_PRIVATE_API std::string lower_case(std::string text);
 
 /// In lower case, with its dot: ".npy" for OUT.NPY.
-std::string extension_of(const std::filesystem::path& path);
+SHOAL_PRIVATE_API std::string extension_of(const std::filesystem::path& path);
 
 /// `path` or, if that is absent, a file beside it whose name differs only in letter case.
 std::filesystem::path in_any_case(const std::filesystem::path& path);
@@ -36,7 +37,7 @@ std::filesystem::path in_any_case(const std::filesystem::path& path);
 /// and "-" (standard output) get the bytes as they come.
 ///
 /// Make it before a long job, so that a path that cannot be written fails at once.
-class OutputFile {
+class SHOAL_PRIVATE_API OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);
 
@@ -59,6 +60,6 @@ class OutputFile {
 };
 
 /// Writes `contents` through an `OutputFile`.
-void write_file(const std::filesystem::path& path, std::string_view contents);
+SHOAL_PRIVATE_API void write_file(const std::filesystem::path& path, std::string_view contents);
 
 }  // namespace shoal

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "base/export.h"
 #include "platform/byte_source.h"
 
 namespace shoal {
 
 /// A regular file, mapped read-only. For programs only, one file at a time: if the file is cut
 /// short, a handler of SIGBUS ends the program with a message. A library reads a `ByteSource`.
-class MappedFile {
+class SHOAL_PRIVATE_API MappedFile {
  public:
   explicit MappedFile(const std::filesystem::path& path);
   ~MappedFile();

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include "base/export.h"
 
 namespace shoal {
 
@@ -10,7 +11,7 @@ using Memory = std::shared_ptr<void>;
 
 /// Host memory aligned for any vector. Large blocks return to a pool, since fresh pages cost more
 /// than most kernels that fill them.
-Memory allocate_pooled(std::size_t bytes);
+SHOAL_PRIVATE_API Memory allocate_pooled(std::size_t bytes);
 
 /// The same without the pool, for what lives long or is needed once.
 Memory allocate_exact(std::size_t bytes);

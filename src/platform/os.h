@@ -14,6 +14,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/export.h"
 #include "base/fork.h"
 
 namespace shoal {
@@ -22,7 +23,7 @@ namespace shoal {
 int usable_cores();
 
 /// The most memory that the process has had resident.
-std::int64_t peak_resident_bytes();
+SHOAL_PRIVATE_API std::int64_t peak_resident_bytes();
 
 /// The machine's memory, or the limit of the process's control group if that is less.
 std::int64_t usable_memory_bytes();
@@ -33,7 +34,7 @@ std::shared_ptr<void> map_pages(std::size_t bytes);
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
 
 /// An environment variable, unless it is unset or empty.
-std::optional<std::string> environment(const char* name);
+SHOAL_PRIVATE_API std::optional<std::string> environment(const char* name);
 
 /// A user's home folder, as a shell expands "~user". With no name, the current user's.
 std::optional<std::string> home_of(const std::string& user);
@@ -42,22 +43,22 @@ std::optional<std::string> home_of(const std::string& user);
 void skip_earlier_exit_handlers_if(bool (*condition)());
 
 /// A symbol of the loaded library whose code includes `address`; null if it has none of that name.
-void* symbol_beside(const void* address, const char* name);
+SHOAL_PRIVATE_API void* symbol_beside(const void* address, const char* name);
 
-bool is_terminal(std::FILE* stream);
+SHOAL_PRIVATE_API bool is_terminal(std::FILE* stream);
 
-struct CloseFile {
+struct SHOAL_PRIVATE_API CloseFile {
   void operator()(std::FILE* file) const;
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
 /// A stream that writes to the open descriptor that `path` names, as /dev/fd/1 does. Null for any
 /// other path.
-File open_named_descriptor(const std::filesystem::path& path);
+SHOAL_PRIVATE_API File open_named_descriptor(const std::filesystem::path& path);
 
 /// Waits for some bytes, not for a full buffer, and bypasses the stream's own. Returns how many
 /// came: 0 at the end, and -1 on failure, with `errno` set.
-std::int64_t read_some(std::FILE* file, std::span<char> buffer);
+SHOAL_PRIVATE_API std::int64_t read_some(std::FILE* file, std::span<char> buffer);
 
 /// Makes what was written survive a power cut. On failure, returns false and sets `errno`.
 bool flush_to_disk(std::FILE* file);
@@ -119,10 +120,10 @@ struct ListeningSocket {
 };
 
 /// Listens for TCP connections. Port 0 is any free one. The caller closes the socket.
-ListeningSocket listen_on(const std::string& host, int port);
+SHOAL_PRIVATE_API ListeningSocket listen_on(const std::string& host, int port);
 
 /// Whether the other end has closed a connection. Never waits.
-bool peer_has_left(int socket);
+SHOAL_PRIVATE_API bool peer_has_left(int socket);
 
 /// While this lives, an interrupt deletes `path`, if the program called `handle_interrupts`.
 class RemovedOnInterrupt {
@@ -140,11 +141,11 @@ class RemovedOnInterrupt {
 void remove_unfinished_files();
 
 /// For programs only, and before all else: a library leaves these signals to its host.
-void handle_interrupts();
+SHOAL_PRIVATE_API void handle_interrupts();
 
 /// For programs only. While this lives, Ctrl-C and the system's requests to end are only noted, so
 /// that work can be saved first. Another, over a second after the first, ends the program at once.
-class DeferredInterrupts {
+class SHOAL_PRIVATE_API DeferredInterrupts {
  public:
   DeferredInterrupts();
   /// Ends the program by the signal that was noted, if any.
@@ -159,10 +160,10 @@ class DeferredInterrupts {
 
 /// Keeps Ctrl-C and requests to end from this thread, and from the threads and programs that it
 /// starts. A terminal or a service manager sends them to every process of a job.
-void shield_from_interrupts();
+SHOAL_PRIVATE_API void shield_from_interrupts();
 
 /// For programs only. With no desktop session, Mesa's device-ordering layer prints errors about
 /// Wayland; Shoal orders the devices itself.
-void silence_headless_drivers();
+SHOAL_PRIVATE_API void silence_headless_drivers();
 
 }  // namespace shoal

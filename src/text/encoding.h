@@ -8,13 +8,14 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include "base/export.h"
 
 struct UConverter;
 
 namespace shoal {
 
 /// For text that arrives in pieces. UTF-8 keeps its mark, so that positions in it stay true.
-class TextDecoder {
+class SHOAL_PRIVATE_API TextDecoder {
  public:
   /// Holds back the start of a character until its end comes.
   std::string write(std::string_view bytes);
@@ -31,7 +32,7 @@ class TextDecoder {
 };
 
 /// Without any byte order mark.
-std::string decode_text(std::string bytes);
+SHOAL_PRIVATE_API std::string decode_text(std::string bytes);
 
 /// `read_file`, then `decode_text`.
 std::string read_text_file(const std::filesystem::path& path, std::int64_t most_bytes);

@@ -6,6 +6,7 @@
 
 #include <string>
 
+#include "base/export.h"
 #include "platform/files.h"
 
 namespace shoal {
@@ -26,16 +27,16 @@ struct NpyView {
 };
 
 /// Reads only the header, so `contents` may be a mapped file of any size.
-NpyView view_npy(std::string_view contents);
+SHOAL_PRIVATE_API NpyView view_npy(std::string_view contents);
 
 /// The length of the whole file, by the header that `start` holds.
 std::size_t npy_file_bytes(std::string_view start);
 
 /// What precedes the row-major values in a file.
-std::string npy_header(DType dtype, const Shape& shape);
+SHOAL_PRIVATE_API std::string npy_header(DType dtype, const Shape& shape);
 
 /// An array as a file will hold it.
-struct NpyContents {
+struct SHOAL_PRIVATE_API NpyContents {
   explicit NpyContents(const Array& array);
   /// Undoes the widening of loading, if `numpy_name` is "int16", "uint16" or "uint64".
   NpyContents(const Array& array, std::string_view numpy_name);
@@ -49,10 +50,11 @@ struct NpyContents {
   Array data;
 };
 
-bool has_npy_mark(std::string_view start);
+SHOAL_PRIVATE_API bool has_npy_mark(std::string_view start);
 
 /// Neither of these commits the file.
-void write_npy(OutputFile& file, const NpyContents& contents);
-void write_npz(OutputFile& file, const std::map<std::string, NpyContents>& arrays);
+SHOAL_PRIVATE_API void write_npy(OutputFile& file, const NpyContents& contents);
+SHOAL_PRIVATE_API void write_npz(OutputFile& file,
+                                 const std::map<std::string, NpyContents>& arrays);
 
 }  // namespace shoal

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/export.h"
 #include "platform/byte_source.h"
 
 namespace shoal::onnx {
@@ -16,7 +17,7 @@ inline constexpr std::string_view outline_length_key = "shoal_length";
 
 /// A ModelProto in which each large tensor has an empty data field, and those two keys. Damage is
 /// passed on, for the parser to report.
-std::string read_outline(const ByteSource& file);
+SHOAL_PRIVATE_API std::string read_outline(const ByteSource& file);
 
 /// Gives up to `count` bytes of a file.
 using ReadAt = std::function<std::string(std::uint64_t offset, std::uint64_t count)>;
