@@ -1,22 +1,43 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(OpenSSL REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+
+# A command registers itself, so leaving out its files leaves it out.
+function(files_need pattern)
+  foreach(component IN LISTS ARGN)
+    if(NOT SHOAL_HAS_${component})
+      list(FILTER sources EXCLUDE REGEX "^(${pattern})")
+    endif()
+  endforeach()
+  set(sources ${sources} PARENT_SCOPE)
+endfunction()
+files_need("commands/(compress|decompress|info)" CODEC)
+files_need("commands/infer" ONNX NPZ)
+files_need("commands/ocr|ocr_format|load_models" OCR)
+files_need("commands/say" SPEECH AUDIO)
+files_need("commands/serve|server/" OCR SPEECH AUDIO)
+files_need("commands/spectrogram" AUDIO)
+files_need("commands/(generate|train)" LM)
+
 add_executable(shoal ${sources})
 shoal_front_end(shoal PRIVATE_HEADERS formats text)
-target_link_libraries(shoal PRIVATE shoal_audio CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(shoal PRIVATE
+  $<TARGET_NAME_IF_EXISTS:shoal_audio> CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_include_directories(shoal PRIVATE .)
 # The parser runs once, and optimising it takes longer than compiling any kernel.
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)
 
-target_link_libraries(shoal PRIVATE PkgConfig::microhttpd OpenSSL::Crypto)
-# The server's page, as a string literal.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS server/page.html)
-file(READ server/page.html page)
-file(CONFIGURE OUTPUT server_page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
-set_source_files_properties(server/service.cpp PROPERTIES
-  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+if(commands/serve.cpp IN_LIST sources)
+  find_package(OpenSSL REQUIRED)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
+  target_link_libraries(shoal PRIVATE PkgConfig::microhttpd OpenSSL::Crypto)
+  # The server's page, as a string literal.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS server/page.html)
+  file(READ server/page.html page)
+  file(CONFIGURE OUTPUT server_page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+  set_source_files_properties(server/service.cpp PROPERTIES
+    INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+endif()

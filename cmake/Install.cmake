@@ -2,9 +2,11 @@
 # needs besides. Each file finds the others by relative paths, so the prefix can be moved.
 include(CMakePackageConfigHelpers)
 
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(shoal PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
-install(TARGETS shoal COMPONENT runtime)
+if(SHOAL_CLI)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(shoal PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+  install(TARGETS shoal COMPONENT runtime)
+endif()
 
 install(TARGETS shoal_library EXPORT shoal
   LIBRARY COMPONENT runtime NAMELINK_COMPONENT development)

@@ -1,4 +1,4 @@
-# shoal_layer(NAME [USES layer...] [LINKS library...] [FOR_FRONT_ENDS])
+# shoal_layer(NAME [USES layer...] [LINKS library...] [EXCLUDE file...] [FOR_FRONT_ENDS])
 #
 # Builds the sources under this folder as the library shoal_NAME. Its headers are included as
 # "FOLDER/header.h", and only by the layers that use it: each layer's include path holds a link to
@@ -7,9 +7,11 @@
 # A layer FOR_FRONT_ENDS stays out of libshoal, and each front end links its own copy. It must have
 # no global state.
 function(shoal_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "FOR_FRONT_ENDS" "" "USES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "FOR_FRONT_ENDS" "" "USES;LINKS;EXCLUDE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX /driver/[^/]+$) # Driver.cmake chooses among those
+  list(TRANSFORM layer_EXCLUDE PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  list(REMOVE_ITEM sources ${layer_EXCLUDE})
   add_library(shoal_${name} STATIC ${sources})
   # Highway has each of these include itself, once for each instruction set.
   set(simd ${sources})

@@ -1,5 +1,10 @@
-find_package(CURL REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(nlohmann_json REQUIRED)
+if(SHOAL_HAS_DOWNLOAD)
+  find_package(CURL REQUIRED)
+  find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+  set(network LINKS CURL::libcurl OpenSSL::Crypto EXCLUDE no_download.cpp)
+else()
+  set(network EXCLUDE http.cpp checksum.cpp)
+endif()
 
-shoal_layer(hub USES text LINKS CURL::libcurl OpenSSL::Crypto nlohmann_json::nlohmann_json)
+shoal_layer(hub USES text LINKS nlohmann_json::nlohmann_json ${network})

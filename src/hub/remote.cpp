@@ -1,12 +1,8 @@
 #include "hub/remote.h"
 
-#include <openssl/evp.h>
-
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstring>
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <regex>
 #include <thread>
@@ -20,8 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t sha1_digits = 40;
-constexpr std::size_t sha256_digits = 64;
 constexpr int max_listing_pages = 200;
 constexpr std::size_t max_page_bytes = 64 << 20;
 /// As in Hugging Face's own client.
@@ -106,31 +100,6 @@ std::int64_t size_or_zero(const fs::path& path) {
 }
 
 }  // namespace
-
-bool matches(const fs::path& local, const RemoteFile& file) {
-  if (!fs::is_regular_file(local) || size_or_zero(local) != file.size) return false;
-  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(),
-                                                                   EVP_MD_CTX_free);
-  const bool git_blob = file.hash.size() == sha1_digits;
-  if (EVP_DigestInit(context.get(), git_blob ? EVP_sha1() : EVP_sha256()) != 1) {
-    fail("cannot verify {}: OpenSSL refuses its hash function", file.path);
-  }
-  if (git_blob) {
-    const std::string header = fmt::format("blob {}", file.size);
-    EVP_DigestUpdate(context.get(), header.c_str(), header.size() + 1);
-  }
-  std::ifstream stream(local, std::ios::binary);
-  std::array<char, 1 << 16> block;
-  while (stream.read(block.data(), block.size()).gcount() > 0) {
-    EVP_DigestUpdate(context.get(), block.data(), stream.gcount());
-  }
-  std::array<unsigned char, EVP_MAX_MD_SIZE> digest = {};
-  unsigned length = 0;
-  EVP_DigestFinal(context.get(), digest.data(), &length);
-  std::string hex;
-  for (unsigned i = 0; i < length; ++i) hex += fmt::format("{:02x}", digest[i]);
-  return hex == file.hash;
-}
 
 Remote::Remote(Progress progress)
     : progress_(std::move(progress)),

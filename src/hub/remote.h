@@ -12,6 +12,9 @@
 
 namespace shoal::hub {
 
+inline constexpr std::size_t sha1_digits = 40;
+inline constexpr std::size_t sha256_digits = 64;
+
 struct RemoteFile {
   std::string repository;
   std::string commit;

@@ -1,3 +1,13 @@
 find_package(nlohmann_json REQUIRED)
 
-shoal_layer(pretrained USES onnx ocr speech lm LINKS nlohmann_json::nlohmann_json)
+# A file for each job.
+set(built "")
+set(left_out "")
+foreach(job onnx ocr speech lm)
+  if(TARGET shoal_${job})
+    list(APPEND built ${job})
+  else()
+    list(APPEND left_out ${job}.cpp)
+  endif()
+endforeach()
+shoal_layer(pretrained USES ${built} LINKS nlohmann_json::nlohmann_json EXCLUDE ${left_out})

@@ -1,0 +1,36 @@
+# Arrays, both back ends, nn and .npy files are always built. All else is a component. For each one
+# that is built, SHOAL_HAS_<NAME> is true.
+set(all_components codec onnx ocr speech lm image audio npz download)
+set(ocr_needs onnx image)
+set(speech_needs onnx npz)
+
+list(JOIN all_components ", " choices)
+set(SHOAL_COMPONENTS all CACHE STRING "What to build beside arrays: all, none, or a list of ${choices}")
+
+set(components ${SHOAL_COMPONENTS})
+list(TRANSFORM components REPLACE ^all$ "${all_components}")
+list(REMOVE_ITEM components none)
+foreach(component IN LISTS components)
+  if(NOT component IN_LIST all_components)
+    message(FATAL_ERROR "SHOAL_COMPONENTS has \"${component}\", which is not one of ${choices}.")
+  endif()
+  list(APPEND components ${${component}_needs})
+endforeach()
+
+set(SHOAL_HAS_ALL ON)
+foreach(component IN LISTS all_components)
+  string(TOUPPER SHOAL_HAS_${component} has)
+  if(component IN_LIST components)
+    set(${has} ON)
+  else()
+    set(${has} OFF)
+    set(SHOAL_HAS_ALL OFF)
+  endif()
+endforeach()
+
+# shoal_add_if(FOLDER condition...)
+function(shoal_add_if folder)
+  if(${ARGN})
+    add_subdirectory(${folder})
+  endif()
+endfunction()
