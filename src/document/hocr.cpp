@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "document/code_points.h"
 #include "ocr/geometry.h"
+#include "text/utf8.h"
 
 namespace shoal::document {
 namespace {
@@ -28,7 +28,7 @@ void append_utf8(std::string& text, char32_t point) {
 
 std::string escaped(std::string_view text) {
   std::string result;
-  for (const char32_t point : code_points(text)) {
+  for (const char32_t point : to_utf32(text)) {
     switch (point) {
       case '<':
         result += "&lt;";

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "document/code_points.h"
 #include "document/pdf_font.h"
 #include "image/encode.h"
 #include "ocr/geometry.h"
+#include "text/utf8.h"
 
 namespace shoal::document {
 namespace {
@@ -70,7 +70,7 @@ class TextLayer {
     // Text extractors break a sloping line into letters, unless it is given whole.
     if (askew) {
       operators_ +=
-          fmt::format("/Span << /ActualText <FEFF{}> >> BDC\n", hex_utf16(code_points(line.text)));
+          fmt::format("/Span << /ActualText <FEFF{}> >> BDC\n", hex_utf16(to_utf32(line.text)));
     }
     const Point baseline =
         frame.centre + frame.down() * (frame.height * float(0.5 - HiddenFont::descent));
@@ -81,7 +81,7 @@ class TextLayer {
       const float start = ocr::dot(box.centre - baseline, frame.along) - box.length / 2;
       if (last_end) show(U" ", frame, baseline, {*last_end, start});
       last_end = start + box.length;
-      show(code_points(word.text), frame, baseline, {start, *last_end});
+      show(to_utf32(word.text), frame, baseline, {start, *last_end});
     }
     operators_ += askew ? "ET\nEMC\n" : "ET\n";
   }

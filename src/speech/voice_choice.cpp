@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "speech/text/regex.h"
 #include "speech/text/unicode.h"
 
 namespace shoal::speech {

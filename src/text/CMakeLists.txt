@@ -1,3 +1,1 @@
-find_package(ICU REQUIRED COMPONENTS uc)
-
-shoal_layer(text USES platform LINKS ICU::uc)
+shoal_layer(text USES platform)

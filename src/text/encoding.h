@@ -1,18 +1,17 @@
 #pragma once
 
-// Users' text as UTF-8. A byte order mark names any other form of Unicode, such as the UTF-16 that
-// PowerShell writes. Without one, the bytes pass as they are, for their reader to check.
+// Users' text as UTF-8. A byte order mark names UTF-16, which PowerShell writes, or UTF-32.
+// Without one, the bytes pass as they are, for their reader to check.
 
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <string>
 #include <string_view>
 #include "base/export.h"
 
-struct UConverter;
-
 namespace shoal {
+
+struct WideEncoding;
 
 /// For text that arrives in pieces. UTF-8 keeps its mark, so that positions in it stay true.
 class SHOAL_PRIVATE_API TextDecoder {
@@ -23,12 +22,11 @@ class SHOAL_PRIVATE_API TextDecoder {
 
  private:
   std::string decode(std::string_view bytes, bool is_last);
-  std::string convert(std::string_view bytes, bool is_last);
+  std::string convert(bool is_last);
 
-  std::string start_;
+  std::string held_;
   bool started_ = false;
-  std::shared_ptr<UConverter> converter_;  // null for UTF-8
-  std::u16string held_;
+  const WideEncoding* encoding_ = nullptr;  // null for UTF-8
 };
 
 /// Without any byte order mark.

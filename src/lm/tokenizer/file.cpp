@@ -7,6 +7,7 @@
 #include "lm/tokenizer/tokenizer.h"
 #include "lm/tokenizer/unicode.h"
 #include "text/json.h"
+#include "text/utf8.h"
 
 namespace shoal::gpt {
 namespace {
@@ -21,8 +22,8 @@ class ByteSpelling {
     int spare = 0x100;
     for (int byte = 0; byte < 256; ++byte) {
       const bool visible = (byte > 0x20 && byte < 0x7f) || (byte > 0xa0 && byte != 0xad);
-      const int character = visible ? byte : spare++;
-      characters_.push_back(to_utf8(character));
+      const char32_t character = visible ? byte : spare++;
+      characters_.push_back(to_utf8({&character, 1}));
       bytes_[character] = static_cast<char>(byte);
     }
   }
@@ -35,8 +36,8 @@ class ByteSpelling {
 
   [[nodiscard]] std::string read(std::string_view text) const {
     std::string bytes;
-    for (std::size_t at = 0; at < text.size();) {
-      const auto found = bytes_.find(next_character(text, at));
+    for (const char32_t character : to_utf32(text)) {
+      const auto found = bytes_.find(character);
       if (found == bytes_.end()) fail("the token \"{}\" is not made of bytes", text);
       bytes += found->second;
     }
@@ -45,7 +46,7 @@ class ByteSpelling {
 
  private:
   std::vector<std::string> characters_;
-  std::unordered_map<int, char> bytes_;
+  std::unordered_map<char32_t, char> bytes_;
 };
 
 /// Whether `key` has a value other than null, false or "".

@@ -6,6 +6,7 @@
 
 #include "lm/tokenizer/tokenizer.h"
 #include "lm/tokenizer/unicode.h"
+#include "text/utf8.h"
 
 namespace shoal::gpt {
 namespace {
@@ -122,15 +123,15 @@ class PairCounts {
 }  // namespace
 
 Vocabulary collect_characters(const std::vector<std::string_view>& texts) {
-  constexpr int code_points = 0x110000;
+  constexpr char32_t code_points = 0x110000;
   const std::vector<std::string_view> parts = plain_parts(texts);
   std::vector<bool> seen(code_points);
   for (const std::string_view part : parts) {
-    for (std::size_t at = 0; at < part.size();) seen.at(next_character(part, at)) = true;
+    for (std::size_t at = 0; at < part.size();) seen[next_character(part, at).value()] = true;
   }
   Vocabulary vocabulary;
-  for (int character = 0; character < code_points; ++character) {
-    if (seen[character]) vocabulary.pieces.push_back(to_utf8(character));
+  for (char32_t character = 0; character < code_points; ++character) {
+    if (seen[character]) vocabulary.pieces.push_back(to_utf8({&character, 1}));
   }
   if (parts.size() > texts.size()) add_end_of_text(vocabulary);
   return vocabulary;

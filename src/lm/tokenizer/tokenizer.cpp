@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "lm/tokenizer/unicode.h"
+#include "text/utf8.h"
 
 namespace shoal::gpt {
 
@@ -29,12 +30,11 @@ std::optional<Token> Tokenizer::find(std::string_view piece) const {
 Token Tokenizer::token_of(std::string_view piece) const {
   if (const auto token = find(piece)) return *token;
   if (vocabulary_.byte_level) fail("the tokeniser lacks the byte {:#04x}", std::uint8_t(piece[0]));
-  std::size_t at = 0;
   fail(
       "the model has no token for \"{}\" (U+{:04X}), which was not in the text that it first "
       "learnt "
       "from; a model trained with the bpe tokeniser reads any text",
-      piece, next_character(piece, at));
+      piece, std::uint32_t{to_utf32(piece).front()});
 }
 
 void Tokenizer::encode(std::string_view text, Tokens& tokens) const {

@@ -1,10 +1,9 @@
 #include "lm/tokenizer/unicode.h"
 
-#include <unicode/uchar.h>
-#include <unicode/unistr.h>
-#include <unicode/utf8.h>
+#include <utf8proc.h>
 
 #include <cstdint>
+#include "text/utf8.h"
 
 namespace shoal::gpt {
 namespace {
@@ -12,31 +11,27 @@ namespace {
 enum class Kind : std::uint8_t { letter, number, space, other };
 
 Kind next_kind(std::string_view text, std::size_t& at) {
-  const int character = next_character(text, at);
-  if (u_isUWhiteSpace(character) != 0) return Kind::space;
-  const std::uint32_t category = U_GET_GC_MASK(character);
-  if ((category & U_GC_L_MASK) != 0) return Kind::letter;
-  return (category & U_GC_N_MASK) != 0 ? Kind::number : Kind::other;
+  const std::optional<char32_t> character = next_character(text, at);
+  if (!character) return Kind::other;
+  if ((*character >= '\t' && *character <= '\r') || *character == U'\u0085') return Kind::space;
+  // The first letter of a general category, such as "Lu", is its class.
+  switch (utf8proc_category_string(static_cast<utf8proc_int32_t>(*character))[0]) {
+    case 'L':
+      return Kind::letter;
+    case 'N':
+      return Kind::number;
+    case 'Z':
+      return Kind::space;
+    default:
+      return Kind::other;
+  }
 }
 
 }  // namespace
 
-int next_character(std::string_view text, std::size_t& at) {
-  UChar32 character = 0;
-  const char* bytes = text.data();
-  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside ICU's macro
-  U8_NEXT(bytes, at, text.size(), character);
-  return character;
-}
-
-std::string to_utf8(int character) {
-  std::string text;
-  return icu::UnicodeString(character).toUTF8String(text);
-}
-
 std::size_t valid_length(std::string_view text) {
   std::size_t valid = 0;
-  for (std::size_t at = 0; at < text.size() && next_character(text, at) >= 0;) valid = at;
+  for (std::size_t at = 0; at < text.size() && next_character(text, at);) valid = at;
   return valid;
 }
 
@@ -59,17 +54,19 @@ std::size_t word_length(std::string_view text) {
 
 std::string Utf8Stream::write(std::string_view bytes) {
   held_ += bytes;
-  auto length = static_cast<std::int32_t>(held_.size());
-  const auto* data = reinterpret_cast<const std::uint8_t*>(held_.data());
-  U8_TRUNCATE_IF_INCOMPLETE(data, 0, length);
-  return take(length);
+  for (std::size_t at = 0; at < held_.size();) {
+    const std::size_t start = at;
+    const auto first = static_cast<unsigned char>(held_[at]);
+    const bool may_begin = first >= 0xC2 && first <= 0xF4;
+    if (!next_character(held_, at) && may_begin && at == held_.size()) return take(start);
+  }
+  return take(held_.size());
 }
 
 std::string Utf8Stream::finish() { return take(held_.size()); }
 
 std::string Utf8Stream::take(std::size_t length) {
-  std::string text;
-  icu::UnicodeString::fromUTF8(std::string_view(held_).substr(0, length)).toUTF8String(text);
+  std::string text = repair_utf8(std::string_view(held_).substr(0, length));
   held_.erase(0, length);
   return text;
 }

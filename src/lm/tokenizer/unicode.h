@@ -1,16 +1,11 @@
 #pragma once
 
-// What the tokenisers need of ICU, on UTF-8.
+// What the tokenisers need of Unicode, on UTF-8.
 
 #include <string>
 #include <string_view>
 
 namespace shoal::gpt {
-
-/// Decodes the character at `at` and steps past it. Negative, if the bytes there are not UTF-8.
-int next_character(std::string_view text, std::size_t& at);
-
-std::string to_utf8(int character);
 
 /// How many bytes at the start of `text` are UTF-8.
 std::size_t valid_length(std::string_view text);

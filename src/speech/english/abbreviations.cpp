@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "speech/english/english.h"
+#include "speech/english/look_behind.h"
 #include "speech/english/numbers.h"
 
 namespace shoal::speech {
@@ -95,6 +96,16 @@ bool is_abbreviation(std::string_view stem) {
 Rules abbreviation_rules() {
   const std::string roman = R"((?=[IVX])(X{0,3}(?:IX|IV|V?I{0,3}))\b(?!-))";
   const auto roman_cardinal = [](const Match& m) { return cardinal(roman_value(m[1])); };
+  const std::string after_house_number = after_run("[0-9]", R"(\w)", 0, 2, " ");
+  const std::string after_common_title =
+      after_word({"Mr", "Mrs", "Ms", "Dr", "St", "Mt", "Prof"}, "");
+  const std::string after_ruler =
+      after_word({"Henry", "Edward", "George", "Charles", "James", "William", "Richard",
+                  "Elizabeth", "Louis", "Philip", "Napoleon", "Paul", "Pius", "Benedict", "Leo"},
+                 " ");
+  const std::string after_heading = after_word({"World War", "Chapter", "Part", "Book", "Volume",
+                                                "Act", "Section", "Article", "Phase", "Type"},
+                                               " ");
   return {
       {R"((?i)e\.g\b\.?)", "for example"},
       {R"((?i)i\.e\b\.?)", "that is"},
@@ -104,19 +115,17 @@ Rules abbreviation_rules() {
       {R"(w/(?= ))", "with"},
       {R"(Ph\.D\b)", "P H D"},
       // "221B Baker St. London" and "5 Elm Dr." are addresses.
-      {R"((?<=[0-9]\w{0,2} \p{Lu}\w{1,20} )(?:(St)|Dr)\b)",
+      {"(?=St|Dr)" + after_run(after_house_number + R"(\p{Lu})", R"(\w)", 1, 20, " ") +
+           R"((?:(St)|Dr)\b)",
        [](const Match& m) { return m[1].empty() ? "Drive" : "Street"; }},
-      lookup("", titles, R"((?:\.|(?<=\b(?:Mr|Mrs|Ms|Dr|St|Mt|Prof)))(?= \p{Lu}))"),
+      lookup("", titles, R"((?:\.|)" + after_common_title + R"()(?= \p{Lu}))"),
       lookup("(?i)", labels, R"(\.(?= ?[0-9]))"),
       lookup("", shortened, R"((?=\.(?!\p{L})))"),
       {R"(((?:[A-Za-z]\.)+[A-Za-z])\b(?:\.?('s)\b)?)", spaced_capitals},
 
-      {R"((?<=\b(?:Henry|Edward|George|Charles|James|William|Richard|Elizabeth|Louis|Philip|)"
-       R"(Napoleon|Paul|Pius|Benedict|Leo) )(?!I\b(?! ?[,.;]| was| of)))" +
-           roman + "('s)?",
+      {after_ruler + R"((?!I\b(?! ?[,.;]| was| of)))" + roman + "('s)?",
        [](const Match& m) { return fmt::format("the {}{}", ordinal(roman_value(m[1])), m[2]); }},
-      {R"((?<=\b(?:World War|Chapter|Part|Book|Volume|Act|Section|Article|Phase|Type) ))" + roman,
-       roman_cardinal},
+      {after_heading + roman, roman_cardinal},
       {R"((?=[IVX]{2})(?!IV\b|XXX?\b))" + roman, roman_cardinal},
 
       {R"((?<=\p{L})\(e?s\))", ""},

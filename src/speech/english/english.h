@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "speech/text/regex.h"
 #include "speech/text/unicode.h"
 
 namespace shoal::speech {

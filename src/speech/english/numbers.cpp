@@ -1,12 +1,8 @@
 #include "speech/english/numbers.h"
 
-#include <unicode/rbnf.h>
-
 #include <algorithm>
-#include <mutex>
-
-#include "base/error.h"
-#include "base/fork.h"
+#include <array>
+#include <map>
 
 namespace shoal::speech {
 namespace {
@@ -17,19 +13,23 @@ constexpr std::ptrdiff_t max_grouped_digits = 15;
 
 bool is_digit(char character) { return character >= '0' && character <= '9'; }
 
-std::string spell_out(std::int64_t number, const char16_t* rule_set) {
-  static ForkAware<std::mutex> mutex;
-  const std::scoped_lock lock(mutex);
-  UErrorCode status = U_ZERO_ERROR;
-  static const icu::RuleBasedNumberFormat format(icu::URBNF_SPELLOUT, "en", status);
-  icu::UnicodeString words;
-  icu::FieldPosition unused;
-  format.format(number, rule_set, words, unused, status);
-  if (U_FAILURE(status)) fail("ICU cannot spell {}: {}", number, u_errorName(status));
-  std::string result;
-  words.toUTF8String(result);
-  return result;
-}
+constexpr std::array small_numbers = {"zero",    "one",     "two",       "three",    "four",
+                                      "five",    "six",     "seven",     "eight",    "nine",
+                                      "ten",     "eleven",  "twelve",    "thirteen", "fourteen",
+                                      "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"};
+constexpr std::array tens = {"",      "",      "twenty",  "thirty", "forty",
+                             "fifty", "sixty", "seventy", "eighty", "ninety"};
+
+struct Magnitude {
+  std::int64_t value;
+  const char* name;
+};
+constexpr auto magnitudes = std::to_array<Magnitude>({{1'000'000'000'000'000, " quadrillion"},
+                                                      {1'000'000'000'000, " trillion"},
+                                                      {1'000'000'000, " billion"},
+                                                      {1'000'000, " million"},
+                                                      {1000, " thousand"},
+                                                      {100, " hundred"}});
 
 }  // namespace
 
@@ -41,9 +41,35 @@ std::int64_t value_of(std::string_view digits) {
   return value;
 }
 
-std::string cardinal(std::int64_t number) { return spell_out(number, u"%spellout-cardinal"); }
-std::string ordinal(std::int64_t number) { return spell_out(number, u"%spellout-ordinal"); }
-std::string year(std::int64_t number) { return spell_out(number, u"%spellout-numbering-year"); }
+std::string cardinal(std::int64_t number) {
+  for (const auto& [value, name] : magnitudes) {
+    if (number < value) continue;
+    const std::int64_t rest = number % value;
+    return cardinal(number / value) + name + (rest == 0 ? "" : " " + cardinal(rest));
+  }
+  if (number < 20) return small_numbers.at(number);
+  return tens.at(number / 10) + (number % 10 == 0 ? "" : "-" + cardinal(number % 10));
+}
+
+std::string ordinal(std::int64_t number) {
+  static const std::map<std::string_view, const char*> irregular = {
+      {"one", "first"},    {"two", "second"}, {"three", "third"},    {"five", "fifth"},
+      {"eight", "eighth"}, {"nine", "ninth"}, {"twelve", "twelfth"}, {"y", "ieth"}};
+  std::string words = cardinal(number);
+  for (const auto& [ending, changed] : irregular) {
+    if (words.ends_with(ending)) return words.erase(words.size() - ending.size()) + changed;
+  }
+  return words + "th";
+}
+
+std::string year(std::int64_t number) {
+  // 2005 is "two thousand five", but 1905 is "nineteen oh-five".
+  if (number < 1000 || number > 9999 || number % 1000 < 10) return cardinal(number);
+  const std::int64_t rest = number % 100;
+  const std::string century = cardinal(number / 100);
+  if (rest == 0) return century + " hundred";
+  return century + (rest < 10 ? " oh-" : " ") + cardinal(rest);
+}
 
 std::string each_digit(std::string_view digits) {
   std::string words;

@@ -9,6 +9,7 @@ namespace shoal::speech {
 /// The value of up to 18 digits. Commas are passed over.
 std::int64_t value_of(std::string_view digits);
 
+/// These take no negative number.
 std::string cardinal(std::int64_t number);
 std::string ordinal(std::int64_t number);
 std::string year(std::int64_t number);

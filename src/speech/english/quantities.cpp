@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "speech/english/english.h"
+#include "speech/english/look_behind.h"
 #include "speech/english/numbers.h"
 
 namespace shoal::speech {
@@ -175,13 +176,17 @@ Rules quantity_rules() {
   const std::string rate = R"((?:/(\p{L}+))?)";
   const std::string amount_follows = R"((?=[-−]?\p{Sc}?\.?[0-9]))";
   const std::string whole = R"((?![.,]?[0-9]))";
+  const std::string after_digit = "(?<=[0-9]|[0-9] )";
+  const std::string after_am_or_pm =
+      fmt::format(R"((?<={0}m |{0}m\. |{0}\.m |{0}\.m\. ))", after_digit + "[ap]");
+  const std::string after_year_word = after_word({"in", "since", "until", "year", "AD"}, " ");
   return {
       {currency + " ?" + number + scale + R"((?:[-–]\1?| [-–] \1))" + number + scale + rate,
        [](const Match& m) {
          return fmt::format("{}{} to {}{}", decimal(m[2]), scale_word(m[3]),
                             money(m[1], m[4], m[5]), per(m[6]));
        }},
-      {R"((?<=\b[Aa]n? ))" + currency + number + scale + R"((?= \p{L}))",
+      {after_word({"[Aa]", "[Aa]n"}, " ") + currency + number + scale + R"((?= \p{L}))",
        [](const Match& m) {
          return fmt::format("{}{} {}", decimal(m[2]), scale_word(m[3]),
                             currencies().at(m[1]).whole.one);
@@ -216,17 +221,17 @@ Rules quantity_rules() {
       {R"([1-9][0-9]{0,2}(?: [0-9]{3}){0,3} 000\b)",
        [](const Match& m) { return cardinal(value_of(m[0])); }},
       // Early years look like counts, so they need a word before them.
-      {R"((?:1[5-9]|20|(?<=(?i:\b(?:in|since|until|year|AD)) )1[0-4])[0-9]{2})" + whole,
+      {"(?:1[5-9]|20|(?i:" + after_year_word + ")1[0-4])[0-9]{2}" + whole,
        [](const Match& m) { return year(value_of(m[0])); }},
       {number, [](const Match& m) { return decimal(m[1]); }},
 
       {R"((?<=[0-9] )[-–](?= [0-9.]+ ?=))", "minus"},
-      {R"((?<=[0-9] ?[\p{L}%°.]{0,4})(?<! )[-–])" + amount_follows, "to"},
-      {R"((?<=(?:[0-9%]|[0-9] ?[ap]\.?m\.?) )[-–] )" + amount_follows, "to"},
+      {after_run(after_digit, R"([\p{L}%°.])", 0, 4, "") + "(?<! )[-–]" + amount_follows, "to"},
+      {"(?:(?<=[0-9%] )|" + after_am_or_pm + ")[-–] " + amount_follows, "to"},
       {R"((?<![\p{L}\p{N}-])[-–](?=\p{Sc}?\.?[0-9])|−)", "minus"},
       {R"((?<=[0-9]):(?=[0-9]))", "to"},
       {R"((?<=[0-9])x(?=[0-9])|(?<=[0-9] )x(?= [0-9]))", "by"},
-      {R"((?<=[0-9])x\b|(?<=[0-9] ?)\*(?= ?[0-9]))", "times"},
+      {R"((?<=[0-9])x\b|)" + after_digit + R"(\*(?= ?[0-9]))", "times"},
       {R"((?<=[0-9])/(?=[0-9]))", ""},
       {R"((?<=[0-9])'?s\b)", ""},
       {R"((?<=[0-9]) ?bn\b)", "billion"},

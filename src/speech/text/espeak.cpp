@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error_kinds.h"
+#include "speech/text/regex.h"
 #include "speech/text/unicode.h"
 
 namespace shoal::speech {

@@ -6,6 +6,7 @@
 #include "base/context.h"
 #include "speech/text/espeak.h"
 #include "speech/text/markup.h"
+#include "speech/text/regex.h"
 #include "speech/text/scanner.h"
 #include "speech/text/unicode.h"
 #include "text/encoding.h"
@@ -17,9 +18,9 @@ constexpr std::size_t max_entry_bytes = 1000;
 constexpr std::int64_t max_file_bytes = 64 << 20;
 
 void add_line(Lexicon& lexicon, std::string_view line, std::size_t number) {
-  static const Regex ignored(R"([\s\uFEFF]*(?:#.*)?)");
+  static const Regex ignored(R"([\s\x{FEFF}]*(?:#.*)?)");
   // A spreadsheet may quote its cells, and leave tabs after the last.
-  static const Regex entry(R"re([\s\uFEFF]*+"?([^\t]+?)"?\s*[\t=]\s*+"?([^\t]+?)"?\s*$)re");
+  static const Regex entry(R"re([\s\x{FEFF}]*+"?([^\t]+?)"?\s*[\t=]\s*+"?([^\t]+?)"?\s*$)re");
   if (line.size() > max_entry_bytes) fail("line {} is over {} bytes long", number, max_entry_bytes);
   if (ignored.matches(line)) return;
   const std::optional<Match> match = entry.match_at(line);
@@ -64,7 +65,7 @@ std::u32string ipa_of(std::string_view pronunciation) {
   }
   // Dictionaries mark syllables and leave out the ties, and keyboards lack three signs.
   static const Regex one_sound("(a(?=[ɪʊ])|[eɔ](?=ɪ)|[oə](?=ʊ)|e(?=ə)|t(?=ʃ)|d(?=ʒ))");
-  static const Regex unspoken(R"([/.\u0361])");
+  static const Regex unspoken(R"([/.\x{0361}])");
   std::u32string ipa = to_utf32(one_sound.replace(unspoken.replace(pronunciation, ""), "$1^"));
   static_assert(tie == '^');
   std::ranges::replace(ipa, U'g', U'ɡ');

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 
+#include "speech/text/regex.h"
 #include "speech/text/unicode.h"
 
 namespace shoal::speech {
@@ -18,7 +19,7 @@ std::string strip_markup(std::string_view token) {
   };
   static const std::array rewrites = std::to_array<Rewrite>({
       // The joiners stay: they belong to emoji and to Persian and Indic spelling.
-      {Regex(R"([[\p{Cf}™®\uFFFD]--[\u200C\u200D\x{E0020}-\x{E007F}]])"), ""},
+      {Regex(R"((?![\x{200C}\x{200D}\x{E0020}-\x{E007F}])[\p{Cf}™®\x{FFFD}])"), ""},
       {Regex("[‘’‚‛ʼ´]"), "'"},
       {Regex("[“”„‟«»‹›「」『』]"), "\""},
       {Regex("[‐‑]"), "-"},

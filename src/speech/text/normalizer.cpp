@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "base/error.h"
+#include "speech/text/regex.h"
 #include "speech/text/unicode.h"
 
 namespace shoal::speech {
@@ -70,7 +71,7 @@ class Normalizer::Reading {
       starts_.push_back(text_.size());
       text_ += parts_[i].plain;
     }
-    text_ += ' ';  // at the very end of UTF-8 text, ICU misjudges a \b that follows a look-behind
+    text_ += ' ';  // so that the rules see a space after the last word too
     while (at_ < text_.size()) at_ += text_[at_] == ' ' ? 1 : read_next();
 
     script_.starts_paragraph = sentence.starts_paragraph;
@@ -125,7 +126,12 @@ class Normalizer::Reading {
   }
 
   std::size_t read_emoji() {
-    static const Regex emoji(R"((?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X)");
+    // A flag or joined pictures, with their marks. PCRE2 10.42's \X would take a whole row of
+    // emoji.
+    static const Regex emoji(
+        R"((?:\p{Regional_Indicator}{1,2}|\p{Extended_Pictographic})"
+        R"((?:[\p{Grapheme_Extend}\p{Emoji_Modifier}]*+\x{200D}\p{Extended_Pictographic})*))"
+        R"([\p{Grapheme_Extend}\p{Emoji_Modifier}\p{Mc}\x{200D}]*)");
     // espeak-ng garbles a name that has a skin tone.
     static const Regex tone(R"(\p{Emoji_Modifier})");
     const std::optional<Match> match = emoji.match_at(text_, at_);
@@ -136,10 +142,11 @@ class Normalizer::Reading {
   }
 
   std::size_t read_word() {
-    static const Regex english(R"([\p{L}\p{N}--[0-9]](?:[\p{L}\p{M}\u200C\u200D]|['-](?=\p{L}))*)");
+    static const Regex english(
+        R"((?![0-9])[\p{L}\p{N}](?:[\p{L}\p{M}\x{200C}\x{200D}]|['-](?=\p{L}))*)");
     static const Regex other(
-        R"((?:(?<![^ ])-(?=\d))?[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}\u200C\u200D]|['.·-](?=[\p{L}\p{N}])|)"
-        R"((?<=\d)[,:/](?=\d)|\.(?= .*[\p{L}\p{N}]))*|[%‰&@°§\p{Sc}\p{Sm}--[|~<>]])");
+        R"((?:(?<![^ ])-(?=\d))?[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}\x{200C}\x{200D}]|['.·-](?=[\p{L}\p{N}])|)"
+        R"((?<=\d)[,:/](?=\d)|\.(?= .*[\p{L}\p{N}]))*|(?![|~<>])[%‰&@°§\p{Sc}\p{Sm}])");
     const std::optional<Match> match =
         (normalizer_.rules_ != nullptr ? english : other).match_at(text_, at_);
     if (!match) return 0;

@@ -5,6 +5,7 @@
 
 #include "speech/english/english.h"
 #include "speech/text/markup.h"
+#include "speech/text/regex.h"
 #include "speech/text/unicode.h"
 
 namespace shoal::speech {
@@ -17,7 +18,7 @@ enum class Ending : std::uint8_t { never, before_opener, before_no_date, before_
 
 Ending ending_of_english(std::string_view stem) {
   static const Regex joining(R"((?i)mrs?|ms|messrs|prof|e\.g|i\.e|vs?|cf|viz|approx)");
-  static const Regex initials(R"([\p{Lu}--I]|(?:\p{L}{1,2}\.)+\p{L})");
+  static const Regex initials(R"((?!I)\p{Lu}|(?:\p{L}{1,2}\.)+\p{L})");
   static const Regex time(R"((?i)(?:.*\d)?[ap]\.m)");
   if (time.matches(stem)) return Ending::before_no_date;
   if (joining.matches(stem)) return Ending::never;
@@ -46,7 +47,7 @@ Ending ending_of(std::string_view plain, bool english) {
 }
 
 bool starts_sentence(Ending ending, std::string_view next) {
-  static const Regex capital(R"(["'(\[¿¡]*+[\p{L}--\p{Ll}])");
+  static const Regex capital(R"(["'(\[¿¡]*+(?!\p{Ll})\p{L})");
   static const Regex opener(
       R"(["'(]*(?:The|This|That|These|There|Then|They|Their|It|He|She|We|You|His|Her|Our|My|An|In|)"
       R"(On|At|If|But|And|So|When|What|Why|How|However|After|Please|[AI](?!\.))\b)");
