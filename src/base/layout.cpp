@@ -20,17 +20,20 @@ AxisOrder inverse(const AxisOrder& order) {
   return result;
 }
 
-Shape permuted(const Shape& shape, const AxisOrder& order) {
-  Shape result(order.size());
+Dims permuted(const Dims& shape, const AxisOrder& order) {
+  Dims result(order.size());
   std::ranges::transform(order, result.begin(), [&](int axis) { return shape[axis]; });
   return result;
 }
 
-Layout Layout::dense(DType dtype, Shape shape) {
-  Shape strides(shape.size());
-  std::exclusive_scan(shape.rbegin(), shape.rend(), strides.rbegin(), std::int64_t{1},
-                      std::multiplies());
-  return {dtype, std::move(shape), std::move(strides)};
+Layout Layout::dense(DType dtype, const Dims& shape) {
+  Layout result{dtype, shape, Dims(shape.size())};
+  std::int64_t stride = 1;
+  for (int axis = result.rank() - 1; axis >= 0; --axis) {
+    result.strides[axis] = stride;
+    stride *= shape[axis];
+  }
+  return result;
 }
 
 std::int64_t Layout::size() const {
@@ -62,11 +65,12 @@ bool Layout::lies_in_quads() const {
 AxisOrder Layout::memory_order() const {
   const auto moves = [&](int axis) { return shape[axis] > 1 && strides[axis] != 0; };
   AxisOrder order = row_major_order(rank());
-  AxisOrder moving = order;
-  std::erase_if(moving, std::not_fn(moves));
-  std::ranges::stable_sort(moving, std::greater(),
-                           [&](int axis) { return std::abs(strides[axis]); });
-  auto next = moving.begin();
+  const auto is_outer = [&](int a, int b) { return std::abs(strides[a]) > std::abs(strides[b]); };
+  AxisOrder moving;
+  for (const int axis : order) {
+    if (moves(axis)) moving.insert(std::ranges::upper_bound(moving, axis, is_outer), axis);
+  }
+  const int* next = moving.begin();
   for (int& axis : order) {
     if (moves(axis)) axis = *next++;
   }
@@ -77,8 +81,8 @@ Layout Layout::permuted(const AxisOrder& order) const {
   return {dtype, shoal::permuted(shape, order), shoal::permuted(strides, order), offset};
 }
 
-Layout Layout::broadcast(const Shape& target) const {
-  Layout result{dtype, target, Shape(target.size()), offset};
+Layout Layout::broadcast(const Dims& target) const {
+  Layout result{dtype, target, Dims(target.size()), offset};
   const int added = result.rank() - rank();
   for (int axis = 0; axis < rank(); ++axis) {
     if (shape[axis] != 1) result.strides[added + axis] = strides[axis];
@@ -116,11 +120,11 @@ Layout Layout::collapsed() const {
   return result.shape.empty() ? Layout{dtype, {1}, {0}, offset} : result;
 }
 
-std::optional<Layout> Layout::reshaped(const Shape& target) const {
+std::optional<Layout> Layout::reshaped(const Dims& target) const {
   if (size() == 0) return dense(dtype, target);
   // Each new axis must be carved out of one run of evenly spaced elements.
   Layout runs = collapsed();
-  Layout result{dtype, target, Shape(target.size()), offset};
+  Layout result{dtype, target, Dims(target.size()), offset};
   int run = runs.rank() - 1;
   for (int axis = result.rank() - 1; axis >= 0; --axis) {
     if (target[axis] == 1) continue;

@@ -1,28 +1,30 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "base/dtype.h"
+#include "base/per_axis.h"
 #include "base/shape.h"
 
 namespace shoal {
 
 /// A permutation of axes, outermost in memory first.
-using AxisOrder = std::vector<int>;
+using AxisOrder = PerAxis<int>;
+/// Lengths or strides.
+using Dims = PerAxis<std::int64_t>;
 
 AxisOrder row_major_order(int rank);
 AxisOrder inverse(const AxisOrder& order);
-Shape permuted(const Shape& shape, const AxisOrder& order);
+Dims permuted(const Dims& shape, const AxisOrder& order);
 
 /// Where an array's elements lie in a storage. Strides and the offset count elements.
 struct Layout {
   DType dtype = DType::f32;
-  Shape shape;
-  Shape strides;
+  Dims shape;
+  Dims strides;
   std::int64_t offset = 0;
 
-  static Layout dense(DType dtype, Shape shape);
+  static Layout dense(DType dtype, const Dims& shape);
 
   [[nodiscard]] int rank() const { return static_cast<int>(shape.size()); }
   [[nodiscard]] std::int64_t size() const;
@@ -38,14 +40,14 @@ struct Layout {
   [[nodiscard]] AxisOrder memory_order() const;
 
   [[nodiscard]] Layout permuted(const AxisOrder& order) const;
-  [[nodiscard]] Layout broadcast(const Shape& target) const;
+  [[nodiscard]] Layout broadcast(const Dims& target) const;
   [[nodiscard]] Layout with_unit_axis(int axis) const;
   /// Complex elements as pairs of reals, along one more axis.
   [[nodiscard]] Layout as_pairs() const;
   /// The same elements in the fewest axes; at least one.
   [[nodiscard]] Layout collapsed() const;
   /// Nothing, if the new shape needs a copy.
-  [[nodiscard]] std::optional<Layout> reshaped(const Shape& target) const;
+  [[nodiscard]] std::optional<Layout> reshaped(const Dims& target) const;
 
   bool operator==(const Layout&) const = default;
 };

@@ -6,15 +6,18 @@
 #include <algorithm>
 
 #include "base/error_kinds.h"
+#include "base/per_axis.h"
 
 namespace shoal {
 
 std::string to_string(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
 
+void refuse_rank(std::size_t rank) {
+  unsupported("an array has at most {} dimensions, not {}", max_rank, rank);
+}
+
 std::int64_t element_count(const Shape& shape) {
-  if (shape.size() > max_rank) {
-    unsupported("an array has at most {} dimensions, not {}", max_rank, shape.size());
-  }
+  if (shape.size() > max_rank) refuse_rank(shape.size());
   // Empty axes are left out of the limit, so that an empty array's strides cannot overflow.
   std::int64_t count = 1;
   bool empty = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <numeric>
 
 #include "backend/cpu/functions.h"
 #include "backend/cpu/strided.h"
@@ -22,7 +23,7 @@ const std::byte* first_of(const Tensor& tensor) {
 
 /// A dense tensor whose bytes `fill` writes.
 template <class Fill>
-Tensor filled(DType dtype, const Shape& shape, const Fill& fill) {
+Tensor filled(DType dtype, const Dims& shape, const Fill& fill) {
   Layout layout = Layout::dense(dtype, shape);
   const std::size_t bytes = layout.bytes();
   Memory memory = allocate_exact(bytes);
@@ -38,7 +39,7 @@ Tensor dense(Tensor view) {
 }
 
 Tensor apply(Op op, const Node& node) {
-  const Shape& shape = node.uniform ? Shape{} : node.shape;
+  const Dims shape = node.uniform ? Dims() : Dims(node.shape);
   std::array<Tensor, 3> operands;
   std::array<cpu::Argument, 3> arguments{};
   for (std::size_t index = 0; index < node.inputs.size(); ++index) {
@@ -57,8 +58,8 @@ Tensor apply(Op op, const Node& node) {
   return result;
 }
 
-std::int64_t count_before(const Shape& shape, int axis) {
-  return element_count({shape.begin(), shape.begin() + axis});
+std::int64_t count_before(const Dims& shape, int axis) {
+  return std::reduce(shape.begin(), shape.begin() + axis, std::int64_t{1}, std::multiplies());
 }
 
 Tensor join(int axis, const Node& node) {

@@ -9,7 +9,7 @@ int position_of(const AxisOrder& order, int axis) {
   return static_cast<int>(std::ranges::find(order, axis) - order.begin());
 }
 
-work::AroundAxis around(const Shape& shape, int first, int last) {
+work::AroundAxis around(const Dims& shape, int first, int last) {
   work::AroundAxis result;
   for (int axis = 0; axis < std::ssize(shape); ++axis) {
     (axis < first ? result.outer : axis > last ? result.inner : result.length) *= shape[axis];
@@ -58,7 +58,7 @@ struct Lowering {
 
   Value operator()(const primitive::FromPairs&) {
     const auto is_even = [](std::int64_t count) { return count % 2 == 0; };
-    const Shape& strides = x().layout.strides;
+    const Dims& strides = x().layout.strides;
     Value pairs = x();
     if (strides.back() != 1 || !is_even(x().layout.offset) ||
         !std::all_of(strides.begin(), strides.end() - 1, is_even)) {
@@ -100,10 +100,10 @@ struct Lowering {
     const auto is_listed = [&](int axis) { return std::ranges::find(axes, axis) != axes.end(); };
     // Gathering them behind the first long one costs no copy if they lie together.
     AxisOrder order = x().layout.memory_order();
-    auto first = std::ranges::find_if(
+    int* first = std::ranges::find_if(
         order, [&](int axis) { return is_listed(axis) && x().layout.shape[axis] > 1; });
     if (first == order.end()) first = std::ranges::find_if(order, is_listed);
-    const auto after = std::stable_partition(first, order.end(), is_listed);
+    const int* const after = std::stable_partition(first, order.end(), is_listed);
 
     Value source = dense_in_order(plan, x(), order);
     const work::AroundAxis shape =
@@ -199,8 +199,8 @@ struct Lowering {
 
   [[nodiscard]] AxisOrder order_ending_in(int axis) const {
     AxisOrder order = x().layout.memory_order();
-    std::erase(order, axis);
-    order.push_back(axis);
+    int* const place = std::ranges::find(order, axis);
+    std::rotate(place, place + 1, order.end());
     return order;
   }
 

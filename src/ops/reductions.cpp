@@ -10,7 +10,8 @@ namespace {
 
 Array reduce(std::string_view function, const Array& x, const std::optional<Axes>& axes,
              bool keepdims, Op op, DType result_type, bool mean = false) {
-  const Axes reduced = axes ? normalize_axes(function, *axes, x.ndim()) : row_major_order(x.ndim());
+  const Axes reduced =
+      axes ? normalize_axes(function, *axes, x.ndim()) : Axes(row_major_order(x.ndim()));
   if (is_complex(x.dtype())) {
     if (op != Op::add) refuse_complex(function);
     return from_pairs(

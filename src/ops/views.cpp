@@ -94,7 +94,7 @@ Array slice(const Array& x, int axis, std::optional<std::int64_t> start,
 Array flip(const Array& x, const std::optional<Axes>& axes) {
   Array result = x;
   for (const int axis :
-       axes ? normalize_axes("flip", *axes, x.ndim()) : row_major_order(x.ndim())) {
+       axes ? normalize_axes("flip", *axes, x.ndim()) : Axes(row_major_order(x.ndim()))) {
     result = slice(result, axis, {}, {}, -1);
   }
   return result;

@@ -242,7 +242,7 @@ Routine prepare(const work::AttentionGradient& work, const Launch& launch) {
       auto* next = reinterpret_cast<float*>(output);
       std::vector<Target> targets;
       for (const Operand& operand : std::span(operands).first(3)) {
-        const Shape& shape = operand.layout.shape;
+        const Dims& shape = operand.layout.shape;
         targets.push_back(
             heads.target(next, head, shape[HeadAxis::position], shape[HeadAxis::feature]));
         next += operand.layout.size();

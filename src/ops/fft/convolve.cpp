@@ -53,7 +53,8 @@ void check_shapes(const Array& a, const Array& b, ConvolveMode mode, const Axes&
 }  // namespace
 
 Array convolve(const Array& a, const Array& b, ConvolveMode mode, const std::optional<Axes>& axes) {
-  Axes convolved = axes ? normalize_axes("convolve", *axes, a.ndim()) : row_major_order(a.ndim());
+  Axes convolved =
+      axes ? normalize_axes("convolve", *axes, a.ndim()) : Axes(row_major_order(a.ndim()));
   std::ranges::sort(convolved);
   check_shapes(a, b, mode, convolved);
 

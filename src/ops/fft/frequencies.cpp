@@ -10,7 +10,7 @@ namespace {
 
 Array rotated(std::string_view function, Array x, const std::optional<Axes>& axes, bool back) {
   for (const int axis :
-       axes ? normalize_axes(function, *axes, x.ndim()) : row_major_order(x.ndim())) {
+       axes ? normalize_axes(function, *axes, x.ndim()) : Axes(row_major_order(x.ndim()))) {
     const std::int64_t cut = (x.shape(axis) + (back ? 0 : 1)) / 2;
     x = concatenate({slice(x, axis, cut, {}), slice(x, axis, 0, cut)}, axis);
   }

@@ -102,7 +102,7 @@ class Product {
 
   [[nodiscard]] Method choose_method() const {
     if (work_.windowed || widens) return Method::tiles;
-    const Shape& strides = b_.layout.strides;
+    const Dims& strides = b_.layout.strides;
     const bool few_rows = most_rows_ <= few && !b_.constant;
     if (a_.strides[Axis::depth] == 1 && strides[WeightAxis::weight_depth] == 1 &&
         (few_rows || columns_ <= few) && depth_ >= 32) {
@@ -132,7 +132,7 @@ class Product {
   }
 
   void pack_panel(const Weight* source, Range columns, Weight* panel) const {
-    const Shape& strides = b_.layout.strides;
+    const Dims& strides = b_.layout.strides;
     const std::int64_t kernel_width = b_.layout.shape[WeightAxis::kernel_x];
     for (std::int64_t tap = 0; tap * depth_ < panel_depth_; ++tap) {
       const Weight* const from = source + tap / kernel_width * strides[WeightAxis::kernel_y] +
@@ -243,7 +243,7 @@ class Product {
 
   void sum_in_place(const Run& run, const Block& block, Range depth, T* sums) const {
     constexpr std::int64_t depth_step = 4096;  // rounding errors grow within a step only
-    const Shape& b_strides = b_.layout.strides;
+    const Dims& b_strides = b_.layout.strides;
     const T* const b = run.b + batch_offset(b_.layout, block.batch) +
                        block.columns.first * b_strides[WeightAxis::column];
     std::fill_n(sums, block.rows.count * block.columns.count, T{0});
