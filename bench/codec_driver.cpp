@@ -83,8 +83,8 @@ void time_on_device(const Array& field, const codec::Options& options,
   {
     const codec::Directory directory = codec::read_directory(stream);
     const codec::Window window{{}, directory.bricks.array};
-    const codec::GpuDecoder decoder(*codec::current_gpu(), directory,
-                                    codec::wanted_bricks(stream, directory, window), window);
+    codec::GpuDecoder decoder(*codec::current_gpu(), directory,
+                              codec::wanted_bricks(stream, directory, window), window);
     figures["decode_on_device_ms"] = times_of(rounds, [&] {
       (void)decoder.decode();
       device.synchronize();

@@ -196,7 +196,7 @@ Info compress(Source& source, Info info, const Sink& sink) {
   info.bound =
       info.options.rewritable ? allowed_error(info.options, surveys) : scheme.tolerance.bound;
 
-  Gpu* const gpu = gpu_for_encoding(info);
+  Backend* const gpu = gpu_for_encoding(info);
   const std::int64_t batch = gpu != nullptr ? bricks_in_gpu_batch(*gpu, source) : source.batch();
   StreamWriter writer(info, scheme, sink);
   for (std::int64_t first = 0; first < info.bricks; first += batch) {

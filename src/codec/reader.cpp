@@ -103,7 +103,7 @@ Array Reader::read(const Selection& selection) const {
   const Layout layout = Layout::dense(info().dtype, shape(selection));
   // Every record is checked before the result is allocated.
   const std::vector<Wanted> wanted = wanted_bricks(state_->stream, state_->directory, window);
-  if (Gpu* const gpu = gpu_for_decoding(info().dtype, window)) {
+  if (Backend* const gpu = gpu_for_decoding(info().dtype, window)) {
     const AtWork at_work;
     gpu->check_fits(layout);
     const Memory cells = GpuDecoder(*gpu, state_->directory, wanted, window).decode();
@@ -120,7 +120,7 @@ void Reader::read(const Selection& selection, std::span<std::byte> cells) const 
       cells.size() != needed) {
     fail("read: the selection takes {} bytes, but there is room for {}", needed, cells.size());
   }
-  Gpu* const gpu = gpu_for_decoding(info().dtype, window);
+  Backend* const gpu = gpu_for_decoding(info().dtype, window);
   if (gpu == nullptr) {
     state_->decode_on_cpu(wanted_bricks(state_->stream, state_->directory, window), window,
                           cells.data());

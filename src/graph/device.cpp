@@ -37,12 +37,10 @@ std::map<std::string, Backend*> gpus_in_use() {
   return open_gpus().by_id;
 }
 
-/// A software driver works on threads of this process, which crash if exit destroys its static
-/// objects under them.
-void finish_software_work() try {
-  for (const auto& [id, backend] : gpus_in_use()) {
-    if (backend->info().software) backend->synchronize();
-  }
+/// Work is submitted, and by a software driver also done, on other threads of this process. They
+/// crash if exit destroys a driver's static objects under them.
+void finish_gpu_work() try {
+  for (const auto& [id, backend] : gpus_in_use()) backend->synchronize();
 } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): nobody is left to tell
 }
 
@@ -50,7 +48,7 @@ void finish_software_work() try {
 /// thread that loads Shoal, as a rule the main one, go before them all.
 [[maybe_unused]] const bool finishes_at_exit = [] {
   struct Finisher {
-    ~Finisher() { finish_software_work(); }
+    ~Finisher() { finish_gpu_work(); }
   };
   thread_local const Finisher finisher;
   return true;

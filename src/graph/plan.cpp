@@ -95,6 +95,17 @@ Value Plan::add_update(std::string name, Launch::Work work, const Value& target,
   return result;
 }
 
+void Plan::add_custom(std::string name, work::Custom work, const std::vector<Memory>& buffers,
+                      const Dims& shape) {
+  Step step{.kernel = backend().prepare({std::move(work), {}, {}, {}}),
+            .backend = backend_,
+            .name = std::move(name),
+            .shapes = {shape}};
+  for (const Memory& buffer : buffers)
+    step.inputs.push_back(capture(std::make_shared<Storage>(0, *backend_, buffer)));
+  steps_.push_back(std::move(step));
+}
+
 void Plan::keep_outputs(std::size_t count) {
   if (count == outputs_.size()) return;
   outputs_.resize(count);

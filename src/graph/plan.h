@@ -25,6 +25,7 @@ class Plan {
  public:
   /// `choose_backend` is asked at the first launch, so that views alone open no GPU.
   explicit Plan(Backend& (*choose_backend)()) : choose_backend_(choose_backend) {}
+  explicit Plan(Backend& backend) : backend_(&backend) {}
 
   Backend& backend();
 
@@ -44,6 +45,10 @@ class Plan {
   /// `target` afterwards, it donates its memory and is updated in place. Otherwise it is copied.
   Value add_update(std::string name, Launch::Work work, const Value& target,
                    const std::vector<Value>& inputs);
+
+  /// Adds a launch that works in `buffers`, which lie on the device. A profile shows `shape`.
+  void add_custom(std::string name, work::Custom work, const std::vector<Memory>& buffers,
+                  const Dims& shape);
 
   void add_output(Value value) { outputs_.push_back(std::move(value)); }
   /// Later runs return only the first `count` outputs.
@@ -77,7 +82,7 @@ class Plan {
     Kernel copy = {};
     std::vector<int> last_reads = {};
     std::string name = {};
-    std::vector<Shape> shapes = {};
+    std::vector<Dims> shapes = {};
 
     /// Where its outputs lie.
     [[nodiscard]] Backend& home() const;
@@ -90,7 +95,7 @@ class Plan {
   void find_last_reads();
   void assign_blocks();
 
-  Backend& (*choose_backend_)();
+  Backend& (*choose_backend_)() = nullptr;
   Backend* backend_ = nullptr;
   bool sizes_vary_ = false;
   Storages slots_;

@@ -8,9 +8,9 @@ namespace shoal {
 namespace {
 
 /// "[2, 3] [3, 4] -> [2, 4]"
-std::string describe(const std::vector<Shape>& shapes) {
+std::string describe(const std::vector<Dims>& shapes) {
   std::string text;
-  for (const Shape& shape : shapes) {
+  for (const Dims& shape : shapes) {
     text += &shape == &shapes.back() ? "-> " + to_string(shape) : to_string(shape) + ' ';
   }
   return text;

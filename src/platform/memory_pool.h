@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "base/fork.h"
+#include "base/spinning_mutex.h"
 #include "platform/memory.h"
 
 namespace shoal {
@@ -43,7 +44,7 @@ class MemoryPool {
 
   Allocator allocator_;
   std::size_t largest_block_;
-  ForkAware<std::mutex> mutex_;
+  ForkAware<SpinningMutex> mutex_;
   Blocks idle_;
   std::uint64_t clock_ = 0;
   std::size_t idle_bytes_ = 0;

@@ -67,6 +67,9 @@ class Backend {
   /// Whether its memory is the host's.
   [[nodiscard]] virtual bool is_host() const = 0;
 
+  /// Refuses, by name, an array past the device's limit.
+  virtual void check_fits(const Layout& /*layout*/) const {}
+
   /// The kernel is empty for work that this device leaves to the CPU, having given a notice.
   virtual Kernel prepare(const Launch& launch) = 0;
   /// Compiles what `prepare` found missing, on all cores.

@@ -94,11 +94,15 @@ struct Expression {
     DType dtype;
     /// Earlier steps. For `input`, a position in the launch's inputs; for `scalar`, in `scalars`.
     std::array<int, 3> arguments = {};
+
+    bool operator==(const Step&) const = default;
   };
 
   std::vector<Step> steps;
   /// Each holds one element's bytes. They are parameters, so their values cost no new pipeline.
   std::vector<std::uint64_t> scalars;
+
+  bool operator==(const Expression&) const = default;
 };
 
 }  // namespace shoal

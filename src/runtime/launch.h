@@ -3,6 +3,7 @@
 // What the planner asks of a back end. The planner has already permuted every axis into memory
 // order, so an output is always row-major, and images are channels-last. No output is empty.
 
+#include <memory>
 #include <variant>
 #include <vector>
 
@@ -10,6 +11,10 @@
 #include "runtime/elementwise.h"
 
 namespace shoal {
+
+namespace gpu {
+struct CustomShader;
+}
 
 /// A window's path along one spatial axis. Position `i` and tap `t` read the input at
 /// `input_first + i * input_step + t * input_tap_step`, where out of range is padding.
@@ -29,17 +34,22 @@ struct Sweep {
   [[nodiscard]] std::int64_t input_at(std::int64_t position, std::int64_t tap) const {
     return input_first + position * input_step + tap * input_tap_step;
   }
+  bool operator==(const Sweep&) const = default;
 };
 
 struct Pass {
   Sweep y;
   Sweep x;
+
+  bool operator==(const Pass&) const = default;
 };
 
 namespace work {
 
 /// The launch's expression alone.
-struct Map {};
+struct Map {
+  bool operator==(const Map&) const = default;
+};
 
 /// A matmul or a convolution, whose sums go through the launch's expression.
 ///
@@ -61,12 +71,16 @@ struct Product {
   bool grouped = false;
   /// Grouped with one channel in and out of each group, and channels next to each other.
   bool depthwise = false;
+
+  bool operator==(const Product&) const = default;
 };
 
 /// Input: dense [image, y, x, channel].
 struct Pool {
   Pass pass;
   bool average = false;
+
+  bool operator==(const Pool&) const = default;
 };
 
 /// A dense array seen as [outer, length, inner] around one axis.
@@ -74,6 +88,8 @@ struct AroundAxis {
   std::int64_t outer = 1;
   std::int64_t length = 1;
   std::int64_t inner = 1;
+
+  bool operator==(const AroundAxis&) const = default;
 };
 
 /// Folds the axis with add, multiply, maximum or minimum. Elements have 4 or 8 bytes.
@@ -81,22 +97,30 @@ struct Reduce {
   AroundAxis input;
   Op op = Op::add;
   bool mean = false;
+
+  bool operator==(const Reduce&) const = default;
 };
 
 /// Along the last axis of a dense input.
-struct Softmax {};
+struct Softmax {
+  bool operator==(const Softmax&) const = default;
+};
 
 /// Along the last axis. Inputs, all dense: x, weight, bias.
 struct LayerNorm {
   double epsilon = 0;
   /// If not, the mean is left in, which makes it an RMS norm.
   bool centred = true;
+
+  bool operator==(const LayerNorm&) const = default;
 };
 
 /// Inputs, all dense: x, the weight, and the result's gradient. Output: the gradient of x, and then
 /// the terms whose sum over the rows is that of the weight.
 struct LayerNormGradient {
   LayerNorm forward;
+
+  bool operator==(const LayerNormGradient&) const = default;
 };
 
 /// The scale and the shift that give each line along the axis zero mean and unit variance, and then
@@ -105,12 +129,16 @@ struct LayerNormGradient {
 struct NormFactors {
   AroundAxis input;
   double epsilon = 0;
+
+  bool operator==(const NormFactors&) const = default;
 };
 
 /// Running sums or products along the axis, one after another. Elements have 4 or 8 bytes.
 struct Scan {
   AroundAxis input;
   Op op = Op::add;
+
+  bool operator==(const Scan&) const = default;
 };
 
 /// The i32 positions of each row's smallest elements, in order, or of its largest. The input is
@@ -118,6 +146,8 @@ struct Scan {
 /// elements keep their order, and NaN is larger than any number.
 struct Sort {
   bool descending = false;
+
+  bool operator==(const Sort&) const = default;
 };
 
 /// f32 values between 0 and 1. The input is four u32: a seed and a draw, each low word first. Each
@@ -125,6 +155,8 @@ struct Sort {
 /// the key: a word's top 24 bits, made odd, over 2^24.
 struct Random {
   std::uint32_t skipped = 0;
+
+  bool operator==(const Random&) const = default;
 };
 
 /// Inputs, all f32: the query, key and value, in rows of whole, aligned quads. Then perhaps a mask,
@@ -151,6 +183,7 @@ struct Attention {
     bits = (bits ^ bits >> 15U) * 0x846ca68bU;
     return bits ^ bits >> 16U;
   }
+  bool operator==(const Attention&) const = default;
 };
 
 /// Inputs as for the attention, but with its result and that one's gradient after the value.
@@ -158,12 +191,16 @@ struct Attention {
 /// the attention's output.
 struct AttentionGradient {
   Attention forward;
+
+  bool operator==(const AttentionGradient&) const = default;
 };
 
 /// Inputs, all dense f32: rows of logits, and each row's target. Output: each row's loss, then the
 /// logarithm of each row's sum of exponentials less its peak, then each peak.
 struct CrossEntropy {
   double smoothing = 0;
+
+  bool operator==(const CrossEntropy&) const = default;
 };
 
 /// Inputs, all dense f32: a weight, its gradient and its two moments; then together the learning
@@ -174,6 +211,8 @@ struct AdamStep {
   double beta2;
   double epsilon;
   double decay;
+
+  bool operator==(const AdamStep&) const = default;
 };
 
 /// Inputs, all dense f32, as `lstm` in ops/layers/layers.h takes them. Output: [step + 1, batch,
@@ -183,11 +222,15 @@ struct Lstm {
   std::int64_t batch = 1;
   std::int64_t directions = 1;
   std::int64_t units = 1;
+
+  bool operator==(const Lstm&) const = default;
 };
 
 /// Inputs, both dense: the source, and i32 or i64 indices into its axis.
 struct Take {
   AroundAxis source;
+
+  bool operator==(const Take&) const = default;
 };
 
 /// The reverse of `Take`. Inputs, both dense: updates of 4 or 8 bytes, and their indices. They are
@@ -195,18 +238,24 @@ struct Take {
 struct Scatter {
   AroundAxis target;
   Op op = Op::add;
+
+  bool operator==(const Scatter&) const = default;
 };
 
 /// Overwrites one position along the axis of an output that already has values; see
 /// `Plan::add_update`. Inputs, both dense: [outer, inner] of 4 or 8 bytes each, and the one index.
 struct Update {
   AroundAxis target;
+
+  bool operator==(const Update&) const = default;
 };
 
 /// Joins inputs, each seen as `rows` rows, side by side. Each is dense, or one value throughout.
 struct Concatenate {
   static constexpr int max_inputs = 7;
   std::int64_t rows = 1;
+
+  bool operator==(const Concatenate&) const = default;
 };
 
 /// Discrete Fourier transforms along the middle axis of a dense input, in the input's precision.
@@ -239,6 +288,14 @@ struct Fourier {
   [[nodiscard]] std::int64_t output_length() const {
     return kind == Kind::from_real ? length / 2 + 1 : length;
   }
+  bool operator==(const Fourier&) const = default;
+};
+
+/// A shader that another layer brings, which reads and writes its inputs in place. Only for a GPU.
+struct Custom {
+  std::shared_ptr<const gpu::CustomShader> shader;
+
+  bool operator==(const Custom&) const = default;
 };
 
 }  // namespace work
@@ -247,6 +304,8 @@ struct Operand {
   Layout layout;
   /// Whether the same storage comes on every run, so that packing it once pays.
   bool constant = false;
+
+  bool operator==(const Operand&) const = default;
 };
 
 struct Launch {
@@ -255,7 +314,7 @@ struct Launch {
                    work::LayerNorm, work::NormFactors, work::Scan, work::Random, work::Attention,
                    work::Lstm, work::LayerNormGradient, work::AttentionGradient, work::CrossEntropy,
                    work::AdamStep, work::Scatter, work::Take, work::Concatenate, work::Fourier,
-                   work::Sort, work::Update>;
+                   work::Sort, work::Update, work::Custom>;
 
   Work work;
   /// The work's own inputs, then the expression's, which have the output's shape.
@@ -266,6 +325,7 @@ struct Launch {
   bool sizes_vary = false;
 
   [[nodiscard]] const Layout& output() const { return outputs.front(); }
+  bool operator==(const Launch&) const = default;
 };
 
 }  // namespace shoal

@@ -132,6 +132,8 @@ TEST_P(EachDevice, Lstm) {
   EXPECT_AGREES(lstm(1, 1, 1, 3));
   EXPECT_AGREES(lstm(7, 5, 2, 3));
   EXPECT_AGREES(lstm(4, 2, 2, 264));
+  EXPECT_AGREES(lstm(4, 2, 2, 256));  // on a GPU, a dispatch for each step
+  EXPECT_AGREES(lstm(3, 1, 1, 224));
   // More steps than a GPU takes in one dispatch.
   EXPECT_AGREES(lstm(3000, 1, 2, 3));
   EXPECT_AGREES(lstm(3, 2, 2, 5, f64));

@@ -25,8 +25,14 @@ class CpuBackend final : public Backend {
   [[nodiscard]] bool is_host() const override { return true; }
 
   Kernel prepare(const Launch& launch) override {
-    return std::visit([&](const auto& work) { return kernel_of(cpu::prepare(work, launch)); },
-                      launch.work);
+    const auto of_work = [&]<class Work>(const Work& work) -> Kernel {
+      if constexpr (std::is_same_v<Work, work::Custom>) {
+        throw std::logic_error("a shader cannot run on the CPU");
+      } else {
+        return kernel_of(cpu::prepare(work, launch));
+      }
+    };
+    return std::visit(of_work, launch.work);
   }
 
   Memory allocate(std::size_t bytes) override { return allocate_pooled(bytes); }

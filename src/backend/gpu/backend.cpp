@@ -6,6 +6,7 @@
 
 #include "backend/gpu/driver_owner.h"
 #include "backend/gpu/gpu.h"
+#include "backend/gpu/kernel_cache.h"
 #include "backend/gpu/stream.h"
 #include "base/error_kinds.h"
 #include "platform/memory_pool.h"
@@ -63,16 +64,23 @@ class WebGpuBackend final : public Gpu {
 
   Kernel prepare(const Launch& launch) override {
     claim_drivers();
+    if (const auto* custom = std::get_if<work::Custom>(&launch.work))
+      return gpu::prepare(*this, *custom, launch);
     if (const std::string_view reason = reason_to_decline(launch, device_.adapter());
         !reason.empty()) {
       notice(fmt::format("{} runs on the CPU instead of {}", reason, info().name));
       return {};
     }
-    if (!std::holds_alternative<work::Fourier>(launch.work)) check_fits(launch.output());
-    if (launch.sizes_vary && is_new("copies")) request_copies(*this);
-    return std::visit(
-        [&](const auto& work) { return kernel_of(gpu::prepare(*this, work, launch)); },
-        launch.work);
+    const auto fresh = [&] {
+      if (launch.sizes_vary && is_new("copies")) request_copies(*this);
+      return std::visit(
+          [&](const auto& work) { return kernel_of(gpu::prepare(*this, work, launch)); },
+          launch.work);
+    };
+    // A transform's kernel holds its tables, and may leave its result on the host.
+    if (std::holds_alternative<work::Fourier>(launch.work)) return fresh();
+    check_fits(launch.output());
+    return kernels_.find_or_prepare(launch, fresh);
   }
 
   void compile() override { pipelines_.compile_requested(); }
@@ -126,6 +134,10 @@ class WebGpuBackend final : public Gpu {
 
   [[nodiscard]] std::int64_t workgroup_threads() const override {
     return device_.adapter().facts.limits.workgroup_threads;
+  }
+
+  [[nodiscard]] std::int64_t cores() const override {
+    return device_.adapter().facts.kind == driver::AdapterKind::integrated ? 16 : 128;
   }
 
   const Pipeline& request(const Shader& shader, const Parameters& parameters) override {
@@ -185,6 +197,7 @@ class WebGpuBackend final : public Gpu {
   /// For kernels whose indices the host has checked.
   Memory unread_flag_;
   std::unordered_set<std::string> names_;
+  KernelCache kernels_;
 };
 
 }  // namespace

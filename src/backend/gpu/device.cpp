@@ -1,9 +1,10 @@
 #include "backend/gpu/device.h"
 
-#include <thread>
+#include <mutex>
 
 #include "backend/gpu/driver_owner.h"
 #include "base/error_kinds.h"
+#include "runtime/recording_ahead.h"
 #include "runtime/statistics.h"
 
 namespace shoal::gpu {
@@ -71,9 +72,10 @@ LogicalDevice::Bindings LogicalDevice::create_bindings(const driver::Pipeline* p
 
 Ticket LogicalDevice::submit(std::span<const Command> commands,
                              std::span<const std::uint32_t> parameters) {
+  const std::scoped_lock turn(turn_);
   Ticket ticket = 0;
   check(shoal_driver_submit(gpu_, commands.data(), commands.size(), parameters.data(),
-                            parameters.size_bytes(), &ticket));
+                            parameters.size_bytes(), RecordingAhead::is_on(), &ticket));
   return ticket;
 }
 
@@ -93,13 +95,11 @@ void LogicalDevice::wait(Ticket ticket) {
   while (finished_ < ticket) {
     if (now_us() >= deadline) {
       poll_or_wait(ticket);
-    } else if (!is_polled_.test() && !is_polled_.test_and_set()) {
-      // A poll takes the locks that a submission needs, so one thread does it for all.
-      const std::unique_ptr<std::atomic_flag, void (*)(std::atomic_flag*)> turn(
-          &is_polled_, [](std::atomic_flag* flag) { flag->clear(); });
-      poll_or_wait(0);
-    } else {
-      std::this_thread::yield();
+      continue;
+    }
+    if (const std::unique_lock turn(turn_, std::try_to_lock); turn) poll_or_wait(0);
+    // A submission needs a gap between the polls.
+    for (const double pause = now_us() + 1; finished_ < ticket && now_us() < pause;) {
     }
   }
 }

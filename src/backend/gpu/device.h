@@ -7,6 +7,7 @@
 #include <span>
 
 #include "backend/gpu/driver/driver.h"
+#include "base/spinning_mutex.h"
 
 namespace shoal::gpu {
 
@@ -58,7 +59,8 @@ class LogicalDevice {
   const Adapter& adapter_;
   driver::Gpu* gpu_ = nullptr;
   std::atomic<driver::Ticket> finished_ = 0;
-  std::atomic_flag is_polled_;
+  /// Polls and submissions take the same locks in the driver, and would sleep on them.
+  SpinningMutex turn_;
 };
 
 }  // namespace shoal::gpu

@@ -16,8 +16,9 @@ namespace shoal::gpu {
 /// Its memory is padded to whole quads of any type.
 class Gpu : public Backend {
  public:
-  /// Refuses, by name, an array past the device's limit.
-  virtual void check_fits(const Layout& layout) const = 0;
+  /// About how many workgroups give each core one. WebGPU does not tell, so this is a large number
+  /// for the adapter's kind. Costs scale with it.
+  [[nodiscard]] virtual std::int64_t cores() const = 0;
   [[nodiscard]] virtual std::int64_t workgroup_bytes() const = 0;
   [[nodiscard]] virtual std::int64_t workgroup_threads() const = 0;
 
@@ -43,6 +44,14 @@ class Gpu : public Backend {
     result.push_back(output);
     return result;
   }
+};
+
+/// What a `work::Custom` dispatches. Its bindings are the launch's inputs.
+struct CustomShader {
+  Shader shader;
+  Parameters parameters;
+  std::int64_t groups;
+  double cost;
 };
 
 using Inputs = std::span<Storage* const>;
@@ -73,7 +82,8 @@ Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch);
 
 Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& launch);
 
-// These make whole kernels: one has several outputs, and the other's may be too large for the GPU.
+// These make whole kernels: they have no output, several, or one that may be too large for the GPU.
+Kernel prepare(Gpu& gpu, const work::Custom& work, const Launch& launch);
 Kernel prepare(Gpu& gpu, const work::AdamStep& work, const Launch& launch);
 Kernel prepare(Gpu& gpu, const work::Fourier& work, const Launch& launch);
 
@@ -110,9 +120,6 @@ inline Routine in_rounds(Gpu& gpu, std::vector<Round> rounds) {
 
 /// The workgroup size of every kernel that has no tile to fit. WebGPU promises no more.
 inline constexpr std::int64_t group_threads = 256;
-
-/// WebGPU does not tell a GPU's width. This many workgroups occupy the largest.
-inline constexpr std::int64_t filling_groups = 128;
 
 /// The cost of a kernel that is bound by memory, in the same terms as arithmetic.
 inline double moving_cost(std::int64_t elements) { return 100 * static_cast<double>(elements); }

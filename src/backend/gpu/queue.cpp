@@ -112,7 +112,10 @@ void Queue::flush() {
     timer_.after_submission(submitted_);
     if (filling_) small_uploads_.give_back(std::move(filling_), submitted_);
   }
-  retired_bindings_.clear();
+  // Releasing thousands of bindings at once stalls for milliseconds, but a buffer's memory waits
+  // for them.
+  const auto released = retired_buffers_.empty() ? 2 * dispatches_ : std::ssize(retired_bindings_);
+  retired_bindings_.resize(std::max<std::int64_t>(std::ssize(retired_bindings_) - released, 0));
   retired_buffers_.clear();
   parameters_.clear();
   filled_ = 0;

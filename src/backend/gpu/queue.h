@@ -10,6 +10,7 @@
 #include "backend/gpu/pipelines.h"
 #include "backend/gpu/staging.h"
 #include "backend/gpu/timer.h"
+#include "base/spinning_mutex.h"
 #include "platform/memory.h"
 
 namespace shoal::gpu {
@@ -63,7 +64,7 @@ class Queue {
   void flush();
 
   LogicalDevice& device_;
-  std::mutex mutex_;
+  SpinningMutex mutex_;
   std::vector<driver::Command> commands_;
   std::vector<std::uint32_t> parameters_;
   int dispatches_ = 0;

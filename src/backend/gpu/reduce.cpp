@@ -9,7 +9,7 @@ Dispatch plan_rows(Gpu& gpu, const Shader& shader, Parameters parameters, const 
   const std::int64_t length = input.shape.back();
   const std::int64_t rows = input.size() / length;
   // Where rows are plenty, longer shares save rounds of combining.
-  const std::int64_t share = input.size() >= 8 * filling_groups * group_threads * 16 ? 16 : 4;
+  const std::int64_t share = input.size() >= 8 * gpu.cores() * group_threads * 16 ? 16 : 4;
   const std::int64_t lanes = lanes_for(ceil_div(length, share), group_threads);
   parameters.add("offset", input.offset)
       .add("rows", rows)

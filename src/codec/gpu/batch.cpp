@@ -1,7 +1,7 @@
 #include "codec/gpu/batch.h"
 
 #include "codec/cpu/wavelet.h"
-#include "runtime/statistics.h"
+#include "graph/evaluate.h"
 
 namespace shoal::codec {
 namespace {
@@ -49,7 +49,10 @@ GpuBrick::GpuBrick(const Extent& cells, const Grid& grid, const Recipe& recipe)
       centre(recipe.is_wavelet() ? grid.centre() : 0),
       limits(limits_of(grid, recipe)) {}
 
-Gpu* current_gpu() { return dynamic_cast<Gpu*>(&Backend::of(current_device())); }
+Backend* current_gpu() {
+  Backend& backend = Backend::of(current_device());
+  return backend.is_host() ? nullptr : &backend;
+}
 
 bool suits_gpu(const Grid& grid) {
   const std::uint32_t largest =
@@ -59,8 +62,8 @@ bool suits_gpu(const Grid& grid) {
          grid.exponent + static_cast<int>(std::bit_width(largest)) <= 128;
 }
 
-GpuBatch::GpuBatch(Gpu& gpu, const Extent& nominal, const std::vector<GpuBrick>& bricks)
-    : gpu_(gpu), nominal_(nominal), count_(std::ssize(bricks)), bricks_(upload(gpu, bricks)) {}
+GpuBatch::GpuBatch(Backend& gpu, const Extent& nominal, const std::vector<GpuBrick>& bricks)
+    : nominal_(nominal), count_(std::ssize(bricks)), bricks_(upload(gpu, bricks)), plan_(gpu) {}
 
 void GpuBatch::add(Shader shader, Parameters parameters, std::vector<Bound> buffers,
                    std::int64_t brick_groups, double brick_cost) {
@@ -76,10 +79,11 @@ void GpuBatch::add(Shader shader, Parameters parameters, std::vector<Bound> buff
          buffer.is_written ? gpu::Access::write_plain : gpu::Access::read_plain, buffer.element});
     memories.push_back(std::move(buffer.memory));
   }
-  steps_.push_back({shader.kernel,
-                    gpu_.plan(shader, parameters, count_ * brick_groups,
-                              static_cast<double>(count_) * brick_cost),
-                    std::move(memories)});
+  const auto custom = std::make_shared<gpu::CustomShader>(std::move(shader), std::move(parameters),
+                                                          count_ * brick_groups,
+                                                          static_cast<double>(count_) * brick_cost);
+  const auto lock = planning_lock();
+  plan_.add_custom(custom->shader.kernel, {custom}, memories, {count_, arena_cells()});
 }
 
 void GpuBatch::add_for_cells(Shader shader, Parameters parameters, std::vector<Bound> buffers,
@@ -153,18 +157,9 @@ Parameters GpuBatch::band_parameters(const Recipe& recipe, int index) const {
   return parameters;
 }
 
-void GpuBatch::run() const {
-  gpu_.compile();
-  for (const Step& step : steps_) {
-    const auto dispatch = [&] { gpu_.run(step.dispatch, step.buffers); };
-    if (statistics().profiling) {
-      gpu_.run_timed({step.name, fmt::format("{} bricks", count_), gpu_.info().id}, dispatch);
-    } else {
-      dispatch();
-    }
-    ++statistics().launches;
-  }
-  gpu_.submit();
+void GpuBatch::run() {
+  plan_.finish();
+  std::ignore = plan_.run({});
 }
 
 }  // namespace shoal::codec

@@ -4,10 +4,10 @@
 
 #include "backend/gpu/gpu.h"
 #include "codec/format/record.h"
+#include "graph/plan.h"
 
 namespace shoal::codec {
 
-using gpu::Gpu;
 using gpu::Parameters;
 using gpu::Shader;
 
@@ -45,18 +45,18 @@ struct alignas(16) GpuBrick {
 };
 
 /// Null if the current device is the CPU.
-Gpu* current_gpu();
+Backend* current_gpu();
 
 /// Whether each integer of the grid is an f32 that the kernels can build.
 bool suits_gpu(const Grid& grid);
 
 template <class T>
-Memory upload(Gpu& gpu, const std::vector<T>& values) {
+Memory upload(Backend& gpu, const std::vector<T>& values) {
   return gpu.upload(std::as_bytes(std::span(values)));
 }
 
 template <class T>
-std::vector<T> download(Gpu& gpu, const Memory& memory, std::size_t count) {
+std::vector<T> download(Backend& gpu, const Memory& memory, std::size_t count) {
   std::vector<T> values(count);
   gpu.download(memory, std::as_writable_bytes(std::span(values)));
   return values;
@@ -70,11 +70,11 @@ struct Bound {
   bool is_written = false;
 };
 
-/// Dispatches are gathered first, so that their pipelines compile together.
+/// A plan of custom launches over some bricks.
 class GpuBatch {
  public:
   /// `nominal` is the extent of a brick that no edge cuts short.
-  GpuBatch(Gpu& gpu, const Extent& nominal, const std::vector<GpuBrick>& bricks);
+  GpuBatch(Backend& gpu, const Extent& nominal, const std::vector<GpuBrick>& bricks);
 
   [[nodiscard]] std::int64_t count() const { return count_; }
   [[nodiscard]] std::int64_t arena_cells() const { return cells_of(nominal_); }
@@ -93,20 +93,13 @@ class GpuBatch {
   static Shader forecasting(std::string kernel, const Recipe& recipe);
   [[nodiscard]] Parameters band_parameters(const Recipe& recipe, int band) const;
 
-  void run() const;
+  void run();
 
  private:
-  struct Step {
-    std::string name;
-    gpu::Dispatch dispatch;
-    std::vector<Memory> buffers;
-  };
-
-  Gpu& gpu_;
   Extent nominal_;
   std::int64_t count_;
   Memory bricks_;
-  std::vector<Step> steps_;
+  Plan plan_;
 };
 
 }  // namespace shoal::codec

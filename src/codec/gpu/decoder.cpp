@@ -20,7 +20,7 @@ class Upload {
     return std::exchange(bytes_, round_up(bytes_ + std::ssize(piece), 4)) / 4;
   }
 
-  Memory send(Gpu& gpu) const {
+  Memory send(Backend& gpu) const {
     const Buffer<std::byte> all(bytes_);
     std::ranges::copy(std::as_bytes(std::span(table)), all.data());
     parallel_for(std::ssize(pieces_), [&](std::int64_t index) {
@@ -98,7 +98,7 @@ struct BandPlanner {
     }
   }
 
-  Gpu& gpu;
+  Backend& gpu;
   GpuBatch& batch;
   Extent nominal;
   std::int64_t brick_lanes;
@@ -114,8 +114,8 @@ std::span<const std::byte> all_lanes(const Record& record) {
 
 }  // namespace
 
-Gpu* gpu_for_decoding(DType dtype, const Window& window) {
-  Gpu* const gpu = current_gpu();
+Backend* gpu_for_decoding(DType dtype, const Window& window) {
+  Backend* const gpu = current_gpu();
   if (gpu == nullptr || cells_of(window.extent) == 0) return nullptr;
   if (dtype == DType::f32 && window.level == 0) return gpu;
   notice(fmt::format("{} is decoded on the CPU instead of {}",
@@ -123,7 +123,7 @@ Gpu* gpu_for_decoding(DType dtype, const Window& window) {
   return nullptr;
 }
 
-GpuDecoder::GpuDecoder(Gpu& gpu, const Directory& directory, std::span<const Wanted> wanted,
+GpuDecoder::GpuDecoder(Backend& gpu, const Directory& directory, std::span<const Wanted> wanted,
                        const Window& window)
     : gpu_(gpu),
       directory_(directory),
@@ -154,8 +154,8 @@ GpuDecoder::GpuDecoder(Gpu& gpu, const Directory& directory, std::span<const Wan
   }
 }
 
-const Memory& GpuDecoder::decode() const {
-  for (const GpuBatch& batch : batches_) batch.run();
+const Memory& GpuDecoder::decode() {
+  for (GpuBatch& batch : batches_) batch.run();
   return output_;
 }
 

@@ -6,16 +6,16 @@
 namespace shoal::codec {
 
 /// The current GPU, unless this is work for the CPU.
-Gpu* gpu_for_decoding(DType dtype, const Window& window);
+Backend* gpu_for_decoding(DType dtype, const Window& window);
 
-/// Uploads the bricks of a window, and plans their decoding. Use it under the planning lock.
+/// Uploads the bricks of a window, and plans their decoding.
 class GpuDecoder {
  public:
-  GpuDecoder(Gpu& gpu, const Directory& directory, std::span<const Wanted> wanted,
+  GpuDecoder(Backend& gpu, const Directory& directory, std::span<const Wanted> wanted,
              const Window& window);
 
   /// The window's cells, which the GPU may still be writing.
-  [[nodiscard]] const Memory& decode() const;
+  [[nodiscard]] const Memory& decode();
 
  private:
   using Group = std::span<const Wanted* const>;
@@ -27,7 +27,7 @@ class GpuDecoder {
   void add_ready(Group group);
   void add_coded(Group group, const Recipe& recipe);
 
-  Gpu& gpu_;
+  Backend& gpu_;
   const Directory& directory_;
   Window window_;
   Memory output_;

@@ -50,7 +50,7 @@ struct LaneState {
 /// Runs a batch's kernels, and brings its lanes to the host.
 class BatchEncoder {
  public:
-  BatchEncoder(Gpu& gpu, const Recipe& recipe, const Extent& nominal,
+  BatchEncoder(Backend& gpu, const Recipe& recipe, const Extent& nominal,
                const std::vector<GpuBrick>& bricks, const Memory& input)
       : gpu_(gpu),
         recipe_(recipe),
@@ -184,7 +184,7 @@ class BatchEncoder {
     gpu_.download(gathered, {fetched_.data(), static_cast<std::size_t>(4 * total)});
   }
 
-  Gpu& gpu_;
+  Backend& gpu_;
   const Recipe& recipe_;
   std::vector<Place> places_;
   LaneRoom room_;
@@ -204,7 +204,7 @@ class BatchEncoder {
 };
 
 /// Tells each of `bricks` where its cells lie in the buffer that is returned.
-Memory input_for(Gpu& gpu, Source& source, std::span<const std::int64_t> indices,
+Memory input_for(Backend& gpu, Source& source, std::span<const std::int64_t> indices,
                  std::vector<GpuBrick>& bricks) {
   if (const DeviceArray* const array = source.on_gpu()) {
     for (std::size_t at = 0; at < bricks.size(); ++at) {
@@ -228,8 +228,8 @@ Memory input_for(Gpu& gpu, Source& source, std::span<const std::int64_t> indices
 
 }  // namespace
 
-Gpu* gpu_for_encoding(const Info& info) {
-  Gpu* const gpu = current_gpu();
+Backend* gpu_for_encoding(const Info& info) {
+  Backend* const gpu = current_gpu();
   const std::string_view reason = info.dtype != DType::f32                  ? "f64"
                                   : info.options.effort == Effort::max      ? "the highest effort"
                                   : info.options.target == Target::lossless ? "a lossless stream"
@@ -240,14 +240,14 @@ Gpu* gpu_for_encoding(const Info& info) {
   return nullptr;
 }
 
-std::int64_t bricks_in_gpu_batch(const Gpu& gpu, const Source& source) {
+std::int64_t bricks_in_gpu_batch(const Backend& gpu, const Source& source) {
   const std::int64_t cells =
       std::min(gpu.info().max_array_bytes / 8,
                source.on_gpu() != nullptr ? most_batch_cells : most_uploaded_cells);
   return std::max<std::int64_t>(cells / cells_of(source.bricks.brick), 1);
 }
 
-void encode_on_gpu(Gpu& gpu, Source& source, const Scheme& scheme, std::int64_t first,
+void encode_on_gpu(Backend& gpu, Source& source, const Scheme& scheme, std::int64_t first,
                    std::span<const Survey> surveys, std::vector<RecordBytes>& records) {
   const Role role = scheme.model[wavelet_role] ? wavelet_role : predictive_role;
   std::vector<std::int64_t> indices;

@@ -7,14 +7,14 @@
 namespace shoal::codec {
 
 /// The current GPU, unless this is work for the CPU.
-Gpu* gpu_for_encoding(const Info& info);
+Backend* gpu_for_encoding(const Info& info);
 
-std::int64_t bricks_in_gpu_batch(const Gpu& gpu, const Source& source);
+std::int64_t bricks_in_gpu_batch(const Backend& gpu, const Source& source);
 
 /// Fills the empty ones of `records`, which start at the brick `first`, with just what
 /// `encode_brick` would give. It leaves those with special cells, and those that are exact or
 /// nearly incompressible.
-void encode_on_gpu(Gpu& gpu, Source& source, const Scheme& scheme, std::int64_t first,
+void encode_on_gpu(Backend& gpu, Source& source, const Scheme& scheme, std::int64_t first,
                    std::span<const Survey> surveys, std::vector<RecordBytes>& records);
 
 }  // namespace shoal::codec

@@ -18,7 +18,7 @@ float float_at(std::int32_t ordinal) {
 
 class GpuSource final : public Source {
  public:
-  GpuSource(Gpu& gpu, DeviceArray cells)
+  GpuSource(Backend& gpu, DeviceArray cells)
       : Source(DType::f32), gpu_(gpu), cells_(std::move(cells)) {}
 
   [[nodiscard]] const DeviceArray* on_gpu() const override { return &cells_; }
@@ -79,14 +79,14 @@ class GpuSource final : public Source {
     return {gpu_, bricks.brick, listed};
   }
 
-  Gpu& gpu_;
+  Backend& gpu_;
   DeviceArray cells_;
 };
 
 }  // namespace
 
 std::unique_ptr<Source> source_on_gpu(const Array& array) {
-  Gpu* const gpu = current_gpu();
+  Backend* const gpu = current_gpu();
   if (gpu == nullptr || array.dtype() != DType::f32 || array.size() == 0) return nullptr;
   const AtWork at_work;
   Tensor given = tensor_of(array);

@@ -14,7 +14,7 @@
 namespace shoal::gpt {
 namespace {
 
-/// Each capacity is another plan, while a step copies the whole cache.
+/// Each capacity is another plan, while a step attends over the whole cache.
 constexpr std::int64_t capacity_step = 128;
 
 /// Finite, since shaders may assume that there is no infinity.

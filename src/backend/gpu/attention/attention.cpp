@@ -51,8 +51,8 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
         {"row_stats", DType::f32, by_key ? Access::read : Access::write_quads});
   }
 
-  const Shape& shape = launch.inputs[0].layout.shape;
-  const Shape& values = launch.inputs[2].layout.shape;
+  const Dims& shape = launch.inputs[0].layout.shape;
+  const Dims& values = launch.inputs[2].layout.shape;
   const bool sums_values = gives == Gives::result || gives == Gives::value_gradient;
   const std::int64_t key_quads = shape[Axis::feature] / 4;
   const std::int64_t value_quads = values[Axis::feature] / 4;
@@ -67,7 +67,7 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
   const std::int64_t queries = shape[Axis::position];
   const std::int64_t keys = values[Axis::position];
   const std::int64_t rows = by_key ? keys : queries;
-  const std::int64_t plenty = heads * rows / filling_groups;
+  const std::int64_t plenty = heads * rows / gpu.cores();
   const std::int64_t row_lanes = lanes_for(rows, plenty >= 512 ? threads : plenty >= 32 ? 32 : 8);
   parameters.add("batches", shape[Axis::batch])
       .add("heads", shape[Axis::head])

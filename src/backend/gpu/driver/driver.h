@@ -122,8 +122,11 @@ Status shoal_driver_create_bindings(const Gpu* gpu, const Pipeline* pipeline,
                                     const Buffer* const* arrays, Bindings** bindings);
 void shoal_driver_release_bindings(const Gpu* gpu, Bindings* bindings);
 
+/// `in_background` asks it to return before the commands are encoded. If they then fail, a later
+/// call says so.
 Status shoal_driver_submit(const Gpu* gpu, const Command* commands, std::size_t count,
-                           const void* parameters, std::size_t parameter_bytes, Ticket* ticket);
+                           const void* parameters, std::size_t parameter_bytes, bool in_background,
+                           Ticket* ticket);
 
 /// Waits for `ticket`, and then gives that of the last submission to have finished. With a ticket
 /// of 0, it only looks. It may return early.

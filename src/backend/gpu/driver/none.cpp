@@ -27,7 +27,7 @@ Status shoal_driver_create_bindings(const Gpu*, const Pipeline*, const Buffer* c
   return Status::failed;
 }
 void shoal_driver_release_bindings(const Gpu*, Bindings*) {}
-Status shoal_driver_submit(const Gpu*, const Command*, std::size_t, const void*, std::size_t,
+Status shoal_driver_submit(const Gpu*, const Command*, std::size_t, const void*, std::size_t, bool,
                            Ticket*) {
   return Status::failed;
 }

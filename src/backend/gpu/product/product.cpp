@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "backend/gpu/expression.h"
 #include "backend/gpu/product/packed_weights.h"
@@ -58,18 +59,16 @@ class Planner {
 
   /// The dispatches of every pass, and how many parts they leave each sum in.
   std::vector<Dispatch> plan(std::int64_t& parts) {
-    const bool aligned = whole_quads(columns_);
-    if (is_skinny(work_, columns_)) return {plan_skinny(parts)};
-
-    Variant variant{small_, aligned};
-    Split split = split_for(small_);
-    for (const Variant& larger : larger_) {
-      if (!suits(larger)) continue;
-      if (const Split other = split_for(*larger.tile); other.microseconds < split.microseconds) {
-        variant = larger;
+    Variant variant{};
+    Split split{1, std::numeric_limits<double>::infinity()};
+    for (const Variant& candidate : table()) {
+      if (!supports(candidate)) continue;
+      if (const Split other = cost(candidate); other.microseconds < split.microseconds) {
+        variant = candidate;
         split = other;
       }
     }
+    if (!variant.tile) return {plan_skinny(parts)};
     const Tile& tile = *variant.tile;
     parts = checked(split.parts);
 
@@ -87,11 +86,8 @@ class Planner {
     const std::string others = fmt::format("{} {} {}", larger_.size(), small_.depth, columns_vary_);
     if (!gpu_.is_new(shader(larger_.front()).key({}) + others)) return;
     const Parameters tiled = tiled_parameters(work_.passes.front(), small_, 1);
-    for (const Variant& larger : larger_) gpu_.request(shader(larger), tiled);
-    for (const bool aligned : {true, false}) {
-      if (!columns_vary_ && aligned != whole_quads(columns_)) continue;
-      gpu_.request(shader({small_, aligned}), tiled);
-      if (!work_.windowed) gpu_.request(shader({{}, aligned}), skinny_parameters({}));
+    for (const Variant& variant : table()) {
+      gpu_.request(shader(variant), variant.tile ? tiled : skinny_parameters({}));
     }
     plan_map(gpu_, launch_, 2, 1);
   }
@@ -139,8 +135,22 @@ class Planner {
     return {large, medium};
   }
 
-  [[nodiscard]] bool suits(const Variant& variant) const {
-    return variant.aligned == whole_quads(columns_) &&
+  /// The kernels that this product can run on, at any of the sizes that its model may come with.
+  [[nodiscard]] std::vector<Variant> table() const {
+    std::vector<Variant> variants;
+    for (const bool aligned : {true, false}) {
+      if (!columns_vary_ && aligned != whole_quads(columns_)) continue;
+      if (!work_.windowed) variants.push_back({{}, aligned});
+      variants.push_back({small_, aligned});
+    }
+    variants.insert(variants.end(), larger_.begin(), larger_.end());
+    return variants;
+  }
+
+  /// A skinny product's B may not be packed, and so no tile can read it.
+  [[nodiscard]] bool supports(const Variant& variant) const {
+    return variant.tile.has_value() != is_skinny(work_, columns_) &&
+           variant.aligned == whole_quads(columns_) &&
            (variant.gathers || variant.transposed || a_in_quads_) &&
            (!variant.plain || has_plain_views(launch_, 2, row_length()));
   }
@@ -149,10 +159,13 @@ class Planner {
     return work_.grouped ? batches_ * columns_ : columns_;
   }
 
-  [[nodiscard]] Split split_for(const Tile& tile) const {
+  [[nodiscard]] Split cost(const Variant& variant) const {
+    if (!variant.tile) return {1, 0};  // it has no rival where it serves
+    const Tile& tile = *variant.tile;
     std::int64_t steps = 1;
     for (const Pass& pass : work_.passes) steps = std::max(steps, steps_of(pass, tile));
-    return best_split(tile, groups_of(work_.passes.front(), tile), steps, launch_.output().size());
+    return best_split(gpu_.cores(), tile, groups_of(work_.passes.front(), tile), steps,
+                      launch_.output().size());
   }
 
   [[nodiscard]] std::int64_t rows_of(const Pass& pass) const {
@@ -265,7 +278,7 @@ class Planner {
     lanes.columns = lanes_for(quads, quads >= 1024 ? 32 : 8);
     // A small matrix is bound by waiting, which more workgroups on narrower strips shorten.
     while (lanes.columns > 2 &&
-           4 * batches_ * rows_of(pass) * quads < 3 * filling_groups * lanes.columns) {
+           4 * batches_ * rows_of(pass) * quads < 3 * gpu_.cores() * lanes.columns) {
       lanes.columns /= 2;
     }
     lanes.depth = lanes_for(ceil_div(depth_, 8), group_threads / lanes.columns);
@@ -273,7 +286,7 @@ class Planner {
         batches_ * ceil_div(rows_of(pass), lanes.rows()) * ceil_div(quads, lanes.columns);
     // Splitting the depth costs one more dispatch, so each part keeps several steps.
     const std::int64_t steps = ceil_div(depth_, 4 * lanes.depth);
-    const std::int64_t wanted = std::min({4 * filling_groups / groups, steps / 8, filling_groups});
+    const std::int64_t wanted = std::min({4 * gpu_.cores() / groups, steps / 8, gpu_.cores()});
     parts = lanes.parts = checked(std::max(wanted, ceil_div(steps, most_steps)));
     return gpu_.plan(shader({{}, whole_quads(columns_)}), skinny_parameters(lanes), groups * parts,
                      moving_cost(batches_ * rows_of(pass) * depth_ * columns_) / 4);

@@ -41,8 +41,9 @@ Tile small_tile(std::int64_t depth) {
   return wastes_little(depth, 32, 16) ? Tile{8, 8, 8, 1, 32, 2} : Tile{16, 8, 4, 1, 16};
 }
 
-/// The figures were fitted on an H100. What matters is how they compare.
-Split best_split(const Tile& tile, std::int64_t groups, std::int64_t steps, std::int64_t elements) {
+/// A core's figures were fitted on an H100. What matters is how they compare.
+Split best_split(std::int64_t cores, const Tile& tile, std::int64_t groups, std::int64_t steps,
+                 std::int64_t elements) {
   // A step multiplies, and stages both slabs.
   const auto depth = static_cast<double>(tile.depth);
   const double step = depth * (static_cast<double>(tile.rows() * tile.columns()) / 215e3 +
@@ -50,14 +51,13 @@ Split best_split(const Tile& tile, std::int64_t groups, std::int64_t steps, std:
   constexpr double steps_around = 2;  // to start a tile, and to store it
   constexpr std::int64_t resident = 3;
   constexpr double dispatch = 4;
-  constexpr double elements_summed = 4e5;
+  const double elements_summed = 3125 * static_cast<double>(cores);
 
   Split best{1, std::numeric_limits<double>::infinity()};
   const std::int64_t least = ceil_div(steps, most_steps);
-  const std::int64_t most =
-      std::min({steps / 3, filling_groups, 4 * resident * filling_groups / groups});
+  const std::int64_t most = std::min({steps / 3, cores, 4 * resident * cores / groups});
   for (std::int64_t parts = least; parts <= std::max(least, most); ++parts) {
-    std::int64_t load = ceil_div(groups * parts, filling_groups);
+    std::int64_t load = ceil_div(groups * parts, cores);
     if (load % resident == 1) ++load;  // a workgroup alone on its core waits half the time
     double time = static_cast<double>(load) *
                   (static_cast<double>(ceil_div(steps, parts)) + steps_around) * step;

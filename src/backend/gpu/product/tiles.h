@@ -39,7 +39,8 @@ struct Split {
   double microseconds;
 };
 
-/// For `groups` tiles of so many `steps`, in an output of `elements`.
-Split best_split(const Tile& tile, std::int64_t groups, std::int64_t steps, std::int64_t elements);
+/// For `groups` tiles of so many `steps`, in an output of `elements`, on a GPU of so many `cores`.
+Split best_split(std::int64_t cores, const Tile& tile, std::int64_t groups, std::int64_t steps,
+                 std::int64_t elements);
 
 }  // namespace shoal::gpu

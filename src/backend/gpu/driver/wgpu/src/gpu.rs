@@ -10,8 +10,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use wgpu::{BufferBindingType, BufferUsages as Usage};
 
 use crate::adapters::{Adapter, FEATURES, Limits, ready};
+use crate::batch::Clock;
 use crate::failure::{Failure, Health, Outcome, Status};
-use crate::submission::{Clock, Progress};
+use crate::submission::{Helper, Progress};
 
 const MOST_PARAMETER_BYTES: u64 = 2048;
 /// With room for the last dispatch's binding to reach past its own parameters.
@@ -24,6 +25,7 @@ pub struct Gpu {
     pub health: Arc<Health>,
     pub parameters: wgpu::Buffer,
     pub progress: Mutex<Progress>,
+    pub helper: Helper,
     pub clock: OnceLock<Clock>,
     /// By the number of arrays, and which are written.
     layouts: Mutex<HashMap<(u32, u32), (wgpu::BindGroupLayout, wgpu::PipelineLayout)>>,
@@ -88,6 +90,7 @@ impl Gpu {
             health,
             parameters,
             progress: Mutex::default(),
+            helper: Helper::default(),
             clock: OnceLock::new(),
             layouts: Mutex::default(),
         })

@@ -3,6 +3,7 @@
 #![allow(clippy::missing_safety_doc)]
 
 mod adapters;
+mod batch;
 mod failure;
 mod gpu;
 mod submission;
@@ -11,9 +12,10 @@ use std::ffi::{CStr, c_char};
 use std::slice;
 
 use adapters::{AdapterInfo, Limits};
+use batch::{Batch, Lent};
 use failure::{Status, report};
 use gpu::{Buffer, BufferKind, Gpu, Pipeline};
-use submission::{Command, Ticket};
+use submission::Ticket;
 
 /// Hands a new object to the caller.
 fn give<T>(made: T, place: &mut *mut T) {
@@ -113,16 +115,19 @@ pub extern "C" fn shoal_driver_release_bindings(gpu: &Gpu, bindings: Box<wgpu::B
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shoal_driver_submit(
-    gpu: &Gpu,
-    commands: *const Command,
+    gpu: &'static Gpu,
+    commands: *const Lent,
     count: usize,
     parameters: *const u8,
     parameter_bytes: usize,
+    in_background: bool,
     ticket: &mut Ticket,
 ) -> Status {
     let (commands, parameters) =
         unsafe { (list(commands, count), list(parameters, parameter_bytes)) };
-    let submitted = gpu.health.guard(|| Ok(submission::submit(gpu, commands, parameters)));
+    let submitted = gpu
+        .health
+        .guard(|| submission::submit(gpu, Batch::new(commands, parameters), in_background));
     report(submitted.map(|submitted| *ticket = submitted))
 }
 
