@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "graph/compiled.h"
 #include "graph/precision.h"
+#include "graph/trace.h"
 #include "onnx/import/functions.h"
 #include "onnx/import/importer.h"
 #include "onnx/ports.h"
@@ -53,9 +54,12 @@ struct Model::Loaded {
     }
     std::vector<PortValue> results;
     // The first run compiles its pipelines, which is quickest in few, large batches.
-    for (const Value& value : program->trace(given, traced_before.exchange(true))) {
+    const Trace* const trace = Trace::current();
+    const bool was_replayable = trace != nullptr && trace->replayable;
+    for (const Value& value : program->trace(given, trace != nullptr && reads_values)) {
       results.push_back(to_port_value(outputs[results.size()], value));
     }
+    if (was_replayable && !trace->replayable) reads_values = true;
     return flatten(outputs, results);
   }
 
@@ -115,7 +119,8 @@ struct Model::Loaded {
   std::vector<Port> outputs;
   std::map<std::string, std::string> metadata;
   std::optional<Program> program;
-  mutable std::atomic<bool> traced_before = false;
+  /// Whether it has waited for a value that it computed, so that no plan of the whole can be kept.
+  mutable std::atomic<bool> reads_values = false;
   CompiledFunction function;
 };
 

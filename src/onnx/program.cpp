@@ -6,8 +6,9 @@
 #include "base/dtype.h"
 #include "base/error.h"
 #include "graph/tape.h"
-#include "graph/trace.h"
 #include "onnx/ops/conversion.h"
+#include "onnx/shape_memo.h"
+#include "runtime/recording_ahead.h"
 
 namespace shoal::onnx {
 namespace {
@@ -77,10 +78,9 @@ class Unrolling {
 };
 
 void start_early(const Value& value) {
-  const Trace* const trace = Trace::current();
   const Array* const array = value.find_array();
-  if (trace == nullptr || trace->replayable || Tape::current() != nullptr || array == nullptr)
-    return;
+  if (Tape::current() != nullptr || array == nullptr) return;
+  const RecordingAhead ahead;
   eval({*array});
 }
 
@@ -138,13 +138,21 @@ Outputs Program::trace(const Values& inputs, bool overlap) const {
     value = Value::of_sequence({items.begin(), items.end()}, value.stated_type());
   }
   for (std::size_t i = 0; i < inputs.size(); ++i) values[inputs_[i]] = inputs[i];
-  // About a submission's worth of launches.
-  constexpr int cuts_apart = 8;
+  // So many products come with about a submission's worth of launches.
+  constexpr int cuts_apart = 16;
   int places = 0;
+  ShapeMemo memo;
   for (const auto& [step, finished] : steps_) {
     if (overlap && step.stores_input && ++places % cuts_apart == 0)
       start_early(values[step.inputs[0]]);
-    step.run(values);
+    if (step.signature.empty()) {
+      step.run(values);
+    } else {
+      values[step.outputs[0]] = memo.find_or_run(step.signature, {values, step.inputs}, [&] {
+        step.run(values);
+        return values[step.outputs[0]];
+      });
+    }
     // The engine can neither fuse nor free an array that is still held.
     for (const Slot slot : finished) values[slot] = {};
   }

@@ -19,6 +19,9 @@ struct Step {
   /// Whether its kernel is given f16 arrays as they are, rather than widened to f32.
   bool takes_f16 = false;
 
+  /// Empty unless a `ShapeMemo` may stand in for the kernel.
+  std::string signature = {};
+
   /// Fills this step's output slots.
   void run(Values& values) const;
 };
@@ -29,8 +32,8 @@ class Program {
   Program(Values constants, std::vector<Step> steps, std::vector<Slot> inputs,
           std::vector<Slot> outputs);
 
-  /// Records the graph's work in array functions. With `overlap`, a trace that cannot be replayed
-  /// starts its work in parts, so that the device is busy while the rest is recorded.
+  /// Records the graph's work in array functions. With `overlap`, the work is started in parts, so
+  /// that the device is busy while the rest is recorded. Such a trace cannot be replayed.
   [[nodiscard]] Outputs trace(const Values& inputs, bool overlap = false) const;
 
  private:

@@ -13,6 +13,7 @@
 #include "onnx/ops/conversion.h"
 #include "onnx/ops/operators.h"
 #include "onnx/patterns/patterns.h"
+#include "onnx/shape_memo.h"
 
 namespace shoal::onnx {
 namespace {
@@ -168,7 +169,9 @@ void Importer::add_step(const NodeProto& proto, Step step, Draft& draft) {
     step.kernel = op.build(node);
     node.refuse_unread_attributes();
   });
-  step.stores_input = proto.op_type == "Conv" || proto.op_type == "ConvTranspose";
+  constexpr auto products = std::to_array<std::string_view>({"Conv", "ConvTranspose", "MatMul"});
+  step.stores_input = std::ranges::count(products, proto.op_type) > 0;
+  step.signature = memo_signature(proto);
   step.takes_f16 = takes_f16(proto.op_type);
   if (fold(step, draft.constants)) return;
   draft.steps.push_back(std::move(step));

@@ -11,11 +11,13 @@ void fuse_patterns(Draft& draft, Importer& importer) {
     Step& step = draft.steps[i];
     if (step.outputs.empty() || step.outputs[0] == omitted) continue;
     const std::string_view type = draft.nodes[i]->op_type;
-    if (type == "Mul" && (fuse_gelu(match, step) || fuse_quantized_product(match, step))) continue;
-    if (type == "Add" || type == "Mul" || type == "Div") fuse_norm(match, step);
-    if (type == "MatMul") fuse_attention(match, step);
-    if (type == "Where") fuse_angle(match, step);
-    if (type == "GatherND") fuse_selection(match, step);
+    const bool is_fused =
+        (type == "Mul" && (fuse_gelu(match, step) || fuse_quantized_product(match, step))) ||
+        ((type == "Add" || type == "Mul" || type == "Div") && fuse_norm(match, step)) ||
+        (type == "MatMul" && fuse_attention(match, step)) ||
+        (type == "Where" && fuse_angle(match, step)) ||
+        (type == "GatherND" && fuse_selection(match, step));
+    if (is_fused) step.signature.clear();
   }
 }
 
