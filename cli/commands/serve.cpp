@@ -24,10 +24,11 @@ std::string id_of(const std::string& model) {
   return extension_of(path) == ".onnx" ? path.stem() : path.filename();
 }
 
-bool gpu_is_lost() try {
+/// A GPU that was lost, or that failed amid its work, gives this error from then on.
+bool gpu_has_failed() try {
   current_device().synchronize();
   return false;
-} catch (const GpuLost&) {
+} catch (const MachineError&) {
   return true;
 }
 
@@ -74,7 +75,7 @@ class Serve : public Command {
     const bool is_ipv6 = host_.find(':') != std::string::npos;
     notice(
         fmt::format("serving on http://{}:{}", is_ipv6 ? "[" + host_ + "]" : host_, socket.port));
-    while (!interrupts.any() && !gpu_is_lost()) {
+    while (!interrupts.any() && !gpu_has_failed()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(50));
     }
     notice("finishing the accepted requests; another signal stops at once");

@@ -39,14 +39,14 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     raise(PyExc_MemoryError, error);
   } catch (const Forked& error) {
     raise(PyExc_RuntimeError, error);
-  } catch (const GpuLost& error) {
-    raise(PyExc_RuntimeError, error);
   } catch (const hub::Unavailable& error) {
     raise(PyExc_OSError, error);
   } catch (const SystemError& error) {
     raise_os_error(error.number(), error);
   } catch (const std::filesystem::filesystem_error& error) {
     raise_os_error(error.code().value(), error);
+  } catch (const MachineError& error) {
+    raise(PyExc_RuntimeError, error);
   } catch (const Error& error) {
     raise(PyExc_ValueError, error);
   }
