@@ -40,7 +40,8 @@ void transfers(Device device) {
     if (y.values<float>().back() != 2) throw Error("the array came back wrong");
   }
   constexpr double gigabytes = count * sizeof(float) / 1e9;
-  fmt::print("256 MiB: {:.1f} GB/s up, {:.1f} GB/s down\n", gigabytes / median(up), gigabytes / median(down));
+  fmt::print("256 MiB: {:.1f} GB/s up, {:.1f} GB/s down\n", gigabytes / median(up),
+             gigabytes / median(down));
 }
 
 void add_beside_matmul(Device device) {
@@ -59,7 +60,8 @@ void add_beside_matmul(Device device) {
   for (; !done; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
     longest = std::max(longest, seconds_of([&] { std::ignore = (small + small).bytes(); }));
   }
-  fmt::print("beside a matmul of {:.0f} ms, the slowest add took {:.2f} ms\n", matmul_seconds * 1e3, longest * 1e3);
+  fmt::print("beside a matmul of {:.0f} ms, the slowest add took {:.2f} ms\n", matmul_seconds * 1e3,
+             longest * 1e3);
 }
 
 void sentences(Device device, const onnx::Model& model) {

@@ -37,7 +37,7 @@ Array Array::wrap(std::shared_ptr<const void> data, Shape shape, DType dtype) {
   if (bytes == 0) data = allocate_exact(0);
   if (!data) fail("Array::wrap: the data is null");
   return Node::leaf(
-      {Layout::dense(dtype, std::move(shape)), std::make_shared<Storage>(bytes, std::move(data))});
+      {Layout::dense(dtype, shape), std::make_shared<Storage>(bytes, std::move(data))});
 }
 
 DType Array::dtype() const { return node_->dtype; }

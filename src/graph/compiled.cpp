@@ -26,10 +26,10 @@ Array constant(const Array& x) {
   return Node::constant_leaf(evaluated(x));
 }
 
-Array deferred_constant(Shape shape, DType dtype, std::function<void(void*)> load) {
+Array deferred_constant(const Shape& shape, DType dtype, std::function<void(void*)> load) {
   const std::size_t bytes = element_count(shape) * size_of(dtype);
   return Node::constant_leaf(
-      {Layout::dense(dtype, std::move(shape)), std::make_shared<Storage>(bytes, std::move(load))});
+      {Layout::dense(dtype, shape), std::make_shared<Storage>(bytes, std::move(load))});
 }
 
 Array transient_constant(std::function<Array()> compute) {
@@ -112,7 +112,7 @@ std::vector<Array> CompiledFunction::operator()(std::vector<Array> inputs) const
   Storages storages;
   for (const Array& input : inputs) {
     Tensor tensor = tensor_of(input);
-    signature.layouts.push_back(std::move(tensor.layout));
+    signature.layouts.push_back(tensor.layout);
     storages.push_back(std::move(tensor.storage));
   }
   inputs.clear();

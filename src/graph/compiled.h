@@ -18,7 +18,7 @@ namespace shoal {
 
 /// A constant whose row-major bytes `load` writes when they are needed. That can be more than
 /// once, since the host's copy is dropped after packing or upload.
-Array deferred_constant(Shape shape, DType dtype, std::function<void(void*)> load);
+Array deferred_constant(const Shape& shape, DType dtype, std::function<void(void*)> load);
 
 /// The same for a function of other constants, such as weights that are stored in another form.
 Array transient_constant(std::function<Array()> compute);

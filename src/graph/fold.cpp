@@ -28,7 +28,7 @@ Tensor filled(DType dtype, const Dims& shape, const Fill& fill) {
   const std::size_t bytes = layout.bytes();
   Memory memory = allocate_exact(bytes);
   fill(static_cast<std::byte*>(memory.get()));
-  return {std::move(layout), std::make_shared<Storage>(bytes, std::move(memory))};
+  return {layout, std::make_shared<Storage>(bytes, std::move(memory))};
 }
 
 Tensor dense(Tensor view) {
@@ -109,8 +109,7 @@ std::optional<Tensor> folded(const Node& node) {
   if (const auto* take = std::get_if<primitive::Take>(&primitive)) return pick(take->axis, node);
 
   const Tensor& x = stored(node.inputs.front());
-  if (std::optional<Layout> view = view_of(node, x.layout))
-    return Tensor{std::move(*view), x.storage};
+  if (std::optional<Layout> view = view_of(node, x.layout)) return Tensor{*view, x.storage};
   if (!std::holds_alternative<primitive::Reshape>(primitive)) return std::nullopt;
   return Tensor{Layout::dense(node.dtype, node.shape), dense(x).storage};
 }
@@ -142,7 +141,7 @@ bool compute_if_trivial(Node& node) {
     if (!is_view(node) || (source.pending() && !(is_view(source) && compute_if_trivial(source))))
       return false;
     std::optional<Layout> view = view_of(node, source.tensor.layout);
-    if (view) node.settle({std::move(*view), source.tensor.storage});
+    if (view) node.settle({*view, source.tensor.storage});
     return view.has_value();
   }
   const auto is_at_hand = [](const Array& input) {

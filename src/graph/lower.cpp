@@ -69,7 +69,7 @@ struct Lowering {
     Layout view{node.dtype, node.shape, pairs.layout.strides, pairs.layout.offset / 2};
     view.strides.pop_back();
     for (std::int64_t& stride : view.strides) stride /= 2;
-    return pairs.viewed_as(std::move(view));
+    return pairs.viewed_as(view);
   }
 
   Value operator()(const primitive::Fourier& fourier) {
@@ -109,7 +109,7 @@ struct Lowering {
     const work::AroundAxis shape =
         around(source.layout.shape, static_cast<int>(first - order.begin()),
                static_cast<int>(after - order.begin()) - 1);
-    return {std::move(source), std::move(order), shape};
+    return {source, order, shape};
   }
 
   Value operator()(const primitive::Reduce& reduce) {
@@ -317,7 +317,7 @@ std::vector<Value> lower_several(Plan& plan, const Node& node, const std::vector
 
 Value lower(Plan& plan, const Node& node, const std::vector<Value>& inputs) {
   if (auto view = inputs.empty() ? std::nullopt : view_of(node, inputs[0].layout)) {
-    return inputs[0].viewed_as(std::move(*view));
+    return inputs[0].viewed_as(*view);
   }
   return std::visit(Lowering{plan, node, inputs}, node.primitive);
 }

@@ -24,8 +24,8 @@ bool split_batches(Value& a, Value& b) {
     auto a_view = view(a.layout, outer, count / outer);
     auto b_view = view(b.layout, outer, count / outer);
     if (a_view && b_view) {
-      a.layout = std::move(*a_view);
-      b.layout = std::move(*b_view);
+      a.layout = *a_view;
+      b.layout = *b_view;
       return true;
     }
     if (axis < batch.size()) outer *= batch[axis];

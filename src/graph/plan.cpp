@@ -70,8 +70,8 @@ Plan::Step& Plan::add_step(std::string name, Launch& launch, const std::vector<V
 Value Plan::add(std::string name, Launch::Work work, const std::vector<Value>& inputs,
                 Layout output, Expression expression) {
   Launch launch{std::move(work), {}, {}, std::move(expression)};
-  launch.outputs.push_back(std::move(output));
-  return {add_step(std::move(name), launch, inputs).outputs[0].slot, std::move(launch.outputs[0])};
+  launch.outputs.push_back(output);
+  return {add_step(std::move(name), launch, inputs).outputs[0].slot, launch.outputs[0]};
 }
 
 std::vector<Value> Plan::add(std::string name, Launch::Work work, const std::vector<Value>& inputs,

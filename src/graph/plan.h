@@ -15,7 +15,7 @@ struct Value {
   Layout layout;
   bool constant = false;
 
-  [[nodiscard]] Value viewed_as(Layout view) const { return {slot, std::move(view), constant}; }
+  [[nodiscard]] Value viewed_as(const Layout& view) const { return {slot, view, constant}; }
 };
 
 using Storages = std::vector<std::shared_ptr<Storage>>;
@@ -50,7 +50,7 @@ class Plan {
   void add_custom(std::string name, work::Custom work, const std::vector<Memory>& buffers,
                   const Dims& shape);
 
-  void add_output(Value value) { outputs_.push_back(std::move(value)); }
+  void add_output(const Value& value) { outputs_.push_back(value); }
   /// Later runs return only the first `count` outputs.
   void keep_outputs(std::size_t count);
   void expect_other_sizes() { sizes_vary_ = true; }

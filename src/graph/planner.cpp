@@ -70,7 +70,7 @@ class Planner {
       Value value = value_of(source);
       input = Node::leaf({value.layout, std::make_shared<Storage>(0, allocate_exact(0))});
       Node::of(input).traced = true;
-      values_.emplace(&Node::of(input), std::move(value));
+      values_.emplace(&Node::of(input), value);
     }
     // `values_` knows nodes by their addresses, which must not be used again.
     const Array result =

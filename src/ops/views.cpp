@@ -32,7 +32,7 @@ Array transpose(const Array& x, const Axes& axes) {
   }
   if (std::ranges::is_sorted(order)) return x;
   Shape shape = permuted(x.shape(), order);
-  return Node::make(primitive::Transpose{std::move(order)}, x.dtype(), std::move(shape), {x});
+  return Node::make(primitive::Transpose{order}, x.dtype(), std::move(shape), {x});
 }
 
 Array swapaxes(const Array& x, int first, int second) {

@@ -23,8 +23,9 @@ bool MemoryPool::suits(std::size_t block, std::size_t bytes) {
   return block <= bytes + std::min(3 * bytes, bytes / 2 + 2 * slack);
 }
 
-/// Among equals the newest comes first, and is likeliest to be in a cache. Small blocks that another
-/// thread has just used are left to it: a replayed plan then meets the same ones, and their bindings.
+/// Among equals the newest comes first, and is likeliest to be in a cache. Small blocks that
+/// another thread has just used are left to it: a replayed plan then meets the same ones, and their
+/// bindings.
 MemoryPool::Blocks::iterator MemoryPool::find_idle(std::size_t capacity) {
   constexpr std::size_t small = 1 << 20;
   constexpr std::uint64_t lately = 4096;

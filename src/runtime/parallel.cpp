@@ -180,7 +180,8 @@ class Workers {
   }
 
   std::array<Job, most_jobs> jobs_;
-  /// A bit for each place that has had a caller lately. It seldom changes, and so is cheap to watch.
+  /// A bit for each place that has had a caller lately. It seldom changes, and so is cheap to
+  /// watch.
   std::atomic<std::uint32_t> in_use_ = 0;
   std::atomic<int> sleepers_ = 0;
   std::atomic<int> helpers_ = 0;

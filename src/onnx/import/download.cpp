@@ -20,7 +20,7 @@ void check_download(const hub::Offers& files) {
       rethrow_in(file.name);
     } catch (const hub::Unavailable&) {
       throw;
-    } catch (const Error&) {
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
       // Part of a file proves no damage. Loading judges the whole.
     }
   }
