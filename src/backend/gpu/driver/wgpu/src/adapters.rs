@@ -69,7 +69,8 @@ fn find() -> Vec<Adapter> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.flags = wgpu::InstanceFlags::DISCARD_HAL_LABELS;
     // Dropping it would unload the drivers, whose exit handlers are still registered.
-    let instance = Box::leak(Box::new(wgpu::Instance::new(descriptor)));
+    static INSTANCE: OnceLock<wgpu::Instance> = OnceLock::new();
+    let instance = INSTANCE.get_or_init(|| wgpu::Instance::new(descriptor));
     let handles = ready(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
     handles.into_iter().map(Adapter::new).collect()
 }
