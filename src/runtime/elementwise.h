@@ -10,7 +10,7 @@
 // Every elementwise function, declared once:
 //   name, argument count, the types it computes in, its result, its C++ form, its WGSL form.
 // The forms are expressions in a and b. In WGSL, `$T` stands for the type that they are computed
-// in, and i64 calls NAME_long instead. The helpers are in scalar_math.h and kernels/math_*.wgsl.
+// in, and i64 calls NAME_long instead. The helpers are in scalar_math.h and shaders/math_*.wgsl.
 #define SHOAL_ELEMENTWISE_TABLE(ROW)                                                     \
   ROW(negative, 1, any, same, -a, "negative_$T(a)")                                      \
   ROW(abs, 1, any, same, magnitude(a), "abs(a)")                                         \

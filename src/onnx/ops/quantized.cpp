@@ -1,4 +1,4 @@
-// The quantised operators, exactly as ONNX defines them. patterns_quantized.cpp finds the usual
+// The quantised operators, exactly as ONNX defines them. patterns/quantized.cpp finds the usual
 // chains of them, and runs those as one f32 product instead.
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// The arithmetic of Fourier transforms, on the blocks that simd_fourier.h describes: passes of
+// The arithmetic of Fourier transforms, on the blocks that fourier.h describes: passes of
 // decimation in time, and the elementwise steps between transforms. Callers divide the work.
 
 #include "backend/cpu/simd/fourier.h"

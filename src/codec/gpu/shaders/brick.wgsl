@@ -2,7 +2,7 @@
 // `p.arena_cells` for each brick of the batch, and a node lies row-major at its offset within them.
 // Coordinates are a vec4u whose w runs along a row.
 
-// As GpuBrick in gpu_batch.h.
+// As GpuBrick in gpu/batch.h.
 struct Brick {
   extent: vec4u,
   origin: vec4u,

@@ -1,4 +1,4 @@
-// A cell's prediction and context, as in forecast.h and simd_bands.cpp. The kernel fills `terms`
+// A cell's prediction and context, as in forecast.h and simd/bands.cpp. The kernel fills `terms`
 // with the value and residual of each tap, which may be absent, and then of the two links.
 
 #include brick
