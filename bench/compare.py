@@ -19,6 +19,7 @@ from typing import Any
 
 import publish
 from fft_cases import TRANSFORMS
+from half_models import NETWORKS
 from harness import CaseError, Result, Settings, output_of
 from hub_models import RECIPES
 from matmul_shapes import SHAPES
@@ -35,6 +36,9 @@ def variants(case: str, function: str, names: Any) -> dict[str, tuple[str, ...]]
 # Each case's function and its arguments. A module is imported only if it is needed.
 GPU_CASES = {
     **variants("matmul", "kernel_cases.matmul", SHAPES),
+    **variants("matmul_f16", "kernel_cases.half_matmul", SHAPES),
+    **variants("models_f16", "half_cases.against_pytorch", NETWORKS),
+    **variants("train_f16", "gpt_cases.train_in_half", ["base", "large"]),
     **{name: (f"kernel_cases.{name}",) for name in ("conv1d", "matvec", "chain")},
 }
 CASES = {

@@ -16,6 +16,7 @@ from model_files import from_hub
 Report = dict[str, Any]
 
 STEPS = 100
+LARGE = ["--layers", 12, "--heads", 12, "--width", 768, "--block", 1024, "--batch", 8]
 TOKENS = 256
 GENERATIONS = 3
 GENERATION = f"a token of GPT-2, of {TOKENS}"
@@ -45,20 +46,25 @@ def with_device_memory(run: Callable[[], Report]) -> Report:
 
 
 def train(settings: Settings) -> Result:
-    return pooled([train_once(settings) for _ in range(settings.turns)])
+    preset = "base" if settings.on_gpu else "small"
+    return pooled([train_once(settings, preset, "f32", "f32") for _ in range(settings.turns)])
 
 
-def train_once(settings: Settings) -> Result:
+def train_in_half(settings: Settings, preset: str) -> Result:
+    return train_once(settings, preset, "f16", "bf16")
+
+
+def train_once(settings: Settings, preset: str, precision: str, peer_precision: str) -> Result:
     """The error is that between the losses."""
     if settings.text is None:
         raise CaseError("this case needs --text")
-    preset = "base" if settings.on_gpu else "small"
     folder = settings.scratch / "run"
     shutil.rmtree(folder, ignore_errors=True)
-    options = ["--preset", preset, "--dropout", 0, "--steps", STEPS, "-o", folder]
+    sizes = LARGE if preset == "large" else ["--preset", preset]
+    options = [*sizes, "--precision", precision, "--dropout", 0, "--steps", STEPS, "-o", folder]
     sides = [
         partial(settings.report_of, "train", settings.text, *options),
-        partial(run_peer, settings, "train", settings.text, preset, STEPS),
+        partial(run_peer, settings, "train", settings.text, preset, STEPS, peer_precision),
     ]
     ours, theirs = (with_device_memory(side) if settings.on_gpu else side() for side in sides)
     error = abs(ours["val_loss"] / theirs["loss"] - 1)
@@ -69,8 +75,9 @@ def train_once(settings: Settings) -> Result:
     notes: Notes = {}
     if settings.on_gpu:
         notes = {"MB on the card": ours["device_mb"], "MB for the peer": theirs["device_mb"]}
-    work = f"a step of the preset {preset}"
-    return Result(work, "PyTorch", times, theirs["step_ms"], error, notes, theirs["versions"])
+    work = "12 layers, width 768, 8 × 1024 tokens" if preset == "large" else f"the preset {preset}"
+    peer = "PyTorch" if peer_precision == "f32" else f"PyTorch in {peer_precision}"
+    return Result(f"a step of {work}", peer, times, theirs["step_ms"], error, notes, theirs["versions"])
 
 
 def greedy(settings: Settings, precision: str) -> Report:

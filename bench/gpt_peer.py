@@ -1,6 +1,6 @@
-"""PyTorch's side of the GPT cases, eager and in f32, in a process of its own.
+"""PyTorch's side of the GPT cases, eager, in a process of its own.
 
-gpt_peer.py train DEVICE THREADS TEXT PRESET STEPS
+gpt_peer.py train DEVICE THREADS TEXT PRESET STEPS f32|bf16
 gpt_peer.py generate DEVICE THREADS FOLDER TOKENS PROMPT_ID...
 """
 
@@ -16,7 +16,7 @@ from torch import nn
 from torch.nn import functional
 
 # Layers, heads, width, block and batch.
-PRESETS = {"small": (4, 4, 128, 64, 12), "base": (6, 6, 384, 256, 64)}
+PRESETS = {"small": (4, 4, 128, 64, 12), "base": (6, 6, 384, 256, 64), "large": (12, 12, 768, 1024, 8)}
 
 torch.backends.cuda.matmul.allow_tf32 = False
 
@@ -54,7 +54,7 @@ class Gpt(nn.Module):
         return self.norm(self.blocks(self.tokens(ids) + self.places)) @ self.tokens.weight.T
 
 
-def train(device: str, threads: str, file: str, preset: str, count: str) -> dict[str, Any]:
+def train(device: str, threads: str, file: str, preset: str, count: str, precision: str) -> dict[str, Any]:
     torch.set_num_threads(int(threads))
     torch.manual_seed(0)
     layers, heads, width, block, batch = PRESETS[preset]
@@ -76,7 +76,9 @@ def train(device: str, threads: str, file: str, preset: str, count: str) -> dict
         for group in optimizer.param_groups:
             group["lr"] = 1e-3 * share
         rows = windows[torch.randint(len(windows), (batch,))].to(device)
-        loss = functional.cross_entropy(model(rows[:, :-1]).flatten(0, 1), rows[:, 1:].flatten())
+        with torch.autocast(device, torch.bfloat16, enabled=precision == "bf16"):
+            logits = model(rows[:, :-1])
+            loss = functional.cross_entropy(logits.flatten(0, 1), rows[:, 1:].flatten())
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1)
         optimizer.step()

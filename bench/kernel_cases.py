@@ -23,6 +23,8 @@ Operation = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 PEER_DEVICE = "cuda"
 # f32 sums of 4,096 terms are off by about 1e-6, and TF32 ones by about 3e-4.
 F32_LIMIT = 1e-5
+# Rounding the result to f16 costs 2e-4. cuBLAS may round partial sums too.
+LIMITS = {"float32": F32_LIMIT, "float16": 1e-3}
 
 torch.backends.cuda.matmul.allow_tf32 = False
 torch.backends.cudnn.allow_tf32 = False
@@ -48,19 +50,19 @@ class Kernel:
     """Two random operands, on which Shoal and PyTorch both matched a double-precision result."""
 
     def __init__(
-        self, settings: Settings, work: str, operation: Operation, *shapes: tuple[int, ...]
+        self, settings: Settings, work: str, operation: Operation, *shapes: tuple[int, ...], dtype: str = "float32"
     ) -> None:
         random = np.random.default_rng(0)
-        a, b = (random.standard_normal(shape, dtype=np.float32) for shape in shapes)
+        a, b = (random.standard_normal(shape, dtype=np.float32).astype(dtype) for shape in shapes)
         self.settings = settings
         self.operation = operation
         self.a, self.b = (torch.from_numpy(operand).to(PEER_DEVICE) for operand in (a, b))
         exact = operation(self.a.double(), self.b.double())
         self.bytes_moved = a.nbytes + b.nbytes + exact.numel() * a.itemsize
-        checked_error("PyTorch", operation(self.a, self.b), exact, F32_LIMIT)
+        checked_error("PyTorch", operation(self.a, self.b), exact, LIMITS[dtype])
         with start_shoal(settings, work, stored_inputs(settings, {"a": a, "b": b})) as shoal:
             actual = torch.from_numpy(shoal.outputs["y"]).to(PEER_DEVICE)
-            self.error = checked_error("Shoal", actual, exact, F32_LIMIT)
+            self.error = checked_error("Shoal", actual, exact, LIMITS[dtype])
             self.times = shoal.warm_times(settings.calls, settings.rounds)
             shoal.finish()
 
@@ -78,7 +80,7 @@ class Kernel:
         return Result(work, "a copy", self.times, theirs, self.error, notes, peer_versions())
 
 
-def matmul(settings: Settings, name: str) -> Result:
+def matmul(settings: Settings, name: str, dtype: str = "float32") -> Result:
     rows, depth, columns = (length // settings.shrink for length in SHAPES[name])
     operations = 2 * rows * depth * columns
     # A timing ends in one wait, which would otherwise be a third of a small shape's time.
@@ -86,12 +88,16 @@ def matmul(settings: Settings, name: str) -> Result:
     settings = dataclasses.replace(settings, calls=calls)
     if name.endswith("turned"):
         kernel = Kernel(
-            settings, "turned_matmul", lambda a, b: a.T @ b, (depth, rows), (depth, columns)
+            settings, "turned_matmul", lambda a, b: a.T @ b, (depth, rows), (depth, columns), dtype=dtype
         )
     else:
-        kernel = Kernel(settings, "matmul", torch.matmul, (rows, depth), (depth, columns))
+        kernel = Kernel(settings, "matmul", torch.matmul, (rows, depth), (depth, columns), dtype=dtype)
     work = f"{rows} × {depth} times {depth} × {columns}"
-    return kernel.against_library(work, "cuBLAS", operations)
+    return kernel.against_library(work, "cuBLAS" if dtype == "float32" else "cuBLAS in f16", operations)
+
+
+def half_matmul(settings: Settings, name: str) -> Result:
+    return matmul(settings, name, "float16")
 
 
 def conv1d(settings: Settings) -> Result:

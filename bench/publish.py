@@ -26,6 +26,9 @@ TITLES = {
     "decode": "Decompression",
     "conv1d": "1-D convolution",
     "matmul": "Matmul",
+    "matmul_f16": "Matmul in f16",
+    "models_f16": "Five models in f16",
+    "train_f16": "Training in f16",
 }
 # A mean leaves out these, which are in another precision than their peer or their group.
 APART = ("fft:double", "speech:kokoro_int8")

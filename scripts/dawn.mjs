@@ -14,7 +14,10 @@ const { create } = await import(pathToFileURL(resolve(packages, "node_modules/we
 // The null back end validates as the others do, and generates no machine code. Dawn is freed with
 // this object, even under a live device, and a module's constant is collected after its last use.
 globalThis.gpu = create(["backend=null"]);
-const device = await (await globalThis.gpu.requestAdapter()).requestDevice();
+const adapter = await globalThis.gpu.requestAdapter();
+const device = await adapter.requestDevice({ requiredFeatures: ["shader-f16", "subgroups"] });
+// Only wgpu has f64, and this dialect of cooperative matrices.
+const native = /\bf64\b|\bcoop(_mat|Load)/;
 
 function wgslFiles(folder) {
   return readdirSync(folder, { recursive: true })
@@ -63,7 +66,7 @@ let skipped = 0;
 for (const limits of ["default", "best"]) {
   for (const { path, code } of wgslFiles(join(shaders, limits))) {
     if (compiled.has(basename(path))) continue;
-    if (limits === "best" && /\bf64\b/.test(code)) {
+    if (limits === "best" && native.test(code)) {
       ++skipped;
       continue;
     }
@@ -76,12 +79,14 @@ for (const limits of ["default", "best"]) {
 device.destroy();
 delete globalThis.gpu;
 const templates = wgslFiles(fileURLToPath(new URL("../src", import.meta.url)));
-for (const { path } of neverSeen(templates, seenLines)) failures.push(`${path}: no test compiles it`);
+for (const { path, code } of neverSeen(templates, seenLines)) {
+  if (!native.test(code)) failures.push(`${path}: no test compiles it`);
+}
 
 for (const failure of failures) console.log(failure);
 const verdict = failures.length > 0 ? "FAILED" : "PASSED";
 console.log(
   `[  ${verdict}  ] Dawn: ${compiled.size} shaders from ${templates.length} files, ` +
-    `${failures.length} failures; ${skipped} more need f64.`,
+    `${failures.length} failures; ${skipped} more need f64 or matrices.`,
 );
 process.exitCode = failures.length > 0 ? 1 : 0;

@@ -7,12 +7,26 @@ jobs=$(($(nproc) < 8 ? $(nproc) : 8))
 #
 # With the device's own limits: every CPU case, and the GPU cases of f32, f64 and i32, except the
 # longest sweeps over sizes and forms.
-quick_cases='-*/gpu_bool:*/gpu_i8:*/gpu_u8:*/gpu_u32:*/gpu_i64:*/gpu_f16'
+quick_cases='-*/gpu_bool:*/gpu_i8:*/gpu_u8:*/gpu_u32:*/gpu_i64:*/gpu_f16:*/gpu_bf16'
 quick_cases+=':*.ConvolutionEpilogues/gpu*:*.ConvolutionChannelCounts/gpu*:*.MatmulSizes/gpu*'
 # With WebGPU's default limits: two types that it lacks, arrays larger than one binding, and
 # kernels that use workgroup memory.
 quick_default_cases='*/gpu_f16:*/gpu_u8:*Binding*/gpu*:*.MediumTiles/*:*.Attention/gpu*'
 quick_default_cases+=':*.Softmax/gpu*:*.SortsAlongAnyAxis/gpu*:*.CodecMixesKindsOfBrick/*'
+
+# With matrix units: f16 activations, and the products of f16 arrays.
+matrix_cases='*.*Half*/gpu*:*.AnOverflow*:*.Matmul/gpu_f16:*.ConvolutionForms/gpu_f16'
+
+# Prints the file of a Vulkan driver that has cooperative matrices, which Debian 12's lavapipe lacks.
+driver_with_matrices() {
+  local version=26.2
+  local folder=$cache/lavapipe-$version
+  [ -f "$folder/ready" ] || {
+    command -v micromamba >/dev/null &&
+      quietly micromamba create -y -p "$folder" -c conda-forge "mesa-lavapipe=$version" &&
+      touch "$folder/ready"
+  } && echo "$folder"/share/vulkan/icd.d/lvp_icd.*.json
+}
 
 # unit_tests TITLE BINARY FILTER: prints one line, and before it the output of each shard that fails
 unit_tests() (

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <shoal/error.h>
+#include <shoal/nn.h>
 #include <shoal/ops.h>
 
 #include <algorithm>
@@ -15,6 +16,8 @@ namespace {
 
 /// As a share of the largest result. Rounding stays far below it, and a wrong term far above.
 constexpr double tolerance = 1e-4;
+/// The devices may round a result to neighbouring values of f16.
+constexpr double half_tolerance = 2e-3;
 
 /// The same values in [-scale, scale] on every call.
 Array noise(const Shape& shape, float scale = 1) {
@@ -29,9 +32,13 @@ Array whole_noise(const Shape& shape, float scale) {
   return astype(noise(shape, scale), DType::i32);
 }
 
+Array half_noise(const Shape& shape) { return astype(noise(shape), DType::f16); }
+
 struct Check {
   const char* kernel;
   Array (*compute)();
+  /// The optional feature that it tries, if any.
+  std::string_view feature = {};
 };
 
 std::vector<Check> checks() {
@@ -52,12 +59,16 @@ std::vector<Check> checks() {
       {"transposed convolution",
        [] { return conv_transpose(noise({1, 17, 301}), noise({17, 9, 4}), {.stride = {2}}); }},
       {"pooling", [] { return max_pool(noise({1, 7, 47, 53}), {3, 3}); }},
+      {"f16 matmul of one row", [] { return matmul(half_noise({1, 2053}), half_noise({2053, 259})); }, "f16"},
+      {"matmul on matrix units", [] { return matmul(half_noise({263, 259}), half_noise({259, 137})); }, "matrices"},
+      {"convolution on matrix units", [] { return conv(half_noise({2, 19, 17, 13}), half_noise({37, 19, 3, 3})); }, "matrices"},
+      {"attention on matrix units", [] { return nn::attention(half_noise({2, 70, 32}), half_noise({2, 99, 32}), half_noise({2, 99, 32})); }, "matrices"},
   };
 }
 
 std::vector<float> result_on(Device device, const Check& check) {
   const DeviceScope scope(device);
-  return check.compute().to_vector<float>();
+  return astype(check.compute(), DType::f32).to_vector<float>();
 }
 
 std::string find_fault(Device device, const Check& check) try {
@@ -65,8 +76,9 @@ std::string find_fault(Device device, const Check& check) try {
   const std::vector<float> actual = result_on(device, check);
   float largest = 0;
   for (const float value : expected) largest = std::max(largest, std::abs(value));
+  const double allowed = (check.feature.empty() ? tolerance : half_tolerance) * largest;
   for (std::size_t i = 0; i < expected.size(); ++i) {
-    if (std::abs(actual[i] - expected[i]) <= tolerance * largest) continue;
+    if (std::abs(actual[i] - expected[i]) <= allowed) continue;
     return fmt::format("element {} is {}, and {} on the CPU", i, actual[i], expected[i]);
   }
   return "";
@@ -78,7 +90,11 @@ std::string find_fault(Device device, const Check& check) try {
 
 std::vector<CheckResult> check_against_cpu(Device device) {
   std::vector<CheckResult> results;
-  for (const Check& check : checks()) results.push_back({check.kernel, find_fault(device, check)});
+  for (const Check& check : checks()) {
+    if (check.feature.empty() || std::ranges::count(device.info().features, check.feature) > 0) {
+      results.push_back({check.kernel, find_fault(device, check)});
+    }
+  }
   return results;
 }
 

@@ -180,7 +180,7 @@ class Ocr : public Command {
   bool detect_only_ = false;
   int failures_ = 0;
   const FileGuard* guard_ = nullptr;
-  PrecisionOption precision_;
+  PrecisionOption precision_{"auto"};
 };
 
 const Registration<Ocr> ocr_command("ocr", "Read the text in images and PDFs");

@@ -243,7 +243,7 @@ class Say : public Command {
   bool list_voices_ = false;
   bool dry_run_ = false;
   bool phonemes_ = false;
-  PrecisionOption precision_;
+  PrecisionOption precision_{"auto"};
 };
 
 const Registration<Say> say_command("say", "Speak a text");

@@ -146,7 +146,7 @@ class Serve : public Command {
   bool has_key_file_ = false;
   int max_waiting_ = 16;
   int max_upload_mib_ = 32;
-  PrecisionOption precision_;
+  PrecisionOption precision_{"auto"};
 };
 
 const Registration<Serve> serve_command("serve", "Serve speech and OCR over HTTP");

@@ -7,6 +7,7 @@
 
 #include "command.h"
 #include "commands/train_options.h"
+#include "precision_option.h"
 #include "progress.h"
 
 namespace shoal::cli {
@@ -77,6 +78,7 @@ class Train : public Command {
     arguments.add("-o,--output", output_, "The run's folder").shown_as("DIR").required();
     arguments.add("--resume", resume_, "Go on from the folder's checkpoint, with its settings");
     options_.declare(arguments);
+    precision_.declare(arguments);
     arguments.add_device_options();
   }
 
@@ -100,7 +102,7 @@ class Train : public Command {
       return !interrupts->any();
     };
     const gpt::Progress reached =
-        gpt::train({files_.begin(), files_.end()}, output_, recipe, resume_, on_progress);
+        gpt::train({files_.begin(), files_.end()}, output_, recipe, resume_, on_progress, precision_.value());
 
     describe(report, reached);
     if (reached.step < recipe.steps) {
@@ -117,6 +119,7 @@ class Train : public Command {
   std::string output_;
   bool resume_ = false;
   RecipeOptions options_;
+  PrecisionOption precision_{"auto"};
 };
 
 const Registration<Train> train_command("train", "Train a language model on text or chats");

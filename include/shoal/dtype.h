@@ -16,6 +16,7 @@ enum class DType : std::uint8_t {
   u32,
   i64,
   f16,
+  bf16,  ///< f32's range with 8 bits of precision
   f32,
   f64,
   complex64,

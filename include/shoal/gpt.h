@@ -150,7 +150,8 @@ struct Progress {
 /// calling thread's random numbers.
 Progress train(const std::vector<std::filesystem::path>& files, const std::filesystem::path& folder,
                const Recipe& recipe, bool resume = false,
-               const std::function<bool(const Progress&)>& on_progress = {});
+               const std::function<bool(const Progress&)>& on_progress = {},
+               Precision precision = Precision::automatic);
 
 }  // namespace shoal::gpt
 #pragma GCC visibility pop

@@ -4,6 +4,7 @@
 // function of `Weights`.
 
 #include <shoal/ops.h>
+#include <shoal/precision.h>
 #include <shoal/transforms.h>
 
 #include <cstdint>
@@ -122,7 +123,9 @@ class Trainer {
   };
 
   /// With `clip`, the gradients are scaled down together until their norm is at most that.
-  Trainer(Loss loss, State state, const Optimizer& optimizer, std::optional<double> clip = {});
+  /// `precision` is that of the activations and their gradients. The weights stay f32.
+  Trainer(Loss loss, State state, const Optimizer& optimizer, std::optional<double> clip = {},
+          Precision precision = Precision::f32);
 
   /// Starts one update, by the mean gradient of `batches`, and returns their mean loss. They are
   /// computed one after another, so more of them take no more memory. If it throws, the state is
@@ -133,8 +136,16 @@ class Trainer {
 
  private:
   struct Steps;
+  [[nodiscard]] Arrays run_step(const std::vector<Arrays>& batches, double learning_rate,
+                                double loss_scale) const;
+  Arrays run_scaled_step(const std::vector<Arrays>& batches, double learning_rate);
+
   std::shared_ptr<const Steps> steps_;
   State state_;
+  Precision precision_;
+  /// Multiplies the loss in f16, so that small gradients are not lost.
+  double loss_scale_ = 65536;
+  std::int64_t steps_at_scale_ = 0;
 };
 
 }  // namespace shoal::nn

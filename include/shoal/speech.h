@@ -75,7 +75,7 @@ class Model {
   /// Kokoro's voices are taken from `voice_folder`, if it is given.
   static Model load(const std::filesystem::path& path,
                     const std::filesystem::path& voice_folder = {},
-                    Precision precision = Precision::f32);
+                    Precision precision = Precision::automatic);
 
   [[nodiscard]] int sample_rate() const;
   /// The default comes first.

@@ -5,17 +5,23 @@
 namespace shoal::python {
 namespace {
 
-/// In the order of `DType`.
+/// In the order of `DType`. NumPy has no bf16 of its own.
 const std::vector<nb::handle>& numpy_types() {
   // Filled under the GIL, which a static's own lock must not be held across.
   static std::vector<nb::handle> types;
   if (!types.empty()) return types;
   const nb::object dtype = nb::module_::import_("numpy").attr("dtype");
   std::vector<nb::handle> found;
-  for (const char* code : {"?", "i1", "u1", "i4", "u4", "i8", "f2", "f4", "f8", "c8", "c16"}) {
-    found.push_back(dtype(code).release());
+  for (const char* code : {"?", "i1", "u1", "i4", "u4", "i8", "f2", "", "f4", "f8", "c8", "c16"}) {
+    found.push_back(*code == '\0' ? nb::handle() : dtype(code).release());
   }
   return types = std::move(found);
+}
+
+/// The type that JAX and ONNX use too.
+nb::object bfloat16() {
+  const nb::object type = nb::module_::import_("ml_dtypes").attr("bfloat16");
+  return nb::module_::import_("numpy").attr("dtype")(type);
 }
 
 bool is_huge_integer(nb::handle value) {
@@ -67,16 +73,19 @@ std::pair<Array, Array> to_operands(Binary function, nb::handle a, nb::handle b)
 }
 
 nb::object to_numpy(DType dtype) {
+  if (dtype == DType::bf16) return bfloat16();
   return nb::borrow(numpy_types().at(static_cast<std::size_t>(dtype)));
 }
 
 std::optional<DType> to_dtype(nb::handle value) try {
+  if (nb::isinstance<nb::str>(value) && value.equal(nb::str("bfloat16"))) return DType::bf16;
   const nb::object wanted = nb::module_::import_("numpy").attr("dtype")(value);
   const std::vector<nb::handle>& types = numpy_types();
   const auto found =
-      std::ranges::find_if(types, [&](nb::handle type) { return type.equal(wanted); });
-  if (found == types.end()) return std::nullopt;
-  return static_cast<DType>(found - types.begin());
+      std::ranges::find_if(types, [&](nb::handle type) { return type && type.equal(wanted); });
+  if (found != types.end()) return static_cast<DType>(found - types.begin());
+  if (wanted.attr("name").equal(nb::str("bfloat16"))) return DType::bf16;
+  return std::nullopt;
 } catch (const nb::python_error&) {
   return std::nullopt;
 }

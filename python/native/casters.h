@@ -86,7 +86,7 @@ nb::handle name_choice(std::string_view names, int position) noexcept;
   }
 
 SHOAL_CHOICES(shoal::PadMode, "'constant', 'edge', 'reflect', 'wrap', 'symmetric'");
-SHOAL_CHOICES(shoal::Precision, "'f32', 'f16'");
+SHOAL_CHOICES(shoal::Precision, "'f32', 'f16', 'auto'");
 
 namespace nanobind::detail {
 

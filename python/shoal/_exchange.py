@@ -23,6 +23,8 @@ numbers_read = ContextVar("numbers_read", default=0)
 
 
 def _type_for(dtype: np.dtype[Any], from_python: bool) -> str:
+    if dtype.name == "bfloat16":
+        return dtype.name
     code = f"{dtype.kind}{dtype.itemsize}"
     code = _WIDENED.get(code, code)
     if code not in _HELD:

@@ -56,7 +56,7 @@ class Reader:
         self,
         model: str | os.PathLike[str] = "ppocr-v6-small",
         *,
-        precision: Literal["f32", "f16"] = "f32",
+        precision: Literal["auto", "f32", "f16"] = "auto",
     ) -> None:
         self._reader = _core.OcrReader.load(_core.ocr_model_folder(model), precision)
 

@@ -116,7 +116,7 @@ class InferenceSession:
         providers: Sequence[str | tuple[str, Mapping[Any, Any]]] | None = None,
         provider_options: Sequence[Mapping[Any, Any]] | None = None,
         *,
-        precision: Literal["f32", "f16"] = "f32",
+        precision: Literal["auto", "f32", "f16"] = "f32",
         **kwargs: object,
     ) -> None:
         if isinstance(path_or_bytes, bytes):

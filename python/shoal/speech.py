@@ -86,7 +86,7 @@ class Model:
         model: str | os.PathLike[str] = "en_US-ljspeech-medium",
         *,
         voice_folder: str | os.PathLike[str] | None = None,
-        precision: Literal["f32", "f16"] = "f32",
+        precision: Literal["auto", "f32", "f16"] = "auto",
     ) -> None:
         path = _core.speech_model_file(model)
         self._model = _core.SpeechModel.load(path, voice_folder or "", precision)

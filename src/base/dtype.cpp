@@ -11,7 +11,7 @@ std::size_t size_of(DType dtype) {
 
 std::string_view name_of(DType dtype) {
   constexpr std::array names{"bool", "i8",  "u8",  "i32",       "u32",       "i64",
-                             "f16",  "f32", "f64", "complex64", "complex128"};
+                             "f16", "bf16", "f32", "f64", "complex64", "complex128"};
   return names.at(static_cast<std::size_t>(dtype));
 }
 
@@ -19,6 +19,7 @@ DType promote(DType a, DType b) {
   const auto [narrow, wide] = std::minmax(a, b);
   if (narrow == DType::i8 && wide == DType::u8) return DType::i32;
   if ((narrow == DType::i8 || narrow == DType::i32) && wide == DType::u32) return DType::i64;
+  if (narrow == DType::f16 && wide == DType::bf16) return DType::f32;
   return is_complex(wide) && is_double(narrow) ? DType::complex128 : wide;
 }
 

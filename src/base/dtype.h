@@ -1,13 +1,18 @@
 #pragma once
 
 #include <shoal/dtype.h>
+
+#include <bit>
+#include <type_traits>
+
 #include "base/export.h"
 
 namespace shoal {
 
-constexpr bool is_float(DType dtype) {
-  return dtype == DType::f16 || dtype == DType::f32 || dtype == DType::f64;
-}
+constexpr bool is_float(DType dtype) { return dtype >= DType::f16 && dtype <= DType::f64; }
+
+/// These are only stored: they are computed in f32.
+constexpr bool is_16_bit_float(DType dtype) { return dtype == DType::f16 || dtype == DType::bf16; }
 
 constexpr bool is_complex(DType dtype) {
   return dtype == DType::complex64 || dtype == DType::complex128;
@@ -38,6 +43,23 @@ struct SHOAL_PRIVATE_API Half {
   explicit operator float() const;
 };
 
+/// A bfloat16 value: the upper half of an f32.
+struct BFloat {
+  std::uint16_t bits = 0;
+
+  BFloat() = default;
+  /// Rounds to the nearest, and a tie to even.
+  explicit BFloat(float value) {
+    const auto wide = std::bit_cast<std::uint32_t>(value);
+    const bool is_nan = (wide & 0x7fffffffU) > 0x7f800000U;
+    bits = is_nan ? wide >> 16U | 0x40U : (wide + 0x7fffU + (wide >> 16U & 1U)) >> 16U;
+  }
+  explicit operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
+};
+
+template <class T>
+inline constexpr bool is_16_bit_float_v = std::is_same_v<T, Half> || std::is_same_v<T, BFloat>;
+
 /// Calls `visitor` with a value of the C++ type that stores `dtype`, or each part of it.
 template <class Visitor>
 decltype(auto) visit_dtype(DType dtype, Visitor visitor) {
@@ -56,6 +78,8 @@ decltype(auto) visit_dtype(DType dtype, Visitor visitor) {
       return visitor(std::int64_t{});
     case DType::f16:
       return visitor(Half{});
+    case DType::bf16:
+      return visitor(BFloat{});
     case DType::f32:
     case DType::complex64:
       return visitor(float{});

@@ -5,6 +5,7 @@
 
 #include "graph/evaluate.h"
 #include "graph/fold.h"
+#include "graph/precision.h"
 #include "graph/tape.h"
 #include "graph/trace.h"
 
@@ -13,6 +14,7 @@ namespace {
 
 struct Signature {
   const Backend* backend;
+  Narrowing narrowing;
   std::vector<Layout> layouts;
 
   bool operator==(const Signature&) const = default;
@@ -108,7 +110,7 @@ std::vector<Array> CompiledFunction::operator()(std::vector<Array> inputs) const
 
   const AtWork at_work;
   eval(inputs);
-  Signature signature{&Backend::of(current_device()), {}};
+  Signature signature{&Backend::of(current_device()), Narrowing::current(), {}};
   Storages storages;
   for (const Array& input : inputs) {
     Tensor tensor = tensor_of(input);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "graph/half_storage.h"
+#include "runtime/halves.h"
+
 namespace shoal {
 namespace {
 
@@ -33,10 +36,17 @@ Value copy(Plan& plan, const Value& view) {
   return result.viewed_as(Layout::dense(view.layout.dtype, view.layout.shape));
 }
 
+/// A dense copy of an f32 view, stored as f16.
+Value rounded(Plan& plan, const Value& view) {
+  return plan.add("round", work::Map{}, {view}, Layout::dense(DType::f16, view.layout.shape),
+                  {{{Op::input, DType::f32}}, {}});
+}
+
 struct Lowering {
   Plan& plan;
   const Node& node;
   const std::vector<Value>& inputs;
+  DType stored = node.dtype;
 
   [[nodiscard]] const Value& x() const { return inputs.front(); }
   [[nodiscard]] AxisOrder row_major() const { return row_major_order(x().layout.rank()); }
@@ -45,7 +55,7 @@ struct Lowering {
   Value launch(std::string name, Launch::Work work, const std::vector<Value>& operands,
                const AxisOrder& order) {
     const Value result = plan.add(std::move(name), std::move(work), operands,
-                                  Layout::dense(node.dtype, permuted(node.shape, order)));
+                                  Layout::dense(stored, permuted(node.shape, order)));
     return result.viewed_as(result.layout.permuted(inverse(order)));
   }
 
@@ -53,7 +63,7 @@ struct Lowering {
 
   Value operator()(const primitive::Reshape&) {
     const Value dense = dense_in_order(plan, x(), row_major());
-    return dense.viewed_as(Layout::dense(node.dtype, node.shape));
+    return dense.viewed_as(Layout::dense(dense.layout.dtype, node.shape));
   }
 
   Value operator()(const primitive::FromPairs&) {
@@ -166,11 +176,12 @@ struct Lowering {
                  work::Scatter{around(node.shape, scatter.axis, scatter.axis), scatter.op});
   }
 
-  /// `count` arrays in rows of quads, and then perhaps a mask or dropout's random features.
+  /// `count` arrays in aligned rows, and then perhaps a mask or dropout's random features.
   std::vector<Value> attention_inputs(const work::Attention& attention, std::size_t count) {
     std::vector<Value> operands = inputs;
     for (Value& operand : std::span(operands).first(count)) {
-      if (!operand.layout.lies_in_quads()) operand = copy(plan, operand);
+      if (attention.half && operand.layout.dtype != DType::f16) operand = rounded(plan, operand);
+      if (!lies_in_runs(operand.layout, attention.half ? 8 : 4)) operand = copy(plan, operand);
     }
     if (operands.size() > count && attention.dropout == 0) {
       Shape scores = x().layout.shape;
@@ -180,12 +191,14 @@ struct Lowering {
     return operands;
   }
 
-  Value operator()(const primitive::Attention& attention) {
+  Value operator()(primitive::Attention attention) {
+    attention.half = attends_on_matrix_units(node, plan.backend().capabilities());
     // The heads are joined next, which in this order is only a view.
     return launch("attention", attention, attention_inputs(attention, 3), {0, 2, 1, 3});
   }
 
-  Value operator()(const primitive::AttentionGradient& gradient) {
+  Value operator()(primitive::AttentionGradient gradient) {
+    gradient.forward.half = attends_on_matrix_units(node, plan.backend().capabilities());
     return launch("attention_gradient", gradient, attention_inputs(gradient.forward, 5), {0});
   }
 
@@ -315,11 +328,11 @@ std::vector<Value> lower_several(Plan& plan, const Node& node, const std::vector
                   std::vector(3, Layout::dense(node.dtype, node.shape)));
 }
 
-Value lower(Plan& plan, const Node& node, const std::vector<Value>& inputs) {
+Value lower(Plan& plan, const Node& node, const std::vector<Value>& inputs, DType stored) {
   if (auto view = inputs.empty() ? std::nullopt : view_of(node, inputs[0].layout)) {
     return inputs[0].viewed_as(*view);
   }
-  return std::visit(Lowering{plan, node, inputs}, node.primitive);
+  return std::visit(Lowering{plan, node, inputs, stored}, node.primitive);
 }
 
 }  // namespace shoal

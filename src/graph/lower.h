@@ -28,8 +28,8 @@ OpenLaunch lower_product(Plan& plan, const Node& node, const std::vector<Value>&
 /// How `node` sees the memory of its input `x`, if it needs no launch.
 std::optional<Layout> view_of(const Node& node, const Layout& x);
 
-/// Any node but a leaf, a product or an elementwise function.
-Value lower(Plan& plan, const Node& node, const std::vector<Value>& inputs);
+/// Any node but a leaf, a product or an elementwise function. Its kernel writes `stored`.
+Value lower(Plan& plan, const Node& node, const std::vector<Value>& inputs, DType stored);
 
 /// The same for a node with several outputs.
 std::vector<Value> lower_several(Plan& plan, const Node& node, const std::vector<Value>& inputs);

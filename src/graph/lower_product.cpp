@@ -159,12 +159,27 @@ OpenLaunch lower_conv(Plan& plan, const Node& node, const primitive::Conv& conv,
   return {name, std::move(product), {image, weight}, order};
 }
 
+/// Rounds constant f32 weights, unless f16's range does not suit them.
+bool round_weights(Plan& plan, Value& weights) {
+  if (!weights.constant || weights.layout.dtype == DType::f16) return true;
+  std::shared_ptr<Storage> halves = narrowed(plan.captured(weights.slot));
+  if (!halves) return false;
+  weights.slot = plan.capture(std::move(halves));
+  weights.layout.dtype = DType::f16;
+  return true;
+}
+
 }  // namespace
 
 OpenLaunch lower_product(Plan& plan, const Node& node, const std::vector<Value>& inputs) {
   const auto* conv = std::get_if<primitive::Conv>(&node.primitive);
-  return conv != nullptr ? lower_conv(plan, node, *conv, inputs[0], inputs[1])
-                         : lower_matmul(plan, node, inputs[0], inputs[1]);
+  OpenLaunch launch = conv != nullptr ? lower_conv(plan, node, *conv, inputs[0], inputs[1])
+                                      : lower_matmul(plan, node, inputs[0], inputs[1]);
+  auto& product = std::get<work::Product>(launch.work);
+  product.half = node.half && !product.depthwise && node.dtype == DType::f32 &&
+                 plan.backend().capabilities().has_matrix_units() &&
+                 round_weights(plan, launch.inputs[1]);
+  return launch;
 }
 
 }  // namespace shoal

@@ -7,6 +7,7 @@
 #include "base/convert.h"
 #include "base/error.h"
 #include "graph/fold.h"
+#include "graph/precision.h"
 #include "graph/tape.h"
 #include "graph/trace.h"
 #include "graph/weak.h"
@@ -57,6 +58,7 @@ Array Node::make(Primitive primitive, DType dtype, Shape shape, std::vector<Arra
   auto node = std::make_shared<Node>();
   node->serial = made.fetch_add(1, std::memory_order_relaxed);
   node->in_gradient = gradients_being_recorded() > 0;
+  node->half = Narrowing::current().activations;
   node->dtype = dtype;
   node->size = element_count(shape);
   if (is_complex(dtype) && shape.size() == max_rank) {

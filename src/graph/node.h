@@ -169,6 +169,8 @@ struct detail::Node {
   /// Rises with each node that is made.
   std::uint64_t serial = 0;
   bool in_gradient = false;
+  /// Whether it may be stored as f16, and may round the operands of its products to that.
+  bool half = false;
   std::unique_ptr<const Composition> composition;
 
   /// At most how long the chain of pending nodes is that ends here.

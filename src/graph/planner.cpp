@@ -6,6 +6,7 @@
 
 #include "graph/evaluate.h"
 #include "graph/lower.h"
+#include "graph/precision.h"
 
 namespace shoal {
 namespace {
@@ -72,6 +73,9 @@ class Planner {
       Node::of(input).traced = true;
       values_.emplace(&Node::of(input), value);
     }
+    Narrowing narrowing = Narrowing::current();
+    narrowing.activations = node.half;
+    const PrecisionScope scope(narrowing);
     // `values_` knows nodes by their addresses, which must not be used again.
     const Array result =
         composed_.emplace_back(node.composition->compose(inputs, plan_.backend().capabilities()));
@@ -88,8 +92,15 @@ class Planner {
               Layout::dense(node.dtype, node.shape)};
     }
     if (entry.is_composed) return plan_composed(node);
+    if (entry.is_half && widens_f16(node)) {
+      const Node& narrow = Node::of(node.inputs[0]);
+      return schedule_->fused_into(narrow, entry.launch)
+                 ? plan_fused(narrow, entry.launch, DType::f16)
+                 : value_of(narrow);
+    }
+    const DType stored = entry.is_half ? DType::f16 : node.dtype;
     if (is_product(node) || std::holds_alternative<primitive::Elementwise>(node.primitive)) {
-      return plan_fused(node, entry.launch);
+      return plan_fused(node, entry.launch, stored);
     }
     if (const auto* output = std::get_if<primitive::Output>(&node.primitive)) {
       return several_.at(&Node::of(node.inputs[0])).at(output->index);
@@ -97,7 +108,7 @@ class Planner {
     if (has_several_outputs(node)) {
       return (several_[&node] = lower_several(plan_, node, input_values(node))).front();
     }
-    return lower(plan_, node, input_values(node));
+    return lower(plan_, node, input_values(node), stored);
   }
 
   /// Returns the step that gives `node`, after adding those that it needs.
@@ -143,7 +154,7 @@ class Planner {
     return row_major_order(static_cast<int>(node.shape.size()));
   }
 
-  Value plan_fused(const Node& node, int position) {
+  Value plan_fused(const Node& node, int position, DType stored) {
     Fusion fusion{position};
     add_step(fusion, node);
     OpenLaunch& launch = fusion.launch;
@@ -160,7 +171,7 @@ class Planner {
     }
     const Value result =
         plan_.add(launch.name + fusion.functions, std::move(launch.work), launch.inputs,
-                  Layout::dense(node.dtype, permuted(node.shape, launch.order)),
+                  Layout::dense(stored, permuted(node.shape, launch.order)),
                   std::move(fusion.expression));
     return result.viewed_as(result.layout.permuted(inverse(launch.order)));
   }

@@ -2,16 +2,24 @@
 
 #include <utility>
 
+#include "base/error.h"
 #include "graph/evaluate.h"
 #include "graph/fold.h"
 #include "graph/tape.h"
+#include "graph/trace.h"
+#include "runtime/watching_overflow.h"
 
 namespace shoal {
 namespace {
 
-Precision& current_precision() {
-  thread_local Precision precision = Precision::f32;
-  return precision;
+Narrowing& current_narrowing() {
+  thread_local Narrowing narrowing;
+  return narrowing;
+}
+
+Narrowing narrowing_for(Precision precision, bool is_guarded) {
+  const bool half = resolved(precision) == Precision::f16;
+  return {half, half && is_guarded, is_guarded};
 }
 
 /// The f16 array that `weight` was widened from, through any views of it.
@@ -51,10 +59,60 @@ bool widens_f16(const Node& node) {
          node.dtype == DType::f32 && node.inputs.front().dtype() == DType::f16;
 }
 
-PrecisionScope::PrecisionScope(Precision precision)
-    : outer_(std::exchange(current_precision(), precision)) {}
+Narrowing Narrowing::current() { return current_narrowing(); }
 
-PrecisionScope::~PrecisionScope() { current_precision() = outer_; }
+PrecisionScope::PrecisionScope(Narrowing narrowing)
+    : outer_(std::exchange(current_narrowing(), narrowing)) {}
+
+PrecisionScope::PrecisionScope(Precision precision)
+    : PrecisionScope(narrowing_for(precision, current_narrowing().is_guarded)) {}
+
+PrecisionScope::~PrecisionScope() { current_narrowing() = outer_; }
+
+Precision resolved(Precision precision) {
+  if (precision != Precision::automatic) return precision;
+  const Backend& device = Backend::of(current_device());
+  return device.capabilities().has_matrix_units() && !device.info().software ? Precision::f16
+                                                                             : Precision::f32;
+}
+
+bool can_round_activations() {
+  // Inside a trace or a gradient, the work is only recorded.
+  return Trace::current() == nullptr && Tape::current() == nullptr &&
+         Backend::of(current_device()).capabilities().half_activations;
+}
+
+std::optional<std::vector<Array>> unless_overflow(
+    Precision precision, const std::function<std::vector<Array>()>& compute) {
+  const PrecisionScope scope(narrowing_for(precision, true));
+  Backend& device = Backend::of(current_device());
+  const WatchingOverflow watching;
+  std::vector<Array> results;
+  std::exception_ptr failure;
+  try {
+    results = compute();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  // An overflow may be what made it fail, and must not be left for the next read.
+  try {
+    device.check_overflow();
+    if (failure) std::rethrow_exception(failure);
+  } catch (const Overflow&) {
+    return std::nullopt;
+  }
+  return results;
+}
+
+std::vector<Array> ModelPrecision::run(const std::function<std::vector<Array>()>& compute) const {
+  if (!has_overflowed_ && can_round_activations()) {
+    if (auto results = unless_overflow(asked_, compute)) return *std::move(results);
+    has_overflowed_ = true;
+    notice("a model's activations are too large for f16, so it runs in f32");
+  }
+  const PrecisionScope scope(narrowing_for(has_overflowed_ ? Precision::f32 : asked_, false));
+  return compute();
+}
 
 std::optional<Array> half_weight(const Array& weight, const Array& activation) {
   if (Tape::current() != nullptr) return std::nullopt;
@@ -62,7 +120,7 @@ std::optional<Array> half_weight(const Array& weight, const Array& activation) {
   const bool is_weight = node.constant && !node.uniform && !node.resized &&
                          node.size > small_enough_to_fold && !Node::of(activation).constant;
   if (!is_weight || is_double(activation.dtype())) return std::nullopt;
-  const bool may_round = current_precision() == Precision::f16;
+  const bool may_round = current_narrowing().weights;
   if (!may_round && is_small_line_filter(node.shape)) return std::nullopt;
   if (node.dtype == DType::f16) return weight;
   if (node.dtype != DType::f32) return std::nullopt;

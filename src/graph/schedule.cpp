@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "graph/half_storage.h"
 #include "graph/precision.h"
 
 namespace shoal {
@@ -140,11 +141,14 @@ void fuse(Schedule& schedule, const CapabilitiesOfDevice& capabilities) {
       const int launch = entries[entry.readers.front()].launch;
       const Node& last = *entries[launch].node;
       Group& group = groups[launch];
-      const bool fits = last.shape == node.shape && reduced[launch] == reduced[position] &&
+      // The CPU's products cannot write f16, so such a launch must not fall back to it.
+      const bool writes_half = last.dtype == DType::f16 && is_elementwise(last) &&
+                               !involves_double(last) && capabilities().half_activations;
+      const bool fits = !(writes_half && involves_double(node)) && last.shape == node.shape && reduced[launch] == reduced[position] &&
                         std::ranges::all_of(entry.readers, [&](int at) {
                           return entries[at].launch == launch && is_elementwise(*entries[at].node);
                         });
-      if (fits && is_product(node) && !group.has_product && node.dtype == last.dtype) {
+      if (fits && is_product(node) && !group.has_product && (node.dtype == last.dtype || writes_half)) {
         group.has_product = true;
         entry.launch = launch;
       } else if (fits && is_elementwise(node) && group.absorb(node, capabilities)) {
@@ -214,6 +218,11 @@ Schedule make_schedule(std::span<const Array> roots, const CapabilitiesOfDevice&
   }
   mark_kept(schedule, owners);
   fuse(schedule, capabilities);
+  if (std::ranges::any_of(entries, [](const Schedule::Entry& entry) {
+        return entry.node->half || widens_f16(*entry.node);
+      })) {
+    choose_half_storage(schedule, capabilities());
+  }
   return schedule;
 }
 

@@ -22,6 +22,8 @@ struct Schedule {
     int launch = 0;
     /// Whether the device lacks its kernel, and runs its composed form.
     bool is_composed = false;
+    /// Whether it is an f32 that is stored as f16; see graph/half_storage.h.
+    bool is_half = false;
   };
 
   std::vector<Entry> entries;

@@ -1,5 +1,6 @@
 #include <shoal/nn.h>
 
+#include "graph/precision.h"
 #include "nn/optimizers.h"
 #include "ops/common.h"
 #include "ops/weights.h"
@@ -48,22 +49,24 @@ struct Trainer::Steps {
     }
   }
 
-  [[nodiscard]] Arrays totals_with(const Arrays& before, Span weights, const Arrays& batch) const {
+  [[nodiscard]] Arrays totals_with(const Arrays& before, const Array& loss_scale, Span weights,
+                                   const Arrays& batch) const {
     const auto [value, gradients] = value_and_grad(
-        [&](const Weights& each) { return loss(each, batch); }, named_like(names, weights));
+        [&](const Weights& each) { return loss(each, batch) * loss_scale; }, named_like(names, weights));
     Arrays totals{reshape(value, {})};
     append(totals, arrays_of(gradients));
     for (std::size_t at = 0; at < before.size(); ++at) totals[at] = totals[at] + before[at];
     return totals;
   }
 
-  /// From the weights, the totals unless it is the first, and a batch.
+  /// From the loss's scale, the weights, the totals unless it is the first, and a batch.
   [[nodiscard]] ArrayFunction accumulation(bool first) const {
     return compile([this, first](const Arrays& inputs) {
       Parts parts(inputs);
+      const Array loss_scale = parts.next(1)[0];
       const Arrays weights = parts.next(count);
       const Arrays before = parts.next(first ? 0 : 1 + count);
-      return totals_with(before, weights, parts.rest());
+      return totals_with(before, loss_scale, weights, parts.rest());
     });
   }
 
@@ -75,9 +78,10 @@ struct Trainer::Steps {
       const Array rates = parts.next(1)[0];
       const Array share = parts.next(1)[0];
       const Arrays all_moments = parts.next(moments.size());
+      const Array loss_scale = parts.next(1)[0];
       const Arrays weights = parts.next(count);
       const Arrays before = parts.next(first ? 0 : 1 + count);
-      const Arrays totals = totals_with(before, weights, parts.rest());
+      const Arrays totals = totals_with(before, loss_scale, weights, parts.rest());
 
       const Span gradients = Span(totals).subspan(1);
       const Array scale = clip ? share * clipping_factor(gradients, share, *clip) : share;
@@ -105,9 +109,9 @@ struct Trainer::Steps {
   ArrayFunction finish = completion(false);
 };
 
-Trainer::Trainer(Loss loss, State state, const Optimizer& optimizer, std::optional<double> clip)
+Trainer::Trainer(Loss loss, State state, const Optimizer& optimizer, std::optional<double> clip, Precision precision)
     : steps_(std::make_shared<Steps>(std::move(loss), state.weights, optimizer, clip)),
-      state_(std::move(state)) {
+      state_(std::move(state)), precision_(precision) {
   check(optimizer);
   if (state_.weights.empty()) fail("Trainer: there are no weights");
   if (state_.steps < 0) fail("Trainer: the count of steps cannot be {}", state_.steps);
@@ -127,14 +131,16 @@ Trainer::Trainer(Loss loss, State state, const Optimizer& optimizer, std::option
   }
 }
 
-Array Trainer::step(const std::vector<Arrays>& batches, double learning_rate) {
-  if (batches.empty()) fail("Trainer: a step needs a batch");
+Arrays Trainer::run_step(const std::vector<Arrays>& batches, double learning_rate,
+                         double loss_scale) const {
+  const auto number = [](double value) { return Array(std::vector{static_cast<float>(value)}, {}); };
   Arrays inputs{rates_of(steps_->optimizer, learning_rate, state_.steps + 1),
-                Array(std::vector{1 / static_cast<float>(batches.size())}, {})};
+                number(1 / (loss_scale * static_cast<double>(batches.size())))};
   for (const std::string& name : steps_->moments) inputs.push_back(state_.moments.at(name));
 
   Arrays totals;
   const auto with_batch = [&](Arrays head, const Arrays& batch) {
+    head.push_back(number(loss_scale));
     append(head, arrays_of(state_.weights));
     append(head, totals);
     append(head, batch);
@@ -143,8 +149,33 @@ Array Trainer::step(const std::vector<Arrays>& batches, double learning_rate) {
   for (const Arrays& batch : std::span(batches).first(batches.size() - 1)) {
     totals = (totals.empty() ? steps_->begin : steps_->add)(with_batch({}, batch));
   }
-  const Arrays results =
-      (totals.empty() ? steps_->alone : steps_->finish)(with_batch(inputs, batches.back()));
+  return (totals.empty() ? steps_->alone : steps_->finish)(with_batch(inputs, batches.back()));
+}
+
+/// The state changes only afterwards, so a step that overflows is repeated rather than skipped.
+Arrays Trainer::run_scaled_step(const std::vector<Arrays>& batches, double learning_rate) {
+  constexpr std::int64_t steps_to_grow = 1000;
+  constexpr double largest_scale = 1 << 24;
+  if (++steps_at_scale_ > steps_to_grow && loss_scale_ < largest_scale) {
+    loss_scale_ *= 2;
+    steps_at_scale_ = 0;
+  }
+  const auto attempt = [&] { return run_step(batches, learning_rate, loss_scale_); };
+  while (loss_scale_ >= 1) {
+    if (auto results = unless_overflow(Precision::f16, attempt)) return *std::move(results);
+    loss_scale_ /= 4;
+    steps_at_scale_ = 0;
+  }
+  notice("the activations are too large for f16, so training goes on in f32");
+  precision_ = Precision::f32;
+  return run_step(batches, learning_rate, 1);
+}
+
+Array Trainer::step(const std::vector<Arrays>& batches, double learning_rate) {
+  if (batches.empty()) fail("Trainer: a step needs a batch");
+  const Arrays results = resolved(precision_) == Precision::f16 && can_round_activations()
+                             ? run_scaled_step(batches, learning_rate)
+                             : run_step(batches, learning_rate, 1);
 
   auto next = results.begin() + 1;
   auto name = steps_->moments.begin();

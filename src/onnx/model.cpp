@@ -28,10 +28,8 @@ std::string names_of(const std::vector<Port>& ports) {
 
 struct Model::Loaded {
   Loaded(WeightReader& weights, const std::vector<std::string>& extra_outputs, Precision precision)
-      : function([this, precision](const std::vector<Array>& arrays) {
-          const PrecisionScope scope(precision);
-          return trace(arrays);
-        }) {
+      : precision(precision),
+        function([this](const std::vector<Array>& arrays) { return trace(arrays); }) {
     ModelProto proto = parse_model(weights.model_bytes());
     inline_functions(proto);
     require_operators(proto.graph, proto.opset);
@@ -90,7 +88,8 @@ struct Model::Loaded {
            values.size());
     }
     for (std::size_t i = 0; i < inputs.size(); ++i) check_input(inputs[i], values[i]);
-    return unflatten(outputs, function(flatten(inputs, values)));
+    const std::vector<Array> arrays = flatten(inputs, values);
+    return unflatten(outputs, precision.run([&] { return function(arrays); }));
   }
 
   [[nodiscard]] std::vector<Array> run_to_arrays(const std::vector<PortValue>& values) const {
@@ -121,6 +120,7 @@ struct Model::Loaded {
   std::optional<Program> program;
   /// Whether it has waited for a value that it computed, so that no plan of the whole can be kept.
   mutable std::atomic<bool> reads_values = false;
+  ModelPrecision precision;
   CompiledFunction function;
 };
 

@@ -5,6 +5,7 @@
 #include "base/context.h"
 #include "base/dtype.h"
 #include "base/error.h"
+#include "graph/precision.h"
 #include "graph/tape.h"
 #include "onnx/ops/conversion.h"
 #include "onnx/shape_memo.h"
@@ -35,6 +36,11 @@ Value with_type(Value result, const Inputs& inputs) {
 
 bool is_f16(const Value& value) {
   return value.find_array() != nullptr && value.array().dtype() == DType::f16;
+}
+
+bool is_declared_f16(const Value& value) {
+  const ElementType* const type = value.stated_type();
+  return is_f16(value) || (type != nullptr && type->dtype == DType::f16);
 }
 
 /// Runs `kernel` with its f16 inputs as f32.
@@ -93,6 +99,13 @@ void Step::run(Values& values) const {
     const bool widens = !takes_f16 && std::ranges::any_of(inputs, [&](Slot slot) {
       return slot != omitted && is_f16(values[slot]);
     });
+    // What the model computes in f16 may be kept so.
+    std::optional<PrecisionScope> half;
+    if (Narrowing::current().is_guarded && std::ranges::any_of(inputs, [&](Slot slot) {
+          return slot != omitted && is_declared_f16(values[slot]);
+        })) {
+      half.emplace(Precision::f16);
+    }
     Outputs results = widens ? run_in_f32(kernel, given) : kernel(given);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       if (outputs[i] == omitted) continue;

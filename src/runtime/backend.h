@@ -1,6 +1,7 @@
 #pragma once
 
 #include <shoal/device.h>
+#include <shoal/error.h>
 #include <shoal/profile.h>
 
 #include <functional>
@@ -34,6 +35,18 @@ struct Capabilities {
   std::int64_t attention_positions = 0;
   /// A table or a matrix of weights is cut into pieces of this size.
   std::int64_t weight_bytes = 0;
+  /// Whether results may be stored as f16 between kernels.
+  bool half_activations = false;
+  /// Of one attention head on matrix units; 0 if there are none.
+  std::int64_t matrix_attention_features = 0;
+
+  [[nodiscard]] bool has_matrix_units() const { return matrix_attention_features > 0; }
+};
+
+/// An activation was too large for f16. Whoever asked for f16 computes again.
+class Overflow : public Error {
+ public:
+  Overflow() : Error("an activation overflowed f16") {}
 };
 
 /// Every back end has at least these, which follow from WebGPU's default limits.
@@ -77,6 +90,9 @@ class Backend {
   /// Starts the kernels that were run so far, or leaves them for the next wait if it is busy.
   virtual void submit() {}
   virtual void synchronize() {}
+  /// Waits for this thread's kernels that stored activations as f16, and throws `Overflow` if one
+  /// did not fit. A download does the same.
+  virtual void check_overflow() {}
 
   /// From a pool. Work that was started earlier may still be using it, and comes first.
   virtual Memory allocate(std::size_t bytes) = 0;

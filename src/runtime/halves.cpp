@@ -42,6 +42,12 @@ bool suit_f16(std::span<const float> values) {
   return largest >= magnitude(0x1p-10F) && largest <= magnitude(65504.0F);
 }
 
+bool lies_in_runs(const Layout& layout, std::int64_t count) {
+  const auto whole = [&](std::int64_t length) { return length % count == 0; };
+  return layout.strides.back() == 1 && whole(layout.shape.back()) && whole(layout.offset) &&
+         std::all_of(layout.strides.begin(), layout.strides.end() - 1, whole);
+}
+
 void round_to_f16(std::span<const float> values, Half* halves) {
   parallel_ranges(std::ssize(values), 1 << 14, [=](std::int64_t from, std::int64_t to) {
     for (std::int64_t at = from; at < to; ++at) halves[at].bits = half_bits(values[at]);

@@ -71,6 +71,8 @@ struct Product {
   bool grouped = false;
   /// Grouped with one channel in and out of each group, and channels next to each other.
   bool depthwise = false;
+  /// Whether both operands may be rounded to f16.
+  bool half = false;
 
   bool operator==(const Product&) const = default;
 };
@@ -160,7 +162,8 @@ struct Random {
 };
 
 /// Inputs, all f32: the query, key and value, in rows of whole, aligned quads. Then perhaps a mask,
-/// whose features are the keys; or with dropout, one random feature for each query.
+/// whose features are the keys; or with dropout, one random feature for each query. Where the key
+/// and value have fewer heads, each serves so many of the query's, one after another.
 /// Output: [batch, position, head, feature].
 struct Attention {
   enum Axis : std::uint8_t { batch, head, position, feature };
@@ -170,6 +173,9 @@ struct Attention {
   double dropout = 0;
   /// Whether a query gets zeros if its softmax is NaN, as when the mask hides every key.
   bool zero_if_undefined = false;
+  /// Whether it runs on matrix units. All inputs but the last one are then f16, in rows of whole,
+  /// aligned eights.
+  bool half = false;
 
   /// Dropout keeps a weight whose `scrambled` bits are at least this.
   [[nodiscard]] std::uint32_t threshold() const {
@@ -308,6 +314,8 @@ struct Operand {
   bool operator==(const Operand&) const = default;
 };
 
+/// On a device with `half_activations`, the layouts of some f32 inputs and outputs may say f16,
+/// as graph/half_storage.h chooses. The kernel widens them as it reads, and rounds as it writes.
 struct Launch {
   using Work =
       std::variant<work::Map, work::Product, work::Pool, work::Reduce, work::Softmax,

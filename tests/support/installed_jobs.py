@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 import numpy as np
+import numpy.random  # it loads Python's own OpenSSL, which is no part of the package
 
 
 def libraries():

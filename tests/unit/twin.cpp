@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <random>
@@ -36,7 +37,7 @@ std::pair<double, double> range_of(DType dtype) {
 
 /// Devices may flush anything smaller to zero.
 double smallest_normal(DType dtype) {
-  return dtype == DType::f16 ? 0x1p-14 : dtype == DType::f32 ? 0x1p-126 : 0x1p-1022;
+  return dtype == DType::f16 ? 0x1p-14 : dtype == DType::f64 ? 0x1p-1022 : 0x1p-126;
 }
 
 /// The power of two that is the last place of `value` as an f16.
@@ -47,6 +48,12 @@ double nearest_half(double value) {
   const int place = half_place(value);
   const double rounded = std::ldexp(std::nearbyint(std::ldexp(value, -place)), place);
   return std::abs(rounded) > 65504 ? std::copysign(inf, value) : rounded;
+}
+
+double nearest_bfloat(double value) {
+  if (!std::isfinite(value)) return value;
+  const int place = std::max(std::ilogb(value), -126) - 7;
+  return static_cast<float>(std::ldexp(std::nearbyint(std::ldexp(value, -place)), place));
 }
 
 std::uint16_t half_bits(double value) {
@@ -69,6 +76,7 @@ double half_value(int bits) {
 void encode(double value, DType dtype, std::byte* target) {
   const auto store = [&](auto element) { std::memcpy(target, &element, size_of(dtype)); };
   if (dtype == DType::f16) return store(half_bits(value));
+  if (dtype == DType::bf16) return store(std::bit_cast<std::uint32_t>(static_cast<float>(value)) >> 16U);
   if (dtype == DType::f32) return store(static_cast<float>(value));
   if (dtype == DType::f64) return store(value);
   store(static_cast<std::int64_t>(value));  // the low bytes come first
@@ -80,6 +88,7 @@ double decode(const std::byte* source, DType dtype) {
     return static_cast<double>(element);
   };
   if (dtype == DType::f16) return half_value(static_cast<int>(load(std::uint16_t{})));
+  if (dtype == DType::bf16) return std::bit_cast<float>(static_cast<std::uint32_t>(load(std::uint16_t{})) << 16U);
   if (dtype == DType::f32) return load(float{});
   if (dtype == DType::f64) return load(double{});
   if (dtype == DType::i8) return load(std::int8_t{});
@@ -89,7 +98,7 @@ double decode(const std::byte* source, DType dtype) {
 }  // namespace
 
 bool is_floating(DType dtype) {
-  return dtype == DType::f16 || dtype == DType::f32 || dtype == DType::f64;
+  return dtype == DType::f16 || dtype == DType::bf16 || dtype == DType::f32 || dtype == DType::f64;
 }
 
 DType floating(DType dtype) {
@@ -106,6 +115,7 @@ double converted(double value, DType dtype) {
   if (dtype == DType::f64) return value;
   if (dtype == DType::f32) return static_cast<float>(value);
   if (dtype == DType::f16) return nearest_half(value);
+  if (dtype == DType::bf16) return nearest_bfloat(static_cast<float>(value));
   if (dtype == DType::boolean) return value != 0 ? 1 : 0;
   const auto [low, high] = range_of(dtype);
   // No integer is a negative zero.
@@ -116,7 +126,7 @@ void Twin::push(double value, double error) {
   state().used_f64 |= dtype == DType::f64;
   if (is_floating(dtype)) {
     const double stored = converted(value, dtype);
-    const double spacing = dtype == DType::f16 ? 0x1p-10 : epsilon(dtype);
+    const double spacing = dtype == DType::f16 ? 0x1p-10 : dtype == DType::bf16 ? 0x1p-7 : epsilon(dtype);
     if (error != 0 || stored != value) error += spacing * std::abs(value) + smallest_normal(dtype);
     value = stored;
   } else if (!std::isfinite(value)) {

@@ -144,12 +144,12 @@ DType promoted(DType a, DType b) {
   using enum DType;
   // The narrowest type that holds the values of both; any float counts as holding any integer.
   const auto holds = [](DType wide, DType narrow) {
-    if (is_floating(narrow)) return is_floating(wide) && size_of(wide) >= size_of(narrow);
+    if (is_floating(narrow)) return wide == narrow || (is_floating(wide) && size_of(wide) > size_of(narrow));
     return is_floating(wide) || (converted(1e30, wide) >= converted(1e30, narrow) &&
                                  converted(-1e30, wide) <= converted(-1e30, narrow));
   };
   if (a == boolean || b == boolean) return a == boolean ? b : a;
-  for (const DType dtype : {i8, u8, i32, u32, i64, f16, f32}) {
+  for (const DType dtype : {i8, u8, i32, u32, i64, f16, bf16, f32}) {
     if (holds(dtype, a) && holds(dtype, b)) return dtype;
   }
   return f64;

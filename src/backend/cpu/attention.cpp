@@ -56,7 +56,7 @@ class Heads {
     if (input == operands_.size()) return {};
     const Layout& view = operands_[input].layout;
     return {firsts_[input] + head / each() * view.strides[HeadAxis::batch] +
-                head % each() * view.strides[HeadAxis::head],
+                head % each() / (each() / view.shape[HeadAxis::head]) * view.strides[HeadAxis::head],
             view.shape[HeadAxis::position], view.shape[HeadAxis::feature],
             view.strides[HeadAxis::position], view.strides[HeadAxis::feature]};
   }

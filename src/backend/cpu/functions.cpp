@@ -15,7 +15,7 @@ T element(Argument argument, std::size_t index) {
 
 /// The type that arithmetic on `T` is done in.
 template <class T>
-using Computed = std::conditional_t<std::is_same_v<T, Half>, float,
+using Computed = std::conditional_t<is_16_bit_float_v<T>, float,
                                     std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>>;
 
 template <class T, int arity, OpResult result, class Form>

@@ -25,8 +25,9 @@ void choose_limits(driver::AdapterInfo& facts) {
   constexpr std::uint64_t largest_array = (std::uint64_t{1} << 31U) - 256;
   driver::Limits& limits = facts.limits;
   limits.buffer_bytes = std::min(limits.buffer_bytes, largest_array) / 256 * 256;
+  limits.arrays = std::min(limits.arrays, driver::most_arrays);
   if (!use_default_limits()) return;
-  limits = {std::min<std::uint64_t>(limits.buffer_bytes, 128 << 20), 16384, 256};
+  limits = {std::min<std::uint64_t>(limits.buffer_bytes, 128 << 20), 16384, 256, 8};
   facts.features = 0;
 }
 

@@ -11,6 +11,7 @@
 #include "base/error_kinds.h"
 #include "platform/memory_pool.h"
 #include "runtime/statistics.h"
+#include "runtime/watching_overflow.h"
 
 namespace shoal::gpu {
 namespace {
@@ -56,6 +57,9 @@ class WebGpuBackend final : public Gpu {
         unread_flag_(create_array(sizeof(std::uint32_t))) {
     constexpr std::int64_t room_for_padding = 8 << 20;
     capabilities_.weight_bytes = adapter.info.max_array_bytes - room_for_padding;
+    // A kernel that rounds binds a flag besides its arrays.
+    capabilities_.half_activations = adapter.has(driver::f16) && adapter.facts.limits.arrays > 8;
+    capabilities_.matrix_attention_features = matrix_attention_features(*this);
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return device_.adapter().info; }
@@ -111,7 +115,10 @@ class WebGpuBackend final : public Gpu {
     claim_drivers();
     transfers_.download(memory, host);
     ++statistics().readbacks;
+    check_overflow();
   }
+
+  void check_overflow() override { stream().check_overflow(); }
 
   void run_timed(KernelTime row, const std::function<void()>& run) override {
     if (!device_.adapter().has(driver::timestamps)) return Backend::run_timed(std::move(row), run);
@@ -136,6 +143,18 @@ class WebGpuBackend final : public Gpu {
     return device_.adapter().facts.limits.workgroup_threads;
   }
 
+  [[nodiscard]] MatrixUnits matrix_units() const override {
+    const Adapter& adapter = device_.adapter();
+    const driver::AdapterInfo& facts = adapter.facts;
+    if (!capabilities_.half_activations || !adapter.has(driver::cooperative_matrices) ||
+        !adapter.has(driver::subgroups) || (facts.matrix_side != 8 && facts.matrix_side != 16) ||
+        4 * facts.greatest_subgroup > facts.limits.workgroup_threads ||
+        facts.limits.workgroup_bytes < 2560 * facts.matrix_side) {
+      return {};
+    }
+    return {facts.matrix_side, facts.least_subgroup, facts.greatest_subgroup, info().software};
+  }
+
   [[nodiscard]] std::int64_t cores() const override {
     return device_.adapter().facts.kind == driver::AdapterKind::integrated ? 16 : 128;
   }
@@ -147,15 +166,20 @@ class WebGpuBackend final : public Gpu {
   bool is_new(std::string name) override { return names_.insert(std::move(name)).second; }
 
   void run(const Dispatch& dispatch, const std::vector<Memory>& arrays) override {
-    queue_.dispatch(dispatch, arrays, stream().row);
+    if (!dispatch.pipeline->checks_overflow()) return queue_.dispatch(dispatch, arrays, stream().row);
+    std::vector<Memory> with_flag = arrays;
+    with_flag.push_back(WatchingOverflow::is_on() ? stream().overflow_flag([this] { return zero_word(); })
+                                                  : unread_flag_);
+    queue_.dispatch(dispatch, with_flag, stream().row);
   }
 
   Memory index_flag(bool checked) override {
     if (!checked) return unread_flag_;
-    return stream().index_flag([this] { return upload(std::array<std::byte, 4>{}); });
+    return stream().index_flag([this] { return zero_word(); });
   }
 
  private:
+  Memory zero_word() { return upload(std::array<std::byte, 4>{}); }
   Stream& stream() { return Stream::on(transfers_); }
 
   Kernel kernel_of(Routine routine) {
@@ -194,7 +218,7 @@ class WebGpuBackend final : public Gpu {
   Queue queue_{device_};
   Transfers transfers_{device_, queue_};
   MemoryPool pool_;
-  /// For kernels whose indices the host has checked.
+  /// For kernels whose indices the host has checked, or that round only what was f16 before.
   Memory unread_flag_;
   std::unordered_set<std::string> names_;
   KernelCache kernels_;

@@ -12,7 +12,7 @@ namespace shoal::gpu {
 namespace {
 
 void use_library(Shader& shader, DType dtype) {
-  const std::string name = dtype == DType::f16   ? "math_f16"
+  const std::string name = is_16_bit_float(dtype) ? "math_f16"
                            : dtype == DType::f32 ? "math_f32"
                            : dtype == DType::i64 ? "math_i64"
                                                  : "math_i32";
@@ -32,6 +32,8 @@ std::string narrowed(const std::string& value, DType dtype) {
       return fmt::format("extractBits({}, 0u, 8u)", value);
     case DType::f16:
       return fmt::format("from_half(to_half({}))", value);
+    case DType::bf16:
+      return fmt::format("from_bfloat(to_bfloat({}))", value);
     default:
       return value;
   }
@@ -138,22 +140,45 @@ std::string wgsl_of(Op op, DType dtype, Shader& shader) {
 
 void add_expression(Shader& shader, const Launch& launch, std::size_t first_input) {
   const Expression& expression = launch.expression;
-  const bool copies = expression.steps.size() == 1 && expression.steps[0].op == Op::input;
+  const bool copies = is_copy(launch);
   const auto stored = [&](DType dtype) { return copies ? same_size_type(dtype) : dtype; };
 
   std::string body;
   for (std::size_t index = 0; index < expression.steps.size(); ++index) {
     body += statement(expression, index, first_input, shader);
   }
-  shader.variables["statements"] = body + fmt::format("return s{};", expression.steps.size() - 1);
+  // A product's store rounds to f16 by itself.
+  const Expression::Step& last = expression.steps.back();
+  const bool store_rounds = std::holds_alternative<work::Product>(launch.work) &&
+                            last.op == Op::cast && last.dtype == DType::f16 &&
+                            expression.steps[last.arguments[0]].dtype == DType::f32;
+  const auto result = store_rounds ? last.arguments[0] : std::ssize(expression.steps) - 1;
+  shader.variables["statements"] = body + fmt::format("return s{};", result);
   shader.variables["Result"] = computed_type(stored(launch.output().dtype));
   shader.set("plain_views", false);
   shader.set("inputs", static_cast<std::int64_t>(launch.inputs.size() - first_input));
   for (std::size_t index = first_input; index < launch.inputs.size(); ++index) {
     const DType dtype = stored(launch.inputs[index].layout.dtype);
+    const Expression::Step as_f32{Op::input, DType::f32, {static_cast<int>(index)}};
+    std::string name = fmt::format("input{}", index - first_input);
     shader.variables[fmt::format("Input{}", index - first_input)] = computed_type(dtype);
-    shader.bindings.push_back({fmt::format("input{}", index - first_input), dtype});
+    shader.bindings.push_back(std::ranges::count(expression.steps, as_f32) > 0
+                                  ? activation(std::move(name), dtype)
+                                  : Binding{std::move(name), dtype});
   }
+}
+
+bool is_copy(const Launch& launch) {
+  const std::vector<Expression::Step>& steps = launch.expression.steps;
+  return steps.size() == 1 && steps[0].op == Op::input && steps[0].dtype == launch.output().dtype;
+}
+
+Binding output_binding(const Launch& launch, Access access) {
+  const DType dtype = launch.output().dtype;
+  if (is_copy(launch)) return {"output", same_size_type(dtype), access};
+  if (launch.expression.steps.back().dtype == DType::f32) return activation("output", dtype, access);
+  const bool is_product = std::holds_alternative<work::Product>(launch.work);
+  return {"output", dtype, access, {}, is_product ? Halves::native : Halves::as_bits};
 }
 
 void add_expression(Parameters& parameters, const Launch& launch, std::size_t first_input,
@@ -195,10 +220,8 @@ Dispatch plan_map(Gpu& gpu, const Launch& launch, std::size_t first_input, std::
   shader.set("sums_parts", parts > 0);
   if (parts > 0) shader.bindings.push_back({"partial", DType::f32});
   add_expression(shader, launch, first_input);
-  const bool copies = parts == 0 && launch.expression.steps.size() == 1;
-  const DType dtype = launch.output().dtype;
-  shader.bindings.push_back(
-      {"output", copies ? same_size_type(dtype) : dtype, Access::write_quads});
+  shader.bindings.push_back(output_binding(launch, Access::write_quads));
+  shader.set("rounds", shader.checks_overflow());
 
   Parameters parameters;
   parameters.add("parts", parts);

@@ -11,6 +11,12 @@ std::string wgsl_of(Op op, DType dtype, Shader& shader);
 /// the launch from `first_input` on.
 void add_expression(Shader& shader, const Launch& launch, std::size_t first_input);
 
+/// Whether the expression only moves its input.
+bool is_copy(const Launch& launch);
+
+/// For the expression's results.
+Binding output_binding(const Launch& launch, Access access);
+
 /// The matching parameters. A kernel asks for four elements at a time, from a position that is a
 /// multiple of 4 if `aligned`. If `row_length` is not 0, it also says how far into a row that is.
 void add_expression(Parameters& parameters, const Launch& launch, std::size_t first_input,

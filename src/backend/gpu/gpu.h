@@ -13,6 +13,27 @@
 
 namespace shoal::gpu {
 
+/// The GPU's cooperative matrices, which have f16 operands and f32 sums.
+struct MatrixUnits {
+  /// 8 or 16, or 0 if there are none.
+  std::int64_t side = 0;
+  std::int64_t least_subgroup = 0;
+  std::int64_t greatest_subgroup = 0;
+  /// A software driver takes a third of a second to compile each product of two fragments.
+  bool are_emulated = false;
+
+  /// Gives `shader` what shaders/matrices.wgsl needs.
+  void describe(Shader& shader, std::int64_t subgroups, std::int64_t threads,
+                std::int64_t slab_words, std::int64_t sum_quads) const {
+    shader.set("side", side)
+        .set("subgroups", subgroups)
+        .set("threads", threads)
+        .set("all_multiply", threads == subgroups * least_subgroup)
+        .set("slab_words", slab_words)
+        .set("sum_quads", sum_quads);
+  }
+};
+
 /// Its memory is padded to whole quads of any type.
 class Gpu : public Backend {
  public:
@@ -21,6 +42,7 @@ class Gpu : public Backend {
   [[nodiscard]] virtual std::int64_t cores() const = 0;
   [[nodiscard]] virtual std::int64_t workgroup_bytes() const = 0;
   [[nodiscard]] virtual std::int64_t workgroup_threads() const = 0;
+  [[nodiscard]] virtual MatrixUnits matrix_units() const = 0;
 
   virtual const Pipeline& request(const Shader& shader, const Parameters& parameters) = 0;
   /// True the first time that it is asked about `name`.
@@ -86,6 +108,9 @@ Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& lau
 Kernel prepare(Gpu& gpu, const work::Custom& work, const Launch& launch);
 Kernel prepare(Gpu& gpu, const work::AdamStep& work, const Launch& launch);
 Kernel prepare(Gpu& gpu, const work::Fourier& work, const Launch& launch);
+
+/// The widest head that the matrix units can attend with, in steps of 8; 0 if there are none.
+std::int64_t matrix_attention_features(const Gpu& gpu);
 
 /// Whether one thread can walk a pool's or a depthwise convolution's whole window.
 bool window_fits(const Pass& pass);

@@ -9,7 +9,7 @@ namespace shoal::gpu {
 namespace {
 
 Dispatch plan_move(Gpu& gpu, Shader shader, Parameters parameters, const Layout& output) {
-  shader.variables["T"] = computed_type(same_size_type(output.dtype));
+  shader.variables["T"] = computed_type(shader.bindings[0].dtype);
   parameters.add("count", output.size());
   return gpu.plan(shader, parameters, ceil_div(output.size(), 4 * group_threads),
                   moving_cost(output.size()));
@@ -91,7 +91,13 @@ Routine prepare(Gpu& gpu, const work::Scatter& work, const Launch& launch) {
 }
 
 Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch) {
-  const DType dtype = same_size_type(launch.output().dtype);
+  // Parts of other types than the output's are activations.
+  const bool converts = std::ranges::any_of(
+      launch.inputs, [&](const Operand& part) { return part.layout.dtype != launch.output().dtype; });
+  const auto binding = [&](std::string name, DType dtype, Access access) {
+    return converts ? activation(std::move(name), dtype, access)
+                    : Binding{std::move(name), same_size_type(dtype), access};
+  };
   Shader shader{"concatenate"};
   shader.set("parts", std::ssize(launch.inputs));
   Parameters parameters;
@@ -99,14 +105,14 @@ Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch) {
   for (const Operand& part : launch.inputs) {
     const std::string name = fmt::format("part{}", shader.bindings.size());
     const std::int64_t width = part.layout.size() / work.rows;
-    shader.bindings.push_back({name, dtype});
+    shader.bindings.push_back(binding(name, part.layout.dtype, Access::read));
     const bool uniform = part.layout.is_uniform();
     parameters.add(name + "_offset", part.layout.offset)
         .add(name + "_width", width)
         .add(name + "_step", uniform ? 0 : 1);
     in_quads &= width % 4 == 0 && (uniform || part.layout.offset % 4 == 0);
   }
-  shader.bindings.push_back({"output", dtype, Access::write_quads});
+  shader.bindings.push_back(binding("output", launch.output().dtype, Access::write_quads));
   parameters.add("width", launch.output().size() / work.rows).add("in_quads", in_quads);
   return single(gpu, plan_move(gpu, shader, parameters, launch.output()));
 }

@@ -31,7 +31,7 @@ void request_copies(Gpu& gpu) {
 }
 
 Routine prepare(Gpu& gpu, const work::Map& /*work*/, const Launch& launch) {
-  if (launch.expression.steps.size() == 1 && size_of(launch.output().dtype) == 4) {
+  if (is_copy(launch) && size_of(launch.output().dtype) == 4) {
     Layout view = launch.inputs[0].layout.collapsed();
     if (view.rank() == 2) view = view.with_unit_axis(0);
     if (view.rank() == 3 && view.strides[1] == 1 &&

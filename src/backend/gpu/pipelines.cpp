@@ -13,6 +13,7 @@ Pipeline::Pipeline(LogicalDevice& device, Shader shader, Parameters parameters)
   for (std::size_t at = 0; at < shader_.bindings.size(); ++at) {
     if (shader_.bindings[at].is_written()) written_ |= 1U << at;
   }
+  if (checks_overflow_) written_ |= 1U << shader_.bindings.size();
 }
 
 const driver::Pipeline* Pipeline::compiled() const {
@@ -21,7 +22,7 @@ const driver::Pipeline* Pipeline::compiled() const {
   if (compiled_ == nullptr) {
     const std::string text = shader_.source(parameters_);
     dump_if_asked(shader_.kernel, text);
-    compiled_ = device_.compile(text, shader_.bindings.size(), written_);
+    compiled_ = device_.compile(text, shader_.bindings.size() + (checks_overflow_ ? 1 : 0), written_);
     ++statistics().compiles;
   }
   return compiled_;

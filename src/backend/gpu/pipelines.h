@@ -19,12 +19,14 @@ class Pipeline {
   [[nodiscard]] const driver::Pipeline* compiled() const;
   /// A bit for each array that it writes. Pipelines that agree in this can share their bindings.
   [[nodiscard]] std::uint32_t written() const { return written_; }
+  [[nodiscard]] bool checks_overflow() const { return checks_overflow_; }
 
  private:
   LogicalDevice& device_;
   Shader shader_;
   Parameters parameters_;
   std::uint32_t written_ = 0;
+  bool checks_overflow_ = shader_.checks_overflow();
   mutable std::mutex compiling_;
   mutable std::atomic<const driver::Pipeline*> compiled_ = nullptr;
 };

@@ -47,7 +47,7 @@ class Queue {
   void collect_times();
 
  private:
-  static constexpr std::size_t most_arrays = 8;
+  static constexpr std::size_t most_arrays = driver::most_arrays;
 
   struct BindingsKey {
     std::uint32_t written;

@@ -20,17 +20,22 @@ Dispatch plan_rows(Gpu& gpu, const Shader& shader, Parameters parameters, const 
 }
 
 /// For f32 work on a source and `more` inputs.
-Shader row_shader(std::string kernel, std::initializer_list<const char*> more) {
-  Shader shader{std::move(kernel), {}, {{"source", DType::f32}}};
-  for (const char* name : more) shader.bindings.push_back({name, DType::f32});
-  shader.bindings.push_back({"output", DType::f32, Access::write_elements});
+Shader row_shader(std::string kernel, const Launch& launch, std::initializer_list<const char*> more) {
+  Shader shader{std::move(kernel), {}, {activation("source", launch.inputs[0].layout.dtype)}};
+  for (const char* name : more) {
+    shader.bindings.push_back(activation(name, launch.inputs[shader.bindings.size()].layout.dtype));
+  }
+  shader.bindings.push_back(activation("output", launch.output().dtype, Access::write_elements));
   return shader;
 }
 
 /// The other input is the bias, or the result's gradient.
 Routine prepare_norm(Gpu& gpu, const work::LayerNorm& work, const Launch& launch, bool gradient) {
-  Shader shader = row_shader("layer_norm", {"weight", "other"});
-  shader.set("centred", work.centred).set("gradient", gradient);
+  Shader shader = row_shader("layer_norm", launch, {"weight", "other"});
+  const bool in_quads = std::ranges::all_of(launch.inputs, &Layout::lies_in_quads, &Operand::layout);
+  shader.set("centred", work.centred).set("gradient", gradient).set("in_quads", in_quads);
+  shader.variables.insert({{"input0", "source"}, {"input1", "weight"}, {"input2", "other"}});
+  if (in_quads) shader.bindings.back().access = Access::write_quads;
   Parameters parameters;
   parameters.add("weight_offset", launch.inputs[1].layout.offset)
       .add("other_offset", launch.inputs[2].layout.offset)
@@ -77,11 +82,13 @@ Shader folding_shader(std::string kernel, Op op, DType dtype) {
 
 }  // namespace
 
-/// Each round shortens the axis, until one value is left. All use the same pipeline.
+/// Each round shortens the axis, until one value is left.
 Routine prepare(Gpu& gpu, const work::Reduce& work, const Launch& launch) {
   const DType dtype = launch.output().dtype;
   Shader shader = folding_shader("reduce", work.op, dtype);
   shader.set("divides", is_float(dtype) && work.op == Op::add);
+  Shader first = shader;
+  first.bindings[0] = activation("source", launch.inputs[0].layout.dtype);
 
   std::vector<Round> rounds;
   for (work::AroundAxis shape = work.input; rounds.empty() || shape.length > 1;) {
@@ -89,14 +96,17 @@ Routine prepare(Gpu& gpu, const work::Reduce& work, const Launch& launch) {
     const bool divides = work.mean && spread.chunks == 1;
     spread.parameters.add_float("divisor", divides ? static_cast<double>(work.input.length) : 1);
     shape.length = spread.chunks;
-    rounds.push_back({gpu.plan(shader, spread.parameters, spread.groups, spread.cost),
+    if (launch.sizes_vary) gpu.request(shader, spread.parameters);
+    rounds.push_back({gpu.plan(rounds.empty() ? first : shader, spread.parameters, spread.groups, spread.cost),
                       shape.outer * shape.length * shape.inner * size_of(dtype)});
   }
   return in_rounds(gpu, std::move(rounds));
 }
 
 Routine prepare(Gpu& gpu, const work::NormFactors& work, const Launch& launch) {
-  const Shader shader = row_shader("norm_factors", {"weight", "bias"});
+  const Shader first = row_shader("norm_factors", launch, {"weight", "bias"});
+  Shader shader = first;
+  shader.bindings[0] = {"source", DType::f32};
   std::vector<Round> rounds;
   for (work::AroundAxis shape = work.input; rounds.empty() || shape.length > 1;) {
     Spread spread(shape, rounds.empty() ? launch.inputs[0].layout.offset : 0);
@@ -105,7 +115,8 @@ Routine prepare(Gpu& gpu, const work::NormFactors& work, const Launch& launch) {
         .add("bias_offset", launch.inputs[2].layout.offset)
         .add_float("epsilon", work.epsilon);
     shape.length = spread.chunks;
-    rounds.push_back({gpu.plan(shader, spread.parameters, spread.groups, spread.cost),
+    if (launch.sizes_vary) gpu.request(shader, spread.parameters);
+    rounds.push_back({gpu.plan(rounds.empty() ? first : shader, spread.parameters, spread.groups, spread.cost),
                       shape.outer * shape.length * shape.inner * 4 * sizeof(float)});
   }
   return in_rounds(gpu, std::move(rounds));
@@ -123,12 +134,12 @@ Routine prepare(Gpu& gpu, const work::Scan& work, const Launch& launch) {
 }
 
 Routine prepare(Gpu& gpu, const work::Softmax& /*work*/, const Launch& launch) {
-  Shader shader = row_shader("softmax", {});
+  Shader shader = row_shader("softmax", launch, {});
   return single(gpu, plan_rows(gpu, shader.set("loss", false), {}, launch.inputs[0].layout));
 }
 
 Routine prepare(Gpu& gpu, const work::CrossEntropy& work, const Launch& launch) {
-  Shader shader = row_shader("softmax", {"targets"});
+  Shader shader = row_shader("softmax", launch, {"targets"});
   shader.libraries.emplace_back("math_f32");
   Parameters parameters;
   parameters.add("target_offset", launch.inputs[1].layout.offset)

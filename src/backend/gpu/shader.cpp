@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace shoal::gpu {
@@ -44,12 +45,24 @@ Shader& Shader::set(std::string name, std::int64_t value) {
   return *this;
 }
 
+Binding activation(std::string name, DType stored, Access access) {
+  Binding binding{std::move(name), stored, access};
+  if (stored == DType::f16) binding.halves = binding.is_written() ? Halves::checked : Halves::native;
+  return binding;
+}
+
+bool Shader::checks_overflow() const {
+  return std::ranges::count(libraries, "narrowing") > 0 ||
+         std::ranges::count(bindings, Halves::checked, &Binding::halves) > 0;
+}
+
 std::string Shader::key(const Parameters& parameters) const {
   std::string text = kernel + ' ' + parameters.fields();
   for (const auto& [name, value] : variables) text.append(name).append("=").append(value) += ';';
   for (const Binding& binding : bindings) {
     text.append(name_of(binding.dtype)).append(binding.element) +=
         static_cast<char>('a' + static_cast<int>(binding.access));
+    text += static_cast<char>('0' + static_cast<int>(binding.halves));
   }
   return text;
 }
@@ -62,7 +75,21 @@ std::string Shader::source(const Parameters& parameters) const {
   if (const auto real = variables.find("Real"); real != variables.end() && real->second == "f64") {
     text.insert(0, "enable wgpu_f64;\n");
   }
+  // naga's analysis takes any condition on a variable for one that a subgroup disagrees on.
+  const bool has_matrices = variables.contains("side");
+  if (has_matrices) {
+    text.insert(0, "enable wgpu_cooperative_matrix;\ndiagnostic(off, derivative_uniformity);\n");
+  }
+  if (has_matrices ||
+      std::ranges::count(bindings, Halves::as_bits, &Binding::halves) < std::ssize(bindings)) {
+    text.insert(0, "enable f16;\n");
+  }
   std::string includes = "#include types\n";
+  if (checks_overflow()) {
+    text += fmt::format("@group(0) @binding({}) var<storage, read_write> overflow: atomic<u32>;\n",
+                        bindings.size() + 1);
+    includes += "#include narrowing\n";
+  }
   for (std::size_t index = 0; index < bindings.size(); ++index) {
     const Binding& binding = bindings[index];
     if (!binding.element.empty()) {
@@ -77,10 +104,13 @@ std::string Shader::source(const Parameters& parameters) const {
         .set("quads", binding.access == Access::write_quads)
         .set("flag", binding.access == Access::flag)
         .set("byte", size_of(binding.dtype) == 1)
-        .set("half", size_of(binding.dtype) == 2)
+        .set("two_bytes", size_of(binding.dtype) == 2)
         .set("word", size_of(binding.dtype) == 4);
-    text += expand("#include array", array.variables);
-    if (binding.dtype == DType::f16) includes += "#include math_f16\n";
+    array.variables["format"] = binding.dtype == DType::bf16 ? "bfloat" : "half";
+    array.variables["narrow"] = binding.halves == Halves::checked ? "narrowed" : "vec4h";
+    const bool as_bits = binding.halves == Halves::as_bits;
+    text += expand(as_bits ? "#include array" : "#include half_array", array.variables);
+    if (as_bits && is_16_bit_float(binding.dtype)) includes += "#include math_f16\n";
   }
   for (const std::string& library : libraries) includes += "#include " + library + '\n';
   return text + expand(includes + "#include " + kernel, variables, own_files);

@@ -38,7 +38,7 @@ enum class Access : std::uint8_t {
   read,
   /// `store_NAME(i, quad)`, for i a multiple of 4.
   write_quads,
-  /// `NAME[i] = value`, for types of 4 bytes or more.
+  /// `put_NAME(i, value)`, for types of 4 bytes or more and for `Halves`.
   write_elements,
   /// `NAME`, an atomic word.
   flag,
@@ -47,16 +47,28 @@ enum class Access : std::uint8_t {
   write_plain,
 };
 
+/// Whether an f16 array is bound as WGSL's own type, which the GPU must have, rather than as bits.
+enum class Halves : std::uint8_t {
+  as_bits,
+  native,
+  /// What is written must fit, or the kernel reports an overflow.
+  checked,
+};
+
 struct Binding {
   std::string name;
   DType dtype;
   Access access = Access::read;
   std::string element = {};
+  Halves halves = Halves::as_bits;
 
   [[nodiscard]] bool is_written() const {
     return access != Access::read && access != Access::read_plain;
   }
 };
+
+/// For f32 values that are stored as `stored`, which may be f16.
+Binding activation(std::string name, DType stored, Access access = Access::read);
 
 /// Everything that makes one pipeline differ from another.
 struct Shader {
@@ -70,6 +82,8 @@ struct Shader {
 
   Shader& set(std::string name, std::int64_t value);
 
+  /// If so, the flag `overflow` is bound after the others.
+  [[nodiscard]] bool checks_overflow() const;
   [[nodiscard]] std::string key(const Parameters& parameters) const;
   [[nodiscard]] std::string source(const Parameters& parameters) const;
 };

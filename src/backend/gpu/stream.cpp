@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error_kinds.h"
+#include "runtime/backend.h"
 
 namespace shoal::gpu {
 
@@ -69,6 +70,21 @@ Memory Stream::index_flag(const std::function<Memory()>& create) {
 
 SharedError Stream::take_error() {
   return recording_ ? std::make_shared<BadIndexError>(std::move(recording_)) : nullptr;
+}
+
+Memory Stream::overflow_flag(const std::function<Memory()>& create) {
+  if (!overflow_) overflow_ = create();
+  may_have_overflowed_ = true;
+  return overflow_;
+}
+
+void Stream::check_overflow() {
+  if (!std::exchange(may_have_overflowed_, false)) return;
+  std::uint32_t value = 0;
+  transfers_->download(overflow_, std::as_writable_bytes(std::span(&value, 1)));
+  if (value == 0) return;
+  overflow_.reset();
+  throw Overflow();
 }
 
 void Stream::raise_unreported() {

@@ -22,6 +22,11 @@ class Stream {
   /// Throws if one of this thread's kernels has met a bad index that no read has reported.
   void raise_unreported();
 
+  /// The word that the kernel being recorded sets if an activation is too large for f16.
+  Memory overflow_flag(const std::function<Memory()>& create);
+  /// Throws `Overflow` if one has since the last call.
+  void check_overflow();
+
   Timer::Row row;
 
  private:
@@ -32,6 +37,9 @@ class Stream {
   /// The results that depend on it keep it alive.
   std::weak_ptr<Flag> flag_;
   std::shared_ptr<Flag> recording_;
+  /// It stays the same buffer, so that kernels keep their bindings.
+  Memory overflow_;
+  bool may_have_overflowed_ = false;
 };
 
 }  // namespace shoal::gpu

@@ -275,10 +275,12 @@ std::string npy_header(DType dtype, const Shape& shape) {
 NpyContents::NpyContents(const Array& array) : NpyContents(array, "") {}
 
 NpyContents::NpyContents(const Array& array, std::string_view numpy_name) : data(array) {
+  // NumPy has no bf16, and f32 holds each of its values.
+  if (array.dtype() == DType::bf16) data = astype(array, DType::f32);
   const auto* narrow = std::ranges::find_if(numpy_types, [&](const NumpyType& type) {
-    return type.numpy_name == numpy_name && type.dtype == array.dtype();
+    return type.numpy_name == numpy_name && type.dtype == data.dtype();
   });
-  const NumpyType& type = narrow != numpy_types.end() ? *narrow : numpy_type(array.dtype());
+  const NumpyType& type = narrow != numpy_types.end() ? *narrow : numpy_type(data.dtype());
   type_name = type.name();
   header = header_for(type, array.shape());
   if (type.size() < size_of(array.dtype())) data = low_halves(array);

@@ -36,7 +36,7 @@ constexpr auto stored_types = std::to_array<StoredType>({{"BOOL", DType::boolean
                                                          {"I32", DType::i32},
                                                          {"U32", DType::u32},
                                                          {"I64", DType::i64},
-                                                         {"F16", DType::f16},
+                                                         {"F16", DType::f16}, {"BF16", DType::bf16},
                                                          {"F32", DType::f32},
                                                          {"F64", DType::f64},
                                                          {"C64", DType::complex64}});
@@ -79,8 +79,7 @@ Array read_array(const Entry& entry, const ByteSource& file, std::uint64_t offse
     return widened<Half>(entry, bytes, [](Half value) { return static_cast<float>(value); });
   }
   if (entry.type == "BF16") {
-    return widened<std::uint16_t>(
-        entry, bytes, [](std::uint32_t upper) { return std::bit_cast<float>(upper << 16U); });
+    return widened<BFloat>(entry, bytes, [](BFloat value) { return static_cast<float>(value); });
   }
   const auto* known = std::ranges::find(stored_types, entry.type, &StoredType::name);
   if (known == stored_types.end()) unsupported("{} has the type {}", entry.name, entry.type);

@@ -53,12 +53,12 @@ bool are_finite(const Weights& arrays) {
 
 class Training {
  public:
-  explicit Training(Run run)
+  Training(Run run, Precision precision)
       : run_(std::move(run)),
         recipe_(run_.checkpoint.training->recipe),
         frozen_(as_constants(std::move(run_.frozen))),
         trainer_(std::bind_front(&Training::loss, this, recipe_.dropout), std::move(run_.state),
-                 nn::AdamW{.beta2 = 0.99, .weight_decay = recipe_.weight_decay}, /*clip=*/1.0),
+                 nn::AdamW{.beta2 = 0.99, .weight_decay = recipe_.weight_decay}, /*clip=*/1.0, precision),
         validate_batch_(compile(std::bind_front(&Training::trace_validation, this))),
         metrics_(run_.folder, trainer_.state().steps) {
     progress_.parameters = count_parameters(run_.checkpoint.trained_shapes());
@@ -208,8 +208,8 @@ class Training {
 
 Progress train(const std::vector<std::filesystem::path>& files, const std::filesystem::path& folder,
                const Recipe& recipe, bool resume,
-               const std::function<bool(const Progress&)>& on_progress) {
-  return Training(open_run(files, folder, recipe, resume)).run(on_progress);
+               const std::function<bool(const Progress&)>& on_progress, Precision precision) {
+  return Training(open_run(files, folder, recipe, resume), precision).run(on_progress);
 }
 
 }  // namespace shoal::gpt

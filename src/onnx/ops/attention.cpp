@@ -10,6 +10,7 @@
 #include "onnx/ops/conversion.h"
 #include "onnx/ops/heads.h"
 #include "onnx/ops/operators.h"
+#include "ops/layers/layers.h"
 
 namespace shoal::onnx {
 namespace {

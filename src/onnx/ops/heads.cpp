@@ -30,13 +30,6 @@ Array join_heads(const Array& x) {
   return reshape(swapaxes(x, 1, 2), {x.shape(0), x.shape(2), x.shape(1) * x.shape(3)});
 }
 
-Array repeat_heads(const Array& x, std::int64_t heads) {
-  if (x.shape(1) == heads) return x;
-  const Shape copies = {x.shape(0), x.shape(1), heads / x.shape(1), x.shape(2), x.shape(3)};
-  return reshape(broadcast_to(expand_dims(x, {2}), copies),
-                 {x.shape(0), heads, x.shape(2), x.shape(3)});
-}
-
 Array rotate(const Array& x, const Array& cosines, const Array& sines, bool interleaved) {
   require_heads(x);
   if (cosines.ndim() != 3 || sines.shape() != cosines.shape() ||
@@ -173,8 +166,7 @@ Array Attend::weights() const {
 
 Array Attend::fused() const {
   if (query_.shape(2) != 1 || query_.size() == 0) {
-    return attention(query_, repeat_heads(key_, query_.shape(1)),
-                     repeat_heads(value_, query_.shape(1)), {.scale = scale_, .causal = causal_},
+    return attention(query_, key_, value_, {.scale = scale_, .causal = causal_},
                      bias_);
   }
   // When decoding, a group's heads become queries of one head, so the cache is not copied for each.

@@ -11,8 +11,6 @@ namespace shoal::onnx {
 /// From [batch, position, head * feature].
 Array split_heads(const Array& x, std::int64_t heads);
 Array join_heads(const Array& x);
-/// Copies of each head, side by side, up to a multiple of their number.
-Array repeat_heads(const Array& x, std::int64_t heads);
 
 /// Turns the first features of each head in pairs. `cosines` and `sines` are [batch or 1, position,
 /// pair]. A pair's features are neighbours if `interleaved`, and half of those features apart if

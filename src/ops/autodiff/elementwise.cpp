@@ -133,7 +133,7 @@ Gradients elementwise_gradients(Op op, const Backward& step) {
   const Array& g = step.cotangent;
   if (op == Op::where) return {std::nullopt, where(in[0], g, 0), where(in[0], 0, g)};
   // A rule's inner steps would overflow f16 long before its result does.
-  const bool widens = g.dtype() == DType::f16 && op != Op::add && op != Op::multiply;
+  const bool widens = is_16_bit_float(g.dtype()) && op != Op::add && op != Op::multiply;
   const auto wide = [&](const Array& x) { return widens ? astype(x, DType::f32) : x; };
   Gradients gradients(in.size());
   for (std::size_t at = 0; at < in.size(); ++at) {

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "graph/precision.h"
 #include "graph/tape.h"
 #include "ops/common.h"
 #include "ops/layers/layers.h"
@@ -9,11 +10,21 @@
 namespace shoal {
 namespace {
 
+/// Whether each head of the key and value serves several of the query's.
+bool is_grouped(const Array& query, const Array& key, const Array& value) {
+  const auto shares = [&](const Array& x) {
+    return x.ndim() == 4 && x.shape(0) == query.shape(0) && x.shape(1) == key.shape(1);
+  };
+  return query.ndim() == 4 && shares(key) && shares(value) && key.shape(1) > 0 &&
+         key.shape(1) < query.shape(1) && query.shape(1) % key.shape(1) == 0;
+}
+
 bool has_attention_kernel(const Array& query, const Array& key, const Array& value,
                           work::Attention settings, const std::optional<Array>& mask) {
   const auto suits = [&](const Array& x) {
     return x.dtype() == DType::f32 && x.size() > 0 && x.ndim() == query.ndim() &&
-           std::equal(x.shape().begin(), x.shape().end() - 2, query.shape().begin()) &&
+           (is_grouped(query, key, value) ||
+            std::equal(x.shape().begin(), x.shape().end() - 2, query.shape().begin())) &&
            x.shape(-1) % 4 == 0;
   };
   if (query.ndim() < 2 || query.ndim() > 4 || !suits(query) || !suits(key) || !suits(value) ||
@@ -37,6 +48,10 @@ Array with_four_axes(const Array& x) {
 
 Array composed_attention(const Array& query, const Array& key, const Array& value,
                          work::Attention settings, const std::optional<Array>& mask) {
+  if (is_grouped(query, key, value)) {
+    return composed_attention(query, repeat_heads(key, query.shape(1)),
+                              repeat_heads(value, query.shape(1)), settings, mask);
+  }
   Array scores = matmul(query, swapaxes(key, -1, -2));
   if (settings.scale != 1) scores = scores * settings.scale;
   if (mask) scores = scores + *mask;
@@ -53,6 +68,13 @@ Array composed_attention(const Array& query, const Array& key, const Array& valu
 
 }  // namespace
 
+Array repeat_heads(const Array& x, std::int64_t heads) {
+  if (x.shape(1) == heads) return x;
+  const Shape& shape = x.shape();
+  const Shape grouped{shape[0], shape[1], heads / shape[1], shape[2], shape[3]};
+  return reshape(broadcast_to(expand_dims(x, {2}), grouped), {shape[0], heads, shape[2], shape[3]});
+}
+
 Array dropout(const Array& x, double rate) {
   if (rate == 0) return x;
   return where(less(random::uniform(x.shape()), rate), 0, x * (1 / (1 - rate)));
@@ -60,17 +82,37 @@ Array dropout(const Array& x, double rate) {
 
 Array attention(const Array& query, const Array& key, const Array& value, work::Attention settings,
                 const std::optional<Array>& mask) {
+  if (const DType dtype = query.dtype(); is_16_bit_float(dtype) && key.dtype() == dtype &&
+                                         value.dtype() == dtype &&
+                                         (!mask || mask->dtype() == dtype)) {
+    const auto wide = [](const Array& x) { return astype(x, DType::f32); };
+    settings.half = dtype == DType::f16;
+    return astype(attention(wide(query), wide(key), wide(value), settings,
+                            mask ? std::optional(wide(*mask)) : std::nullopt),
+                  dtype);
+  }
+  // The gradient's kernels have a key for each head.
+  if (Tape::current() != nullptr && is_grouped(query, key, value)) {
+    return attention(query, repeat_heads(key, query.shape(1)), repeat_heads(value, query.shape(1)),
+                     settings, mask);
+  }
+  settings.half |= Narrowing::current().activations;
   if (!has_attention_kernel(query, key, value, settings, mask)) {
     return composed_attention(query, key, value, settings, mask);
   }
   const auto fits = [causal = settings.causal,
+                     half = settings.half && query.shape(-1) % 8 == 0 && value.shape(-1) % 8 == 0,
                      features = std::max(query.shape(-1), value.shape(-1)),
                      positions =
                          std::max(query.shape(-2), key.shape(-2))](const Capabilities& device) {
-    return features <= (causal ? device.causal_attention_features : device.attention_features) &&
+    return features <= std::max(causal ? device.causal_attention_features : device.attention_features,
+                                half ? device.matrix_attention_features : 0) &&
            positions <= device.attention_positions;
   };
-  const bool fits_everywhere = fits(portable_capabilities);
+  // Rounded activations are computed on the current device.
+  const bool fits_everywhere =
+      fits(Narrowing::current().activations ? Backend::of(current_device()).capabilities()
+                                           : portable_capabilities);
   // A gradient's kernel, and dropout's draws, are recorded before the device is known.
   if (!fits_everywhere && (Tape::current() != nullptr || settings.dropout > 0)) {
     return composed_attention(query, key, value, settings, mask);

@@ -28,9 +28,14 @@ Array instance_norm(const Array& x, const Axes& axes, const Array& scale, const 
                     double epsilon);
 
 /// `softmax(scale * query @ key^T + mask) @ value`, without storing the scores. The arrays are
-/// [batch..., position, feature].
+/// [batch..., position, feature]. Of four axes, the key and value may have a divisor of the query's
+/// heads.
 Array attention(const Array& query, const Array& key, const Array& value, work::Attention settings,
                 const std::optional<Array>& mask = {});
+
+/// Copies of each head of [batch, head, position, feature], side by side, up to a multiple of their
+/// number.
+Array repeat_heads(const Array& x, std::int64_t heads);
 
 struct LstmResult {
   Array outputs;  ///< [step, batch, direction, unit]

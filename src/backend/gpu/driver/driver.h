@@ -41,7 +41,11 @@ struct Limits {
   std::uint64_t buffer_bytes;
   std::uint32_t workgroup_bytes;
   std::uint32_t workgroup_threads;
+  /// That one pipeline binds.
+  std::uint32_t arrays;
 };
+
+inline constexpr std::uint32_t most_arrays = 10;
 
 enum class AdapterKind : std::uint8_t { discrete, integrated, software };
 

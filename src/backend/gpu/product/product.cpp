@@ -6,7 +6,8 @@
 #include <limits>
 
 #include "backend/gpu/expression.h"
-#include "backend/gpu/product/packed_weights.h"
+#include "backend/gpu/product/matrix_product.h"
+#include "backend/gpu/product/sums.h"
 #include "backend/gpu/product/tiles.h"
 
 namespace shoal::gpu {
@@ -38,16 +39,17 @@ bool is_skinny(const Product& work, std::int64_t columns) {
 
 class Planner {
  public:
-  Planner(Gpu& gpu, const Product& work, const Launch& launch, const Layout& b)
+  Planner(Gpu& gpu, const Product& work, const Launch& launch, const Layout& a, const Layout& b)
       : gpu_(gpu),
         work_(work),
         launch_(launch),
-        a_(launch.inputs[0].layout),
+        a_(a),
         b_(b),
         batches_(a_.shape[Product::outer] * a_.shape[Product::inner]),
-        depth_(a_.shape[Product::depth]),
+        depth_(launch.inputs[0].layout.shape[Product::depth]),
         columns_(launch.inputs[1].layout.shape[Product::column]),
         columns_vary_(launch.sizes_vary && !launch.inputs[1].constant && !work.windowed),
+        on_matrix_units_(suits_matrix_units(gpu, work, launch)),
         a_in_quads_(a_.lies_in_quads()),
         small_(small_tile(columns_vary_ ? 64 : depth_)),
         larger_(choose_larger()) {
@@ -57,8 +59,8 @@ class Planner {
     add_expression(base_, launch, 2);
   }
 
-  /// The dispatches of every pass, and how many parts they leave each sum in.
-  std::vector<Dispatch> plan(std::int64_t& parts) {
+  /// A tiled kernel cuts the depth into `given_parts`, if there are any.
+  Sums plan(std::optional<std::int64_t> given_parts = {}) {
     Variant variant{};
     Split split{1, std::numeric_limits<double>::infinity()};
     for (const Variant& candidate : table()) {
@@ -68,22 +70,22 @@ class Planner {
         split = other;
       }
     }
-    if (!variant.tile) return {plan_skinny(parts)};
+    if (!variant.tile) return plan_skinny();
     const Tile& tile = *variant.tile;
-    parts = checked(split.parts);
+    const std::int64_t parts = given_parts.value_or(split.parts);
 
     std::vector<Dispatch> dispatches;
     for (const Pass& pass : work_.passes) {
       dispatches.push_back(gpu_.plan(shader(variant), tiled_parameters(pass, tile, parts),
                                      groups_of(pass, tile) * parts, cost_of(pass)));
     }
-    return dispatches;
+    return {std::move(dispatches), parts};
   }
 
   /// Requests every pipeline that `plan` could choose for other numbers of rows, so that a warm
   /// model compiles nothing. Without constant weights, the columns may change as well.
   void request_alternatives() {
-    const std::string others = fmt::format("{} {} {}", larger_.size(), small_.depth, columns_vary_);
+    const std::string others = fmt::format("{} {} {} {}", larger_.size(), small_.depth, columns_vary_, on_matrix_units_);
     if (!gpu_.is_new(shader(larger_.front()).key({}) + others)) return;
     const Parameters tiled = tiled_parameters(work_.passes.front(), small_, 1);
     for (const Variant& variant : table()) {
@@ -108,18 +110,12 @@ class Planner {
     const Tile tile = large_tile(columns_, depth_);
     const bool transposed =
         !launch_.sizes_vary && !work_.windowed && a_.permuted({0, 1, 2, 3, 5, 4}).lies_in_quads();
-    const auto along_columns = [](const Operand& input) {
-      return input.layout.strides.back() == 1;
-    };
-    const bool plain = launch_.sizes_vary ? std::ranges::all_of(
-                                                std::span(launch_.inputs).subspan(2), along_columns)
-                                          : has_plain_views(launch_, 2, row_length());
     return {.tile = tile,
             .aligned = whole_quads(columns_),
-            .gathers = !transposed && (!whole_quads(depth_) || a_.strides.back() != 1),
+            .gathers = !transposed && (!whole_quads(a_.shape[Product::depth]) || a_.strides.back() != 1),
             .transposed = transposed,
             .ragged = depth_ % tile.depth != 0,
-            .plain = plain && whole_quads(columns_)};
+            .plain = expects_plain_views(launch_)};
   }
 
   /// Each costs a pipeline, so only a matmul as wide as a transformer's gets the medium tile too.
@@ -141,9 +137,9 @@ class Planner {
     for (const bool aligned : {true, false}) {
       if (!columns_vary_ && aligned != whole_quads(columns_)) continue;
       if (!work_.windowed) variants.push_back({{}, aligned});
-      variants.push_back({small_, aligned});
+      if (!on_matrix_units_) variants.push_back({small_, aligned});
     }
-    variants.insert(variants.end(), larger_.begin(), larger_.end());
+    if (!on_matrix_units_) variants.insert(variants.end(), larger_.begin(), larger_.end());
     return variants;
   }
 
@@ -152,11 +148,7 @@ class Planner {
     return variant.tile.has_value() != is_skinny(work_, columns_) &&
            variant.aligned == whole_quads(columns_) &&
            (variant.gathers || variant.transposed || a_in_quads_) &&
-           (!variant.plain || has_plain_views(launch_, 2, row_length()));
-  }
-
-  [[nodiscard]] std::int64_t row_length() const {
-    return work_.grouped ? batches_ * columns_ : columns_;
+           (!variant.plain || has_plain_views(launch_, 2, row_length_of(launch_)));
   }
 
   [[nodiscard]] Split cost(const Variant& variant) const {
@@ -187,16 +179,11 @@ class Planner {
            moving_cost(outputs);
   }
 
-  [[nodiscard]] std::int64_t checked(std::int64_t parts) const {
-    gpu_.check_fits(Layout::dense(DType::f32, {parts, round_up(launch_.output().size(), 4)}));
-    return parts;
-  }
-
   [[nodiscard]] Shader shader(const Variant& variant) const {
     Shader result = base_;
     result.kernel = variant.tile ? "product_tiled" : "product_skinny";
     result.bindings.push_back(
-        {"output", DType::f32, variant.aligned ? Access::write_quads : Access::write_elements});
+        output_binding(launch_, variant.aligned ? Access::write_quads : Access::write_elements));
     result.set("aligned", variant.aligned)
         .set("gathers", variant.gathers)
         .set("transposed", variant.transposed)
@@ -215,29 +202,13 @@ class Planner {
   }
 
   [[nodiscard]] Parameters common_parameters(const Pass& pass, std::int64_t parts) const {
-    Parameters parameters;
-    parameters.add("batches", batches_)
-        .add("inner_batches", a_.shape[Product::inner])
-        .add("rows", rows_of(pass))
-        .add("depth", depth_)
-        .add("columns", columns_)
+    Parameters parameters = output_parameters(launch_, a_, b_, 1);
+    parameters.add("rows", rows_of(pass))
         .add("parts", parts)
         .add("a_in_quads", a_in_quads_)
-        .add("a_offset", a_.offset)
-        .add("a_outer_stride", a_.strides[Product::outer])
-        .add("a_inner_stride", a_.strides[Product::inner])
         .add("a_x_stride", a_.strides[Product::x])
         .add("a_depth_stride", a_.strides[Product::depth])
-        .add("b_offset", b_.offset)
-        .add("b_outer_stride", b_.strides[Product::outer])
-        .add("b_inner_stride", b_.strides[Product::inner])
-        .add("b_depth_stride", b_.strides[Product::weight_depth])
-        .add("row_length", row_length())
-        .add("batch_rows", work_.grouped ? 0 : launch_.output().size() / batches_ / columns_)
-        .add("batch_columns", work_.grouped ? columns_ : 0);
-    // A group's columns start a quad only if every group is whole quads.
-    const bool aligned = whole_quads(columns_);
-    add_expression(parameters, launch_, 2, aligned, aligned || !work_.grouped ? row_length() : 0);
+        .add("b_depth_stride", b_.strides[Product::weight_depth]);
     return parameters;
   }
 
@@ -270,7 +241,7 @@ class Planner {
     return parameters;
   }
 
-  Dispatch plan_skinny(std::int64_t& parts) {
+  Sums plan_skinny() {
     const Pass& pass = work_.passes.front();
     const std::int64_t quads = ceil_div(columns_, 4);
     Lanes lanes;
@@ -287,9 +258,9 @@ class Planner {
     // Splitting the depth costs one more dispatch, so each part keeps several steps.
     const std::int64_t steps = ceil_div(depth_, 4 * lanes.depth);
     const std::int64_t wanted = std::min({4 * gpu_.cores() / groups, steps / 8, gpu_.cores()});
-    parts = lanes.parts = checked(std::max(wanted, ceil_div(steps, most_steps)));
-    return gpu_.plan(shader({{}, whole_quads(columns_)}), skinny_parameters(lanes), groups * parts,
-                     moving_cost(batches_ * rows_of(pass) * depth_ * columns_) / 4);
+    lanes.parts = std::max(wanted, ceil_div(steps, most_steps));
+    return {{gpu_.plan(shader({{}, whole_quads(columns_)}), skinny_parameters(lanes), groups * lanes.parts,
+                     moving_cost(batches_ * rows_of(pass) * depth_ * columns_) / 4)}, lanes.parts};
   }
 
   Gpu& gpu_;
@@ -301,43 +272,64 @@ class Planner {
   std::int64_t depth_;
   std::int64_t columns_;
   bool columns_vary_;
+  /// Whether those take all but the skinny sizes.
+  bool on_matrix_units_;
   bool a_in_quads_;
   Tile small_;
   std::vector<Variant> larger_;
-  Shader base_{"", {}, {{"a", DType::f32}, {"b", DType::f32}}};
+  Shader base_{"", {}, {activation("a", a_.dtype), {"b", DType::f32}}};
 };
 
-}  // namespace
+/// Reading A an element at a time nearly halves a large matmul's speed, and a copy costs far less.
+bool packs_rows(const Product& work, const Launch& launch) {
+  constexpr std::int64_t many = 256;
+  const Layout& a = launch.inputs[0].layout;
+  const std::int64_t columns = launch.inputs[1].layout.shape[Product::column];
+  if (work.windowed || launch.sizes_vary || a.permuted({0, 1, 2, 3, 5, 4}).lies_in_quads()) return false;
+  return std::min({columns, work.output_width, a.shape[Product::depth]}) >= many;
+}
 
-Routine prepare(Gpu& gpu, const Product& work, const Launch& launch) {
-  if (work.depthwise) return prepare_depthwise(gpu, work, launch);
-
+Routine prepare_on_threads(Gpu& gpu, const Product& work, const Launch& launch) {
   // Packing would cost more than a skinny product, unless it is done once for many columns.
   const Operand& b = launch.inputs[1];
   const std::int64_t columns = b.layout.shape[Product::column];
   const bool in_place =
       is_skinny(work, columns) && (!b.constant || columns <= few) && b.layout.dtype == DType::f32;
-  const PackedWeights weights(gpu, b, b.layout, launch.sizes_vary, in_place);
-  Planner planner(gpu, work, launch, weights.layout());
-  std::int64_t parts = 1;
-  std::vector<Dispatch> dispatches = planner.plan(parts);
+  const PackedOperand weights(gpu, b, b.layout, launch.sizes_vary,
+                              in_place ? Packing::any : Packing::quads);
+  const PackedOperand rows(gpu, launch.inputs[0], launch.inputs[0].layout, false,
+                           packs_rows(work, launch) ? Packing::quads : Packing::any);
+  Planner planner(gpu, work, launch, rows.layout(), weights.layout());
   if (launch.sizes_vary) planner.request_alternatives();
-  std::optional<Dispatch> finish;
-  if (parts > 1) finish = plan_map(gpu, launch, 2, parts);
+  const bool is_wanted = is_skinny(work, columns) || !suits_matrix_units(gpu, work, launch);
+  Sums sums = is_wanted ? planner.plan() : Sums{};
 
-  return [&gpu, weights, dispatches = std::move(dispatches), finish = std::move(finish),
-          partial_bytes = parts * round_up(launch.output().size(), 4) * sizeof(float)](
-             Inputs inputs, const Memory& output) {
-    const Memory packed = weights.on_device(*inputs[1]);
-    const Memory sums = finish ? gpu.allocate(partial_bytes) : output;
-    std::vector<Memory> arrays = gpu.arrays(inputs.subspan(2), sums);
-    arrays.insert(arrays.begin(), {inputs[0]->on(gpu), packed});
-    for (const Dispatch& dispatch : dispatches) gpu.run(dispatch, arrays);
-    if (!finish) return;
-    arrays = gpu.arrays(inputs.subspan(2), output);
-    arrays.insert(arrays.begin(), sums);
-    gpu.run(*finish, arrays);
-  };
+  // The kernel that stores f16 cannot store partial sums.
+  if (launch.output().dtype == DType::f16 && (sums.parts > 1 || launch.sizes_vary)) {
+    const Launch bare = bare_sums(launch);
+    Planner of_bare(gpu, work, bare, rows.layout(), weights.layout());
+    if (launch.sizes_vary) of_bare.request_alternatives();
+    if (sums.parts > 1) sums = {of_bare.plan(sums.parts).dispatches, sums.parts, true};
+  }
+  return finish_sums(gpu, launch, rows, weights, std::move(sums));
+}
+
+}  // namespace
+
+Routine prepare(Gpu& gpu, const Product& work, const Launch& launch) {
+  if (work.depthwise) return prepare_depthwise(gpu, work, launch);
+  if (!suits_matrix_units(gpu, work, launch)) return prepare_on_threads(gpu, work, launch);
+
+  // At another size, the other may be needed.
+  const std::int64_t columns = launch.inputs[1].layout.shape[Product::column];
+  if (is_skinny(work, columns)) {
+    if (launch.sizes_vary && (columns > few || !launch.inputs[1].constant)) {
+      prepare_on_matrix_units(gpu, work, launch);
+    }
+    return prepare_on_threads(gpu, work, launch);
+  }
+  if (launch.sizes_vary && !work.windowed) prepare_on_threads(gpu, work, launch);
+  return prepare_on_matrix_units(gpu, work, launch);
 }
 
 }  // namespace shoal::gpu

@@ -12,6 +12,27 @@ bool wastes_little(std::int64_t size, std::int64_t step, std::int64_t least) {
   return 8 * round_up(size, step) <= 9 * round_up(size, least);
 }
 
+/// How many workgroups share a core.
+constexpr std::int64_t resident = 3;
+
+/// `time_of` gives the microseconds that a core takes for some workgroups of so many steps each.
+template <class Time>
+Split cheapest_split(std::int64_t cores, std::int64_t groups, std::int64_t steps,
+                     std::int64_t elements, const Time& time_of) {
+  constexpr double dispatch = 4;
+  const double elements_summed = 3125 * static_cast<double>(cores);
+
+  Split best{1, std::numeric_limits<double>::infinity()};
+  const std::int64_t least = ceil_div(steps, most_steps);
+  const std::int64_t most = std::min({steps / 3, cores, 4 * resident * cores / groups});
+  for (std::int64_t parts = least; parts <= std::max(least, most); ++parts) {
+    double time = time_of(ceil_div(groups * parts, cores), static_cast<double>(ceil_div(steps, parts)));
+    if (parts > 1) time += dispatch + static_cast<double>(parts * elements) / elements_summed;
+    if (time < best.microseconds) best = {parts, time};
+  }
+  return best;
+}
+
 }  // namespace
 
 void Tile::describe(Shader& shader) const {
@@ -41,7 +62,46 @@ Tile small_tile(std::int64_t depth) {
   return wastes_little(depth, 32, 16) ? Tile{8, 8, 8, 1, 32, 2} : Tile{16, 8, 4, 1, 16};
 }
 
-/// A core's figures were fitted on an H100. What matters is how they compare.
+void MatrixTile::describe(Shader& shader, const MatrixUnits& units, std::array<bool, 2> along_depth,
+                          std::int64_t together) const {
+  const std::int64_t threads = subgroups[0] * subgroups[1] * units.greatest_subgroup;
+  std::int64_t staged = 0;
+  for (const int operand : {0, 1}) {
+    const std::int64_t extent = operand == 0 ? rows() : columns();
+    const std::string suffix = std::to_string(operand);
+    staged += extent * depth / 8 + (along_depth.at(operand) ? extent : depth);
+    shader.set("along" + suffix, along_depth.at(operand))
+        .set("fragments" + suffix, fragments.at(operand))
+        .set("loads" + suffix, ceil_div(extent * depth / 8, threads));
+  }
+  const std::int64_t round_rows = subgroups[0] * side;
+  units.describe(shader, subgroups[0] * subgroups[1], threads,
+                 staged, round_rows * (columns() / 4 + 2));
+  shader.set("rows", rows())
+      .set("columns", columns())
+      .set("depth", depth)
+      .set("depth_fragments", depth / side)
+      .set("subgroups_across", subgroups[1])
+      .set("together", std::clamp<std::int64_t>(round_rows * columns() / 4 / threads, 1, together));
+}
+
+std::vector<MatrixTile> matrix_tiles(const MatrixUnits& units, std::int64_t columns,
+                                     bool sizes_vary) {
+  const std::int64_t side = units.side;
+  if (const char* t = getenv("TILE")) {
+    return {{side, {t[0] - '0', t[1] - '0'}, {t[2] - '0', t[3] - '0'}, atoi(t + 4)}};
+  }
+  if (units.are_emulated) return {{side, {2, 2}, {2, 1}, 2 * side}};
+  const MatrixTile wide{side, {2, 2}, {4, 4}, 32};
+  const MatrixTile tall{side, {2, 2}, {4, 2}, 32};
+  const MatrixTile small{side, {2, 2}, {2, 2}, 64};
+  if (columns <= 2 * side) return {{side, {4, 1}, {2, 2}, 32}};
+  if (!wastes_little(columns, wide.columns(), tall.columns())) return {tall, small};
+  return sizes_vary ? std::vector{wide, small} : std::vector{wide, tall, small};
+}
+
+// The cores' figures were fitted on an H100. What matters is how they compare.
+
 Split best_split(std::int64_t cores, const Tile& tile, std::int64_t groups, std::int64_t steps,
                  std::int64_t elements) {
   // A step multiplies, and stages both slabs.
@@ -49,22 +109,25 @@ Split best_split(std::int64_t cores, const Tile& tile, std::int64_t groups, std:
   const double step = depth * (static_cast<double>(tile.rows() * tile.columns()) / 215e3 +
                                static_cast<double>(tile.rows() + tile.columns()) / 17e3);
   constexpr double steps_around = 2;  // to start a tile, and to store it
-  constexpr std::int64_t resident = 3;
-  constexpr double dispatch = 4;
-  const double elements_summed = 3125 * static_cast<double>(cores);
-
-  Split best{1, std::numeric_limits<double>::infinity()};
-  const std::int64_t least = ceil_div(steps, most_steps);
-  const std::int64_t most = std::min({steps / 3, cores, 4 * resident * cores / groups});
-  for (std::int64_t parts = least; parts <= std::max(least, most); ++parts) {
-    std::int64_t load = ceil_div(groups * parts, cores);
+  return cheapest_split(cores, groups, steps, elements, [&](std::int64_t load, double each) {
     if (load % resident == 1) ++load;  // a workgroup alone on its core waits half the time
-    double time = static_cast<double>(load) *
-                  (static_cast<double>(ceil_div(steps, parts)) + steps_around) * step;
-    if (parts > 1) time += dispatch + static_cast<double>(parts * elements) / elements_summed;
-    if (time < best.microseconds) best = {parts, time};
-  }
-  return best;
+    return static_cast<double>(load) * (each + steps_around) * step;
+  });
+}
+
+Split best_split(std::int64_t cores, const MatrixTile& tile, std::int64_t groups,
+                 std::int64_t steps, std::int64_t elements) {
+  const auto area = static_cast<double>(tile.rows() * tile.columns());
+  const double step = static_cast<double>(tile.depth) *
+                      (area / 2.2e6 + static_cast<double>(tile.rows() + tile.columns()) / 31e3);
+  constexpr double waiting = 0.2;  // for a step's loads, where no other workgroup has work
+  const double around = area / 8e3;
+  Split result = cheapest_split(cores, groups, steps, elements, [&](std::int64_t load, double each) {
+    const auto count = static_cast<double>(load);
+    return each * std::max(count * step, step + waiting) + count * around;
+  });
+  if (const char* t = getenv("PARTS")) result.parts = atoi(t);
+  return result;
 }
 
 }  // namespace shoal::gpu

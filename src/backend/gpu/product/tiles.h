@@ -2,6 +2,8 @@
 
 // The shapes of a product's workgroups, and what it costs to cover an output with them.
 
+#include <array>
+
 #include "backend/gpu/gpu.h"
 
 namespace shoal::gpu {
@@ -30,6 +32,27 @@ inline constexpr Tile medium_tile{16, 8, 4, 2, 16};
 /// For outputs too small to give every core a large tile.
 Tile small_tile(std::int64_t depth);
 
+/// A workgroup's share of the output on matrix units. See shaders/product_matrix.wgsl.
+struct MatrixTile {
+  std::int64_t side;
+  /// Along the rows and along the columns.
+  std::array<std::int64_t, 2> subgroups;
+  /// Each subgroup's.
+  std::array<std::int64_t, 2> fragments;
+  std::int64_t depth;
+
+  [[nodiscard]] std::int64_t rows() const { return subgroups[0] * fragments[0] * side; }
+  [[nodiscard]] std::int64_t columns() const { return subgroups[1] * fragments[1] * side; }
+
+  /// Gives `shader` the kernel's figures. A thread finishes up to `together` rows at a time.
+  void describe(Shader& shader, const MatrixUnits& units, std::array<bool, 2> along_depth,
+                std::int64_t together) const;
+};
+
+/// The tiles to choose from. If sizes vary there are fewer, since each costs a pipeline.
+std::vector<MatrixTile> matrix_tiles(const MatrixUnits& units, std::int64_t columns,
+                                     bool sizes_vary);
+
 /// Keeps loops far below the 65,535 rounds at which some drivers stop them.
 inline constexpr std::int64_t most_steps = 8192;
 
@@ -42,5 +65,7 @@ struct Split {
 /// For `groups` tiles of so many `steps`, in an output of `elements`, on a GPU of so many `cores`.
 Split best_split(std::int64_t cores, const Tile& tile, std::int64_t groups, std::int64_t steps,
                  std::int64_t elements);
+Split best_split(std::int64_t cores, const MatrixTile& tile, std::int64_t groups,
+                 std::int64_t steps, std::int64_t elements);
 
 }  // namespace shoal::gpu

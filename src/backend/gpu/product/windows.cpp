@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backend/gpu/expression.h"
-#include "backend/gpu/product/packed_weights.h"
+#include "backend/gpu/product/packed_operand.h"
 
 namespace shoal::gpu {
 namespace {
@@ -23,12 +23,12 @@ struct Images {
 };
 
 Dispatch plan_window(Gpu& gpu, Shader shader, Parameters parameters, const Images& images,
-                     const Pass& pass) {
+                     const Pass& pass, Binding output) {
   const bool aligned = images.channels % 4 == 0;
   shader.set("aligned", aligned)
       .set("unrolled", std::clamp<std::int64_t>(pass.x.taps, 1, most_unrolled));
-  shader.bindings.push_back(
-      {"output", DType::f32, aligned ? Access::write_quads : Access::write_elements});
+  output.access = aligned ? Access::write_quads : Access::write_elements;
+  shader.bindings.push_back(std::move(output));
 
   const std::int64_t quads =
       images.count * pass.y.count * pass.x.count * ceil_div(images.channels, 4);
@@ -67,9 +67,9 @@ Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& lau
   const Layout taps =
       launch.inputs[1].layout.permuted({Product::outer, Product::column, Product::kernel_y,
                                         Product::kernel_x, Product::weight_depth, Product::inner});
-  const PackedWeights weights(gpu, launch.inputs[1], taps, launch.sizes_vary);
+  const PackedOperand weights(gpu, launch.inputs[1], taps, launch.sizes_vary, Packing::quads);
 
-  Shader shader{"window", {}, {{"a", DType::f32}, {"b", DType::f32}}};
+  Shader shader{"window", {}, {activation("a", a.dtype), {"b", DType::f32}}};
   shader.set("weighted", 1);
   add_expression(shader, launch, 2);
   Parameters parameters;
@@ -80,7 +80,7 @@ Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& lau
 
   std::vector<Dispatch> dispatches;
   for (const Pass& pass : work.passes) {
-    dispatches.push_back(plan_window(gpu, shader, parameters, images, pass));
+    dispatches.push_back(plan_window(gpu, shader, parameters, images, pass, output_binding(launch, Access::write_quads)));
   }
   return [&gpu, weights, dispatches = std::move(dispatches)](Inputs inputs, const Memory& output) {
     std::vector<Memory> arrays = gpu.arrays(inputs.subspan(2), output);
@@ -93,9 +93,9 @@ Routine prepare(Gpu& gpu, const work::Pool& work, const Launch& launch) {
   const Layout& a = launch.inputs[0].layout;
   const Images images{a.offset,   a.shape[0],        a.shape[1],       a.shape[2],
                       a.shape[3], work.pass.y.count, work.pass.x.count};
-  Shader shader{"window", {}, {{"a", DType::f32}}, {"math_f32"}};
+  Shader shader{"window", {}, {activation("a", a.dtype)}, {"math_f32"}};
   shader.set("weighted", 0).set("average", work.average);
-  return single(gpu, plan_window(gpu, shader, {}, images, work.pass));
+  return single(gpu, plan_window(gpu, shader, {}, images, work.pass, activation("output", launch.output().dtype, Access::write_quads)));
 }
 
 }  // namespace shoal::gpu

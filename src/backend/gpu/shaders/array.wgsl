@@ -17,11 +17,11 @@ fn quad_${name}(at: u32) -> array<${T}, 4> {
   return array(quad.x, quad.y, quad.z, quad.w);
 }
   #else
-    #if half
+    #if two_bytes
 @group(0) @binding(${binding}) var<storage, read> ${name}: array<u32>;
 
 fn load_${name}(at: u32) -> f32 {
-  return from_half(extractBits(${name}[at >> 1u], (at & 1u) * 16u, 16u));
+  return from_${format}(extractBits(${name}[at >> 1u], (at & 1u) * 16u, 16u));
 }
     #else
 @group(0) @binding(${binding}) var<storage, read> ${name}: array<${T}>;
@@ -42,6 +42,10 @@ fn quad_${name}(at: u32) -> array<${T}, 4> {
 #else
   #if !quads
 @group(0) @binding(${binding}) var<storage, read_write> ${name}: array<${T}>;
+
+fn put_${name}(at: u32, value: ${T}) {
+  ${name}[at] = value;
+}
   #else
     #if word
 @group(0) @binding(${binding}) var<storage, read_write> ${name}: array<vec4<${T}>>;
@@ -57,9 +61,9 @@ fn store_${name}(at: u32, quad: array<${T}, 4>) {
   let bytes = vec4u(vec4(quad[0], quad[1], quad[2], quad[3])) & vec4(0xffu);
   ${name}[at >> 2u] = bytes.x | (bytes.y << 8u) | (bytes.z << 16u) | (bytes.w << 24u);
       #else
-        #if half
-  ${name}[at >> 1u] = to_half(quad[0]) | (to_half(quad[1]) << 16u);
-  ${name}[(at >> 1u) + 1u] = to_half(quad[2]) | (to_half(quad[3]) << 16u);
+        #if two_bytes
+  ${name}[at >> 1u] = to_${format}(quad[0]) | (to_${format}(quad[1]) << 16u);
+  ${name}[(at >> 1u) + 1u] = to_${format}(quad[2]) | (to_${format}(quad[3]) << 16u);
         #else
           #for i 4
   ${name}[2u * (at + ${i}u)] = quad[${i}].x;

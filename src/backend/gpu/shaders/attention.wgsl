@@ -13,6 +13,7 @@
 // passes need to know about it in `row_stats`.
 
 #include attention_total
+#include dropout
 #include softmax_terms
 
 const THREADS = 128u;
@@ -26,23 +27,6 @@ const SECOND = TILE * ${key_quads}u;
 #else
 const TILE = 1u << 30u;
 #end
-
-fn score_weights(scores: vec4f, peaks: vec4f) -> vec4f {
-  return vec4(score_weight(scores.x, peaks.x), score_weight(scores.y, peaks.y),
-              score_weight(scores.z, peaks.z), score_weight(scores.w, peaks.w));
-}
-
-// What dropout multiplies each weight by.
-fn kept_share(seeds: vec4f, keys: vec4u) -> vec4f {
-#if drops
-  var bits = bitcast<vec4u>(seeds) + keys * 0x9e3779b9u;
-  bits = (bits ^ (bits >> vec4(16u))) * 0x7feb352du;
-  bits = (bits ^ (bits >> vec4(15u))) * 0x846ca68bu;
-  return select(vec4f(), vec4(p.kept), (bits ^ (bits >> vec4(16u))) >= vec4(p.threshold));
-#else
-  return vec4(1.0);
-#end
-}
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -63,6 +47,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   // With an array's offset and its strides along batch, head and position, these locate a row.
   let own_place = vec4(1u, batch, head, row);
   let place = vec4(1u, batch, head, 0u);
+  let other_place = vec4(1u, batch, head / p.group, 0u);
 #for q key_quads
   let own${q} = ${own}[dot(p.${own}, own_place) / 4u + ${q}u] * p.scale;
 #end
@@ -103,8 +88,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     workgroupBarrier();
   #for i loads
     let item${i} = thread + ${i}u * THREADS;
-    let other${i} = ${other}[(dot(p.${other}, place) + min(tile + item${i} / ${key_quads}u, p.others - 1u) * p.${other}.w) / 4u + item${i} % ${key_quads}u];
-    let other_second${i} = ${other_second}[(dot(p.${other_second}, place) + min(tile + item${i} / ${value_quads}u, p.others - 1u) * p.${other_second}.w) / 4u + item${i} % ${value_quads}u];
+    let other${i} = ${other}[(dot(p.${other}, other_place) + min(tile + item${i} / ${key_quads}u, p.others - 1u) * p.${other}.w) / 4u + item${i} % ${key_quads}u];
+    let other_second${i} = ${other_second}[(dot(p.${other_second}, other_place) + min(tile + item${i} / ${value_quads}u, p.others - 1u) * p.${other_second}.w) / 4u + item${i} % ${value_quads}u];
   #end
   #for i loads
     if item${i} < SECOND {
@@ -134,8 +119,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       let other_rows = (wanted - tile) * ${key_quads}u;
       let other_second_rows = (wanted - tile) * ${value_quads}u + SECOND;
 #else
-      let other_rows = (dot(p.${other}, place) + chosen * p.${other}.w) / 4u;
-      let other_second_rows = (dot(p.${other_second}, place) + chosen * p.${other_second}.w) / 4u;
+      let other_rows = (dot(p.${other}, other_place) + chosen * p.${other}.w) / 4u;
+      let other_second_rows = (dot(p.${other_second}, other_place) + chosen * p.${other_second}.w) / 4u;
 #end
       var scores = vec4f();
       var slopes = vec4f();

@@ -16,6 +16,7 @@ var<workgroup> lane_sums: array<vec4f, 256>;
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
   let index = p.first_group + group.x;
   let place = vec4(1u, index / p.heads, index % p.heads, 0u);
+  let key_place = vec4(place.xy, place.z / p.group, 0u);
   var peak = LOWEST;
   var total = 0.0;
   var sum = vec4f();
@@ -24,7 +25,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let own = first + min(thread, count - 1u);
     var products = vec4f();
 #for q key_quads
-    products += query[dot(p.query, place) / 4u + ${q}u] * key[(dot(p.key, place) + own * p.key.w) / 4u + ${q}u];
+    products += query[dot(p.query, place) / 4u + ${q}u] * key[(dot(p.key, key_place) + own * p.key.w) / 4u + ${q}u];
 #end
     var score = (products.x + products.y + products.z + products.w) * p.scale;
 #if masked
@@ -38,7 +39,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 
     total *= kept;
     sum *= kept;
-    let column = (dot(p.value, place) + first * p.value.w) / 4u + thread % QUADS;
+    let column = (dot(p.value, key_place) + first * p.value.w) / 4u + thread % QUADS;
     for (var row = thread / QUADS; row < count; row += 4u * LANES) {
 #for i 4
       let at${i} = min(row + ${i}u * LANES, count - 1u);

@@ -16,5 +16,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     sum += partial[part * quads + quad];
   }
 #end
-  store_output(quad * 4u, evaluate_quad(sum, quad * 4u, 0u));
+  var values = evaluate_quad(sum, quad * 4u, 0u);
+#if rounds
+  // What lies past the end must not count as an overflow.
+  #for i 3
+  values[${next_i}] = select(0.0, values[${next_i}], quad * 4u + ${next_i}u < p.count);
+  #end
+#end
+  store_output(quad * 4u, values);
 }

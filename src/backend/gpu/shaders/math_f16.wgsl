@@ -1,5 +1,5 @@
-// f16 is stored as bits and computed in f32, so it needs no optional feature. The built-in packing
-// may round either way and is undefined on overflow.
+// f16 and bf16 are stored as bits and computed in f32, so they need no optional feature. The
+// built-in packing may round either way and is undefined on overflow.
 
 #include math_f32
 
@@ -20,4 +20,13 @@ fn to_half(a: f32) -> u32 {
     bits = 0x7e00u;
   }
   return bits | ((bitcast<u32>(a) >> 16u) & 0x8000u);
+}
+
+fn from_bfloat(bits: u32) -> f32 {
+  return bitcast<f32>(bits << 16u);
+}
+
+fn to_bfloat(a: f32) -> u32 {
+  let bits = bitcast<u32>(a);
+  return select(bits + 0x7fffu + ((bits >> 16u) & 1u), bits | 0x400000u, is_nan_f32(a)) >> 16u;
 }

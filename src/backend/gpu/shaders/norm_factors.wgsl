@@ -33,7 +33,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 #end
     if p.merges != 0u {
 #for i 8
-      let part${i} = source[at${i}].xyz;
+      let part${i} = Moments(source[at${i}].xyz);
 #end
 #for i 8
       own = merge(own, select(Moments(), part${i}, counts${i}));

@@ -68,7 +68,7 @@ fn aim(thread: u32, batch: u32, first_row: u32, first_quad: u32, first_step: u32
     let row = min(first_row + (thread + ${i}u * THREADS) / DEPTH_QUADS, p.rows - 1u);
   #end
   #if windowed
-    let pixel = pixel_at(row);
+    let pixel = pixel_at(row, p.y, p.x);
     let y = p.y.input_first + pixel.y * p.y.input_step;
     let x = p.x.input_first + pixel.x * p.x.input_step;
     a_corner${i} = vec2(y, x);
@@ -105,7 +105,7 @@ fn fetch(thread: u32) {
   {
     let k = next_k + (thread + ${i}u * THREADS) / (ROWS / 4u);
     if within_depth(k) {
-      a_fetched${i} = a[(a_row${i} + k * p.a_depth_stride) >> 2u];
+      a_fetched${i} = vec4f(a[(a_row${i} + k * p.a_depth_stride) >> 2u]);
     }
   }
   #else
@@ -168,7 +168,7 @@ fn row_in_tile(down: u32, r: u32) -> u32 {
 fn stored_row(row: u32) -> u32 {
 #if windowed
   if p.y.output_step * p.x.output_step != 1u {
-    return output_row(pixel_at(row));
+    return output_row(pixel_at(row, p.y, p.x), p.y, p.x);
   }
 #end
   return row;

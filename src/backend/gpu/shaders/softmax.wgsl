@@ -36,7 +36,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 #else
   let scale = inverse_total(total);
   for (var column = share.first; column < share.end; column += p.lanes) {
-    output[share.row + column] = score_weight(element(share, column), largest) * scale;
+    put_output(share.row + column, score_weight(element(share, column), largest) * scale);
   }
 #end
 }

@@ -30,6 +30,11 @@ fn score_weight(score: f32, peak: f32) -> f32 {
   return select(from_bits(select(0x7fc00000u, 0u, is_hidden(score))), exp_below(score, peak), finite);
 }
 
+fn score_weights(scores: vec4f, peaks: vec4f) -> vec4f {
+  return vec4(score_weight(scores.x, peaks.x), score_weight(scores.y, peaks.y),
+              score_weight(scores.z, peaks.z), score_weight(scores.w, peaks.w));
+}
+
 // The inverse of the weights' sum, or NaN if every score is hidden.
 fn inverse_total(total: f32) -> f32 {
   return select(1.0 / total, from_bits(0x7fc00000u), bitcast<u32>(total) == 0u);

@@ -6,7 +6,7 @@ fn store_in_row(at: u32, room: u32, values: array<f32, 4>) {
 #else
   #for i 4
   if room > ${i}u {
-    output[at + ${i}u] = values[${i}];
+    put_output(at + ${i}u, values[${i}]);
   }
   #end
 #end

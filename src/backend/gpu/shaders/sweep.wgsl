@@ -18,13 +18,13 @@ struct Pixel {
   x: u32,
 }
 
-fn pixel_at(position: u32) -> Pixel {
-  let line = position / p.x.count;
-  let image = line / p.y.count;
-  return Pixel(image, line - image * p.y.count, position - line * p.x.count);
+fn pixel_at(position: u32, y: Sweep, x: Sweep) -> Pixel {
+  let line = position / x.count;
+  let image = line / y.count;
+  return Pixel(image, line - image * y.count, position - line * x.count);
 }
 
-fn output_row(pixel: Pixel) -> u32 {
-  let line = pixel.image * p.output_height + p.y.output_first + pixel.y * p.y.output_step;
-  return line * p.output_width + p.x.output_first + pixel.x * p.x.output_step;
+fn output_row(pixel: Pixel, y: Sweep, x: Sweep) -> u32 {
+  let line = pixel.image * p.output_height + y.output_first + pixel.y * y.output_step;
+  return line * p.output_width + x.output_first + pixel.x * x.output_step;
 }

@@ -11,7 +11,7 @@
 fn a_quad(pixel: u32, channel: u32) -> vec4f {
   let at = p.a_offset + pixel * p.channels;
   if p.a_in_quads != 0u {
-    return a[(at + channel) >> 2u];
+    return vec4f(a[(at + channel) >> 2u]);
   }
   let lanes = vec4(at) + min(vec4(channel) + vec4(0u, 1u, 2u, 3u), vec4(p.channels - 1u));
   return vec4(load_a(lanes.x), load_a(lanes.y), load_a(lanes.z), load_a(lanes.w));
@@ -25,7 +25,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   }
   let pixel_quads = groups_for(p.channels, 4u);
   let channel = quad % pixel_quads * 4u;
-  let pixel = pixel_at(quad / pixel_quads);
+  let pixel = pixel_at(quad / pixel_quads, p.y, p.x);
 
   var result = vec4f();
 #if !weighted
@@ -70,7 +70,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
   }
 
-  let at = output_row(pixel) * p.channels + channel;
+  let at = output_row(pixel, p.y, p.x) * p.channels + channel;
 #if weighted
   store_in_row(at, p.channels - channel, evaluate_quad(result, at, channel));
 #else

@@ -24,6 +24,7 @@ pub struct Limits {
     pub buffer_bytes: u64,
     pub workgroup_bytes: u32,
     pub workgroup_threads: u32,
+    pub arrays: u32,
 }
 
 #[repr(u8)]
@@ -110,6 +111,7 @@ impl Adapter {
                 workgroup_threads: most
                     .max_compute_invocations_per_workgroup
                     .min(most.max_compute_workgroup_size_x),
+                arrays: most.max_storage_buffers_per_shader_stage,
             },
             least_subgroup: facts.subgroup_min_size,
             greatest_subgroup: facts.subgroup_max_size,

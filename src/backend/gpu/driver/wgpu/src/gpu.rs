@@ -72,6 +72,7 @@ impl Gpu {
                 max_compute_workgroup_storage_size: limits.workgroup_bytes,
                 max_compute_invocations_per_workgroup: limits.workgroup_threads,
                 max_compute_workgroup_size_x: limits.workgroup_threads,
+                max_storage_buffers_per_shader_stage: limits.arrays,
                 ..wgpu::Limits::default().or_worse_values_from(&adapter.handle.limits())
             },
             // SAFETY: a kernel uses cooperative matrices only in a shape that the adapter lists.
@@ -160,7 +161,10 @@ impl Gpu {
             layout: Some(&pipeline_layout),
             module: &module,
             entry_point: Some("main"),
-            compilation_options: Default::default(),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: std::env::var_os("ZERO").is_some(),
+                ..Default::default()
+            },
             cache: None,
         });
         Pipeline { handle, arrays: arrays as usize, layout }

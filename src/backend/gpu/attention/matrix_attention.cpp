@@ -1,0 +1,141 @@
+// Divides attention and its gradient among workgroups on matrix units; see
+// shaders/attention_matrix.wgsl.
+
+#include <fmt/format.h>
+
+#include "backend/gpu/attention/passes.h"
+
+namespace shoal::gpu {
+namespace {
+
+constexpr std::int64_t subgroups = 4;
+
+/// What one pass computes.
+struct Role {
+  bool by_key;
+  /// Whether it sums the query's or the key's gradient, and the result or the value's gradient.
+  std::array<bool, 2> sums;
+
+  /// The scores' gradients need the slopes too.
+  [[nodiscard]] std::int64_t scored_sides() const { return sums[0] ? 2 : 1; }
+};
+
+struct Tiling {
+  std::int64_t side;
+  /// Of the keys and of the values.
+  std::array<std::int64_t, 2> features;
+  /// How many fragments of own rows a subgroup has, and of other rows a tile.
+  std::int64_t row_fragments;
+  std::int64_t tile_fragments;
+
+  [[nodiscard]] std::int64_t rows() const { return subgroups * row_fragments * side; }
+  [[nodiscard]] std::int64_t tile() const { return tile_fragments * side; }
+  [[nodiscard]] std::int64_t words(int of) const { return round_up(features.at(of), side) / 8; }
+
+  /// It first holds the own rows, and then a tile's other rows and weights.
+  [[nodiscard]] std::int64_t slab_words(const Role& role) const {
+    return std::max(
+        rows() * (std::max(words(0), words(1)) + 1),
+        tile() * (words(0) + words(1) + 2) + std::ranges::count(role.sums, true) * rows() * (tile() / 8 + 1));
+  }
+
+  [[nodiscard]] std::int64_t score_quads(const Role& role) const {
+    return role.scored_sides() * rows() * (tile() / 4 + 1);
+  }
+
+  [[nodiscard]] bool fits(const Gpu& gpu, const Role& role) const {
+    constexpr std::int64_t small_arrays = 2560;
+    return 16 * (slab_words(role) + score_quads(role)) + small_arrays <= gpu.workgroup_bytes();
+  }
+};
+
+/// The longest tile that fits, which has the fewest barriers.
+Tiling choose_tiling(const Gpu& gpu, const Role& role, std::array<std::int64_t, 2> features) {
+  Tiling tiling{gpu.matrix_units().side, features, 1, gpu.matrix_units().are_emulated ? 2 : 4};
+  if (const char* given = getenv(role.by_key ? "AK" : role.sums[0] ? "AQ" : "AF")) {
+    tiling.row_fragments = given[0] - '0';
+    tiling.tile_fragments = given[1] - '0';
+  }
+  while (tiling.tile_fragments > 1 && !tiling.fits(gpu, role)) tiling.tile_fragments /= 2;
+  return tiling;
+}
+
+void describe_side(Shader& shader, const Tiling& tiling, int side, std::int64_t threads) {
+  const std::int64_t fragments = ceil_div(tiling.features.at(side), tiling.side);
+  const std::int64_t chunks = ceil_div(fragments, tiling.tile_fragments);
+  shader.set(fmt::format("feature_fragments{}", side), fragments)
+      .set(fmt::format("feature_words{}", side), tiling.features.at(side) / 8)
+      .set(fmt::format("loads{}", side), ceil_div(tiling.tile() * tiling.words(side), threads))
+      .set(fmt::format("chunks{}", side), chunks);
+  // The sums pass through the scores' memory, a tile's width at a time.
+  for (std::int64_t fragment = 0; fragment < fragments; ++fragment) {
+    const auto [chunk, place] = std::div(fragment, tiling.tile_fragments);
+    shader.set(fmt::format("fragment{}_{}", chunk, place), fragment)
+        .set(fmt::format("chunk{}_{}", side, chunk), place + 1);
+  }
+}
+
+Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, const Role& role) {
+  AttentionPass pass(work, launch, role.by_key);
+  const Tiling tiling = choose_tiling(gpu, role, {pass.key_features, pass.value_features});
+  const MatrixUnits units = gpu.matrix_units();
+  const std::int64_t threads = std::max<std::int64_t>(subgroups * units.greatest_subgroup, 64);
+  const std::int64_t lanes = std::min(threads / tiling.rows(), tiling.tile() / 8);
+  const std::int64_t run = tiling.tile() / lanes;
+
+  Shader& shader = pass.shader;
+  shader.kernel = "attention_matrix";
+  units.describe(shader, subgroups, threads, tiling.slab_words(role), tiling.score_quads(role));
+  shader.set("row_fragments", tiling.row_fragments)
+      .set("tile_fragments", tiling.tile_fragments)
+      .set("tile", tiling.tile())
+      .set("lanes", lanes)
+      .set("run_quads", run / 4)
+      .set("scored_sides", role.scored_sides())
+      .set("sums0", role.sums[0])
+      .set("sums1", role.sums[1]);
+  for (const int side : {0, 1}) describe_side(shader, tiling, side, threads);
+  shader.variables.insert({{"own0", role.by_key ? "key" : "query"},
+                           {"other0", role.by_key ? "query" : "key"},
+                           {"own1", role.sums[0] && !role.by_key ? "cotangent" : "value"},
+                           {"other1", role.by_key ? "cotangent" : "value"}});
+  if (role.sums[0]) shader.libraries.emplace_back("narrowing");
+
+  const std::int64_t after_query = role.by_key ? launch.inputs[0].layout.size() : 0;
+  const std::int64_t after_key = role.by_key ? after_query + launch.inputs[1].layout.size() : 0;
+  pass.parameters.add("output_offset0", after_query)
+      .add("output_offset1", after_key)
+      .add("mask_in_quads", launch.inputs.back().layout.lies_in_quads());
+  return gpu.plan(shader, pass.parameters, pass.heads * ceil_div(pass.rows, tiling.rows()),
+                  pass.cost / 4);
+}
+
+}  // namespace
+
+std::int64_t matrix_attention_features(const Gpu& gpu) {
+  const std::int64_t side = gpu.matrix_units().side;
+  if (side == 0) return 0;
+  std::int64_t features = 256;
+  while (!Tiling{side, {features, features}, 1, 1}.fits(gpu, {true, {true, true}})) features -= 8;
+  return features;
+}
+
+std::vector<Dispatch> plan_on_matrix_units(Gpu& gpu, const work::Attention& work,
+                                           const Launch& launch) {
+  std::vector<Role> roles{{false, {false, true}}};
+  if (std::holds_alternative<work::AttentionGradient>(launch.work)) {
+    // Past this, the key's and the value's gradients do not both fit in registers.
+    constexpr std::int64_t most_together = 128;
+    roles = {{false, {true, false}}, {true, {true, true}}};
+    if (launch.inputs[1].layout.shape.back() + launch.inputs[2].layout.shape.back() > most_together) {
+      roles.back().sums[1] = false;
+      roles.push_back({true, {false, true}});
+    }
+  }
+  std::vector<Dispatch> passes;
+  passes.reserve(roles.size());
+  for (const Role& role : roles) passes.push_back(plan_pass(gpu, work, launch, role));
+  return passes;
+}
+
+}  // namespace shoal::gpu

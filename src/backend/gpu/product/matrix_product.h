@@ -1,0 +1,16 @@
+#pragma once
+
+// Matmul and convolution on matrix units; see shaders/product_matrix.wgsl.
+
+#include "backend/gpu/gpu.h"
+
+namespace shoal::gpu {
+
+/// Whether the GPU has them, the operands are or may become f16, and there is enough depth. It does
+/// not depend on the number of rows.
+bool suits_matrix_units(const Gpu& gpu, const work::Product& work, const Launch& launch);
+
+/// If sizes vary, it also requests the pipelines that other sizes need.
+Routine prepare_on_matrix_units(Gpu& gpu, const work::Product& work, const Launch& launch);
+
+}  // namespace shoal::gpu

@@ -1,0 +1,298 @@
+// Matmul and convolution on matrix units, with f16 operands and f32 sums. A workgroup computes a
+// tile of rows by columns. For each step of the depth it stages a slab of both operands, fetched
+// into registers during the step before. A convolution's depth runs on from one tap into the next.
+//
+// Operand 0 is A and operand 1 is B. Each lies either along the depth or across it, and its slab
+// lies the same way, in lines that are one word longer than their contents to spread them over the
+// memory banks. A convolution's both lie along the depth.
+
+#include matrices
+#include product_output
+#if windowed
+  #include sweep
+#end
+
+const ROWS = ${rows}u;
+const COLUMNS = ${columns}u;
+const DEPTH = ${depth}u;
+const DEPTH_WORDS = DEPTH / 8u;
+const ACROSS = ${subgroups_across}u;
+// A subgroup's share of the tile.
+const PART = vec2(${fragments0}u, ${fragments1}u) * SIDE;
+const EXTENT = vec2(ROWS, COLUMNS);
+// Tiles that run together cover this many rows of tiles, and so share both operands in the cache.
+const BAND = 8u;
+
+#for s 2
+  #if along${s}
+const LINES${s} = EXTENT[${s}];
+const WORDS${s} = DEPTH_WORDS;
+  #else
+const LINES${s} = DEPTH;
+const WORDS${s} = EXTENT[${s}] / 8u;
+  #end
+const PITCH${s} = WORDS${s} + 1u;
+const_assert THREADS % WORDS${s} == 0u;
+#end
+const START0 = 0u;
+const START1 = LINES0 * PITCH0;
+
+// Where the next fetch reads. Positions in the operands count words.
+var<private> next_k: u32;
+#for s 2
+  #for i loads${s}
+var<private> at${s}_${i}: u32;
+var<private> fetched${s}_${i}: Word;
+  #end
+#end
+#if windowed
+var<private> sweep_y: Sweep;
+var<private> sweep_x: Sweep;
+// This thread's tap, as y and x, and its word of that tap's depth.
+var<private> tap: vec2u;
+var<private> tap_word: u32;
+  #for i loads0
+var<private> corner${i}: vec2u;
+  #end
+#end
+
+fn word0(at: u32) -> Word {
+  return a[at];
+}
+
+fn word1(at: u32) -> Word {
+  return b[at];
+}
+
+#if phased
+// A transposed convolution's phases differ only in these.
+fn in_phase(first: Sweep, facts: vec4u, phase: u32) -> Sweep {
+  var sweep = first;
+  sweep.count = facts.x;
+  sweep.taps = facts.y;
+  sweep.input_first = facts.z;
+  sweep.kernel_first = facts.w;
+  sweep.output_first = phase;
+  return sweep;
+}
+#end
+
+// Rows and columns past the edge repeat the last ones, and are never stored.
+fn aim(thread: u32, batch: u32, first: vec2u, counts: vec2u, first_step: u32) {
+  let starts = vec2(a_batch(batch), b_batch(batch));
+  let strides = vec2(p.a_stride, p.b_stride);
+  next_k = first_step * DEPTH;
+#for s 2
+  #for i loads${s}
+  {
+    let line = thread / WORDS${s} + ${i}u * (THREADS / WORDS${s});
+    #if along${s}
+    at${s}_${i} = starts[${s}] + min(first[${s}] + line, counts[${s}] - 1u) * strides[${s}];
+      #if !windowed
+    at${s}_${i} += thread % WORDS${s};
+      #end
+    #else
+    at${s}_${i} = starts[${s}] + min(first[${s}] / 8u + thread % WORDS${s}, (counts[${s}] - 1u) / 8u) + line * strides[${s}];
+    #end
+  }
+  #end
+#end
+#if windowed
+  #for i loads0
+  {
+    let row = min(first.x + thread / WORDS0 + ${i}u * (THREADS / WORDS0), counts.x - 1u);
+    let pixel = pixel_at(row, sweep_y, sweep_x);
+    corner${i} = vec2(sweep_y.input_first + pixel.y * sweep_y.input_step, sweep_x.input_first + pixel.x * sweep_x.input_step);
+    at0_${i} = starts.x + pixel.image * p.a_image_stride + corner${i}.x * p.a_y_stride + corner${i}.y * p.a_stride;
+  }
+  #end
+  let word = first_step * DEPTH_WORDS + thread % DEPTH_WORDS;
+  let taps_before = word / p.tap_words;
+  tap_word = word - taps_before * p.tap_words;
+  tap = vec2(taps_before / sweep_x.taps, taps_before % sweep_x.taps);
+#end
+}
+
+// What lies past the depth or outside the image is 0.
+fn fetch(thread: u32) {
+#if windowed
+  let shift = tap * vec2(sweep_y.input_tap_step, sweep_x.input_tap_step);
+  let a_tap = shift.x * p.a_y_stride + shift.y * p.a_stride + tap_word;
+  let b_tap = (sweep_y.kernel_first + tap.x * sweep_y.kernel_step) * p.b_y_stride
+      + (sweep_x.kernel_first + tap.y * sweep_x.kernel_step) * p.b_x_stride + tap_word;
+  let inside = tap.x < sweep_y.taps;
+  #for i loads0
+  fetched0_${i} = Word();
+  if inside && all(corner${i} + shift < vec2(p.height, p.width)) {
+    fetched0_${i} = word0(at0_${i} + a_tap);
+  }
+  #end
+  #for i loads1
+  fetched1_${i} = Word();
+  if inside {
+    fetched1_${i} = word1(at1_${i} + b_tap);
+  }
+  #end
+  for (tap_word += DEPTH_WORDS; tap_word >= p.tap_words; tap_word -= p.tap_words) {
+    tap = select(vec2(tap.x, tap.y + 1u), vec2(tap.x + 1u, 0u), tap.y + 1u == sweep_x.taps);
+  }
+#else
+  let strides = vec2(p.a_stride, p.b_stride);
+  #for s 2
+    #for i loads${s}
+  {
+      #if along${s}
+    let k = next_k + thread % WORDS${s} * 8u;
+    let at = at${s}_${i} + next_k / 8u;
+      #else
+    let k = next_k + thread / WORDS${s} + ${i}u * (THREADS / WORDS${s});
+    let at = at${s}_${i} + next_k * strides[${s}];
+      #end
+      #if ragged
+    fetched${s}_${i} = Word();
+    if k < p.depth {
+      fetched${s}_${i} = word${s}(at);
+    }
+      #else
+    if ${next_i}u * THREADS <= LINES${s} * WORDS${s} || thread + ${i}u * THREADS < LINES${s} * WORDS${s} {
+      fetched${s}_${i} = word${s}(at);
+    }
+      #end
+  }
+    #end
+  #end
+  next_k += DEPTH;
+#end
+}
+
+fn stash(thread: u32) {
+#for s 2
+  #for i loads${s}
+  if ${next_i}u * THREADS <= LINES${s} * WORDS${s} || thread + ${i}u * THREADS < LINES${s} * WORDS${s} {
+    put_word(START${s} + (thread / WORDS${s} + ${i}u * (THREADS / WORDS${s})) * PITCH${s} + thread % WORDS${s}, fetched${s}_${i});
+  }
+  #end
+#end
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32, @builtin(subgroup_id) subgroup: u32) {
+  var rest = p.first_group + group.x;
+  var counts = vec2(p.rows, p.columns);
+  var steps = p.steps;
+#if windowed
+  sweep_y = p.y;
+  sweep_x = p.x;
+#end
+#if phased
+  let phase = vec2(rest / p.x_phases % p.y_phases, rest % p.x_phases);
+  rest /= p.y_phases * p.x_phases;
+  sweep_y = in_phase(p.y, p.phases[phase.x], phase.x);
+  sweep_x = in_phase(p.x, p.phases[p.y_phases + phase.y], phase.y);
+  counts.x = p.images * sweep_y.count * sweep_x.count;
+  steps = groups_for(sweep_y.taps * sweep_x.taps * p.tap_words, DEPTH_WORDS);
+#end
+  let tiles = vec2(groups_for(p.rows, ROWS), groups_for(p.columns, COLUMNS));
+  let tile = rest % (tiles.x * tiles.y);
+  rest /= tiles.x * tiles.y;
+  let batch = rest % p.batches;
+  let part = rest / p.batches;
+  let band = tile / (BAND * tiles.y) * BAND;
+  let band_rows = min(tiles.x - band, BAND);
+  let in_band = tile - band * tiles.y;
+  let first = vec2(band + in_band % band_rows, in_band / band_rows) * EXTENT;
+  let first_step = part * p.part_steps;
+  let end_step = min(first_step + p.part_steps, steps);
+  let own = vec2(subgroup / ACROSS, subgroup % ACROSS) * PART;
+  let multiplies = ${all_multiply}u != 0u || subgroup < SUBGROUPS;
+
+#for r fragments0
+  #for c fragments1
+  var sums${r}_${c} = SumFragment();
+  #end
+#end
+
+  aim(thread, batch, first, counts, first_step);
+  if first_step < end_step {
+    fetch(thread);
+  }
+  for (var step = first_step; step < end_step; step++) {
+    stash(thread);
+#if early
+    if step + 1u < end_step {
+      fetch(thread);
+    }
+    workgroupBarrier();
+#else
+    workgroupBarrier();
+    if step + 1u < end_step {
+      fetch(thread);
+    }
+#end
+    if multiplies {
+#for k depth_fragments
+      {
+  #for r fragments0
+    #if along0
+        let left${r} = coopLoadT<LeftFragment>(&slab[2u * ((own.x + ${r}u * SIDE) * PITCH0 + ${k}u * SIDE_WORDS)], 2u * PITCH0);
+    #else
+        let left${r} = coopLoad<LeftFragment>(&slab[2u * (${k}u * SIDE * PITCH0 + own.x / 8u + ${r}u * SIDE_WORDS)], 2u * PITCH0);
+    #end
+  #end
+  #for c fragments1
+    #if along1
+        let right${c} = coopLoad<RightFragment>(&slab[2u * (START1 + (own.y + ${c}u * SIDE) * PITCH1 + ${k}u * SIDE_WORDS)], 2u * PITCH1);
+    #else
+        let right${c} = coopLoadT<RightFragment>(&slab[2u * (START1 + ${k}u * SIDE * PITCH1 + own.y / 8u + ${c}u * SIDE_WORDS)], 2u * PITCH1);
+    #end
+    #for r fragments0
+        sums${r}_${c} = coopMultiplyAdd(left${r}, right${c}, sums${r}_${c});
+    #end
+  #end
+      }
+#end
+    }
+    workgroupBarrier();
+  }
+
+  // Each round, every subgroup hands one row of its fragments to the threads, which take a quad
+  // each. The loops hold few copies of the expression, and so compile quickly.
+  const QUADS = COLUMNS / 4u;
+  const SUM_PITCH = QUADS + 2u;
+  const ROUND_ROWS = SUBGROUPS / ACROSS * SIDE;
+  const ROWS_APART = THREADS / QUADS;
+  let column = first.y + thread % QUADS * 4u;
+  for (var round = 0u; round < ${fragments0}u; round++) {
+#for r fragments0
+    if round == ${r}u && multiplies {
+  #for c fragments1
+      {
+        // naga takes only named arguments here.
+        let sums = sums${r}_${c};
+        let place = &sum_slab[subgroup / ACROSS * SIDE * SUM_PITCH + own.y / 4u + ${c}u * SIDE_QUADS];
+        let pitch = SUM_PITCH;
+        coopStoreT(sums, place, pitch);
+      }
+  #end
+    }
+#end
+    workgroupBarrier();
+    for (var line = thread / QUADS; line < ROUND_ROWS; line += ${together}u * ROWS_APART) {
+#for g together
+      let line${g} = line + ${g}u * ROWS_APART;
+      let wanted${g} = first.x + line${g} / SIDE * PART.x + round * SIDE + line${g} % SIDE;
+      var row${g} = min(wanted${g}, counts.x - 1u);
+  #if phased
+      row${g} = output_row(pixel_at(row${g}, sweep_y, sweep_x), sweep_y, sweep_x);
+  #end
+      let results${g} = finished(sum_slab[line${g} * SUM_PITCH + thread % QUADS], batch, row${g}, column);
+#end
+#for g together
+      if wanted${g} < counts.x {
+        store_columns(results${g}, part, batch, row${g}, column);
+      }
+#end
+    }
+    workgroupBarrier();
+  }
+}
