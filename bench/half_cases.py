@@ -1,11 +1,15 @@
 """Whole models in f16 on data that is on the GPU, against PyTorch in f16 inside a CUDA graph."""
 
+import statistics
 import sys
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import torch
 from half_models import NETWORKS, module_of
-from harness import Result, Settings, checked_error, output_of, start_shoal, stored_inputs
+from harness import Result, Settings, Times, checked_error, output_of, start_shoal, stored_inputs
 from kernel_cases import PEER_DEVICE, peer_versions, time_peer
 from model_cases import F16_LIMIT
 
@@ -16,26 +20,37 @@ def exported(settings: Settings, name: str) -> Path:
     return file
 
 
-def for_cudnn(x: torch.Tensor) -> torch.Tensor:
+def in_half(x: torch.Tensor, layout: torch.memory_format) -> torch.Tensor:
     half = x.half() if x.is_floating_point() else x
-    return half.contiguous(memory_format=torch.channels_last) if x.dim() == 4 else half
+    return half.contiguous(memory_format=layout) if x.dim() == 4 else half
 
 
-@torch.inference_mode()
+def time_in_graph(settings: Settings, call: Callable[[], torch.Tensor]) -> Times:
+    call()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        call()
+    return time_peer(settings, graph.replay)
+
+
+@torch.no_grad()
 def against_pytorch(settings: Settings, name: str) -> Result:
-    """Both sides are checked against PyTorch in f32."""
+    """Both sides are checked against PyTorch in f32. The peer gets the faster order of channels."""
     network = NETWORKS[name]
     module = module_of(name).to(PEER_DEVICE)
     inputs = [torch.from_numpy(x).to(PEER_DEVICE) for x in network.inputs.values()]
     expected = module(*inputs)
 
-    module = module.half().to(memory_format=torch.channels_last)
-    inputs = list(map(for_cudnn, inputs))
-    checked_error("PyTorch", module(*inputs).float(), expected, F16_LIMIT)
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        module(*inputs)
-    theirs = time_peer(settings, graph.replay)
+    # As from_pretrained loads it: a rotary embedding's rates stay f32.
+    for name_in_module, tensor in chain(module.named_parameters(), module.named_buffers()):
+        if "inv_freq" not in name_in_module:
+            tensor.data = in_half(tensor.data, torch.contiguous_format)
+    timings = []
+    for layout in (torch.contiguous_format, torch.channels_last):
+        call = partial(module.to(memory_format=layout), *(in_half(x, layout) for x in inputs))
+        checked_error("PyTorch", call().float(), expected, F16_LIMIT)
+        timings.append(time_in_graph(settings, call))
+    theirs = min(timings, key=statistics.median)
 
     given = stored_inputs(settings, network.inputs)
     with start_shoal(settings, exported(settings, name), given, "f16") as shoal:

@@ -89,7 +89,7 @@ class Chooser {
                   primitive::Frames, primitive::StopGradient, primitive::Contiguous>(kind)) {
       return uses_[reader];
     }
-    if (is_product(node) && !is_depthwise(node)) return node.half ? Use::prefers : Use::accepts;
+    if (is_product(node) && !is_depthwise(node)) return rounds_operands(node) ? Use::prefers : Use::accepts;
     if (attends_on_matrix_units(node, device_)) {
       return input < (is_any_of<primitive::Attention>(kind) ? 3 : 5) ? Use::prefers : Use::refuses;
     }
@@ -113,6 +113,15 @@ class Chooser {
 
 bool involves_double(const Node& node) {
   return is_double(node.dtype) || std::ranges::any_of(node.inputs, is_double, &Array::dtype);
+}
+
+bool rounds_operands(const Node& product) {
+  if (!product.half || product.dtype != DType::f32) return false;
+  const auto* conv = std::get_if<primitive::Conv>(&product.primitive);
+  // A filter from or to a signal is often a transform, whose small terms would drown in the
+  // rounding. Matrix units would gain it little.
+  return conv == nullptr || (product.inputs[0].shape(1) >= 3 * conv->groups &&
+                             product.shape[1] > 4 * conv->groups);
 }
 
 bool attends_on_matrix_units(const Node& node, const Capabilities& device) {

@@ -13,6 +13,9 @@ namespace shoal {
 /// Sets `is_half`. A cast from f16 gets it too, if its readers can take the f16 array instead.
 void choose_half_storage(Schedule& schedule, const Capabilities& device);
 
+/// Whether a product may round its operands to f16.
+bool rounds_operands(const Node& product);
+
 /// For an attention or its gradient.
 bool attends_on_matrix_units(const Node& node, const Capabilities& device);
 

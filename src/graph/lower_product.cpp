@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "graph/half_storage.h"
 #include "graph/lower.h"
 
 namespace shoal {
@@ -176,7 +177,7 @@ OpenLaunch lower_product(Plan& plan, const Node& node, const std::vector<Value>&
   OpenLaunch launch = conv != nullptr ? lower_conv(plan, node, *conv, inputs[0], inputs[1])
                                       : lower_matmul(plan, node, inputs[0], inputs[1]);
   auto& product = std::get<work::Product>(launch.work);
-  product.half = node.half && !product.depthwise && node.dtype == DType::f32 &&
+  product.half = rounds_operands(node) &&
                  plan.backend().capabilities().has_matrix_units() &&
                  round_weights(plan, launch.inputs[1]);
   return launch;

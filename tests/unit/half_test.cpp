@@ -52,7 +52,8 @@ double relative_error(const Array& actual, const Array& expected) {
   return error / norm;
 }
 
-/// Against the CPU in f32, which the twins check. Each of a few roundings is off by at most 2^-11.
+/// Against the CPU in f32, which the twins check. A result has been rounded up to four times on its
+/// way, each by at most 2^-11.
 void expect_near_f32(const std::function<Arrays()>& compute, const std::string& label = "") {
   random::seed(1);
   const std::optional<Arrays> actual = try_in_half(compute);
@@ -61,7 +62,7 @@ void expect_near_f32(const std::function<Arrays()>& compute, const std::string& 
   random::seed(1);
   const Arrays expected = compute();
   for (std::size_t at = 0; at < expected.size(); ++at) {
-    EXPECT_LT(relative_error(actual->at(at), expected[at]), 0x1p-10) << label << " result " << at;
+    EXPECT_LT(relative_error(actual->at(at), expected[at]), 0x1p-9) << label << " result " << at;
   }
 }
 
@@ -141,7 +142,10 @@ TEST_P(GpuOnly, AnOverflowNeverReachesAResult) {
   const Array weights = constant(sample({16, 16}, f32, 100, 200).array);
   // The tanh would hide an infinity.
   const auto stored = [&] { return Arrays{tanh(max(shoal::matmul(x, weights)) * 1e-6)}; };
-  const auto read_midway = [&] { return Arrays{max(shoal::matmul(x, weights)).item<float>()}; };
+  const auto read_midway = [&] {
+    const Array largest = max(shoal::matmul(x, weights));
+    return Arrays{largest.item<float>()};
+  };
   for (const std::function<Arrays()>& compute : std::vector<std::function<Arrays()>>{stored, read_midway}) {
     EXPECT_EQ(try_in_half(compute).has_value(), !can_round_activations());
     const ModelPrecision precision(Precision::f16);
@@ -192,6 +196,11 @@ TEST_P(GpuOnly, HalfAttention) {
   expect_attention({70, 201, 24, 24, 1}, {}, false);
   expect_attention({33, 150, 128, 72}, {.mask = sample({33, 150}).array}, false);
   expect_attention({33, 148, 128, 72}, {.mask = sample({1, 148}).array}, false);
+  // Whole tiles are hidden, before and after a query's own keys.
+  const Array distance = abs(expand_dims(arange(0, 70), {1}) - arange(0, 200) + 70);
+  for (const float low : {-INFINITY, -3.4e38F}) {
+    expect_attention({70, 200, 24}, {.mask = where(less(distance, 9), 0.0F, low)}, false);
+  }
   expect_attention({20, 140, 256}, {.causal = true}, false);
 }
 

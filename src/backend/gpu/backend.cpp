@@ -149,6 +149,7 @@ class WebGpuBackend final : public Gpu {
     if (!capabilities_.half_activations || !adapter.has(driver::cooperative_matrices) ||
         !adapter.has(driver::subgroups) || (facts.matrix_side != 8 && facts.matrix_side != 16) ||
         4 * facts.greatest_subgroup > facts.limits.workgroup_threads ||
+        facts.greatest_subgroup > facts.matrix_side * facts.matrix_side / 2 ||
         facts.limits.workgroup_bytes < 2560 * facts.matrix_side) {
       return {};
     }

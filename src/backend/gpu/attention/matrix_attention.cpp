@@ -8,8 +8,6 @@
 namespace shoal::gpu {
 namespace {
 
-constexpr std::int64_t subgroups = 4;
-
 /// What one pass computes.
 struct Role {
   bool by_key;
@@ -21,47 +19,45 @@ struct Role {
 };
 
 struct Tiling {
-  std::int64_t side;
+  MatrixUnits units;
   /// Of the keys and of the values.
   std::array<std::int64_t, 2> features;
+  std::int64_t subgroups;
   /// How many fragments of own rows a subgroup has, and of other rows a tile.
   std::int64_t row_fragments;
   std::int64_t tile_fragments;
 
-  [[nodiscard]] std::int64_t rows() const { return subgroups * row_fragments * side; }
-  [[nodiscard]] std::int64_t tile() const { return tile_fragments * side; }
-  [[nodiscard]] std::int64_t words(int of) const { return round_up(features.at(of), side) / 8; }
+  [[nodiscard]] std::int64_t threads() const { return subgroups * units.greatest_subgroup; }
+  [[nodiscard]] std::int64_t rows() const { return subgroups * row_fragments * units.side; }
+  [[nodiscard]] std::int64_t tile() const { return tile_fragments * units.side; }
+  [[nodiscard]] std::int64_t words(int of) const { return round_up(features.at(of), units.side) / 8; }
 
   /// It first holds the own rows, and then a tile's other rows and weights.
-  [[nodiscard]] std::int64_t slab_words(const Role& role) const {
-    return std::max(
-        rows() * (std::max(words(0), words(1)) + 1),
-        tile() * (words(0) + words(1) + 2) + std::ranges::count(role.sums, true) * rows() * (tile() / 8 + 1));
+  [[nodiscard]] std::int64_t slab_words() const {
+    return std::max(rows() * (std::max(words(0), words(1)) + 1),
+                    tile() * (words(0) + words(1) + 2) + rows() * (tile() / 8 + 1));
   }
 
-  [[nodiscard]] std::int64_t score_quads(const Role& role) const {
-    return role.scored_sides() * rows() * (tile() / 4 + 1);
-  }
-
-  [[nodiscard]] bool fits(const Gpu& gpu, const Role& role) const {
-    constexpr std::int64_t small_arrays = 2560;
-    return 16 * (slab_words(role) + score_quads(role)) + small_arrays <= gpu.workgroup_bytes();
-  }
+  [[nodiscard]] std::int64_t score_quads() const { return rows() * (tile() / 4 + 1); }
+  [[nodiscard]] std::int64_t bytes() const { return 16 * (slab_words() + score_quads() + 2); }
 };
 
-/// The longest tile that fits, which has the fewest barriers.
+/// On an H100, a core's workgroups together get only the memory that one may have. Two that
+/// fit overlap each other's steps; otherwise a larger one keeps the core busier.
 Tiling choose_tiling(const Gpu& gpu, const Role& role, std::array<std::int64_t, 2> features) {
-  Tiling tiling{gpu.matrix_units().side, features, 1, gpu.matrix_units().are_emulated ? 2 : 4};
+  const MatrixUnits units = gpu.matrix_units();
   if (const char* given = getenv(role.by_key ? "AK" : role.sums[0] ? "AQ" : "AF")) {
-    tiling.row_fragments = given[0] - '0';
-    tiling.tile_fragments = given[1] - '0';
+    return {units, features, given[0] - '0', given[1] - '0', given[2] - '0'};
   }
-  while (tiling.tile_fragments > 1 && !tiling.fits(gpu, role)) tiling.tile_fragments /= 2;
-  return tiling;
+  const Tiling small{units, features, 4, 1, 2};
+  const Tiling large{units, features, 8, 1, 2};
+  if (2 * small.bytes() <= gpu.workgroup_bytes()) return small;
+  if (large.bytes() <= gpu.workgroup_bytes() && large.threads() <= gpu.workgroup_threads()) return large;
+  return small.bytes() <= gpu.workgroup_bytes() ? small : Tiling{units, features, 4, 1, 1};
 }
 
 void describe_side(Shader& shader, const Tiling& tiling, int side, std::int64_t threads) {
-  const std::int64_t fragments = ceil_div(tiling.features.at(side), tiling.side);
+  const std::int64_t fragments = ceil_div(tiling.features.at(side), tiling.units.side);
   const std::int64_t chunks = ceil_div(fragments, tiling.tile_fragments);
   shader.set(fmt::format("feature_fragments{}", side), fragments)
       .set(fmt::format("feature_words{}", side), tiling.features.at(side) / 8)
@@ -78,19 +74,17 @@ void describe_side(Shader& shader, const Tiling& tiling, int side, std::int64_t 
 Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, const Role& role) {
   AttentionPass pass(work, launch, role.by_key);
   const Tiling tiling = choose_tiling(gpu, role, {pass.key_features, pass.value_features});
-  const MatrixUnits units = gpu.matrix_units();
-  const std::int64_t threads = std::max<std::int64_t>(subgroups * units.greatest_subgroup, 64);
-  const std::int64_t lanes = std::min(threads / tiling.rows(), tiling.tile() / 8);
-  const std::int64_t run = tiling.tile() / lanes;
-
+  const std::int64_t threads = tiling.threads();
   Shader& shader = pass.shader;
   shader.kernel = "attention_matrix";
-  units.describe(shader, subgroups, threads, tiling.slab_words(role), tiling.score_quads(role));
+  tiling.units.describe(shader, tiling.subgroups, threads, tiling.slab_words(), tiling.score_quads());
   shader.set("row_fragments", tiling.row_fragments)
       .set("tile_fragments", tiling.tile_fragments)
       .set("tile", tiling.tile())
-      .set("lanes", lanes)
-      .set("run_quads", run / 4)
+      .set("lines", tiling.rows() * tiling.tile() / 4 / threads)
+      .set("skips", !role.by_key && shader.variables.at("masked") != "0")
+      .set("slopes0", true)
+      .set("slopes1", false)
       .set("scored_sides", role.scored_sides())
       .set("sums0", role.sums[0])
       .set("sums1", role.sums[1]);
@@ -113,10 +107,10 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
 }  // namespace
 
 std::int64_t matrix_attention_features(const Gpu& gpu) {
-  const std::int64_t side = gpu.matrix_units().side;
-  if (side == 0) return 0;
+  const MatrixUnits units = gpu.matrix_units();
+  if (units.side == 0) return 0;
   std::int64_t features = 256;
-  while (!Tiling{side, {features, features}, 1, 1}.fits(gpu, {true, {true, true}})) features -= 8;
+  while (Tiling{units, {features, features}, 4, 1, 1}.bytes() > gpu.workgroup_bytes()) features -= 8;
   return features;
 }
 

@@ -127,14 +127,14 @@ class MatrixPlanner {
     result.bindings.push_back(
         output_binding(launch, aligned ? Access::write_quads : Access::write_elements));
     plain &= !columns_vary_;
-    // Only a short expression is worth a copy for each of several rows.
-    const bool is_short = plain && launch.expression.steps.size() <= 7;
-    tile.describe(result, gpu_.matrix_units(), {a_.along_depth, b_.along_depth}, is_short ? 4 : 1);
+    // Quads that are finished together wait for their inputs together, but each costs a copy of
+    // the expression.
+    const std::int64_t together = !plain ? 2 : launch.expression.steps.size() <= 7 ? 8 : 4;
+    tile.describe(result, gpu_.matrix_units(), {a_.along_depth, b_.along_depth}, together);
     return result.set("aligned", aligned)
         .set("plain_views", plain)
         .set("windowed", work_.windowed)
         .set("phased", is_phased())
-        .set("early", getenv("EARLY") != nullptr)
         .set("ragged", work_.windowed || columns_vary_ || shape_[Product::depth] % tile.depth != 0);
   }
 
@@ -204,8 +204,7 @@ bool suits_matrix_units(const Gpu& gpu, const Product& work, const Launch& launc
   if (gpu.matrix_units().side == 0 || !(work.half || are_half)) return false;
   const Pass& pass = work.passes.front();
   if (pass.y.output_step + pass.x.output_step > most_phases) return false;
-  // A tap's depth is padded to eight. A filter on one channel is also often a transform, whose
-  // small results would drown in f16's rounding.
+  // A tap's depth is padded to eight.
   const bool depth_varies = launch.sizes_vary && !launch.inputs[1].constant && !work.windowed;
   return depth_varies || a.shape[Product::depth] >= (work.windowed ? 3 : 8);
 }

@@ -3,6 +3,8 @@
 
 #include "backend/gpu/product/tiles.h"
 
+#include <fmt/format.h>
+
 #include <limits>
 
 namespace shoal::gpu {
@@ -74,15 +76,22 @@ void MatrixTile::describe(Shader& shader, const MatrixUnits& units, std::array<b
         .set("fragments" + suffix, fragments.at(operand))
         .set("loads" + suffix, ceil_div(extent * depth / 8, threads));
   }
-  const std::int64_t round_rows = subgroups[0] * side;
-  units.describe(shader, subgroups[0] * subgroups[1], threads,
-                 staged, round_rows * (columns() / 4 + 2));
+  const std::int64_t count = subgroups[0] * subgroups[1];
+  const std::int64_t quads = fragments[1] * side / 4;
+  const std::int64_t shares = ceil_div(side * quads, threads);
+  units.describe(shader, count, threads, staged, side * (quads + 2));
+  for (std::int64_t held = 0; held < count * shares; ++held) {
+    shader.set(fmt::format("held{}_{}", held / shares, held % shares), held);
+  }
   shader.set("rows", rows())
       .set("columns", columns())
       .set("depth", depth)
       .set("depth_fragments", depth / side)
+      .set("later_fragments", fragments[0] - 1)
       .set("subgroups_across", subgroups[1])
-      .set("together", std::clamp<std::int64_t>(round_rows * columns() / 4 / threads, 1, together));
+      .set("shares", shares)
+      .set("later_held", count * shares - 1)
+      .set("together", std::min(together, count * shares));
 }
 
 std::vector<MatrixTile> matrix_tiles(const MatrixUnits& units, std::int64_t columns,

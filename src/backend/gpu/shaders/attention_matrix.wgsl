@@ -1,9 +1,11 @@
 // Attention and its gradients on matrix units; see work::Attention in runtime/launch.h. A workgroup
 // keeps its own rows as fragments, and goes through the other side's rows a tile at a time:
 //
-//   1. The subgroups multiply them into scores, and for a gradient, into slopes too.
-//   2. Each thread turns a run of one row's scores into weights, and stores them as f16.
+//   1. The subgroups multiply them into scores.
+//   2. The threads turn those into weights. Each has the same quad of a few rows.
 //   3. The subgroups add the weighted rows to their sums.
+//
+// For the scores' gradients, the slopes then go through the same steps and the same memory.
 //
 //   gives                   own rows   weight                  sums
 //   the result              queries    softmax                 values
@@ -25,34 +27,35 @@
 
 const ROWS = SUBGROUPS * ${row_fragments}u * SIDE;
 const TILE = ${tile}u;
-// The threads of one row, and the scores that each takes.
-const LANES = ${lanes}u;
-const RUN = TILE / LANES;
+const QUADS = TILE / 4u;
+const ROWS_APART = THREADS / QUADS;
+
+// Scores are kept at a quarter of their size. That leaves room below any finite mask for a peak to
+// start at, and below that for the score of a hidden key.
+#if masked
+const FIRST_PEAK = -1.2e38;
+const HIDDEN = -1.7e38;
+#else
+const FIRST_PEAK = -1e29;
+const HIDDEN = -1e30;
+#end
 // How far a score may pass the peak. Weights then stay below 55.
-const HEADROOM = 4.0;
+const HEADROOM = 1.0;
 
 #for s 2
 const WORDS${s} = ${feature_fragments${s}}u * SIDE_WORDS;
 const PITCH${s} = WORDS${s} + 1u;
 #end
-const SCORE_PITCH = TILE / 4u + 1u;
+const SCORE_PITCH = QUADS + 1u;
+const FACTOR_PITCH = TILE / 8u + 1u;
 const OTHER0 = 0u;
 const OTHER1 = TILE * PITCH0;
-const FACTOR_PITCH = TILE / 8u + 1u;
-const FACTORS0 = OTHER1 + TILE * PITCH1;
-const FACTORS1 = FACTORS0 + ${sums0}u * ROWS * FACTOR_PITCH;
-const SCORES0 = 0u;
-const SCORES1 = ROWS * SCORE_PITCH;
+const FACTORS = OTHER1 + TILE * PITCH1;
 
-var<workgroup> lane_values: array<f32, THREADS>;
-var<workgroup> row_factors: array<f32, ROWS>;
-#if by_key
-// Each query's peak, inverse total, expected slope and seed.
-var<workgroup> other_stats: array<f32, 4u * TILE>;
-#else
-// The end of the last tile in which a score was too high for its peak.
+// Where the last tile ends in which a score was too high for its peak, and the last that the mask
+// did not wholly hide.
 var<workgroup> outgrown: u32;
-#end
+var<workgroup> visible: u32;
 
 // Rows past the last repeat it, and features past the last are 0.
 #for s 2
@@ -89,28 +92,50 @@ fn mask_quad(place: vec4u, row: u32, others: vec4u) -> vec4f {
 #end
 }
 
+fn quartered(mask: vec4f) -> vec4f {
+  return select(mask * 0.25, vec4(HIDDEN), bitcast<vec4u>(mask) == vec4(0xff800000u));
+}
+
+fn weights_of(scores: vec4f, peaks: vec4f) -> vec4f {
 #if masked
-const HIDDEN_BITS = 0xff800000u;
-
-fn weights_of(scores: vec4f, peaks: vec4f) -> vec4f {
-  return score_weights(scores, peaks);
-}
-
-fn highest_of(scores: vec4f) -> f32 {
-  return max(max(finite_score(scores.x), finite_score(scores.y)), max(finite_score(scores.z), finite_score(scores.w)));
-}
+  let gaps = scores - peaks;
+  return exp2(select(gaps, vec4(-100.0), gaps < vec4(-100.0)) * 5.77078016);
 #else
-// Sums of f16 products are far from f32's limits, and need none of that care.
-const HIDDEN_BITS = 0xfe000000u;
-
-fn weights_of(scores: vec4f, peaks: vec4f) -> vec4f {
-  return exp2((scores - peaks) * 1.44269504);
-}
-
-fn highest_of(scores: vec4f) -> f32 {
-  return max(max(scores.x, scores.y), max(scores.z, scores.w));
-}
+  return exp2((scores - peaks) * 5.77078016);
 #end
+}
+
+fn highest_of(values: vec4f) -> f32 {
+  return max(max(values.x, values.y), max(values.z, values.w));
+}
+
+fn total_of(values: vec4f) -> f32 {
+  return values.x + values.y + values.z + values.w;
+}
+
+// These combine what each of a row's threads has left at the start of its quad.
+fn row_highest(line: u32) -> f32 {
+  var highest = HIDDEN;
+  for (var quad = 0u; quad < QUADS; quad++) {
+    highest = max(highest, sum_slab[line * SCORE_PITCH + quad].x);
+  }
+  return highest;
+}
+
+fn row_total(line: u32) -> f32 {
+  var total = 0.0;
+  for (var quad = 0u; quad < QUADS; quad++) {
+    total += sum_slab[line * SCORE_PITCH + quad].x;
+  }
+  return total;
+}
+
+fn put_fragment(fragment: SumFragment, line: u32, across: u32) {
+  // naga takes only named arguments here.
+  let place = &sum_slab[line * SCORE_PITCH + across * SIDE_QUADS];
+  let pitch = SCORE_PITCH;
+  coopStoreT(fragment, place, pitch);
+}
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32, @builtin(subgroup_id) subgroup: u32) {
@@ -131,11 +156,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   let other_head = vec3(place.xy, place.z / p.group);
   let multiplies = ${all_multiply}u != 0u || subgroup < SUBGROUPS;
   let first_own = subgroup * ${row_fragments}u * SIDE;
-  let weighs = ROWS * LANES == THREADS || thread < ROWS * LANES;
-  let line = thread % ROWS;
-  let first_of_run = thread / ROWS % LANES * RUN;
-  let run_at = line * SCORE_PITCH + first_of_run / 4u;
-  let row = min(first_row + line, p.rows - 1u);
+  let quad = thread % QUADS;
+#for i lines
+  let line${i} = thread / QUADS + ${i}u * ROWS_APART;
+  let row${i} = min(first_row + line${i}, p.rows - 1u);
+  let cell${i} = line${i} * SCORE_PITCH + quad;
+  let factor_cell${i} = 2u * (FACTORS + line${i} * FACTOR_PITCH) + quad;
+#end
 
 #for s scored_sides
   for (var item = thread; item < ROWS * WORDS${s}; item += THREADS) {
@@ -147,6 +174,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   let own${s}_${r}_${f} = coopLoadT<LeftFragment>(&slab[2u * ((first_own % ROWS + ${r}u * SIDE) * PITCH${s} + ${f}u * SIDE_WORDS)], 2u * PITCH${s});
     #end
   #end
+  if thread == 0u {
+    outgrown = 0u;
+    visible = 0u;
+  }
   workgroupBarrier();
 #end
 #for s 2
@@ -160,23 +191,31 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 #end
 
 #if !by_key
-  var peak = LOWEST;
-  var total = 0.0;
-  var seeds = vec4f();
-  var expected = vec4f();
-  if thread == 0u {
-    outgrown = 0u;
-  }
-  #if drops
-  seeds = vec4(load_extra(dot(p.extra, vec4(place.xyz, row))));
-  #end
   #if sums0
-  for (var word = 0u; word < ${feature_words1}u; word++) {
-    let given = cotangent[dot(p.cotangent, vec4(place.xyz, row)) / 8u + word];
-    let made = result[dot(p.result, vec4(place.xyz, row)) / 8u + word];
-    expected += dot(vec4f(bitcast<vec4h>(given.xy)), vec4f(bitcast<vec4h>(made.xy)))
-        + dot(vec4f(bitcast<vec4h>(given.zw)), vec4f(bitcast<vec4h>(made.zw)));
+    #for i lines
+  {
+    var part = vec4f();
+    for (var word = quad; word < ${feature_words1}u; word += QUADS) {
+      let given = cotangent[dot(p.cotangent, vec4(place.xyz, row${i})) / 8u + word];
+      let made = result[dot(p.result, vec4(place.xyz, row${i})) / 8u + word];
+      part += vec4f(bitcast<vec4h>(given.xy)) * vec4f(bitcast<vec4h>(made.xy))
+          + vec4f(bitcast<vec4h>(given.zw)) * vec4f(bitcast<vec4h>(made.zw));
+    }
+    sum_slab[cell${i}].x = total_of(part);
   }
+    #end
+  workgroupBarrier();
+  #end
+  #for i lines
+  var peak${i} = FIRST_PEAK;
+  var total${i} = 0.0;
+  var seeds${i} = vec4f();
+    #if drops
+  seeds${i} = vec4(load_extra(dot(p.extra, vec4(place.xyz, row${i}))));
+    #end
+    #if sums0
+  let expected${i} = row_total(line${i});
+    #end
   #end
 #end
 
@@ -185,7 +224,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   var fetched${s}_${i} = other_word${s}(vec4(other_head, start), thread + ${i}u * THREADS);
   #end
 #end
+#for i lines
+  var next_mask${i} = mask_quad(place, row${i}, start + quad * 4u + vec4(0u, 1u, 2u, 3u));
+#end
   for (var tile = start; tile < end; tile += TILE) {
+    let others = tile + quad * 4u + vec4(0u, 1u, 2u, 3u);
 #for s 2
   #for i loads${s}
     {
@@ -193,238 +236,235 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       if ${next_i}u * THREADS <= TILE * WORDS${s} || item < TILE * WORDS${s} {
         put_word(OTHER${s} + item / WORDS${s} * PITCH${s} + item % WORDS${s}, fetched${s}_${i});
       }
+      fetched${s}_${i} = other_word${s}(vec4(other_head, tile + TILE), item);
     }
   #end
+#end
+#for i lines
+    let mask${i} = quartered(next_mask${i});
+    next_mask${i} = mask_quad(place, row${i}, others + TILE);
 #end
 #if by_key
-    if thread < TILE {
-      let facts = row_stats[index % heads * p.others + min(tile + thread, p.others - 1u)];
-  #for i 4
-      other_stats[${i}u * TILE + thread] = facts[${i}];
-  #end
-    }
+    // Each query's peak, inverse total, expected slope and seed.
+    let stats_at = index % heads * p.others + min(others, vec4(p.others - 1u));
+    let facts = transpose(mat4x4f(row_stats[stats_at.x], row_stats[stats_at.y], row_stats[stats_at.z], row_stats[stats_at.w]));
 #end
+#if skips
+    // No product of f16 values can lift a score from so far below its peak.
+    var hidden = true;
+  #for i lines
+    hidden &= all(mask${i} < vec4(peak${i} - 1e20));
+  #end
+    if !hidden {
+      visible = tile + TILE;
+    }
     workgroupBarrier();
-    if tile + TILE < end {
-#for s 2
-  #for i loads${s}
-      fetched${s}_${i} = other_word${s}(vec4(other_head, tile + TILE), thread + ${i}u * THREADS);
-  #end
-#end
+    if visible != tile + TILE {
+      workgroupBarrier();
+      continue;
     }
+#else
+    workgroupBarrier();
+#end
 
     if multiplies {
-#for s scored_sides
-  #for t tile_fragments
+#for t tile_fragments
       {
-    #for r row_fragments
+  #for r row_fragments
         var products${r} = SumFragment();
-    #end
-    #for f feature_fragments${s}
-        let other${f} = coopLoad<RightFragment>(&slab[2u * (OTHER${s} + ${t}u * SIDE * PITCH${s} + ${f}u * SIDE_WORDS)], 2u * PITCH${s});
-      #for r row_fragments
-        products${r} = coopMultiplyAdd(own${s}_${r}_${f}, other${f}, products${r});
-      #end
-    #end
-    #for r row_fragments
-        {
-          // naga takes only named arguments here.
-          let fragment = products${r};
-          let to = &sum_slab[SCORES${s} + (first_own + ${r}u * SIDE) * SCORE_PITCH + ${t}u * SIDE_QUADS];
-          let pitch = SCORE_PITCH;
-          coopStoreT(fragment, to, pitch);
-        }
-    #end
-      }
   #end
+  #for f feature_fragments0
+        let other${f} = coopLoad<RightFragment>(&slab[2u * (OTHER0 + ${t}u * SIDE * PITCH0 + ${f}u * SIDE_WORDS)], 2u * PITCH0);
+    #for r row_fragments
+        products${r} = coopMultiplyAdd(own0_${r}_${f}, other${f}, products${r});
+    #end
+  #end
+  #for r row_fragments
+        put_fragment(products${r}, first_own + ${r}u * SIDE, ${t}u);
+  #end
+      }
 #end
     }
     workgroupBarrier();
-
-#for q run_quads
-    let others${q} = tile + first_of_run + ${q}u * 4u + vec4(0u, 1u, 2u, 3u);
-    var scores${q} = sum_slab[SCORES0 + run_at + ${q}u] * p.scale;
-  #if sums0
-    let slopes${q} = sum_slab[SCORES1 + run_at + ${q}u];
-  #end
-  #if masked
-    let mask${q} = mask_quad(place, row, others${q});
-    #for i 4
-    scores${q}[${i}] = masked_score(scores${q}[${i}], mask${q}[${i}]);
-    #end
-  #end
+#for i lines
+    var scores${i} = sum_slab[cell${i}] * (0.25 * p.scale) + mask${i};
 #end
 #if by_key
     if tile + TILE > p.others || first_row + ROWS > tile + p.causal_offset + 1u {
+  #for i lines
+      scores${i} = select(vec4(HIDDEN), scores${i}, (others < vec4(p.others)) & (vec4(row${i}) <= others + p.causal_offset));
+  #end
+    }
+  #for i lines
+    let weights${i} = weights_of(scores${i}, facts[0]) * facts[1];
+    let kept${i} = kept_share(facts[3], vec4(row${i}));
+    let expected${i} = facts[2];
+    #if sums1
+    slab[factor_cell${i}] = vec4h(weights${i} * kept${i});
+    #end
+  #end
+    workgroupBarrier();
 #else
     if tile + TILE > min(p.others, first_row + p.causal_offset + 1u) {
-#end
-#for q run_quads
-  #if by_key
-      let seen${q} = (others${q} < vec4(p.others)) & (vec4(row) <= others${q} + p.causal_offset);
-  #else
-      let seen${q} = others${q} < vec4(min(p.others, row + p.causal_offset + 1u));
+  #for i lines
+      scores${i} = select(vec4(HIDDEN), scores${i}, others < vec4(min(p.others, row${i} + p.causal_offset + 1u)));
   #end
-      scores${q} = select(vec4(from_bits(HIDDEN_BITS)), scores${q}, seen${q});
-#end
     }
-
-#if by_key
-  #for q run_quads
-    #for i 4
-    let at${q}_${i} = ${i}u * TILE + first_of_run + ${q}u * 4u;
-    let facts${q}_${i} = vec4(other_stats[at${q}_${i}], other_stats[at${q}_${i} + 1u], other_stats[at${q}_${i} + 2u], other_stats[at${q}_${i} + 3u]);
-    #end
-    let weights${q} = weights_of(scores${q}, facts${q}_0) * facts${q}_1;
-    let kept${q} = kept_share(facts${q}_3, vec4(row));
-    #if sums0
-    let factors0_${q} = narrowed(weights${q} * (slopes${q} * kept${q} - facts${q}_2));
-    #end
-    let factors1_${q} = vec4h(weights${q} * kept${q});
+  #for i lines
+    let kept${i} = kept_share(seeds${i}, others);
+    var weights${i}: vec4f;
   #end
-#else
-    var highest = LOWEST;
-  #for q run_quads
-    highest = max(highest, highest_of(scores${q}));
+    // The weights are found again if a peak has to rise.
+    for (var rises = tile == start;; rises = true) {
+      if rises {
+  #for i lines
+        sum_slab[cell${i}].x = highest_of(scores${i});
   #end
-    if weighs && highest > peak + HEADROOM {
-      outgrown = tile + TILE;
-    }
-    lane_values[thread] = highest;
-    workgroupBarrier();
-    if outgrown == tile + TILE {
-      let before = peak;
-  #for l lanes
-      peak = max(peak, lane_values[${l}u * ROWS + line]);
+        workgroupBarrier();
+  #for i lines
+        let raised${i} = max(peak${i}, row_highest(line${i}));
+        let factor${i} = weights_of(vec4(peak${i}), vec4(raised${i})).x;
+        peak${i} = raised${i};
+        total${i} *= factor${i};
   #end
-      let factor = exp_below(before, peak);
-      total *= factor;
-      if tile > start {
+        if tile > start {
   #for s 2
     #if sums${s}
       #for c chunks${s}
-        if multiplies {
+          workgroupBarrier();
+          if multiplies {
         #for r row_fragments
           #for f chunk${s}_${c}
-          {
-            let fragment = sum${s}_${r}_${fragment${c}_${f}};
-            let to = &sum_slab[SCORES0 + (first_own + ${r}u * SIDE) * SCORE_PITCH + ${f}u * SIDE_QUADS];
-            let pitch = SCORE_PITCH;
-            coopStoreT(fragment, to, pitch);
+            put_fragment(sum${s}_${r}_${fragment${c}_${f}}, first_own + ${r}u * SIDE, ${f}u);
+          #end
+        #end
           }
-          #end
+          workgroupBarrier();
+        #for i lines
+          sum_slab[cell${i}] *= factor${i};
         #end
-        }
-        workgroupBarrier();
-        for (var quad = 0u; weighs && quad < RUN / 4u; quad++) {
-          sum_slab[SCORES0 + run_at + quad] *= factor;
-        }
-        workgroupBarrier();
-        if multiplies {
+          workgroupBarrier();
+          if multiplies {
         #for r row_fragments
           #for f chunk${s}_${c}
-          sum${s}_${r}_${fragment${c}_${f}} = coopLoadT<SumFragment>(&sum_slab[SCORES0 + (first_own + ${r}u * SIDE) * SCORE_PITCH + ${f}u * SIDE_QUADS], SCORE_PITCH);
+            sum${s}_${r}_${fragment${c}_${f}} = coopLoadT<SumFragment>(&sum_slab[(first_own + ${r}u * SIDE) * SCORE_PITCH + ${f}u * SIDE_QUADS], SCORE_PITCH);
           #end
         #end
-        }
-        workgroupBarrier();
+          }
       #end
     #end
   #end
+        }
+      }
+      var excess = HIDDEN;
+  #for i lines
+      excess = max(excess, highest_of(scores${i}) - peak${i});
+      weights${i} = weights_of(scores${i}, vec4(peak${i}));
+    #if sums1
+      slab[factor_cell${i}] = vec4h(weights${i} * kept${i});
+    #end
+  #end
+      if excess > HEADROOM {
+        outgrown = tile + TILE;
+      }
+      workgroupBarrier();
+      if rises || outgrown != tile + TILE {
+        break;
       }
     }
-    var totals = vec4f();
-  #for q run_quads
-    let weights${q} = weights_of(scores${q}, vec4(peak));
-    totals += weights${q};
-    #if sums0
-    let factors0_${q} = narrowed(weights${q} * (slopes${q} * kept_share(seeds, others${q}) - expected));
-    #else
-    let factors1_${q} = vec4h(weights${q} * kept_share(seeds, others${q}));
-    #end
+  #for i lines
+    total${i} += total_of(weights${i});
   #end
-    total += totals.x + totals.y + totals.z + totals.w;
 #end
-    if weighs {
+
 #for s 2
-  #if sums${s}
-    #for q run_quads
-      slab[2u * (FACTORS${s} + line * FACTOR_PITCH + first_of_run / 8u) + ${q}u] = factors${s}_${q};
-    #end
-  #end
-#end
+  #if sums${back_s}
+    #if slopes${back_s}
+    if multiplies {
+      #for t tile_fragments
+      {
+        #for r row_fragments
+        var products${r} = SumFragment();
+        #end
+        #for f feature_fragments1
+        let other${f} = coopLoad<RightFragment>(&slab[2u * (OTHER1 + ${t}u * SIDE * PITCH1 + ${f}u * SIDE_WORDS)], 2u * PITCH1);
+          #for r row_fragments
+        products${r} = coopMultiplyAdd(own1_${r}_${f}, other${f}, products${r});
+          #end
+        #end
+        #for r row_fragments
+        put_fragment(products${r}, first_own + ${r}u * SIDE, ${t}u);
+        #end
+      }
+      #end
     }
     workgroupBarrier();
-
+      #for i lines
+    slab[factor_cell${i}] = narrowed(weights${i} * (sum_slab[cell${i}] * kept${i} - expected${i}));
+      #end
+    workgroupBarrier();
+    #end
     if multiplies {
-#for s 2
-  #if sums${s}
     #for t tile_fragments
       {
       #for r row_fragments
-        let factors${r} = coopLoadT<LeftFragment>(&slab[2u * (FACTORS${s} + (first_own + ${r}u * SIDE) * FACTOR_PITCH + ${t}u * SIDE_WORDS)], 2u * FACTOR_PITCH);
+        let factors${r} = coopLoadT<LeftFragment>(&slab[2u * (FACTORS + (first_own + ${r}u * SIDE) * FACTOR_PITCH + ${t}u * SIDE_WORDS)], 2u * FACTOR_PITCH);
       #end
-      #for f feature_fragments${s}
-        let other${f} = coopLoadT<RightFragment>(&slab[2u * (OTHER${s} + ${t}u * SIDE * PITCH${s} + ${f}u * SIDE_WORDS)], 2u * PITCH${s});
+      #for f feature_fragments${back_s}
+        let other${f} = coopLoadT<RightFragment>(&slab[2u * (OTHER${back_s} + ${t}u * SIDE * PITCH${back_s} + ${f}u * SIDE_WORDS)], 2u * PITCH${back_s});
         #for r row_fragments
-        sum${s}_${r}_${f} = coopMultiplyAdd(factors${r}, other${f}, sum${s}_${r}_${f});
+        sum${back_s}_${r}_${f} = coopMultiplyAdd(factors${r}, other${f}, sum${back_s}_${r}_${f});
         #end
       #end
       }
     #end
+    }
   #end
 #end
-    }
     workgroupBarrier();
   }
 
 #if by_key
-  row_factors[line] = 1.0;
+  #for i lines
+  let share${i} = 1.0;
+  let zeros${i} = false;
+  #end
 #else
-  lane_values[thread] = total;
+  #for i lines
+  sum_slab[cell${i}].x = total${i};
+  #end
   workgroupBarrier();
-  if thread < ROWS {
-    total = 0.0;
-  #for l lanes
-    total += lane_values[${l}u * ROWS + line];
-  #end
-    row_factors[line] = select(inverse_total(total), 0.0, gives_zeros(total));
-  #if sums0
-    if first_row + line < p.rows {
-      row_stats[index % heads * p.rows + row] = vec4(peak, inverse_total(total), expected.x, seeds.x);
-    }
-  #end
+  #for i lines
+  total${i} = row_total(line${i});
+  let share${i} = inverse_total(total${i});
+  let zeros${i} = gives_zeros(total${i});
+    #if sums0
+  if quad == 0u && first_row + line${i} < p.rows {
+    row_stats[index % heads * p.rows + row${i}] = vec4(peak${i}, share${i}, expected${i}, seeds${i}.x);
   }
+    #end
+  #end
 #end
 
 #for s 2
   #if sums${s}
     #for c chunks${s}
+  workgroupBarrier();
   if multiplies {
       #for r row_fragments
         #for f chunk${s}_${c}
-    {
-      let fragment = sum${s}_${r}_${fragment${c}_${f}};
-      let to = &sum_slab[SCORES0 + (first_own + ${r}u * SIDE) * SCORE_PITCH + ${f}u * SIDE_QUADS];
-      let pitch = SCORE_PITCH;
-      coopStoreT(fragment, to, pitch);
-    }
+    put_fragment(sum${s}_${r}_${fragment${c}_${f}}, first_own + ${r}u * SIDE, ${f}u);
         #end
       #end
   }
   workgroupBarrier();
-  for (var item = thread; item < ROWS * TILE / 4u; item += THREADS) {
-    let at = item / (TILE / 4u);
-    let feature = ${c}u * TILE + item % (TILE / 4u) * 4u;
-    if first_row + at < p.rows && feature < ${feature_words${s}}u * 8u {
-      let factor = row_factors[at];
-      let sums = sum_slab[SCORES0 + at * SCORE_PITCH + item % (TILE / 4u)];
-      let values = select(sums * (factor * vec2(p.scale, 1.0)[${s}]), vec4f(), bitcast<u32>(factor) == 0u);
-      let position = (place.y * p.rows + first_row + at) * p.heads + place.z;
-      store_output(p.output_offset${s} + position * ${feature_words${s}}u * 8u + feature, array(values.x, values.y, values.z, values.w));
-    }
+      #for i lines
+  if first_row + line${i} < p.rows && ${c}u * TILE + quad * 4u < ${feature_words${s}}u * 8u {
+    let values = select(sum_slab[cell${i}] * (share${i} * vec2(p.scale, 1.0)[${s}]), vec4f(), zeros${i});
+    let position = (place.y * p.rows + row${i}) * p.heads + place.z;
+    store_output(p.output_offset${s} + position * ${feature_words${s}}u * 8u + ${c}u * TILE + quad * 4u, array(values.x, values.y, values.z, values.w));
   }
-  workgroupBarrier();
+      #end
     #end
   #end
 #end

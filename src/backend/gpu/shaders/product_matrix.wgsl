@@ -138,6 +138,9 @@ fn fetch(thread: u32) {
   }
 #else
   let strides = vec2(p.a_stride, p.b_stride);
+  #if !ragged
+  next_k = min(next_k, p.depth - DEPTH);
+  #end
   #for s 2
     #for i loads${s}
   {
@@ -213,22 +216,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 #end
 
   aim(thread, batch, first, counts, first_step);
-  if first_step < end_step {
-    fetch(thread);
-  }
+  fetch(thread);
+  stash(thread);
+  workgroupBarrier();
   for (var step = first_step; step < end_step; step++) {
-    stash(thread);
-#if early
-    if step + 1u < end_step {
-      fetch(thread);
-    }
-    workgroupBarrier();
-#else
-    workgroupBarrier();
-    if step + 1u < end_step {
-      fetch(thread);
-    }
-#end
+    // The last fetch is of no use, but a condition would cost a copy of its registers.
+    fetch(thread);
     if multiplies {
 #for k depth_fragments
       {
@@ -253,46 +246,61 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 #end
     }
     workgroupBarrier();
+    stash(thread);
+    workgroupBarrier();
   }
 
-  // Each round, every subgroup hands one row of its fragments to the threads, which take a quad
-  // each. The loops hold few copies of the expression, and so compile quickly.
-  const QUADS = COLUMNS / 4u;
+  // Each round, the subgroups take turns to hand one row of fragments to all the threads. Loops that
+  // shift the sums up hold few copies of the expression, and so compile quickly.
+  const QUADS = PART.y / 4u;
   const SUM_PITCH = QUADS + 2u;
-  const ROUND_ROWS = SUBGROUPS / ACROSS * SIDE;
-  const ROWS_APART = THREADS / QUADS;
-  let column = first.y + thread % QUADS * 4u;
+  const SHARES = ${shares}u;
   for (var round = 0u; round < ${fragments0}u; round++) {
-#for r fragments0
-    if round == ${r}u && multiplies {
+#for s subgroups
+    if subgroup == ${s}u {
   #for c fragments1
       {
         // naga takes only named arguments here.
-        let sums = sums${r}_${c};
-        let place = &sum_slab[subgroup / ACROSS * SIDE * SUM_PITCH + own.y / 4u + ${c}u * SIDE_QUADS];
+        let sums = sums0_${c};
+        let place = &sum_slab[${c}u * SIDE_QUADS];
         let pitch = SUM_PITCH;
         coopStoreT(sums, place, pitch);
       }
   #end
     }
-#end
     workgroupBarrier();
-    for (var line = thread / QUADS; line < ROUND_ROWS; line += ${together}u * ROWS_APART) {
+  #for n shares
+    var held${held${s}_${n}} = sum_slab[(thread / QUADS + ${n}u * (THREADS / QUADS)) % SIDE * SUM_PITCH + thread % QUADS];
+  #end
+    workgroupBarrier();
+#end
+#for r later_fragments
+  #for c fragments1
+    sums${r}_${c} = sums${next_r}_${c};
+  #end
+#end
+    for (var done = 0u; done < SUBGROUPS * SHARES; done += ${together}u) {
 #for g together
-      let line${g} = line + ${g}u * ROWS_APART;
-      let wanted${g} = first.x + line${g} / SIDE * PART.x + round * SIDE + line${g} % SIDE;
+      let source${g} = (done + ${g}u) / SHARES;
+      let line${g} = thread / QUADS + (done + ${g}u) % SHARES * (THREADS / QUADS);
+      let wanted${g} = first.x + source${g} / ACROSS * PART.x + round * SIDE + line${g};
+      let column${g} = first.y + source${g} % ACROSS * PART.y + thread % QUADS * 4u;
       var row${g} = min(wanted${g}, counts.x - 1u);
   #if phased
       row${g} = output_row(pixel_at(row${g}, sweep_y, sweep_x), sweep_y, sweep_x);
   #end
-      let results${g} = finished(sum_slab[line${g} * SUM_PITCH + thread % QUADS], batch, row${g}, column);
+      let results${g} = finished(held${g}, batch, row${g}, column${g});
 #end
 #for g together
-      if wanted${g} < counts.x {
-        store_columns(results${g}, part, batch, row${g}, column);
+      if wanted${g} < counts.x && line${g} < SIDE {
+        store_columns(results${g}, part, batch, row${g}, column${g});
       }
 #end
+#for g together
+  #for h later_held
+      held${h} = held${next_h};
+  #end
+#end
     }
-    workgroupBarrier();
   }
 }
