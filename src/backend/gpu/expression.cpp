@@ -161,6 +161,7 @@ void add_expression(Shader& shader, const Launch& launch, std::size_t first_inpu
     const DType dtype = stored(launch.inputs[index].layout.dtype);
     const Expression::Step as_f32{Op::input, DType::f32, {static_cast<int>(index)}};
     std::string name = fmt::format("input{}", index - first_input);
+    shader.set(fmt::format("is_bias{}", index - first_input), false);
     shader.variables[fmt::format("Input{}", index - first_input)] = computed_type(dtype);
     shader.bindings.push_back(std::ranges::count(expression.steps, as_f32) > 0
                                   ? activation(std::move(name), dtype)

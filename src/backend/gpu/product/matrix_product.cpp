@@ -22,6 +22,15 @@ std::int64_t x_phases_of(const Product& work) {
   return std::ranges::count(work.passes, work.passes.front().y, &Pass::y);
 }
 
+/// Whether every row of the output reads the same of it, whatever their number.
+bool is_bias(const Operand& input) {
+  const Layout& view = input.layout;
+  for (int axis = 0; axis + 1 < view.rank(); ++axis) {
+    if (view.shape[axis] > 1 && view.strides[axis] != 0) return false;
+  }
+  return input.constant;
+}
+
 /// Whether an operand's rows lie along the depth, and how it is packed.
 struct Side {
   bool along_depth;
@@ -30,7 +39,9 @@ struct Side {
   /// `view` ends in the rows or columns, and then the depth.
   static Side of(Gpu& gpu, const Launch& launch, std::size_t input, const Layout& view) {
     const bool windowed = std::get<Product>(launch.work).windowed;
-    const bool along = windowed || view.strides[4] != 1 || (view.strides[5] == 1 && input == 0);
+    // Weights that are packed once go across it, in longer runs.
+    const bool across = input == 1 && launch.inputs[1].constant && getenv("ALONG") == nullptr;
+    const bool along = windowed || (!across && (view.strides[4] != 1 || (view.strides[5] == 1 && input == 0)));
     return {along,
             {gpu, launch.inputs[input], along ? view : view.permuted(last_two_swapped),
              launch.sizes_vary, Packing::words}};
@@ -126,12 +137,22 @@ class MatrixPlanner {
     add_expression(result, launch, 2);
     result.bindings.push_back(
         output_binding(launch, aligned ? Access::write_quads : Access::write_elements));
+    // The kernel checks its largest result once, which costs less than checking each.
+    const bool rounds = result.checks_overflow();
+    if (rounds) {
+      result.bindings.back().halves = Halves::native;
+      result.libraries.emplace_back("narrowing");
+    }
     plain &= !columns_vary_;
+    for (std::size_t input = 2; plain && input < launch.inputs.size(); ++input) {
+      result.set(fmt::format("is_bias{}", input - 2), is_bias(launch.inputs[input]));
+    }
     // Quads that are finished together wait for their inputs together, but each costs a copy of
     // the expression.
     const std::int64_t together = !plain ? 2 : launch.expression.steps.size() <= 7 ? 8 : 4;
     tile.describe(result, gpu_.matrix_units(), {a_.along_depth, b_.along_depth}, together);
     return result.set("aligned", aligned)
+        .set("rounds", rounds)
         .set("plain_views", plain)
         .set("windowed", work_.windowed)
         .set("phased", is_phased())
@@ -141,7 +162,7 @@ class MatrixPlanner {
   [[nodiscard]] Parameters parameters(const Launch& launch, const MatrixTile& tile,
                                       std::int64_t parts) const {
     Parameters result = output_parameters(launch, a_.packed.layout(), b_.packed.layout(), 8);
-    result.add("rows", rows_)
+    result.add("rows", rows_).add("zero", 0)
         .add("steps", steps_of(tile))
         .add("part_steps", ceil_div(steps_of(tile), parts))
         .add("a_stride", a_.stride(4))

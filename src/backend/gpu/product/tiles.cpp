@@ -87,11 +87,10 @@ void MatrixTile::describe(Shader& shader, const MatrixUnits& units, std::array<b
       .set("columns", columns())
       .set("depth", depth)
       .set("depth_fragments", depth / side)
-      .set("later_fragments", fragments[0] - 1)
       .set("subgroups_across", subgroups[1])
       .set("shares", shares)
       .set("later_held", count * shares - 1)
-      .set("together", std::min(together, count * shares));
+      .set("together", std::clamp(together, shares, count * shares));
 }
 
 std::vector<MatrixTile> matrix_tiles(const MatrixUnits& units, std::int64_t columns,
@@ -103,10 +102,11 @@ std::vector<MatrixTile> matrix_tiles(const MatrixUnits& units, std::int64_t colu
   if (units.are_emulated) return {{side, {2, 2}, {2, 1}, 2 * side}};
   const MatrixTile wide{side, {2, 2}, {4, 4}, 32};
   const MatrixTile tall{side, {2, 2}, {4, 2}, 32};
+  const MatrixTile low{side, {1, 4}, {4, 2}, 32};
   const MatrixTile small{side, {2, 2}, {2, 2}, 64};
   if (columns <= 2 * side) return {{side, {4, 1}, {2, 2}, 32}};
   if (!wastes_little(columns, wide.columns(), tall.columns())) return {tall, small};
-  return sizes_vary ? std::vector{wide, small} : std::vector{wide, tall, small};
+  return sizes_vary ? std::vector{wide, small} : std::vector{wide, low, small};
 }
 
 // The cores' figures were fitted on an H100. What matters is how they compare.
@@ -128,9 +128,9 @@ Split best_split(std::int64_t cores, const MatrixTile& tile, std::int64_t groups
                  std::int64_t steps, std::int64_t elements) {
   const auto area = static_cast<double>(tile.rows() * tile.columns());
   const double step = static_cast<double>(tile.depth) *
-                      (area / 2.2e6 + static_cast<double>(tile.rows() + tile.columns()) / 31e3);
+                      (area / 4e6 + static_cast<double>(tile.rows() + tile.columns()) / 24e3);
   constexpr double waiting = 0.2;  // for a step's loads, where no other workgroup has work
-  const double around = area / 8e3;
+  const double around = area / 6e3;
   Split result = cheapest_split(cores, groups, steps, elements, [&](std::int64_t load, double each) {
     const auto count = static_cast<double>(load);
     return each * std::max(count * step, step + waiting) + count * around;

@@ -130,11 +130,8 @@ fn row_total(line: u32) -> f32 {
   return total;
 }
 
-fn put_fragment(fragment: SumFragment, line: u32, across: u32) {
-  // naga takes only named arguments here.
-  let place = &sum_slab[line * SCORE_PITCH + across * SIDE_QUADS];
-  let pitch = SCORE_PITCH;
-  coopStoreT(fragment, place, pitch);
+fn put_scores(fragment: SumFragment, line: u32, across: u32) {
+  put_fragment(fragment, line * SCORE_PITCH + across * SIDE_QUADS, SCORE_PITCH);
 }
 
 @compute @workgroup_size(THREADS)
@@ -280,7 +277,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     #end
   #end
   #for r row_fragments
-        put_fragment(products${r}, first_own + ${r}u * SIDE, ${t}u);
+        put_scores(products${r}, first_own + ${r}u * SIDE, ${t}u);
   #end
       }
 #end
@@ -335,7 +332,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
           if multiplies {
         #for r row_fragments
           #for f chunk${s}_${c}
-            put_fragment(sum${s}_${r}_${fragment${c}_${f}}, first_own + ${r}u * SIDE, ${f}u);
+            put_scores(sum${s}_${r}_${fragment${c}_${f}}, first_own + ${r}u * SIDE, ${f}u);
           #end
         #end
           }
@@ -393,7 +390,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
           #end
         #end
         #for r row_fragments
-        put_fragment(products${r}, first_own + ${r}u * SIDE, ${t}u);
+        put_scores(products${r}, first_own + ${r}u * SIDE, ${t}u);
         #end
       }
       #end
@@ -453,7 +450,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   if multiplies {
       #for r row_fragments
         #for f chunk${s}_${c}
-    put_fragment(sum${s}_${r}_${fragment${c}_${f}}, first_own + ${r}u * SIDE, ${f}u);
+    put_scores(sum${s}_${r}_${fragment${c}_${f}}, first_own + ${r}u * SIDE, ${f}u);
         #end
       #end
   }

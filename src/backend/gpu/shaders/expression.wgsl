@@ -15,7 +15,7 @@ struct View {
 #for i inputs
   #if plain_views
 fn read${i}(first: u32, column: u32) -> array<${Input${i}}, 4> {
-  return quad_input${i}(p.views[${i}].offset + select(first, column, p.views[${i}].by_column != 0u));
+  return quad_input${i}(p.views[${i}].offset + select(first, column, ${is_bias${i}}u != 0u || p.views[${i}].by_column != 0u));
 }
   #else
 fn locate${i}(position: u32) -> u32 {

@@ -20,6 +20,12 @@ const SUBGROUPS = ${subgroups}u;
 var<workgroup> slab: array<vec4h, 2u * ${slab_words}u>;
 var<workgroup> sum_slab: array<vec4f, ${sum_quads}>;
 
+fn put_fragment(fragment: SumFragment, at: u32, pitch: u32) {
+  // naga takes only named arguments here.
+  let place = &sum_slab[at];
+  coopStoreT(fragment, place, pitch);
+}
+
 fn put_word(at: u32, word: Word) {
   slab[2u * at] = bitcast<vec4h>(word.xy);
   slab[2u * at + 1u] = bitcast<vec4h>(word.zw);

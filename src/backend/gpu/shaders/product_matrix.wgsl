@@ -40,6 +40,7 @@ const START1 = LINES0 * PITCH0;
 // Where the next fetch reads. Positions in the operands count words.
 var<private> next_k: u32;
 #for s 2
+var<private> stash_at${s}: u32;
   #for i loads${s}
 var<private> at${s}_${i}: u32;
 var<private> fetched${s}_${i}: Word;
@@ -55,6 +56,15 @@ var<private> tap_word: u32;
 var<private> corner${i}: vec2u;
   #end
 #end
+
+// Eight neighbouring threads store together. Lines of four words share no bank if they are four apart.
+fn line_of(thread: u32, words: u32) -> u32 {
+  return select(thread / words, thread / 32u * 8u + (thread & 4u) + thread / 8u % 4u, words == 4u);
+}
+
+fn is_staged(thread: u32, load: u32, words: u32) -> bool {
+  return (load + 1u) * THREADS <= words || thread + load * THREADS < words;
+}
 
 fn word0(at: u32) -> Word {
   return a[at];
@@ -83,16 +93,17 @@ fn aim(thread: u32, batch: u32, first: vec2u, counts: vec2u, first_step: u32) {
   let strides = vec2(p.a_stride, p.b_stride);
   next_k = first_step * DEPTH;
 #for s 2
+  stash_at${s} = START${s} + line_of(thread, WORDS${s}) * PITCH${s} + thread % WORDS${s};
   #for i loads${s}
   {
-    let line = thread / WORDS${s} + ${i}u * (THREADS / WORDS${s});
+    let line = line_of(thread, WORDS${s}) + ${i}u * (THREADS / WORDS${s});
     #if along${s}
     at${s}_${i} = starts[${s}] + min(first[${s}] + line, counts[${s}] - 1u) * strides[${s}];
       #if !windowed
-    at${s}_${i} += thread % WORDS${s};
+    at${s}_${i} += next_k / 8u + thread % WORDS${s};
       #end
     #else
-    at${s}_${i} = starts[${s}] + min(first[${s}] / 8u + thread % WORDS${s}, (counts[${s}] - 1u) / 8u) + line * strides[${s}];
+    at${s}_${i} = starts[${s}] + min(first[${s}] / 8u + thread % WORDS${s}, (counts[${s}] - 1u) / 8u) + (next_k + line) * strides[${s}];
     #end
   }
   #end
@@ -100,7 +111,7 @@ fn aim(thread: u32, batch: u32, first: vec2u, counts: vec2u, first_step: u32) {
 #if windowed
   #for i loads0
   {
-    let row = min(first.x + thread / WORDS0 + ${i}u * (THREADS / WORDS0), counts.x - 1u);
+    let row = min(first.x + line_of(thread, WORDS0) + ${i}u * (THREADS / WORDS0), counts.x - 1u);
     let pixel = pixel_at(row, sweep_y, sweep_x);
     corner${i} = vec2(sweep_y.input_first + pixel.y * sweep_y.input_step, sweep_x.input_first + pixel.x * sweep_x.input_step);
     at0_${i} = starts.x + pixel.image * p.a_image_stride + corner${i}.x * p.a_y_stride + corner${i}.y * p.a_stride;
@@ -137,44 +148,38 @@ fn fetch(thread: u32) {
     tap = select(vec2(tap.x, tap.y + 1u), vec2(tap.x + 1u, 0u), tap.y + 1u == sweep_x.taps);
   }
 #else
-  let strides = vec2(p.a_stride, p.b_stride);
-  #if !ragged
-  next_k = min(next_k, p.depth - DEPTH);
-  #end
+  // The last step is fetched twice rather than read past the end.
+  let stride = select(0u, DEPTH, next_k + DEPTH < p.depth);
+  let strides = vec2(p.a_stride, p.b_stride) * stride;
   #for s 2
     #for i loads${s}
-  {
-      #if along${s}
-    let k = next_k + thread % WORDS${s} * 8u;
-    let at = at${s}_${i} + next_k / 8u;
-      #else
-    let k = next_k + thread / WORDS${s} + ${i}u * (THREADS / WORDS${s});
-    let at = at${s}_${i} + next_k * strides[${s}];
-      #end
       #if ragged
-    fetched${s}_${i} = Word();
-    if k < p.depth {
-      fetched${s}_${i} = word${s}(at);
-    }
+  fetched${s}_${i} = Word();
+        #if along${s}
+  if next_k + thread % WORDS${s} * 8u < p.depth {
+        #else
+  if next_k + line_of(thread, WORDS${s}) + ${i}u * (THREADS / WORDS${s}) < p.depth {
+        #end
       #else
-    if ${next_i}u * THREADS <= LINES${s} * WORDS${s} || thread + ${i}u * THREADS < LINES${s} * WORDS${s} {
-      fetched${s}_${i} = word${s}(at);
-    }
+  if is_staged(thread, ${i}u, LINES${s} * WORDS${s}) {
       #end
+    fetched${s}_${i} = word${s}(at${s}_${i});
   }
+  at${s}_${i} += select(strides[${s}], stride / 8u, ${along${s}}u != 0u);
     #end
   #end
-  next_k += DEPTH;
+  next_k += stride;
 #end
 }
 
 fn stash(thread: u32) {
 #for s 2
   #for i loads${s}
-  if ${next_i}u * THREADS <= LINES${s} * WORDS${s} || thread + ${i}u * THREADS < LINES${s} * WORDS${s} {
-    put_word(START${s} + (thread / WORDS${s} + ${i}u * (THREADS / WORDS${s})) * PITCH${s} + thread % WORDS${s}, fetched${s}_${i});
+  if is_staged(thread, ${i}u, LINES${s} * WORDS${s}) {
+    put_word(stash_at${s} + ${i}u * (THREADS / WORDS${s}) * PITCH${s}, fetched${s}_${i});
   }
   #end
+  stash_at${s} += p.zero;
 #end
 }
 
@@ -207,6 +212,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   let first_step = part * p.part_steps;
   let end_step = min(first_step + p.part_steps, steps);
   let own = vec2(subgroup / ACROSS, subgroup % ACROSS) * PART;
+#for s 2
+  var own_at${s} = START${s} + select(own[${s}] / 8u, own[${s}] * PITCH${s}, ${along${s}}u != 0u);
+#end
   let multiplies = ${all_multiply}u != 0u || subgroup < SUBGROUPS;
 
 #for r fragments0
@@ -216,7 +224,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 #end
 
   aim(thread, batch, first, counts, first_step);
-  fetch(thread);
+  if first_step < end_step {
+    fetch(thread);
+  }
   stash(thread);
   workgroupBarrier();
   for (var step = first_step; step < end_step; step++) {
@@ -227,16 +237,16 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       {
   #for r fragments0
     #if along0
-        let left${r} = coopLoadT<LeftFragment>(&slab[2u * ((own.x + ${r}u * SIDE) * PITCH0 + ${k}u * SIDE_WORDS)], 2u * PITCH0);
+        let left${r} = coopLoadT<LeftFragment>(&slab[2u * (own_at0 + ${r}u * SIDE * PITCH0 + ${k}u * SIDE_WORDS)], 2u * PITCH0);
     #else
-        let left${r} = coopLoad<LeftFragment>(&slab[2u * (${k}u * SIDE * PITCH0 + own.x / 8u + ${r}u * SIDE_WORDS)], 2u * PITCH0);
+        let left${r} = coopLoad<LeftFragment>(&slab[2u * (own_at0 + ${k}u * SIDE * PITCH0 + ${r}u * SIDE_WORDS)], 2u * PITCH0);
     #end
   #end
   #for c fragments1
     #if along1
-        let right${c} = coopLoad<RightFragment>(&slab[2u * (START1 + (own.y + ${c}u * SIDE) * PITCH1 + ${k}u * SIDE_WORDS)], 2u * PITCH1);
+        let right${c} = coopLoad<RightFragment>(&slab[2u * (own_at1 + ${c}u * SIDE * PITCH1 + ${k}u * SIDE_WORDS)], 2u * PITCH1);
     #else
-        let right${c} = coopLoadT<RightFragment>(&slab[2u * (START1 + ${k}u * SIDE * PITCH1 + own.y / 8u + ${c}u * SIDE_WORDS)], 2u * PITCH1);
+        let right${c} = coopLoadT<RightFragment>(&slab[2u * (own_at1 + ${k}u * SIDE * PITCH1 + ${c}u * SIDE_WORDS)], 2u * PITCH1);
     #end
     #for r fragments0
         sums${r}_${c} = coopMultiplyAdd(left${r}, right${c}, sums${r}_${c});
@@ -245,55 +255,62 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       }
 #end
     }
+    // Otherwise NVIDIA's compiler works these places out from the thread's number in every step.
+    own_at0 += p.zero;
+    own_at1 += p.zero;
     workgroupBarrier();
     stash(thread);
     workgroupBarrier();
   }
 
-  // Each round, the subgroups take turns to hand one row of fragments to all the threads. Loops that
-  // shift the sums up hold few copies of the expression, and so compile quickly.
+  // Each round, the subgroups take turns to hand one row of fragments to all the threads. The loops
+  // hold few copies of the expression, and so compile quickly.
   const QUADS = PART.y / 4u;
   const SUM_PITCH = QUADS + 2u;
   const SHARES = ${shares}u;
+  let corner = first + vec2(thread / QUADS, thread % QUADS * 4u);
+  let held_at = thread / QUADS % SIDE * SUM_PITCH + thread % QUADS;
+  let part_start = part * groups_for(p.count, 4u) * 4u;
+  let batch_start = output_place(batch, 0u, 0u);
+  var largest = vec2f();
   for (var round = 0u; round < ${fragments0}u; round++) {
 #for s subgroups
     if subgroup == ${s}u {
-  #for c fragments1
-      {
-        // naga takes only named arguments here.
-        let sums = sums0_${c};
-        let place = &sum_slab[${c}u * SIDE_QUADS];
-        let pitch = SUM_PITCH;
-        coopStoreT(sums, place, pitch);
+  #for r fragments0
+      if round == ${r}u {
+    #for c fragments1
+        put_fragment(sums${r}_${c}, ${c}u * SIDE_QUADS, SUM_PITCH);
+    #end
       }
   #end
     }
     workgroupBarrier();
   #for n shares
-    var held${held${s}_${n}} = sum_slab[(thread / QUADS + ${n}u * (THREADS / QUADS)) % SIDE * SUM_PITCH + thread % QUADS];
+    var held${held${s}_${n}} = sum_slab[held_at + ${n}u * (THREADS / QUADS) * SUM_PITCH];
   #end
     workgroupBarrier();
 #end
-#for r later_fragments
-  #for c fragments1
-    sums${r}_${c} = sums${next_r}_${c};
-  #end
-#end
     for (var done = 0u; done < SUBGROUPS * SHARES; done += ${together}u) {
 #for g together
-      let source${g} = (done + ${g}u) / SHARES;
-      let line${g} = thread / QUADS + (done + ${g}u) % SHARES * (THREADS / QUADS);
-      let wanted${g} = first.x + source${g} / ACROSS * PART.x + round * SIDE + line${g};
-      let column${g} = first.y + source${g} % ACROSS * PART.y + thread % QUADS * 4u;
+      let source${g} = done / SHARES + ${g}u / SHARES;
+      let wanted${g} = corner.x + round * SIDE + source${g} / ACROSS * PART.x + ${g}u % SHARES * (THREADS / QUADS);
+      let column${g} = corner.y + source${g} % ACROSS * PART.y;
       var row${g} = min(wanted${g}, counts.x - 1u);
   #if phased
       row${g} = output_row(pixel_at(row${g}, sweep_y, sweep_x), sweep_y, sweep_x);
   #end
-      let results${g} = finished(held${g}, batch, row${g}, column${g});
+      let inside${g} = min(column${g}, (p.columns - 1u) & ~3u);
+      let at${g} = batch_start + row${g} * p.row_length + inside${g};
+      let results${g} = evaluate_quad(held${g}, at${g}, batch * p.batch_columns + inside${g});
 #end
 #for g together
-      if wanted${g} < counts.x && line${g} < SIDE {
-        store_columns(results${g}, part, batch, row${g}, column${g});
+      if wanted${g} < counts.x && column${g} < p.columns && (THREADS <= SIDE * QUADS || thread < SIDE * QUADS) {
+  #if rounds
+    #for i 4
+        largest[${i} % 2] = max(largest[${i} % 2], select(0.0, abs(results${g}[${i}]), ${aligned}u != 0u || column${g} + ${i}u < p.columns));
+    #end
+  #end
+        store_in_row(part_start + at${g}, p.columns - column${g}, results${g});
       }
 #end
 #for g together
@@ -303,4 +320,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 #end
     }
   }
+#if rounds
+  _ = narrowed(largest.xyxy);
+#end
 }
