@@ -1,11 +1,11 @@
 #include "graph/compiled.h"
 
 #include <algorithm>
-#include <list>
 
 #include "graph/evaluate.h"
 #include "graph/fold.h"
-#include "graph/tape.h"
+#include "graph/plan_cache.h"
+#include "graph/replay.h"
 #include "graph/trace.h"
 
 namespace shoal {
@@ -63,36 +63,12 @@ Composition in_pieces(const Array& weights,
           }};
 }
 
-/// The most recently used first.
-class CompiledFunction::Plans {
+class CompiledFunction::Plans : public PlanCache<Signature, Replay> {
  public:
-  struct Entry {
-    Signature signature;
-    Plan plan;
-    std::uint32_t draws;
-  };
-
-  std::shared_ptr<const Entry> find(const Signature& signature) {
-    const std::scoped_lock lock(mutex_);
-    const auto known = std::ranges::find(entries_, signature, &Entry::signature);
-    if (known == entries_.end()) return nullptr;
-    entries_.splice(entries_.begin(), entries_, known);
-    return *known;
-  }
-
-  void add(Entry entry) {
-    constexpr std::size_t most = 64;
-    std::shared_ptr<const Entry> oldest;
-    const std::scoped_lock lock(mutex_);
-    entries_.push_front(std::make_shared<Entry>(std::move(entry)));
-    if (entries_.size() <= most) return;
-    oldest = std::move(entries_.back());
-    entries_.pop_back();
-  }
+  Plans() : PlanCache(most) {}
 
  private:
-  ForkAware<std::mutex> mutex_;
-  std::list<std::shared_ptr<const Entry>> entries_;
+  static constexpr std::size_t most = 64;
 };
 
 CompiledFunction::CompiledFunction(ArrayFunction function, bool sizes_vary)
@@ -101,10 +77,7 @@ CompiledFunction::CompiledFunction(ArrayFunction function, bool sizes_vary)
 CompiledFunction::~CompiledFunction() = default;
 
 std::vector<Array> CompiledFunction::operator()(std::vector<Array> inputs) const {
-  if (Trace::current() != nullptr || Tape::current() != nullptr ||
-      std::ranges::any_of(inputs, Tape::watches)) {
-    return function_(inputs);
-  }
+  if (!may_replay(inputs)) return function_(inputs);
 
   const AtWork at_work;
   eval(inputs);
@@ -116,35 +89,21 @@ std::vector<Array> CompiledFunction::operator()(std::vector<Array> inputs) const
     storages.push_back(std::move(tensor.storage));
   }
   inputs.clear();
+  if (const auto known = plans_->find(signature)) return (*known)(std::move(storages));
 
-  std::vector<Array> results;
-  if (const auto known = plans_->find(signature)) {
-    if (known->draws > 0) storages.push_back(tensor_of(reserve_draws(known->draws)).storage);
-    for (Tensor& tensor : known->plan.run(std::move(storages))) {
-      results.push_back(Node::leaf(std::move(tensor)));
-    }
-    return results;
-  }
-
-  std::vector<Array> parameters;
+  std::vector<Tensor> tensors;
   for (std::size_t at = 0; at < storages.size(); ++at) {
-    Node::of(parameters.emplace_back(Node::leaf({signature.layouts[at], storages[at]}))).traced =
-        true;
+    tensors.push_back({signature.layouts[at], std::move(storages[at])});
   }
-  Trace trace(sizes_vary_);  // the function changes it, through Trace::current()
-  std::vector<Array> outputs = function_(parameters);
-  if (trace.random_key) parameters.push_back(*trace.random_key);
   // Outputs are usually read next, and their last copy is better planned here than on each read.
-  for (Array& output : outputs) {
-    output = Node::make(primitive::Contiguous{}, output.dtype(), output.shape(), {output});
-  }
-  Plan plan = evaluate(outputs, parameters);
-  if (trace.replayable) {
-    plan.keep_outputs(outputs.size());
-    plans_->add({std::move(signature), std::move(plan), trace.draws});
-  }
-  for (const Array& output : outputs) results.push_back(Node::leaf(tensor_of(output)));
-  return results;
+  const auto with_dense_outputs = [&](const std::vector<Array>& parameters) {
+    std::vector<Array> outputs = function_(parameters);
+    for (Array& output : outputs) output = row_major(output);
+    return outputs;
+  };
+  Traced traced = trace_and_run(with_dense_outputs, tensors, sizes_vary_);
+  if (traced.replay) plans_->add(std::move(signature), std::move(*traced.replay));
+  return std::move(traced.results);
 }
 
 ArrayFunction compile(ArrayFunction function) {

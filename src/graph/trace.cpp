@@ -31,7 +31,10 @@ Trace* Trace::current() { return state().trace; }
 bool tracing_varied_sizes() { return state().trace != nullptr && state().trace->sizes_vary; }
 
 void note_read(const Node& node) {
-  if (node.traced && state().trace != nullptr) state().trace->replayable = false;
+  Trace* const trace = state().trace;
+  if (!node.traced || trace == nullptr) return;
+  trace->replayable = false;
+  ++trace->reads;
 }
 
 void seed_stream(std::uint64_t seed) {

@@ -21,6 +21,8 @@ struct Trace {
 
   bool sizes_vary;
   bool replayable = true;
+  /// How often a value that depends on the inputs was needed before the end.
+  int reads = 0;
   /// The stream's place at the first draw, which becomes one more parameter of the plan.
   std::optional<Array> random_key;
   std::uint32_t draws = 0;
