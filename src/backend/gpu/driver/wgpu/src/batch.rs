@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 
 use wgpu::BufferUsages as Usage;
 
+use crate::bindings::Bindings;
 use crate::failure::Failure;
 use crate::gpu::{Buffer, BufferKind, Gpu, Pipeline, plain_buffer};
 use crate::submission::Submission;
@@ -36,8 +37,8 @@ pub struct Command<Bindings, Buffer> {
     bytes: u64,
 }
 
-pub type Lent<'a> = Command<&'a wgpu::BindGroup, &'a Buffer>;
-type Owned = Command<wgpu::BindGroup, wgpu::Buffer>;
+pub type Lent<'a> = Command<&'a Bindings, &'a Buffer>;
+type Owned = Command<Bindings, wgpu::Buffer>;
 
 /// An upload or readback buffer, of which so many bytes are mapped after the batch.
 struct Transfer {
@@ -72,10 +73,12 @@ fn given<T>(field: &Option<T>) -> &T {
     field.as_ref().expect("the command lacks a field of its kind")
 }
 
-fn dispatch(mut pass: wgpu::ComputePass, commands: &[Owned]) {
+fn dispatch(gpu: &Gpu, mut pass: wgpu::ComputePass, commands: &[Owned]) {
     for command in commands {
-        pass.set_pipeline(&given(&command.pipeline).handle);
-        pass.set_bind_group(0, given(&command.bindings), &[command.source_offset as u32]);
+        let pipeline = given(&command.pipeline);
+        let group = given(&command.bindings).group(gpu, pipeline);
+        pass.set_pipeline(&pipeline.handle);
+        pass.set_bind_group(0, group, &[command.source_offset as u32]);
         pass.dispatch_workgroups(command.groups, 1, 1);
     }
 }
@@ -90,7 +93,7 @@ fn encode(gpu: &Gpu, commands: &[Owned]) -> wgpu::CommandBuffer {
             encoder.copy_buffer_to_buffer(source, from, given(&command.target), to, command.bytes);
         };
         match command.kind {
-            Kind::Dispatch => dispatch(encoder.begin_compute_pass(&Default::default()), run),
+            Kind::Dispatch => dispatch(gpu, encoder.begin_compute_pass(&Default::default()), run),
             Kind::TimedDispatch => {
                 let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
                     query_set: &clock(gpu).readings,
@@ -99,7 +102,7 @@ fn encode(gpu: &Gpu, commands: &[Owned]) -> wgpu::CommandBuffer {
                 });
                 readings += 2;
                 let pass = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
-                dispatch(encoder.begin_compute_pass(&pass), run);
+                dispatch(gpu, encoder.begin_compute_pass(&pass), run);
             }
             Kind::Copy => copy_from(&mut encoder, given(&command.source)),
             Kind::CopyTimes => {

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::mem::ManuallyDrop;
-use std::num::NonZero;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -14,7 +13,7 @@ use crate::batch::Clock;
 use crate::failure::{Failure, Health, Outcome, Status};
 use crate::submission::{Helper, Progress};
 
-const MOST_PARAMETER_BYTES: u64 = 2048;
+pub const MOST_PARAMETER_BYTES: u64 = 2048;
 /// With room for the last dispatch's binding to reach past its own parameters.
 const PARAMETER_BUFFER_BYTES: u64 = 65 * MOST_PARAMETER_BYTES;
 
@@ -49,7 +48,7 @@ pub struct Buffer {
 pub struct Pipeline {
     pub handle: wgpu::ComputePipeline,
     pub arrays: usize,
-    layout: wgpu::BindGroupLayout,
+    pub layout: wgpu::BindGroupLayout,
 }
 
 pub fn plain_buffer(device: &wgpu::Device, size: u64, usage: Usage) -> wgpu::Buffer {
@@ -164,24 +163,6 @@ impl Gpu {
             cache: None,
         });
         Pipeline { handle, arrays: arrays as usize, layout }
-    }
-
-    pub fn create_bindings(&self, pipeline: &Pipeline, arrays: &[&Buffer]) -> wgpu::BindGroup {
-        let parameters = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-            buffer: &self.parameters,
-            offset: 0,
-            size: NonZero::new(MOST_PARAMETER_BYTES),
-        });
-        let arrays = arrays.iter().map(|array| array.handle.as_entire_binding());
-        let entries: Vec<_> = (0..)
-            .zip([parameters].into_iter().chain(arrays))
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-            .collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &pipeline.layout,
-            entries: &entries,
-        })
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod adapters;
 mod batch;
+mod bindings;
 mod failure;
 mod gpu;
 mod submission;
@@ -13,6 +14,7 @@ use std::slice;
 
 use adapters::{AdapterInfo, Limits};
 use batch::{Batch, Lent};
+use bindings::Bindings;
 use failure::{Status, report};
 use gpu::{Buffer, BufferKind, Gpu, Pipeline};
 use submission::Ticket;
@@ -101,15 +103,15 @@ pub unsafe extern "C" fn shoal_driver_create_bindings(
     gpu: &Gpu,
     pipeline: &Pipeline,
     arrays: *const &Buffer,
-    bindings: &mut *mut wgpu::BindGroup,
+    bindings: &mut *mut Bindings,
 ) -> Status {
     let arrays = unsafe { list(arrays, pipeline.arrays) };
-    let made = gpu.health.guard(|| Ok(gpu.create_bindings(pipeline, arrays)));
+    let made = gpu.health.guard(|| Ok(Bindings::new(arrays)));
     report(made.map(|made| give(made, bindings)))
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn shoal_driver_release_bindings(gpu: &Gpu, bindings: Box<wgpu::BindGroup>) {
+pub extern "C" fn shoal_driver_release_bindings(gpu: &Gpu, bindings: Box<Bindings>) {
     gpu.health.release(bindings);
 }
 

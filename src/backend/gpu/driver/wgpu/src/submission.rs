@@ -1,7 +1,7 @@
 //! Submits batches in order, and waits for them.
 //!
-//! Encoding and submitting are a sixth of the host's time for a model that is traced on each run, so
-//! a helper thread can take them over. For a replayed plan, handing over costs more than it saves.
+//! Binding, encoding and submitting are a third of the host's time for a model that is traced on each
+//! run, so a helper thread can take them over. For one short plan, that costs more than it saves.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
