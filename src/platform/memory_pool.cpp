@@ -23,15 +23,14 @@ bool MemoryPool::suits(std::size_t block, std::size_t bytes) {
   return block <= bytes + std::min(3 * bytes, bytes / 2 + 2 * slack);
 }
 
-/// Among equals the newest comes first, and is likeliest to be in a cache. Small blocks that
-/// another thread has just used are left to it: a replayed plan then meets the same ones, and their
-/// bindings.
+/// Small blocks that another thread has just used are left to it: a replayed plan then meets the
+/// same ones, and their bindings.
 MemoryPool::Blocks::iterator MemoryPool::find_idle(std::size_t capacity) {
   constexpr std::size_t small = 1 << 20;
   constexpr std::uint64_t lately = 4096;
   constexpr int most_passed = 64;
-  auto fit = idle_.lower_bound(capacity);
-  for (int passed = 0; fit != idle_.end() && suits(fit->first, capacity); ++fit, ++passed) {
+  auto fit = idle_.lower_bound({capacity, 0});
+  for (int passed = 0; fit != idle_.end() && suits(fit->first.first, capacity); ++fit, ++passed) {
     const Idle& block = fit->second;
     if (block.last_user == std::this_thread::get_id() || capacity > small ||
         block.since + lately < clock_ || passed == most_passed) {
@@ -47,32 +46,33 @@ Memory MemoryPool::acquire(std::size_t bytes) {
 
   if (const auto fit = find_idle(capacity); fit != idle_.end()) {
     auto block = idle_.extract(fit);
-    idle_bytes_ -= block.key();
-    return lend(std::move(block.mapped().memory), block.key());
+    idle_bytes_ -= block.key().first;
+    return lend(std::move(block.mapped().memory), block.key().first, block.mapped().serial);
   }
 
   // The total stays within twice what was ever in use at once.
   const std::size_t lent = lent_bytes_ + capacity;
   trim_to(2 * std::max(peak_lent_bytes_, lent) + slack - lent);
   try {
-    return lend(allocator_(capacity), capacity);
+    return lend(allocator_(capacity), capacity, ++blocks_made_);
   } catch (const Error&) {
     trim_to(0);
-    return lend(allocator_(capacity), capacity);
+    return lend(allocator_(capacity), capacity, ++blocks_made_);
   }
 }
 
-Memory MemoryPool::lend(Memory memory, std::size_t capacity) {
+Memory MemoryPool::lend(Memory memory, std::size_t capacity, std::uint64_t serial) {
   lent_bytes_ += capacity;
   peak_lent_bytes_ = std::max(peak_lent_bytes_, lent_bytes_);
   void* const block = memory.get();
-  return {block, [this, capacity, memory = std::move(memory)](void*) mutable {
+  return {block, [this, capacity, serial, memory = std::move(memory)](void*) mutable {
             if (forked_amid_work()) return;
             const std::scoped_lock lock(mutex_);
             lent_bytes_ -= capacity;
             idle_bytes_ += capacity;
-            idle_.emplace_hint(idle_.lower_bound(capacity), capacity,
-                               Idle{std::move(memory), ++clock_, std::this_thread::get_id()});
+            ++clock_;
+            idle_.emplace(std::pair(capacity, order_ == Order::fixed ? serial : ~clock_),
+                          Idle{std::move(memory), serial, clock_, std::this_thread::get_id()});
           }};
 }
 
@@ -80,7 +80,7 @@ void MemoryPool::trim_to(std::size_t idle_bytes) {
   while (idle_bytes_ > idle_bytes) {
     const auto oldest =
         std::ranges::min_element(idle_, {}, [](const auto& block) { return block.second.since; });
-    idle_bytes_ -= oldest->first;
+    idle_bytes_ -= oldest->first.first;
     idle_.erase(oldest);
   }
 }

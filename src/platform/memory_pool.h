@@ -19,9 +19,18 @@ class MemoryPool {
  public:
   using Allocator = std::function<Memory(std::size_t)>;
 
+  /// Which of the idle blocks of one size is lent first.
+  enum class Order : std::uint8_t {
+    /// The last to come back, which is likeliest to be in a cache.
+    newest,
+    /// The first that was made. The same requests then get the same blocks, whatever ran between.
+    fixed,
+  };
+
   explicit MemoryPool(Allocator allocator,
-                      std::size_t largest_block = std::numeric_limits<std::size_t>::max())
-      : allocator_(std::move(allocator)), largest_block_(largest_block) {}
+                      std::size_t largest_block = std::numeric_limits<std::size_t>::max(),
+                      Order order = Order::newest)
+      : allocator_(std::move(allocator)), largest_block_(largest_block), order_(order) {}
 
   /// A block of at least `bytes`, which comes back when its last owner lets go.
   Memory acquire(std::size_t bytes);
@@ -32,21 +41,25 @@ class MemoryPool {
  private:
   struct Idle {
     Memory memory;
+    std::uint64_t serial;
     std::uint64_t since;
     std::thread::id last_user;
   };
 
-  using Blocks = std::multimap<std::size_t, Idle>;
+  /// By capacity, and then in the order of lending.
+  using Blocks = std::map<std::pair<std::size_t, std::uint64_t>, Idle>;
 
   Blocks::iterator find_idle(std::size_t capacity);
-  Memory lend(Memory memory, std::size_t capacity);
+  Memory lend(Memory memory, std::size_t capacity, std::uint64_t serial);
   void trim_to(std::size_t idle_bytes);
 
   Allocator allocator_;
   std::size_t largest_block_;
+  Order order_;
   ForkAware<SpinningMutex> mutex_;
   Blocks idle_;
   std::uint64_t clock_ = 0;
+  std::uint64_t blocks_made_ = 0;
   std::size_t idle_bytes_ = 0;
   std::size_t lent_bytes_ = 0;
   std::size_t peak_lent_bytes_ = 0;

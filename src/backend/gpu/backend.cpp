@@ -52,7 +52,7 @@ class WebGpuBackend final : public Gpu {
   explicit WebGpuBackend(const Adapter& adapter)
       : device_(adapter),
         pool_([this](std::size_t bytes) { return create_array(bytes); },
-              adapter.info.max_array_bytes),
+              adapter.info.max_array_bytes, MemoryPool::Order::fixed),
         unread_flag_(create_array(sizeof(std::uint32_t))) {
     constexpr std::int64_t room_for_padding = 8 << 20;
     capabilities_.weight_bytes = adapter.info.max_array_bytes - room_for_padding;

@@ -59,7 +59,8 @@ void Queue::dispatch(const Dispatch& dispatch, std::span<const Memory> arrays,
 
 const driver::Bindings* Queue::bindings_for(const Pipeline& pipeline,
                                             std::span<const Memory> arrays) {
-  constexpr std::size_t most_bindings = 4096;
+  // A speech model needs about 600 for one length, and meets other buffers at other lengths.
+  constexpr std::size_t most_bindings = 16384;
   BindingsKey key{pipeline.written(), {}};
   for (std::size_t at = 0; at < arrays.size(); ++at) key.arrays.at(at) = buffer_of(arrays[at]);
   if (const auto known = bindings_.find(key); known != bindings_.end()) return known->second.get();
