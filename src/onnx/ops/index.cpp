@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/shape.h"
 #include "onnx/ops/operators.h"
+#include "onnx/ops/regular_indices.h"
 #include "ops/indexing/gather.h"
 
 namespace shoal::onnx {
@@ -30,7 +31,10 @@ Kernel build_gather_elements(Node& node) {
 
 Kernel build_gather_nd(Node& node) {
   const auto batch = static_cast<int>(bounded("batch_dims", node.integer("batch_dims", 0), 0));
-  return [batch](const Inputs& in) -> Outputs { return {gather_nd(in[0], in[1], batch)}; };
+  return [batch](const Inputs& in) -> Outputs {
+    if (const auto view = batch == 0 ? gather_regular(in[0], in[1]) : std::nullopt) return {*view};
+    return {gather_nd(in[0], in[1], batch)};
+  };
 }
 
 Combine reduction_of(Node& node) {
@@ -47,6 +51,9 @@ Kernel build_scatter_elements(Node& node) {
 
 Kernel build_scatter_nd(Node& node) {
   return [combine = reduction_of(node)](const Inputs& in) -> Outputs {
+    if (combine == Combine::replace) {
+      if (const auto result = scatter_regular(in[0], in[1], in[2])) return {*result};
+    }
     return {scatter_nd(in[0], in[1], in[2], combine)};
   };
 }
@@ -66,7 +73,7 @@ Kernel build_top_k(Node& node) {
 // The shapes of the next three depend on the data, so they wait for it and work on the host.
 
 Shape true_places(const Array& x) {
-  const Array truth = astype(constant(on_host_if_small(x)), DType::boolean);
+  const Array truth = astype(constant(x), DType::boolean);
   const std::span<const bool> flags = truth.values<bool>();
   Shape found;
   for (std::int64_t at = 0; at < x.size(); ++at) {
