@@ -66,6 +66,7 @@ class Model {
       const std::map<std::string, PortValue>& inputs) const;
 
  private:
+  friend struct EditedModel;
   struct Loaded;
   explicit Model(std::shared_ptr<const Loaded> loaded) : loaded_(std::move(loaded)) {}
   std::shared_ptr<const Loaded> loaded_;

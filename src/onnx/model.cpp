@@ -3,17 +3,22 @@
 
 #include <algorithm>
 #include <atomic>
+#include <mutex>
 #include <ranges>
 #include <unordered_set>
 
 #include "base/context.h"
 #include "base/error.h"
 #include "graph/compiled.h"
+#include "graph/evaluate.h"
 #include "graph/precision.h"
-#include "graph/trace.h"
+#include "graph/replay.h"
+#include "onnx/edited_model.h"
 #include "onnx/import/functions.h"
 #include "onnx/import/importer.h"
 #include "onnx/ports.h"
+#include "onnx/segmented_program.h"
+#include "onnx/shape_memo.h"
 
 namespace shoal::onnx {
 namespace {
@@ -24,16 +29,26 @@ std::string names_of(const std::vector<Port>& ports) {
   return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
 }
 
+bool has_fixed_shape(const Port& port) {
+  return !port.is_sequence && port.dims &&
+         std::ranges::all_of(*port.dims, [](const Dim& dim) { return dim.length.has_value(); });
+}
+
 }  // namespace
 
 struct Model::Loaded {
-  Loaded(WeightReader& weights, const std::vector<std::string>& extra_outputs, Precision precision)
-      : function([this, precision](const std::vector<Array>& arrays) {
-          const PrecisionScope scope(precision);
-          return trace(arrays);
-        }) {
+  struct Segmented {
+    std::once_flag made;
+    std::optional<SegmentedProgram> program;
+  };
+
+  Loaded(WeightReader& weights, const std::vector<std::string>& extra_outputs, Precision precision,
+         const EditedModel::Edit& edit = {})
+      : precision(precision),
+        function([this](const std::vector<Array>& arrays) { return trace(arrays); }) {
     ModelProto proto = parse_model(weights.model_bytes());
     inline_functions(proto);
+    if (edit) edit(proto.graph);
     require_operators(proto.graph, proto.opset);
     if (proto.graph.outputs.empty()) fail("the graph has no outputs");
     for (const std::string& name : extra_outputs) proto.graph.outputs.emplace_back().name = name;
@@ -47,20 +62,58 @@ struct Model::Loaded {
     program = Importer(proto.opset, weights).import(proto.graph);
   }
 
-  [[nodiscard]] std::vector<Array> trace(const std::vector<Array>& arrays) const {
+  /// Passes flattened values through `body`, at the model's precision.
+  template <class Body>
+  [[nodiscard]] std::vector<Array> through(const std::vector<Array>& arrays,
+                                           const Body& body) const {
+    const PrecisionScope scope(precision);
     Values given;
     for (const PortValue& value : unflatten(inputs, arrays)) {
       given.push_back(to_value(value, *input_types[given.size()]));
     }
     std::vector<PortValue> results;
-    // The first run compiles its pipelines, which is quickest in few, large batches.
-    const Trace* const trace = Trace::current();
-    const bool was_replayable = trace != nullptr && trace->replayable;
-    for (const Value& value : program->trace(given, trace != nullptr && reads_values)) {
+    for (const Value& value : body(given)) {
       results.push_back(to_port_value(outputs[results.size()], value));
     }
-    if (was_replayable && !trace->replayable) reads_values = true;
     return flatten(outputs, results);
+  }
+
+  /// The first trace shows which steps read a value. It also compiles the pipelines, which is
+  /// quickest in few, large batches.
+  [[nodiscard]] std::vector<Array> trace(const std::vector<Array>& arrays) const {
+    ShapeMemo memo;
+    std::vector<bool> reads;
+    std::vector<Array> results =
+        through(arrays, [&](const Values& given) { return program->trace(given, memo, &reads); });
+    if (std::ranges::count(reads, true) > 0) {
+      std::call_once(first_read, [&] { reading_steps = std::move(reads); });
+      reads_values = true;
+    }
+    return results;
+  }
+
+  [[nodiscard]] const SegmentedProgram& segments() const {
+    const bool on_gpu = !Backend::of(current_device()).is_host();
+    Segmented& segmented = on_gpu ? for_gpu : for_cpu;
+    std::call_once(segmented.made, [&] {
+      std::vector<bool> is_fixed;
+      for (const Port& port : inputs) is_fixed.push_back(has_fixed_shape(port));
+      segmented.program.emplace(*program, reading_steps, is_fixed, on_gpu);
+    });
+    return *segmented.program;
+  }
+
+  [[nodiscard]] std::vector<Array> run_flattened(std::vector<Array> arrays) const {
+    if (!reads_values || !may_replay(arrays)) return function(std::move(arrays));
+    const AtWork at_work;
+    eval(arrays);
+    // A constant would have a plan for each of its values.
+    for (Array& array : arrays) array = detail::Node::leaf(tensor_of(array));
+    arrays = through(arrays, [&](const Values& given) { return segments().run(given); });
+    for (Array& array : arrays) array = row_major(array);
+    eval(arrays);
+    for (Array& array : arrays) array = detail::Node::leaf(tensor_of(array));
+    return arrays;
   }
 
   /// `given` in the order of the inputs.
@@ -90,7 +143,7 @@ struct Model::Loaded {
            values.size());
     }
     for (std::size_t i = 0; i < inputs.size(); ++i) check_input(inputs[i], values[i]);
-    return unflatten(outputs, function(flatten(inputs, values)));
+    return unflatten(outputs, run_flattened(flatten(inputs, values)));
   }
 
   [[nodiscard]] std::vector<Array> run_to_arrays(const std::vector<PortValue>& values) const {
@@ -119,17 +172,28 @@ struct Model::Loaded {
   std::vector<Port> outputs;
   std::map<std::string, std::string> metadata;
   std::optional<Program> program;
-  /// Whether it has waited for a value that it computed, so that no plan of the whole can be kept.
-  mutable std::atomic<bool> reads_values = false;
+  Precision precision;
   CompiledFunction function;
+  /// Once the model has read a value that it computed, segments take the place of `function`.
+  mutable std::atomic<bool> reads_values = false;
+  mutable std::once_flag first_read;
+  mutable std::vector<bool> reading_steps;
+  mutable Segmented for_cpu;
+  mutable Segmented for_gpu;
 };
+
+Model EditedModel::load(const std::filesystem::path& path,
+                        const std::vector<std::string>& extra_outputs, Precision precision,
+                        const Edit& edit) {
+  WeightReader weights(path);
+  return in_context(path.string(), [&] {
+    return Model(std::make_shared<Model::Loaded>(weights, extra_outputs, precision, edit));
+  });
+}
 
 Model Model::load(const std::filesystem::path& path, const std::vector<std::string>& extra_outputs,
                   Precision precision) {
-  WeightReader weights(path);
-  return in_context(path.string(), [&] {
-    return Model(std::make_shared<Loaded>(weights, extra_outputs, precision));
-  });
+  return EditedModel::load(path, extra_outputs, precision, {});
 }
 
 Model Model::from_bytes(std::span<const std::byte> bytes,

@@ -5,10 +5,9 @@
 #include "base/context.h"
 #include "base/dtype.h"
 #include "base/error.h"
-#include "graph/tape.h"
+#include "graph/trace.h"
 #include "onnx/ops/conversion.h"
 #include "onnx/shape_memo.h"
-#include "runtime/recording_ahead.h"
 
 namespace shoal::onnx {
 namespace {
@@ -77,13 +76,6 @@ class Unrolling {
   }
 };
 
-void start_early(const Value& value) {
-  const Array* const array = value.find_array();
-  if (Tape::current() != nullptr || array == nullptr) return;
-  const RecordingAhead ahead;
-  eval({*array});
-}
-
 }  // namespace
 
 void Step::run(Values& values) const {
@@ -112,22 +104,28 @@ Program::Program(Values constants, std::vector<Step> steps, std::vector<Slot> in
   for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
     if (std::ranges::none_of(step->outputs, is_needed)) continue;
     std::ranges::replace_if(step->outputs, std::not_fn(is_needed), omitted);
-    std::vector<Slot> finished;
+    std::vector<Slot>& finished = finished_.emplace_back();
     for (const Slot slot : step->inputs) {
       if (slot == omitted || needed[slot]) continue;
       needed[slot] = true;
       finished.push_back(slot);
     }
-    steps_.push_back({std::move(*step), std::move(finished)});
+    steps_.push_back(std::move(*step));
   }
   std::ranges::reverse(steps_);
+  std::ranges::reverse(finished_);
 
   for (std::size_t slot = 0; slot < constants_.size(); ++slot) {
     if (!needed[slot]) constants_[slot] = {};
   }
 }
 
-Outputs Program::trace(const Values& inputs, bool overlap) const {
+Outputs Program::trace(const Values& inputs) const {
+  ShapeMemo memo;
+  return trace(inputs, memo);
+}
+
+Outputs Program::trace(const Values& inputs, ShapeMemo& memo, std::vector<bool>* reads) const {
   if (inputs.size() != inputs_.size()) fail("a subgraph declares the wrong number of inputs");
   const Unrolling unrolling;
   Values values = constants_;
@@ -138,13 +136,10 @@ Outputs Program::trace(const Values& inputs, bool overlap) const {
     value = Value::of_sequence({items.begin(), items.end()}, value.stated_type());
   }
   for (std::size_t i = 0; i < inputs.size(); ++i) values[inputs_[i]] = inputs[i];
-  // So many products come with about a submission's worth of launches.
-  constexpr int cuts_apart = 16;
-  int places = 0;
-  ShapeMemo memo;
-  for (const auto& [step, finished] : steps_) {
-    if (overlap && step.stores_input && ++places % cuts_apart == 0)
-      start_early(values[step.inputs[0]]);
+  Trace* const watched = reads != nullptr ? Trace::current() : nullptr;
+  for (std::size_t at = 0; at < steps_.size(); ++at) {
+    const Step& step = steps_[at];
+    const int reads_before = watched != nullptr ? watched->reads : 0;
     if (step.signature.empty()) {
       step.run(values);
     } else {
@@ -153,8 +148,9 @@ Outputs Program::trace(const Values& inputs, bool overlap) const {
         return values[step.outputs[0]];
       });
     }
+    if (watched != nullptr) reads->push_back(watched->reads > reads_before);
     // The engine can neither fuse nor free an array that is still held.
-    for (const Slot slot : finished) values[slot] = {};
+    for (const Slot slot : finished_[at]) values[slot] = {};
   }
   return Inputs(values, outputs_).values_from(0);
 }

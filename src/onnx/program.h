@@ -9,6 +9,8 @@
 
 namespace shoal::onnx {
 
+class ShapeMemo;
+
 struct Step {
   std::string label;  ///< names the node in errors
   Kernel kernel;
@@ -18,6 +20,9 @@ struct Step {
   bool stores_input = false;
   /// Whether its kernel is given f16 arrays as they are, rather than widened to f32.
   bool takes_f16 = false;
+  /// Whether it may draw from the random stream, and so must keep its order among those that do.
+  bool draws = false;
+  bool reads_only_shape = false;
 
   /// Empty unless a `ShapeMemo` may stand in for the kernel.
   std::string signature = {};
@@ -32,18 +37,23 @@ class Program {
   Program(Values constants, std::vector<Step> steps, std::vector<Slot> inputs,
           std::vector<Slot> outputs);
 
-  /// Records the graph's work in array functions. With `overlap`, the work is started in parts, so
-  /// that the device is busy while the rest is recorded. Such a trace cannot be replayed.
-  [[nodiscard]] Outputs trace(const Values& inputs, bool overlap = false) const;
+  /// Records the graph's work in array functions.
+  [[nodiscard]] Outputs trace(const Values& inputs) const;
+  /// Within a trace, `reads` is told for each step whether it read a value, which prevents replay.
+  [[nodiscard]] Outputs trace(const Values& inputs, ShapeMemo& memo,
+                              std::vector<bool>* reads = nullptr) const;
+
+  /// Has an entry for every slot.
+  [[nodiscard]] const Values& constants() const { return constants_; }
+  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+  [[nodiscard]] const std::vector<Slot>& inputs() const { return inputs_; }
+  [[nodiscard]] const std::vector<Slot>& outputs() const { return outputs_; }
 
  private:
-  struct Planned {
-    Step step;
-    std::vector<Slot> finished;  ///< values that nothing reads after this step
-  };
-
   Values constants_;
-  std::vector<Planned> steps_;
+  std::vector<Step> steps_;
+  /// For each step, the values that nothing reads after it.
+  std::vector<std::vector<Slot>> finished_;
   std::vector<Slot> inputs_;
   std::vector<Slot> outputs_;
 };

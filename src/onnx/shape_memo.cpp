@@ -4,6 +4,7 @@
 
 #include "graph/compiled.h"
 #include "graph/evaluate.h"
+#include "onnx/key.h"
 #include "onnx/proto/proto.h"
 
 namespace shoal::onnx {
@@ -11,17 +12,6 @@ namespace {
 
 /// Anything larger is let go as soon as the model has read it.
 constexpr std::int64_t most_kept_elements = 1 << 14;
-
-template <class... T>
-void append_bytes(std::string& text, const T&... values) {
-  (text.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
-}
-
-template <class List>
-void append_list(std::string& text, const List& list) {
-  append_bytes(text, list.size());
-  text.append(reinterpret_cast<const char*>(list.data()), list.size() * sizeof *list.data());
-}
 
 /// A short list is known by its values, and any other constant by its address.
 void append_constant(std::string& key, const Array& array) {

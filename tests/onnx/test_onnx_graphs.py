@@ -48,15 +48,6 @@ def test_shape_arithmetic_waits_for_no_gpu(infer):
     assert infer.report["readbacks"] == 1
 
 
-def test_small_values_that_are_cut_from_one_array_share_a_wait(infer):
-    nodes = [node("MatMul", ["x", "w"], ["sums"]), node("NonZero", ["sums"], ["y0"])]
-    for at, operator in enumerate(["Relu", "Floor", "Ceil"], 1):
-        nodes += [node(operator, ["sums"], [f"v{at}"]), node("NonZero", [f"v{at}"], [f"y{at}"])]
-    outputs = [f"y{at}" for at in range(4)]
-    infer.check(model_of(graph(nodes, X, outputs, {"w": floats(8, 5)})), X, "gpu")
-    assert infer.report["readbacks"] == 1
-
-
 @pytest.mark.parametrize("source", ["weight", "input"])
 @pytest.mark.parametrize("condition", [True, False])
 def test_if_sees_enclosing_graphs(infer, device, source, condition):

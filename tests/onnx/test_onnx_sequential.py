@@ -112,7 +112,7 @@ def test_length_regulation_by_a_loop_waits_for_the_durations_once(infer, device)
         ["still", "more"],
     )
     nodes = [
-        node("MatMul", ["x", "pace"], ["seconds"]),  # lighter work would be done on the host
+        node("MatMul", ["x", "pace"], ["seconds"]),
         node("Round", ["seconds"], ["rounded"]),
         node("Cast", ["rounded"], ["durations"], to=TensorProto.INT64),
         node("SplitToSequence", ["durations"], ["counts"]),

@@ -138,8 +138,16 @@ bool fold(const Step& step, Values& constants) {
   return false;
 }
 
-bool is_plain_identity(const NodeProto& node) {
-  return node.op_type == "Identity" && node.attributes.empty() && node.inputs.size() == 1 &&
+bool may_draw(const NodeProto& node) {
+  constexpr auto others = std::to_array<std::string_view>({"Bernoulli", "Dropout", "Multinomial"});
+  return node.op_type.starts_with("Random") || std::ranges::count(others, node.op_type) > 0 ||
+         std::ranges::any_of(node.attributes,
+                             [](const AttributeProto& each) { return each.graph != nullptr; });
+}
+
+/// Whether `node` is of this type, with one input, one output and no attributes.
+bool is_plain(const NodeProto& node, std::string_view type) {
+  return node.op_type == type && node.attributes.empty() && node.inputs.size() == 1 &&
          node.outputs.size() == 1 && !node.inputs[0].empty() && !node.outputs[0].empty();
 }
 
@@ -171,6 +179,8 @@ void Importer::add_step(const NodeProto& proto, Step step, Draft& draft) {
   });
   constexpr auto products = std::to_array<std::string_view>({"Conv", "ConvTranspose", "MatMul"});
   step.stores_input = std::ranges::count(products, proto.op_type) > 0;
+  step.draws = may_draw(proto);
+  step.reads_only_shape = proto.op_type == "Shape";
   step.signature = memo_signature(proto);
   step.takes_f16 = takes_f16(proto.op_type);
   if (fold(step, draft.constants)) return;
@@ -190,6 +200,7 @@ Program Importer::import(const GraphProto& graph, const std::vector<Capture>& ca
     scope.define(tensor.name, scope.add(weights_.load(tensor)));
   }
 
+  std::unordered_map<Slot, std::string_view> mask_positions;
   for (const NodeProto* node : sorted(graph.nodes)) {
     Step step{label_of(*node), {}, {}, {}};
     in_context(step.label, [&] {
@@ -199,9 +210,17 @@ Program Importer::import(const GraphProto& graph, const std::vector<Capture>& ca
       }
     });
     // A second name for the same slot, so that it hides no pattern.
-    if (is_plain_identity(*node)) {
+    if (is_plain(*node, "Identity")) {
       scope.define(node->outputs[0], step.inputs[0]);
       continue;
+    }
+    // Exporters find a mask's positions again for each array that it selects from.
+    if (is_plain(*node, "NonZero")) {
+      const auto [first, is_new] = mask_positions.emplace(step.inputs[0], node->outputs[0]);
+      if (!is_new) {
+        scope.define(node->outputs[0], scope.find(first->second));
+        continue;
+      }
     }
     for (const std::string_view name : node->outputs) {
       step.outputs.push_back(name.empty() ? omitted : scope.define(name, scope.add()));

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/shape.h"
+#include "graph/tape.h"
 #include "onnx/proto/element_type.h"
 
 namespace shoal::onnx {
@@ -81,6 +82,11 @@ std::int64_t oldest_opset(std::string_view name) {
       {"Upsample", 9}};
   const auto found = changed.find(name);
   return found == changed.end() ? 1 : found->second;
+}
+
+Array on_host_if_small(const Array& x) {
+  constexpr std::int64_t small = 1 << 16;
+  return x.size() > small || Tape::watches(x) ? x : constant(x);
 }
 
 int axis_of(const Array& x, std::int64_t axis) { return normalize_axis("axis", axis, x.ndim()); }

@@ -61,6 +61,5 @@ bool fuse_angle(const Matcher& match, Step& step);
 bool fuse_gelu(const Matcher& match, Step& step);
 bool fuse_norm(const Matcher& match, Step& step);
 bool fuse_quantized_product(Matcher& match, Step& step);
-bool fuse_selection(const Matcher& match, Step& step);
 
 }  // namespace shoal::onnx

@@ -15,8 +15,7 @@ void fuse_patterns(Draft& draft, Importer& importer) {
         (type == "Mul" && (fuse_gelu(match, step) || fuse_quantized_product(match, step))) ||
         ((type == "Add" || type == "Mul" || type == "Div") && fuse_norm(match, step)) ||
         (type == "MatMul" && fuse_attention(match, step)) ||
-        (type == "Where" && fuse_angle(match, step)) ||
-        (type == "GatherND" && fuse_selection(match, step));
+        (type == "Where" && fuse_angle(match, step));
     if (is_fused) step.signature.clear();
   }
 }
