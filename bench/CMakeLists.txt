@@ -1,5 +1,5 @@
 add_executable(shoal_bench driver.cpp)
-target_link_libraries(shoal_bench PRIVATE shoal_formats shoal_onnx)
+target_link_libraries(shoal_bench PRIVATE shoal_formats shoal_speech)
 target_compile_options(shoal_bench PRIVATE -Wall -Wextra)
 
 add_executable(shoal_codec_bench codec_driver.cpp)

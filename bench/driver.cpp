@@ -13,7 +13,6 @@
 #include <fmt/format.h>
 #include <shoal/fft.h>
 #include <shoal/npy.h>
-#include <shoal/onnx.h>
 #include <shoal/shoal.h>
 
 #include <chrono>
@@ -22,6 +21,7 @@
 
 #include "graph/compiled.h"
 #include "platform/os.h"
+#include "speech/models/padded_model.h"
 
 namespace shoal {
 namespace {
@@ -44,7 +44,8 @@ Work of_one(const std::function<Array(const Array&)>& function) {
 
 Work work_named(const std::string& name, Precision precision, const Named& inputs) {
   if (name.ends_with(".onnx")) {
-    return std::bind_front(&onnx::Model::run_named, onnx::Model::load(name, {}, precision));
+    // Piper then runs as it does for `shoal speak`, and any other model as for `shoal infer`.
+    return std::bind_front(&speech::PaddedModel::run, speech::PaddedModel(name, {}, precision));
   }
   if (name == "fft") return of_one([](const Array& x) { return fft::fft(x); });
   if (name == "fftn") return of_one([](const Array& x) { return fft::fftn(x); });

@@ -27,15 +27,15 @@ def record_durations(model: onnx.ModelProto, path: Path) -> None:
 
     at, producer = next((at, n) for at, n in enumerate(model.graph.node) if name in n.output)
     producer.output[0] = "predicted"
-    given = {"recorded": recorded, "zero": np.float32(0), "first": [0], "last_axis": [-1]}
+    given = {"recorded": recorded, "first": [0], "last_axis": [-1]}
     model.graph.initializer.extend(
         numpy_helper.from_array(np.array(v), k) for k, v in given.items()
     )
     nodes = [
         helper.make_node("Shape", ["predicted"], ["tokens"], start=-1),
         helper.make_node("Slice", ["recorded", "first", "tokens", "last_axis"], ["kept"]),
-        helper.make_node("Min", ["predicted", "zero"], ["nothing"]),
-        helper.make_node("Add", ["kept", "nothing"], [name]),
+        helper.make_node("Sign", ["predicted"], ["is_token"]),  # padding has no duration
+        helper.make_node("Mul", ["kept", "is_token"], [name]),
     ]
     for offset, node in enumerate(nodes, 1):
         model.graph.node.insert(at + offset, node)

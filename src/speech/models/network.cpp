@@ -35,10 +35,10 @@ Network::Network(const Family& family, Precision precision)
 Network::Network(const Family& family, const Durations& durations, Precision precision)
     : durations_(durations.name),
       min_frames_(family.min_frames),
-      model_(onnx::Model::load(family.network, durations.extra_outputs, precision)) {}
+      model_(family.network, durations.extra_outputs, precision) {}
 
 Sound Network::run(const std::map<std::string, Array>& inputs, bool time_tokens) const {
-  const std::map<std::string, Array> outputs = model_.run_named(inputs);
+  const std::map<std::string, Array> outputs = model_.run(inputs);
   Sound sound = {outputs.at(model_.outputs().front().name).to_vector<float>(), {}};
   if (!std::ranges::all_of(sound.samples, [](float sample) { return std::isfinite(sample); })) {
     fail("the model made samples that are not numbers; its files may be damaged");
@@ -47,7 +47,10 @@ Sound Network::run(const std::map<std::string, Array>& inputs, bool time_tokens)
 
   std::vector<double>& starts = sound.token_starts;
   starts.push_back(0);
-  for (const float frames : outputs.at(durations_).to_vector<float>()) {
+  std::vector<float> durations = outputs.at(durations_).to_vector<float>();
+  durations.resize(durations.size() -
+                   std::min<std::size_t>(model_.padding(inputs), durations.size()));
+  for (const float frames : durations) {
     starts.push_back(starts.back() + std::max(frames, min_frames_));
   }
   const double frame = static_cast<double>(sound.samples.size()) / std::max(starts.back(), 1.0);

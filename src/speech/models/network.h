@@ -1,12 +1,11 @@
 #pragma once
 
-#include <shoal/onnx.h>
-
 #include <map>
 #include <string>
 #include <vector>
 
 #include "speech/models/family.h"
+#include "speech/models/padded_model.h"
 
 namespace shoal::speech {
 
@@ -30,7 +29,7 @@ class Network {
 
   std::string durations_;  // the output's name
   float min_frames_;
-  onnx::Model model_;
+  PaddedModel model_;
 };
 
 }  // namespace shoal::speech
