@@ -24,5 +24,5 @@ set_target_properties(faulty_vulkan PROPERTIES OUTPUT_NAME vulkan SUFFIX .so.1
 target_link_libraries(faulty_vulkan PRIVATE ${CMAKE_DL_LIBS})
 
 add_executable(shoal_new_sizes support/new_sizes.cpp)
-target_link_libraries(shoal_new_sizes PRIVATE shoal_formats shoal_onnx)
+target_link_libraries(shoal_new_sizes PRIVATE shoal_formats shoal_speech)
 target_compile_options(shoal_new_sizes PRIVATE -Wall -Wextra)

@@ -1,14 +1,13 @@
 """Real speech models against ONNX Runtime, on the same tokens and on each back end."""
 
 import json
-import subprocess
 
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
 from onnx import TensorProto, helper
-from onnx_graphs import f32, node, run_onnxruntime
+from onnx_graphs import Infer, f32, node, run_onnxruntime
 
 # A software GPU has time for a syllable only. The first warms the model, and the other must then
 # compile nothing.
@@ -55,17 +54,13 @@ def run_optimised(model, inputs):
 
 @pytest.fixture
 def run_shoal(shoal, tmp_path):
+    infer = Infer(shoal, tmp_path)
+
     def run(model, all_inputs, device="cpu"):
-        files = [tmp_path / f"{index}.npz" for index in range(len(all_inputs))]
-        for file, inputs in zip(files, all_inputs, strict=True):
-            np.savez(file, **inputs)
-        onnx.save(model, tmp_path / "model.onnx")
-        command = [shoal.path.with_name("shoal_new_sizes"), tmp_path / "model.onnx", device, "2"]
-        runs = [json.loads(line) for line in subprocess.check_output(command + files).splitlines()]
-        (tmp_path / "model.onnx").unlink()
-        assert [run["cpu_fallbacks"] for run in runs] == [0] * len(files)
-        assert [run["compiles"] for run in runs[1:]] == [0] * (len(files) - 1)
-        return [dict(np.load(file.with_suffix(".out.npz"))) for file in files]
+        results = infer.in_turn(model, all_inputs, device)
+        assert not any(counts["cpu_fallbacks"] for counts in infer.report)
+        assert not any(counts["compiles"] for counts in infer.report[1:])
+        return results
 
     return run
 
@@ -86,7 +81,9 @@ def test_piper(run_shoal, piper, device):
     model = exposing(piper, ["/Ceil_output_0", "/Mul_7_output_0"])
     for inputs, actual in zip(all_inputs, run_shoal(model, all_inputs, device), strict=True):
         expected = run_onnxruntime(model, inputs)
-        np.testing.assert_array_equal(actual["/Ceil_output_0"], expected["/Ceil_output_0"])
+        durations, padding = np.split(actual["/Ceil_output_0"], inputs["input_lengths"], -1)
+        np.testing.assert_array_equal(durations, expected["/Ceil_output_0"])
+        assert not padding.any()
         assert error(actual["/Mul_7_output_0"], expected["/Mul_7_output_0"]) <= 1e-3
         assert error(actual["output"], expected["output"]) <= 1e-3
 

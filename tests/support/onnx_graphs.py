@@ -1,6 +1,7 @@
 """Builds small ONNX models, and runs models through `shoal infer` and ONNX Runtime."""
 
 import json
+import subprocess
 
 import numpy as np
 import onnx
@@ -100,6 +101,18 @@ class Infer:
             self.start(model, inputs, "--json", *options, device=device).stdout
         )
         return dict(np.load(self.folder / "out.npz"))
+
+    def in_turn(self, model, all_inputs, device="cpu"):
+        """One loaded model's outputs for each set of inputs. `report` lists the runs' counts."""
+        files = [self.folder / f"{index}.npz" for index in range(len(all_inputs))]
+        for file, inputs in zip(files, all_inputs, strict=True):
+            np.savez(file, **inputs)
+        path = self.folder / "model.onnx"
+        onnx.save(model, path)
+        command = [self.shoal.path.with_name("shoal_new_sizes"), path, device, "2", *files]
+        self.report = [json.loads(line) for line in subprocess.check_output(command).splitlines()]
+        path.unlink()
+        return [dict(np.load(file.with_suffix(".out.npz"))) for file in files]
 
     def refusal(self, model, inputs=None, status=1):
         """The message of a run that must fail."""
