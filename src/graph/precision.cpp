@@ -87,6 +87,7 @@ std::optional<std::vector<Array>> unless_overflow(
   const PrecisionScope scope(narrowing_for(precision, true));
   Backend& device = Backend::of(current_device());
   const WatchingOverflow watching;
+  const RandomPlace start = random_place();
   std::vector<Array> results;
   std::exception_ptr failure;
   try {
@@ -99,6 +100,7 @@ std::optional<std::vector<Array>> unless_overflow(
     device.check_overflow();
     if (failure) std::rethrow_exception(failure);
   } catch (const Overflow&) {
+    rewind_to(start);
     return std::nullopt;
   }
   return results;

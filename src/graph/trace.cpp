@@ -31,7 +31,17 @@ Trace* Trace::current() { return state().trace; }
 bool tracing_varied_sizes() { return state().trace != nullptr && state().trace->sizes_vary; }
 
 void note_read(const Node& node) {
-  if (node.traced && state().trace != nullptr) state().trace->replayable = false;
+  Trace* const trace = state().trace;
+  if (!node.traced || trace == nullptr) return;
+  trace->replayable = false;
+  ++trace->reads;
+}
+
+RandomPlace random_place() { return {state().seed, state().draw}; }
+
+void rewind_to(RandomPlace place) {
+  state().seed = place.seed;
+  state().draw = place.draw;
 }
 
 void seed_stream(std::uint64_t seed) {

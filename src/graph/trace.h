@@ -21,6 +21,8 @@ struct Trace {
 
   bool sizes_vary;
   bool replayable = true;
+  /// How often a value that depends on the inputs was needed before the end.
+  int reads = 0;
   /// The stream's place at the first draw, which becomes one more parameter of the plan.
   std::optional<Array> random_key;
   std::uint32_t draws = 0;
@@ -37,6 +39,14 @@ struct Draw {
   Array key;  ///< as work::Random takes it
   std::uint32_t skipped = 0;
 };
+
+/// Where the calling thread's stream is, for work that may be done again with the same draws.
+struct RandomPlace {
+  std::uint64_t seed;
+  std::uint64_t draw;
+};
+RandomPlace random_place();
+void rewind_to(RandomPlace place);
 
 /// Restarts the calling thread's stream.
 void seed_stream(std::uint64_t seed);
