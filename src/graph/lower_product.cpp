@@ -33,6 +33,29 @@ bool split_batches(Value& a, Value& b) {
   return false;
 }
 
+/// `a` as one batch of rows.
+Value as_rows(Plan& plan, Value a) {
+  const std::int64_t depth = a.layout.shape.back();
+  const Shape rows{1, 1, 1, 1, a.layout.size() / depth, depth};
+  if (!a.layout.reshaped(rows)) a = dense_in_order(plan, a, row_major_order(a.layout.rank()));
+  return a.viewed_as(a.layout.reshaped(rows).value());
+}
+
+OpenLaunch lower_block_matmul(Plan& plan, const Node& node, const work::Product::Blocks& blocks,
+                              const std::vector<Value>& inputs) {
+  const Value a = as_rows(plan, inputs[0]);
+  Value b = dense_in_order(plan, inputs[1], row_major_order(2));
+  b.layout = b.layout.reshaped({1, 1, 1, 1, b.layout.shape[0], b.layout.shape[1]})
+                 .value()
+                 .permuted({0, 1, 2, 3, 5, 4});
+  work::Product product = plain_rows(a.layout.shape[work::Product::x]);
+  product.blocks = blocks;
+  return {blocks.format.bits == 8 ? "matmul_q8" : "matmul_q4",
+          std::move(product),
+          {a, b},
+          row_major_order(static_cast<int>(node.shape.size()))};
+}
+
 OpenLaunch lower_matmul(Plan& plan, const Node& node, Value a, Value b) {
   if (a.layout.rank() == 1) a.layout = a.layout.with_unit_axis(0);
   if (b.layout.rank() == 1) b.layout = b.layout.with_unit_axis(1);
@@ -44,9 +67,7 @@ OpenLaunch lower_matmul(Plan& plan, const Node& node, Value a, Value b) {
 
   if (b.layout.size() == depth * columns) {
     // One matrix serves the whole batch, which is then only more rows.
-    const Shape rows{1, 1, 1, 1, a.layout.size() / depth, depth};
-    if (!a.layout.reshaped(rows)) make_dense(a);
-    a.layout = a.layout.reshaped(rows).value();
+    a = as_rows(plan, a);
     b.layout = b.layout.reshaped({1, 1, 1, 1, depth, columns}).value();
   } else {
     const Shape batch =
@@ -162,9 +183,18 @@ OpenLaunch lower_conv(Plan& plan, const Node& node, const primitive::Conv& conv,
 }  // namespace
 
 OpenLaunch lower_product(Plan& plan, const Node& node, const std::vector<Value>& inputs) {
+  const auto* matmul = std::get_if<primitive::MatMul>(&node.primitive);
+  if (matmul != nullptr && matmul->blocks) {
+    return lower_block_matmul(plan, node, *matmul->blocks, inputs);
+  }
   const auto* conv = std::get_if<primitive::Conv>(&node.primitive);
-  return conv != nullptr ? lower_conv(plan, node, *conv, inputs[0], inputs[1])
-                         : lower_matmul(plan, node, inputs[0], inputs[1]);
+  OpenLaunch launch = conv != nullptr ? lower_conv(plan, node, *conv, inputs[0], inputs[1])
+                                      : lower_matmul(plan, node, inputs[0], inputs[1]);
+  if (is_integer(inputs[0].layout.dtype)) {
+    launch.name += "_int8";
+    launch.inputs.insert(launch.inputs.end(), inputs.begin() + 2, inputs.end());
+  }
+  return launch;
 }
 
 }  // namespace shoal

@@ -43,7 +43,10 @@ struct Contiguous {};
 struct AsPairs {};
 struct FromPairs {};
 
-struct MatMul {};
+/// This and `Conv` may have the quantised operands of `work::Product`.
+struct MatMul {
+  std::optional<work::Product::Blocks> blocks = {};
+};
 /// The window's lists are filled in.
 struct Conv {
   Window window;

@@ -13,6 +13,11 @@ bool is_elementwise(const Node& node) {
   return std::holds_alternative<primitive::Elementwise>(node.primitive);
 }
 
+/// Beside another product, such a node is better left to end its own, which then stores bytes.
+bool is_quantized(const Node& node) {
+  return (node.dtype == DType::u8 || node.dtype == DType::i8) && is_float(node.inputs[0].dtype());
+}
+
 /// Depth first and without recursion, since a graph can be a million nodes deep.
 void sort_pending(std::span<const Array> roots, Schedule& schedule, std::vector<long>& owners) {
   struct Visit {
@@ -144,10 +149,12 @@ void fuse(Schedule& schedule, const CapabilitiesOfDevice& capabilities) {
                         std::ranges::all_of(entry.readers, [&](int at) {
                           return entries[at].launch == launch && is_elementwise(*entries[at].node);
                         });
-      if (fits && is_product(node) && !group.has_product && node.dtype == last.dtype) {
+      if (fits && is_product(node) && !group.has_product &&
+          (node.dtype == last.dtype || is_integer(node.inputs[0].dtype()))) {
         group.has_product = true;
         entry.launch = launch;
-      } else if (fits && is_elementwise(node) && group.absorb(node, capabilities)) {
+      } else if (fits && is_elementwise(node) && !(group.has_product && is_quantized(node)) &&
+                 group.absorb(node, capabilities)) {
         entry.launch = launch;
       }
     }

@@ -98,6 +98,14 @@ Array convolve(std::string_view function, const Array& x, const Array& weight, c
       dtype);
 }
 
+Array byte_max_pool(const Array& x, const primitive::Pool& pool, const Shape& shape) {
+  const auto in_floats = [=](const std::vector<Array>& inputs, const Capabilities&) {
+    return astype(Node::make(pool, DType::f32, shape, {astype(inputs[0], DType::f32)}), DType::u8);
+  };
+  return with_composition(Node::make(pool, DType::u8, shape, {x}),
+                          {&Capabilities::byte_kernels, in_floats});
+}
+
 Array pool(std::string_view function, const Array& x, const Shape& kernel, const Window& given,
            bool average) {
   check_image(function, x);
@@ -113,6 +121,7 @@ Array pool(std::string_view function, const Array& x, const Shape& kernel, const
   if (x.size() == 0) return zeros(shape, dtype);
   if (x.ndim() > 4)
     return astype(pool_by_planes(astype(x, wide), kernel, window, average, shape), dtype);
+  if (dtype == DType::u8) return byte_max_pool(x, {std::move(window), kernel, false}, shape);
   return astype(Node::make(primitive::Pool{std::move(window), kernel, average}, wide,
                            std::move(shape), {astype(x, wide)}),
                 dtype);

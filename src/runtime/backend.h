@@ -34,6 +34,8 @@ struct Capabilities {
   std::int64_t attention_positions = 0;
   /// A table or a matrix of weights is cut into pieces of this size.
   std::int64_t weight_bytes = 0;
+  /// Whether a product can have two 8-bit operands, and a max pool take u8.
+  bool byte_kernels = false;
 };
 
 /// Every back end has at least these, which follow from WebGPU's default limits.

@@ -4,10 +4,12 @@
 // order, so an output is always row-major, and images are channels-last. No output is empty.
 
 #include <memory>
+#include <optional>
 #include <variant>
 #include <vector>
 
 #include "base/layout.h"
+#include "runtime/blocks.h"
 #include "runtime/elementwise.h"
 
 namespace shoal {
@@ -59,6 +61,11 @@ struct Map {
 ///
 /// A matmul's rows lie along x. A transposed convolution has a pass for each phase of its stride,
 /// so that it never multiplies by an inserted zero.
+///
+/// If input 0 is u8 or i8, so is input 1, and there is one batch and one pass. Three vectors
+/// follow: the i32 zero point of input 0, and for all columns or for each, an i32 zero point and an
+/// f32 bias. The sums are exact in i32. The expression is given them as that, or as f32 plus the
+/// bias.
 struct Product {
   enum Axis : std::uint8_t { outer, inner, image, y, x, depth };
   enum WeightAxis : std::uint8_t { kernel_y = 2, kernel_x, weight_depth, column };
@@ -71,6 +78,16 @@ struct Product {
   bool grouped = false;
   /// Grouped with one channel in and out of each group, and channels next to each other.
   bool depthwise = false;
+
+  struct Blocks {
+    BlockFormat format;
+    /// Whether each block of input 0 may be rounded to 8 bits.
+    bool may_round = false;
+
+    bool operator==(const Blocks&) const = default;
+  };
+  /// Set for a matmul whose input 1 is quantised in blocks. Its depth is then a column's bytes.
+  std::optional<Blocks> blocks = {};
 
   bool operator==(const Product&) const = default;
 };

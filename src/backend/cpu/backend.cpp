@@ -53,7 +53,8 @@ class CpuBackend final : public Backend {
                              .attention_features = max_elements,
                              .causal_attention_features = max_elements,
                              .attention_positions = max_elements,
-                             .weight_bytes = max_elements};
+                             .weight_bytes = max_elements,
+                             .byte_kernels = true};
   DeviceInfo info_{"cpu", instruction_set(), "", false, {"f64"}, max_elements};
 };
 

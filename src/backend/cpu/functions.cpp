@@ -3,6 +3,7 @@
 #include "backend/cpu/functions.h"
 
 #include "backend/cpu/scalar_math.h"
+#include "backend/cpu/simd/conversions.h"
 #include "base/convert.h"
 
 namespace shoal::cpu {
@@ -63,6 +64,7 @@ void where(void* output, const Argument* arguments, std::size_t count) {
 
 Function find_function(Op op, DType from, DType to) {
   if (const Function fast = from == DType::f32 ? vector_function(op) : nullptr) return fast;
+  if (const Function fast = op == Op::cast ? vector_cast(from, to) : nullptr) return fast;
   switch (op) {
 #define SHOAL_ROW(name, arity, domain, result, form, wgsl)      \
   case Op::name:                                                \

@@ -38,6 +38,8 @@ Routine prepare(const work::Update& work, const Launch& launch);
 Kernel prepare(const work::AdamStep& work, const Launch& launch);
 
 Routine prepare_depthwise(const work::Product& work, const Launch& launch);
+Routine prepare_byte_product(const work::Product& work, const Launch& launch);
+Routine prepare_block_product(const work::Product& work, const Launch& launch);
 bool suits_spectral_conv(const work::Product& work, const Launch& launch);
 Routine prepare_spectral_conv(const work::Product& work, const Launch& launch);
 

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "backend/cpu/functions.h"
+#include "backend/cpu/quantizing_chains.h"
 #include "backend/cpu/strided.h"
 #include "runtime/parallel.h"
 
@@ -48,6 +49,7 @@ Program::Program(const Launch& launch)
     const Expression::Step& step = expression.steps[index];
     if (step.op == Op::product) {
       product_step_ = index;
+      product_size_ = static_cast<std::int64_t>(size_of(step.dtype));
     } else if (step.op == Op::scalar) {
       Scalar& scalar = scalars_.emplace_back(Scalar{{}, index});
       for (std::size_t at = 0; at < scalar.repeated.size(); at += size_of(step.dtype)) {
@@ -73,6 +75,11 @@ void Program::add_instructions(const Expression& expression) {
     const Expression::Step& step = expression.steps[index];
     const int arity = info_of(step.op).arity;
     if (arity == 0 || paired[index]) continue;
+    if (const std::optional<Chain> chain = quantizing_chain(expression, uses, index)) {
+      instructions_.push_back({chain->function, index, chain->arguments, 3, 0});
+      for (const int inner : chain->inner_steps) paired[inner] = true;
+      continue;
+    }
     const DType from = expression.steps[step.arguments.at(arity - 1)].dtype;
     Instruction instruction{find_function(step.op, from, step.dtype), index, step.arguments, arity,
                             0};
@@ -159,7 +166,7 @@ void Program::Bound::run(Region region, const void* product) const {
       const Region block{region.first + row * region.step + column,
                          std::min(rows, region.rows - row), std::min(width, region.width - column),
                          region.step};
-      const std::int64_t skipped = (row * region.width + column) * program_.output_size_;
+      const std::int64_t skipped = (row * region.width + column) * program_.product_size_;
       run_block(block,
                 product == nullptr ? nullptr : static_cast<const std::byte*>(product) + skipped,
                 workspace);

@@ -74,6 +74,7 @@ class Program {
   std::vector<Source> sources_;
   std::vector<Instruction> instructions_;
   int product_step_ = -1;
+  std::int64_t product_size_ = 0;
   int step_count_;
   int buffer_count_ = 0;
   std::int64_t output_size_;

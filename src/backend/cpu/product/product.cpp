@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "backend/cpu/product/panels.h"
+#include "backend/cpu/product/range.h"
 #include "backend/cpu/program.h"
 #include "backend/cpu/strided.h"
 #include "runtime/parallel.h"
@@ -30,15 +31,6 @@ enum class Method : std::uint8_t {
   add_rows,
   dots,
 };
-
-struct Range {
-  std::int64_t first;
-  std::int64_t count;
-};
-
-Range nth_range(std::int64_t index, std::int64_t step, std::int64_t total) {
-  return {index * step, std::min(step, total - index * step)};
-}
 
 struct Block {
   const Pass* pass;
@@ -156,14 +148,11 @@ class Product {
     const std::int64_t products = batches_ * most_rows_ * columns_ * panel_depth_;
     const std::int64_t wanted = std::min<std::int64_t>(thread_count() == 1 ? 1 : 6 * thread_count(),
                                                        ceil_div(products, least_products));
-    const auto even = [](std::int64_t total, std::int64_t most, std::int64_t unit) {
-      return round_up(ceil_div(total, ceil_div(total, most)), unit);
-    };
     // Short sums are bound by memory, and are best finished while in the first-level cache.
     const std::int64_t most_columns = method_ == Method::add_rows ? 2048 : 384;
     const std::int64_t most_rows = panel_depth_ <= 64 && columns_ > 48 ? 48 : 96;
-    Division size{even(most_rows_, most_rows, row_unit),
-                  even(columns_, most_columns, tile_.columns), depth_};
+    Division size{even_step(most_rows_, most_rows, row_unit),
+                  even_step(columns_, most_columns, tile_.columns), depth_};
     const auto tasks = [&] {
       return batches_ * std::ssize(work_.passes) * ceil_div(most_rows_, size.rows) *
              ceil_div(columns_, size.columns);
@@ -395,6 +384,8 @@ class Product {
 }  // namespace
 
 Routine prepare(const work::Product& work, const Launch& launch) {
+  if (work.blocks) return prepare_block_product(work, launch);
+  if (is_integer(launch.inputs[0].layout.dtype)) return prepare_byte_product(work, launch);
   if (work.depthwise) return prepare_depthwise(work, launch);
   if (suits_spectral_conv(work, launch)) return prepare_spectral_conv(work, launch);
   if (launch.output().dtype == DType::f64) return Product<double>(work, launch);

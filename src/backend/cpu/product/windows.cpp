@@ -129,16 +129,16 @@ Routine depthwise(const work::Product& work, const Launch& launch) {
 }
 
 template <class T>
-Routine pool(const work::Pool& work, const Layout& input) {
-  return [work, input](Inputs inputs, std::byte* output) {
-    const ProductKernels<T>& kernels = product_kernels<T>();
+auto fold_of(const work::Pool& work) {
+  return work.average ? product_kernels<T>().average_pool : product_kernels<T>().max_pool;
+}
+
+template <class T>
+Routine pool(const work::Pool& work, const Layout& input, void (*fold)(const WindowRun<T>&)) {
+  return [work, input, fold](Inputs inputs, std::byte* output) {
     const Shape& shape = input.shape;
-    const Windows<T> windows{first_element<T>(inputs[0], input),
-                             shape[0],
-                             shape[1],
-                             shape[2],
-                             shape[3],
-                             work.average ? kernels.average_pool : kernels.max_pool};
+    const Windows<T> windows{
+        first_element<T>(inputs[0], input), shape[0], shape[1], shape[2], shape[3], fold};
     const Pass& pass = work.pass;
     windows.for_pieces(pass, [&](auto image, auto y, auto x, auto end) {
       const std::int64_t pixel = (image * pass.y.count + y) * pass.x.count + x;
@@ -156,7 +156,9 @@ Routine prepare_depthwise(const work::Product& work, const Launch& launch) {
 
 Routine prepare(const work::Pool& work, const Launch& launch) {
   const Layout& input = launch.inputs[0].layout;
-  return input.dtype == DType::f64 ? pool<double>(work, input) : pool<float>(work, input);
+  if (input.dtype == DType::u8) return pool(work, input, max_pool_bytes);
+  return input.dtype == DType::f64 ? pool(work, input, fold_of<double>(work))
+                                   : pool(work, input, fold_of<float>(work));
 }
 
 }  // namespace shoal::cpu

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "backend/cpu/simd/limit.h"
 #include "backend/cpu/simd/simd.h"
 #include "backend/cpu/simd/targets.h"
 
@@ -129,7 +130,11 @@ HWY_EXPORT(target_name);
 
 Function vector_function(Op op) { return HWY_DYNAMIC_DISPATCH(find_op)(op); }
 Function vector_function(Pair pair) { return HWY_DYNAMIC_DISPATCH(find_pair)(pair); }
-const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+
+const char* instruction_set() {
+  limit_targets();
+  return HWY_DYNAMIC_DISPATCH(target_name)();
+}
 
 }  // namespace shoal::cpu
 #endif

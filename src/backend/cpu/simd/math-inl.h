@@ -19,6 +19,9 @@ namespace shoal::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// Without an instruction for it, Highway's conversion leaves out infinities and NaN.
+constexpr bool converts_halves = HWY_TARGET <= HWY_AVX2 || HWY_ARCH_ARM_A64;
+
 /// Calls `body(tag, index)` over `[0, count)`: whole vectors, then single lanes, so that nothing
 /// is touched past the end.
 template <class T, class Body>

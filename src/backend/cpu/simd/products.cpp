@@ -13,18 +13,11 @@
 
 #include "backend/cpu/simd/math-inl.h"
 
-// Arrays of vectors live in registers only if every loop over them is unrolled.
-#define SHOAL_EACH(index, count) \
-  _Pragma("GCC unroll 8") for (int index = 0; (index) < (count); ++(index))
-
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vectors' target attributes
 
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 namespace {
-
-/// Without an instruction for it, Highway's conversion leaves out infinities and NaN.
-constexpr bool converts_halves = HWY_TARGET <= HWY_AVX2 || HWY_ARCH_ARM_A64;
 
 template <class D, class Weight>
 HWY_INLINE hn::Vec<D> load_weights(D d, const Weight* weights) {
@@ -150,6 +143,7 @@ HWY_INLINE void fold_pixels(D d, const WindowRun<T>& run, std::int64_t first) {
     const std::int64_t channel = HWY_MIN(next, run.channels - lanes);
     hn::Vec<D> sums[pixels];
     SHOAL_EACH(p, pixels) {
+      // Unsigned integers have 0 for their infinity.
       sums[p] = hn::Set(d, fold == Fold::largest ? -std::numeric_limits<T>::infinity() : 0);
     }
     for (std::int64_t y = 0; y < run.taps_y; ++y) {
@@ -160,6 +154,8 @@ HWY_INLINE void fold_pixels(D d, const WindowRun<T>& run, std::int64_t first) {
           const auto value = hn::LoadU(d, run.input + input + p * pixel_step);
           if constexpr (fold == Fold::weighted) {
             sums[p] = hn::MulAdd(value, hn::LoadU(d, run.weights + weight), sums[p]);
+          } else if constexpr (std::is_integral_v<T>) {
+            sums[p] = hn::Max(sums[p], value);
           } else {
             sums[p] = fold == Fold::largest ? maximum(sums[p], value) : hn::Add(sums[p], value);
           }
@@ -177,11 +173,11 @@ HWY_INLINE void fold_pixels(D d, const WindowRun<T>& run, std::int64_t first) {
   }
 }
 
-template <Fold fold, class T>
+template <Fold fold, class T, class D = hn::ScalableTag<T>>
 void fold_windows(const WindowRun<T>& given) {
   constexpr int together = 8;
   const WindowRun<T> run = given;  // a copy that no store can alias
-  const hn::ScalableTag<T> d;
+  const D d;
   if (run.channels < static_cast<std::int64_t>(hn::Lanes(d))) {
     for (std::int64_t first = 0; first < run.pixels; ++first) {
       fold_pixels<fold, 1>(hn::CappedTag<T, 1>(), run, first);
@@ -226,6 +222,11 @@ void widen_halves(const Half* halves, std::int64_t count, float* values) {
   for (; at < count; ++at) values[at] = static_cast<float>(halves[at]);
 }
 
+/// An image often has fewer channels than a whole vector has bytes.
+void pool_bytes(const WindowRun<std::uint8_t>& run) {
+  fold_windows<Fold::largest, std::uint8_t, hn::CappedTag<std::uint8_t, 16>>(run);
+}
+
 ProductKernels<float> single_kernels() { return kernels_of<float>(); }
 ProductKernels<double> double_kernels() { return kernels_of<double>(); }
 
@@ -241,6 +242,9 @@ namespace shoal::cpu {
 HWY_EXPORT(single_kernels);
 HWY_EXPORT(double_kernels);
 HWY_EXPORT(widen_halves);
+HWY_EXPORT(pool_bytes);
+
+void max_pool_bytes(const WindowRun<std::uint8_t>& run) { HWY_DYNAMIC_DISPATCH(pool_bytes)(run); }
 
 void widen(const Half* halves, std::int64_t count, float* values) {
   HWY_DYNAMIC_DISPATCH(widen_halves)(halves, count, values);

@@ -13,6 +13,7 @@
 
 namespace shoal::cpu {
 
+/// Applies SHOAL_CPU_TARGET, and so comes before any kernel is chosen.
 const char* instruction_set();
 
 /// Element `i` is `data[i & mask]`. A mask of 0 repeats a value, which must fill 64 bytes.
@@ -110,6 +111,7 @@ const ProductKernels<float>& product_kernels();
 template <>
 const ProductKernels<double>& product_kernels();
 
+void max_pool_bytes(const WindowRun<std::uint8_t>& run);
 void widen(const Half* halves, std::int64_t count, float* values);
 
 /// The arrays of work::AdamStep.

@@ -10,3 +10,7 @@
 #else
 #define HWY_DISABLED_TARGETS HWY_SHOAL_UNWANTED
 #endif
+
+// Arrays of vectors live in registers only if every loop over them is unrolled.
+#define SHOAL_EACH(index, count) \
+  _Pragma("GCC unroll 8") for (int index = 0; (index) < (count); ++(index))

@@ -1,0 +1,81 @@
+// Weights in GGUF's blocks. tests/onnx has the other formats, and each instruction set.
+
+#include <cmath>
+#include <random>
+
+#include "graph/compiled.h"
+#include "ops/linalg/quantized.h"
+#include "suites.h"
+
+namespace shoal::test {
+namespace {
+
+constexpr std::int64_t block_codes = 32;
+
+struct Stored {
+  std::vector<std::uint8_t> bytes;
+  /// [column, depth]
+  std::vector<double> weights;
+};
+
+/// Seeded blocks of Q8_0, Q4_0 or Q4_1, and their values as ggml defines them.
+Stored gguf_blocks(const BlockFormat& format, std::int64_t count) {
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same on every run
+  Stored stored;
+  const auto add_half = [&] {
+    const Half half(static_cast<float>(random() % 200) / 999 - 0.1F);
+    stored.bytes.insert(stored.bytes.end(), {static_cast<std::uint8_t>(half.bits),
+                                             static_cast<std::uint8_t>(half.bits >> 8U)});
+    return static_cast<double>(static_cast<float>(half));
+  };
+  for (std::int64_t block = 0; block < count; ++block) {
+    const double d = add_half();
+    const double m = format.has_offset ? add_half() : -8 * d;
+    std::vector<std::uint8_t> qs(block_codes * format.bits / 8);
+    for (std::uint8_t& byte : qs) stored.bytes.push_back(byte = random());
+    for (std::size_t j = 0; j < block_codes; ++j) {
+      stored.weights.push_back(format.bits == 8 ? d * static_cast<std::int8_t>(qs[j])
+                                                : d * (j < 16 ? qs[j] & 15 : qs[j - 16] >> 4) + m);
+    }
+  }
+  return stored;
+}
+
+TEST_P(EachDevice, MatmulWithGgufBlocks) {
+  constexpr std::int64_t depth = 160;
+  constexpr std::int64_t columns = 70;
+  for (const BlockFormat format :
+       {BlockFormat{.bits = 8}, BlockFormat{}, BlockFormat{.has_offset = true}}) {
+    const Stored stored = gguf_blocks(format, columns * depth / block_codes);
+    const Shape shape{columns, std::ssize(stored.bytes) / columns};
+    const BlockMatrix matrix(shoal::constant(Array(stored.bytes, shape)), format, depth);
+    for (const std::int64_t rows : {1, 19}) {
+      // Whole numbers, with 127 in each block, are their own rounding to 8 bits.
+      std::vector<float> x(rows * depth);
+      for (std::size_t at = 0; at < x.size(); ++at) {
+        x[at] = at % block_codes == 5 ? 127 : static_cast<float>(at * 37 % 255) - 127;
+      }
+      for (const bool may_round : {false, true}) {
+        const auto y = matrix.multiply(Array(x, {rows, depth}), may_round).to_vector<double>();
+        for (std::int64_t at = 0; at < rows * columns; ++at) {
+          double sum = 0;
+          double size = 0;
+          for (std::int64_t k = 0; k < depth; ++k) {
+            const double term =
+                x[at / columns * depth + k] * stored.weights[at % columns * depth + k];
+            sum += term;
+            size += std::abs(term);
+          }
+          ASSERT_NEAR(y[at], sum, 0x1p-21 * size) << format.bits << " bits, " << rows << " rows";
+        }
+      }
+    }
+  }
+}
+
+TEST(BlockMatrix, RefusesBytesOfAnotherDepth) {
+  expect_error([] { BlockMatrix(zeros({4, 35}, DType::u8), {}, 64); }, {"[4, 35]", "64"});
+}
+
+}  // namespace
+}  // namespace shoal::test
