@@ -173,7 +173,12 @@ void Importer::add_step(const NodeProto& proto, Step step, Draft& draft) {
   step.stores_input = std::ranges::count(products, proto.op_type) > 0;
   step.signature = memo_signature(proto);
   step.takes_f16 = takes_f16(proto.op_type);
-  if (fold(step, draft.constants)) return;
+  if (fold(step, draft.constants)) {
+    if (proto.op_type == "DequantizeLinear" && !step.outputs.empty()) {
+      draft.dequantized.emplace(step.outputs[0], std::pair(step, &proto));
+    }
+    return;
+  }
   draft.steps.push_back(std::move(step));
   draft.nodes.push_back(&proto);
 }

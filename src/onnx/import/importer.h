@@ -21,6 +21,8 @@ struct Draft {
   std::vector<Step> steps;
   std::vector<const NodeProto*> nodes;  ///< where each step came from
   std::vector<Slot> outputs;
+  /// The DequantizeLinear steps that ran at load, and their nodes, by their results.
+  std::map<Slot, std::pair<Step, const NodeProto*>> dequantized;
 };
 
 /// Turns the graphs of one model into programs.

@@ -120,10 +120,6 @@ inline Kernel kernel_like(std::string_view name, Node& node) {
   return find_operator(name)->build(node);
 }
 
-/// A convolution of an image with filters, placed by the node's attributes.
-using Convolution = std::function<Array(const Array&, const Array&)>;
-Convolution convolution_of(Node& node);
-
 /// Zero mean and unit variance over `axes`, then `scale` and `shift`, which may be null. It is the
 /// engine's `instance_norm` or `layer_norm`, whichever takes in more of those.
 Array normalize(const Array& x, const Axes& axes, const Array* scale, const Array* shift,

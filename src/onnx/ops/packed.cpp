@@ -5,6 +5,7 @@
 #include "base/dtype.h"
 #include "base/error.h"
 #include "base/shape.h"
+#include "onnx/ops/block_weights.h"
 #include "onnx/ops/operators.h"
 #include "onnx/ops/quantization.h"
 
@@ -50,7 +51,6 @@ struct Packing {
   std::int64_t block;
 };
 
-/// It runs as an f32 product, so it takes an f32 model's time and memory.
 class PackedMatMul {
  public:
   explicit PackedMatMul(Node& node)
@@ -59,20 +59,31 @@ class PackedMatMul {
         columns_(bounded("N", node.integer("N"), 1)) {
     if (node.has_input(group_indices)) unsupported("'g_idx' is not supported");
     if (node.flag("weight_prepacked")) unsupported("weight_prepacked is not supported");
-    node.allow("accuracy_level");  // the least that will do
-    if (node.are_constants({weights, scales, zero_points})) {
-      known_ = expanded(*node.constant_input(weights), *node.constant_input(scales),
-                        node.constant_input(zero_points));
-    }
+    constexpr std::int64_t in_8_bits = 4;
+    may_round_ = node.integer("accuracy_level", 0) == in_8_bits;
+    if (!node.are_constants({weights, scales, zero_points})) return;
+    const Array& bytes = *node.constant_input(weights);
+    const Array& scale = *node.constant_input(scales);
+    const Array* zero = node.constant_input(zero_points);
+    known_ = expanded(bytes, scale, zero);  // for its checks, at least
+    const Shape blocks = {columns_, ceil_div(depth_, packing_.block)};
+    blocks_ =
+        in_blocks({reshape(bytes, {columns_, -1}), static_cast<int>(packing_.bits), true, depth_,
+                   packing_.block, scale, packing_.zero_points(copy_of(zero), blocks)});
   }
 
   Outputs operator()(const Inputs& in) const {
-    const Array matrix = known_ ? *known_ : expanded(in[weights], in[scales], in.find(zero_points));
-    return {astype(plus(matmul(in[rows], matrix), in.find(bias)), in[rows].dtype())};
+    return {astype(plus(product(in), in.find(bias)), in[rows].dtype())};
   }
 
  private:
   enum Input : std::uint8_t { rows, weights, scales, zero_points, group_indices, bias };
+
+  [[nodiscard]] Array product(const Inputs& in) const {
+    if (blocks_) return blocks_->multiply(in[rows], may_round_);
+    return matmul(in[rows],
+                  known_ ? *known_ : expanded(in[weights], in[scales], in.find(zero_points)));
+  }
 
   [[nodiscard]] Array expanded(const Array& bytes, const Array& scale, const Array* zero) const {
     return transpose(transient_constant(
@@ -88,6 +99,8 @@ class PackedMatMul {
   Packing packing_;
   std::int64_t depth_;
   std::int64_t columns_;
+  bool may_round_ = false;
+  std::optional<BlockMatrix> blocks_;
   std::optional<Array> known_;
 };
 

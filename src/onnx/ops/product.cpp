@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "onnx/ops/placement.h"
+#include "onnx/ops/convolution.h"
 
 namespace shoal::onnx {
 namespace {
@@ -80,7 +80,7 @@ Array with_bias(const Array& y, const Array* bias) {
 }
 
 Kernel build_conv(Node& node) {
-  return [convolve = convolution_of(node)](const Inputs& in) -> Outputs {
+  return [convolve = Convolution(node)](const Inputs& in) -> Outputs {
     return {with_bias(convolve(in[0], in[1]), in.find(2))};
   };
 }
@@ -164,13 +164,6 @@ constexpr Operator product_rows[] = {
 };
 
 }  // namespace
-
-Convolution convolution_of(Node& node) {
-  const std::int64_t groups = bounded("group", node.integer("group", 1), 1);
-  return [groups, placement = Placement(node)](const Array& x, const Array& weight) {
-    return conv(x, weight, placement.over(x, placement.kernel_of(weight)), groups);
-  };
-}
 
 std::span<const Operator> product_operators() { return product_rows; }
 

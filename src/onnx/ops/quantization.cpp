@@ -50,6 +50,18 @@ Array DequantizedInput::operator()(const Inputs& in) const {
   return known_ ? *known_ : dequantize(in[weights_], in[scale_], in.find(zero_));
 }
 
+Array float_sums(const ByteOperands& operands, const std::optional<Array>& centred_b,
+                 const std::optional<Convolution>& convolution) {
+  std::optional<Window> window;
+  if (convolution) window = convolution->window(operands.a, operands.b);
+  return byte_product(operands, window, [=](const ByteOperands& given) {
+    const Array a = centred(given.a, &given.a_zero);
+    const Array b = centred_b ? *centred_b : centred(given.b, &given.b_zero);
+    return convolution ? (*convolution)(a, b) + along_axis(given.bias, 1, a.ndim())
+                       : matmul(a, b) + given.bias;
+  });
+}
+
 Granularity::Granularity(Shape shape, std::int64_t axis, std::int64_t block)
     : shape_(std::move(shape)), axis_(axis), block_(block) {
   // A block longer than the axis would only be padding.

@@ -2,7 +2,8 @@
 
 // What the quantised operators share.
 
-#include "onnx/import/node.h"
+#include "onnx/ops/convolution.h"
+#include "ops/linalg/quantized.h"
 
 namespace shoal::onnx {
 
@@ -56,6 +57,11 @@ class Granularity {
   std::int64_t axis_;
   std::int64_t block_;
 };
+
+/// The sums of a matmul or a convolution as f32. `centred_b` is `b - b_zero`, made once so that
+/// the plans of a device with no integer products share it. A convolution must have it.
+Array float_sums(const ByteOperands& operands, const std::optional<Array>& centred_b,
+                 const std::optional<Convolution>& convolution);
 
 /// The exact i32 product of 8-bit matrices. A zero point may be null.
 Array integer_matmul(const Array& a, const Array* a_zero, const Array& b, const Array* b_zero);

@@ -1,5 +1,5 @@
-// The quantised operators, exactly as ONNX defines them. patterns/quantized.cpp finds the usual
-// chains of them, and runs those as one f32 product instead.
+// The quantised operators, exactly as ONNX defines them. patterns/quantized.cpp and
+// patterns/qdq.cpp find the usual chains of them, and run each as one product.
 
 #include <algorithm>
 
@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/shape.h"
 #include "graph/compiled.h"
+#include "onnx/ops/block_weights.h"
 #include "onnx/ops/conversion.h"
 #include "onnx/ops/operators.h"
 #include "onnx/ops/quantization.h"
@@ -81,23 +82,44 @@ Array in_exact_pieces(std::int64_t depth, std::int64_t step, const Product& prod
   return total;
 }
 
-Array integer_conv(const Convolution& convolve, const Array& x, const Array* x_zero,
-                   const Array& weight, const Array* weight_zero) {
-  require_rank(weight, 3);
-  std::optional<Array> filter_zero;
-  if (weight_zero != nullptr) filter_zero = along_axis(*weight_zero, 0, weight.ndim());
-  const Array image = centred(x, x_zero);
-  const Array filters = centred(weight, address_of(filter_zero));
+Array zero_point(const Array* given, const Array& codes) {
+  return given != nullptr ? *given : zeros({}, codes.dtype());
+}
+
+Array exact_matmul(const ByteOperands& given) {
+  const Array row_zero = by_row(given.a_zero);
+  const Array left = centred(given.a, &row_zero);
+  const Array right = centred(given.b, &given.b_zero);
+  const int depth_axis = right.ndim() == 1 ? 0 : -2;
+  require_count("the depth of B", right.shape(depth_axis), left.shape(-1));
+  return in_exact_pieces(left.shape(-1), exact_terms, [&](std::int64_t first, std::int64_t end) {
+    return matmul(slice(left, -1, first, end), slice(right, depth_axis, first, end));
+  });
+}
+
+Array exact_conv(const Convolution& convolve, const ByteOperands& given) {
+  const Array& weight = given.b;
+  const Array filter_zero = along_axis(given.b_zero, 0, weight.ndim());
+  const Array image = centred(given.a, &given.a_zero);
+  const Array filters = centred(weight, &filter_zero);
   const std::int64_t depth = weight.shape(1);
   const std::int64_t step =
       exact_terms / std::max<std::int64_t>(span_size(weight, 2, weight.ndim()), 1);
   if (step >= depth) return astype(convolve(image, filters), DType::i32);
-  if (step == 0 || x.shape(1) != depth) {
+  if (step == 0 || image.shape(1) != depth) {
     return astype(convolve(astype(image, DType::f64), filters), DType::i32);
   }
   return in_exact_pieces(depth, step, [&](std::int64_t first, std::int64_t end) {
     return convolve(slice(image, 1, first, end), slice(filters, 1, first, end));
   });
+}
+
+Array integer_conv(const Convolution& convolve, const Array& x, const Array* x_zero,
+                   const Array& weight, const Array* weight_zero) {
+  return byte_product({x, weight, zero_point(x_zero, x), zero_point(weight_zero, weight)},
+                      convolve.window(x, weight), [convolve](const ByteOperands& given) {
+                        return exact_conv(convolve, given);
+                      });
 }
 
 Kernel build_matmul_integer(Node& /*node*/) {
@@ -107,7 +129,7 @@ Kernel build_matmul_integer(Node& /*node*/) {
 }
 
 Kernel build_conv_integer(Node& node) {
-  return [convolve = convolution_of(node)](const Inputs& in) -> Outputs {
+  return [convolve = Convolution(node)](const Inputs& in) -> Outputs {
     return {integer_conv(convolve, in[0], in.find(2), in[1], in.find(3))};
   };
 }
@@ -131,23 +153,37 @@ Kernel build_linear_matmul(Node& /*node*/) {
 }
 
 Kernel build_linear_conv(Node& node) {
-  return [convolve = convolution_of(node)](const Inputs& in) -> Outputs {
+  return [convolve = Convolution(node)](const Inputs& in) -> Outputs {
     Array sums = integer_conv(convolve, in[0], &in[2], in[3], &in[5]);
     if (in.find(8) != nullptr) sums = sums + along_axis(in[8], 1, sums.ndim());
     return {requantize(sums, in[1], along_axis(in[4], 1, sums.ndim()), in)};
   };
 }
 
-/// Like the chains that it stands for, it leaves its input unrounded.
+/// Like the chains that it stands for, it rounds each row on its own, or not at all.
 Kernel build_dynamic_matmul(Node& node) {
-  return [weights = DequantizedInput(node, 1, 2, 3)](const Inputs& in) -> Outputs {
-    return {plus(matmul(in[0], weights(in)), in.find(4))};
+  std::optional<BlockMatrix> matrix;
+  if (node.are_constants({1, 2, 3})) {
+    matrix = in_blocks(*node.constant_input(1), *node.constant_input(2), node.constant_input(3));
+  }
+  return [matrix, weights = DequantizedInput(node, 1, 2, 3)](const Inputs& in) -> Outputs {
+    return {plus(matrix ? matrix->multiply(in[0], true) : matmul(in[0], weights(in)), in.find(4))};
   };
 }
 
 Kernel build_matmul_to_float(Node& node) {
-  return [weights = DequantizedInput(node, 1, 3, 5)](const Inputs& in) -> Outputs {
-    return {plus(matmul(dequantize(in[0], in[2], in.find(4)), weights(in)), in.find(6))};
+  std::optional<Array> known;
+  if (node.are_constants({1, 5})) {
+    known =
+        transient_constant([b = *node.constant_input(1), zero = copy_of(node.constant_input(5))] {
+          return centred(b, address_of(zero));
+        });
+  }
+  return [known](const Inputs& in) -> Outputs {
+    const Array sums =
+        float_sums({in[0], in[1], zero_point(in.find(4), in[0]), zero_point(in.find(5), in[1])},
+                   known, std::nullopt);
+    return {plus(sums * (in[2] * in[3]), in.find(6))};
   };
 }
 
@@ -168,14 +204,8 @@ constexpr Operator quantized_rows[] = {
 }  // namespace
 
 Array integer_matmul(const Array& a, const Array* a_zero, const Array& b, const Array* b_zero) {
-  const std::optional<Array> row_zero = a_zero ? std::optional(by_row(*a_zero)) : std::nullopt;
-  const Array left = centred(a, address_of(row_zero));
-  const Array right = centred(b, b_zero);
-  const int depth_axis = b.ndim() == 1 ? 0 : -2;
-  require_count("the depth of B", b.shape(depth_axis), a.shape(-1));
-  return in_exact_pieces(a.shape(-1), exact_terms, [&](std::int64_t first, std::int64_t end) {
-    return matmul(slice(left, -1, first, end), slice(right, depth_axis, first, end));
-  });
+  return byte_product({a, b, zero_point(a_zero, a), zero_point(b_zero, b)}, std::nullopt,
+                      exact_matmul);
 }
 
 std::span<const Operator> quantized_operators() { return quantized_rows; }

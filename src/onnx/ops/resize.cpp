@@ -13,7 +13,6 @@ namespace {
 
 using vision::Filter;
 using vision::Mapping;
-using vision::Rounding;
 using vision::Stretch;
 
 enum class Aspect : std::uint8_t { stretch, not_larger, not_smaller };
@@ -27,7 +26,7 @@ class Resize {
         "coordinate_transformation_mode",
         {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners", "asymmetric",
          "tf_half_pixel_for_nn", "tf_crop_and_resize"});
-    how_.rounding = node.choice<Rounding>(
+    how_.rounding = node.choice<vision::Rounding>(
         "nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
     aspect_ =
         node.choice<Aspect>("keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"});

@@ -27,9 +27,16 @@ const Step* Matcher::producer(Slot slot, std::string_view type, int readers) con
   return fits ? step : nullptr;
 }
 
+const Step* Matcher::folded_dequantization(Slot slot) const {
+  const auto found = draft_.dequantized.find(slot);
+  return slot != omitted && found != draft_.dequantized.end() ? &found->second.first : nullptr;
+}
+
 Node Matcher::node_of(const Step& step) const {
-  return {*draft_.nodes[&step - draft_.steps.data()], Inputs(draft_.constants, step.inputs),
-          importer_};
+  const NodeProto* proto = folded_dequantization(step.outputs[0]) != nullptr
+                               ? draft_.dequantized.at(step.outputs[0]).second
+                               : draft_.nodes[&step - draft_.steps.data()];
+  return {*proto, Inputs(draft_.constants, step.inputs), importer_};
 }
 
 std::optional<Slot> Matcher::unary(Slot slot, std::string_view type, int readers) const {
@@ -78,6 +85,13 @@ Slot Matcher::derived(const std::vector<Slot>& sources, const std::function<Arra
     producers_.push_back(nullptr);
     readers_.push_back(0);
   }
+  return entry->second;
+}
+
+std::optional<BlockMatrix> Matcher::derived_matrix(
+    const std::vector<Slot>& sources, const std::function<std::optional<BlockMatrix>()>& make) {
+  const auto [entry, added] = matrices_.try_emplace(sources);
+  if (added) entry->second = make();
   return entry->second;
 }
 

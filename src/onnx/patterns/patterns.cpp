@@ -6,6 +6,7 @@ namespace shoal::onnx {
 
 void fuse_patterns(Draft& draft, Importer& importer) {
   Matcher match(draft, importer);
+  make_activations_unsigned(match, draft);
   // Backwards, so that the longest form is found first and no match meets a rewritten step.
   for (std::size_t i = draft.steps.size(); i-- > 0;) {
     Step& step = draft.steps[i];
@@ -15,6 +16,9 @@ void fuse_patterns(Draft& draft, Importer& importer) {
         (type == "Mul" && (fuse_gelu(match, step) || fuse_quantized_product(match, step))) ||
         ((type == "Add" || type == "Mul" || type == "Div") && fuse_norm(match, step)) ||
         (type == "MatMul" && fuse_attention(match, step)) ||
+        ((type == "Conv" || type == "Gemm" || type == "MatMul") &&
+         fuse_dequantized_product(match, step, type)) ||
+        (type == "QuantizeLinear" && fuse_requantization(match, step)) ||
         (type == "Where" && fuse_angle(match, step)) ||
         (type == "GatherND" && fuse_selection(match, step));
     if (is_fused) step.signature.clear();

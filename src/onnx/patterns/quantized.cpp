@@ -4,8 +4,9 @@
 //   y = Cast(Product(q, weights, zero, weight zero) + Floor(bias / step)) * step,
 //       where step = scale * weight scale
 //
-// It runs as an f32 product of x itself with the weights dequantised. That saves two passes over x
-// and its rounding, and brings back the fusion and the fast convolutions of f32.
+// It runs as one product of x itself. A matmul keeps its weights in 8 bits, and a CPU rounds each
+// row of x on its own, which is closer than one scale for all and needs no pass over the whole. A
+// convolution is in f32, with the weights dequantised, and so has the fast forms of f32.
 
 #include <algorithm>
 
@@ -64,9 +65,18 @@ bool fuse(Matcher& match, Step& step, Slot cast, Slot unit) {
       (zero != omitted && !suits(match.constant(zero)))) {
     return false;
   }
-  const Slot restored = match.derived({product->inputs[1], scales->right, zero}, [&] {
-    return dequantized_weights(*weights, *scale, match.constant(zero));
-  });
+  const auto in_8_bits = [&] { return in_blocks(*weights, *scale, match.constant(zero)); };
+  const std::vector sources{product->inputs[1], scales->right, zero};
+  if (const auto matrix =
+          conv == nullptr ? match.derived_matrix(sources, in_8_bits) : std::nullopt) {
+    step.kernel = [matrix = *matrix](const Inputs& in) -> Outputs {
+      return {matrix.multiply(in[0], true)};
+    };
+    step.inputs = {rounding->inputs[0]};
+    return true;
+  }
+  const Slot restored = match.derived(
+      sources, [&] { return dequantized_weights(*weights, *scale, match.constant(zero)); });
   Node node = match.node_of(*product);
   step.kernel = find_operator(conv != nullptr ? "Conv" : "MatMul")->build(node);
   step.stores_input = conv != nullptr;
