@@ -41,6 +41,9 @@ CASES = {
     **variants("fft", "fft_cases.fft", TRANSFORMS),
     **{name: ("model_cases.against_peer", name) for name in ("detect", "minilm")},
     **variants("hub", "model_cases.against_peer", RECIPES),
+    **variants(
+        "quantized", "quantized_cases.against_peer", ["minilm", "resnet", "q4_token", "q4_prompt"]
+    ),
     **variants("speech", "speech_cases.speech", ["kokoro", "kokoro_int8", "piper", "piper_high"]),
     "train": ("gpt_cases.train",),
     "generate": ("gpt_cases.generate",),
