@@ -180,6 +180,16 @@ OpenLaunch lower_conv(Plan& plan, const Node& node, const primitive::Conv& conv,
   return {name, std::move(product), {image, weight}, order};
 }
 
+/// Rounds constant f32 weights, unless f16's range does not suit them.
+bool round_weights(Plan& plan, Value& weights) {
+  if (!weights.constant || weights.layout.dtype == DType::f16) return true;
+  std::shared_ptr<Storage> halves = narrowed(plan.captured(weights.slot));
+  if (!halves) return false;
+  weights.slot = plan.capture(std::move(halves));
+  weights.layout.dtype = DType::f16;
+  return true;
+}
+
 }  // namespace
 
 OpenLaunch lower_product(Plan& plan, const Node& node, const std::vector<Value>& inputs) {
@@ -193,7 +203,12 @@ OpenLaunch lower_product(Plan& plan, const Node& node, const std::vector<Value>&
   if (is_integer(inputs[0].layout.dtype)) {
     launch.name += "_int8";
     launch.inputs.insert(launch.inputs.end(), inputs.begin() + 2, inputs.end());
+    return launch;
   }
+  auto& product = std::get<work::Product>(launch.work);
+  product.half = node.half && !product.depthwise && node.dtype == DType::f32 &&
+                 plan.backend().capabilities().has_matrix_units() &&
+                 round_weights(plan, launch.inputs[1]);
   return launch;
 }
 
