@@ -61,6 +61,12 @@ std::int64_t BlockFormat::column_bytes(std::int64_t depth) const {
   return ceil_div(depth, block) * block_bytes();
 }
 
+BlockHeader read_header(const BlockFormat& format, const std::byte* block) {
+  const DType type = format.scale_type;
+  return {read_figure(type, block),
+          format.has_offset ? read_figure(type, block + size_of(type)) : 0};
+}
+
 BlockHeader read_block(const BlockFormat& format, const std::byte* block, std::int8_t* codes) {
   const std::byte* const stored = block + format.header_bytes();
   if (format.bits == 8) {
@@ -73,9 +79,7 @@ BlockHeader read_block(const BlockFormat& format, const std::byte* block, std::i
       store_eight(less_bias(pairs >> 4U & 15 * each_byte, bias), codes + half + at);
     }
   }
-  const DType type = format.scale_type;
-  return {read_figure(type, block),
-          format.has_offset ? read_figure(type, block + size_of(type)) : 0};
+  return read_header(format, block);
 }
 
 void write_block(const BlockFormat& format, BlockHeader header, const std::int8_t* codes,

@@ -40,6 +40,7 @@ struct BlockHeader {
   float offset;
 };
 
+BlockHeader read_header(const BlockFormat& format, const std::byte* block);
 BlockHeader read_block(const BlockFormat& format, const std::byte* block, std::int8_t* codes);
 void write_block(const BlockFormat& format, BlockHeader header, const std::int8_t* codes,
                  std::byte* block);

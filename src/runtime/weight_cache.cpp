@@ -1,6 +1,7 @@
 #include "runtime/weight_cache.h"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "runtime/halves.h"
@@ -51,6 +52,20 @@ std::shared_ptr<Storage> narrowed(Storage& weights) {
       round_to_f16(floats_in(*source->alias()), static_cast<Half*>(halves));
     }));
   }));
+}
+
+bool blocks_suit_f16(Storage& weights, const Layout& view, const BlockFormat& format) {
+  const auto check = [&](Storage& source) {
+    const std::byte* block = source.host() + view.offset;
+    std::vector<float> bounds(view.size() / format.block_bytes());
+    for (float& bound : bounds) {
+      const auto [scale, offset] = read_header(format, block);
+      bound = std::abs(scale) * (format.bits == 8 ? 128.0F : 15.0F) + std::abs(offset);
+      block += format.block_bytes();
+    }
+    return suit_f16(bounds) ? allocate_exact(1) : nullptr;
+  };
+  return in_format(weights, {"suits f16", nullptr, view}, check) != nullptr;
 }
 
 }  // namespace shoal

@@ -9,6 +9,7 @@
 
 #include "base/layout.h"
 #include "platform/memory.h"
+#include "runtime/blocks.h"
 
 namespace shoal {
 
@@ -47,5 +48,8 @@ std::shared_ptr<Storage> part_of(Storage& weights, std::int64_t first_byte, std:
 /// f32 weights rounded to f16, which is the same storage each time. It is null if that would cost
 /// more than f16's precision, because they are too large or too small.
 std::shared_ptr<Storage> narrowed(Storage& weights);
+
+/// The same question for the weights that `view` has in blocks, which kernels round as they unpack.
+bool blocks_suit_f16(Storage& weights, const Layout& view, const BlockFormat& format);
 
 }  // namespace shoal

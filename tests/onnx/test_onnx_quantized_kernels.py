@@ -108,14 +108,14 @@ def rounded_blocks(x, block):
     return (np.round(padded * (1 / scale)) * scale).reshape(len(x), -1)[:, : x.shape[1]]
 
 
-def block_cases(row_counts, level, rounds):
+def block_cases(row_counts, level, rounds, half=np.float16):
     """MatMulNBits in each format, and for each result its value and the sum of its terms' sizes."""
     cases, expected = Cases(), {}
     for bits, block, depth, columns, has_zeros, scale_type in [
-        (4, 32, 128, 64, False, np.float16),
+        (4, 32, 128, 64, False, half),
         (4, 16, 100, 67, True, np.float32),
         (4, 128, 300, 130, False, np.float32),
-        (8, 32, 96, 70, False, np.float16),
+        (8, 32, 96, 70, False, half),
         (8, 64, 130, 33, True, np.float32),
         (2, 32, 64, 80, False, np.float32),
     ]:
@@ -139,10 +139,10 @@ def block_cases(row_counts, level, rounds):
     return cases, expected
 
 
-def check_sums(actual, expected):
+def check_sums(actual, expected, tolerance=8 * 2.0**-23):
     for name, (values, sizes) in expected.items():
         assert actual[name].shape == values.shape
-        assert (abs(actual[name] - values) <= 8 * np.finfo(np.float32).eps * sizes).all(), name
+        assert (abs(actual[name] - values) <= tolerance * sizes).all(), name
 
 
 @pytest.mark.parametrize("level", [0, 4])
@@ -152,8 +152,20 @@ def test_blocks_of_weights(infer, target, level):
 
 
 def test_a_gpu_does_not_round_the_rows(infer):
-    cases, expected = block_cases([1, 37], 4, rounds=False)
+    # Scales of f16 would make it an f16 model, which matrix units may round.
+    cases, expected = block_cases([1, 3, 37], 4, rounds=False, half=np.float32)
     check_sums(infer(cases.model(), cases.inputs, device="gpu"), expected)
+
+
+def test_blocks_in_f16_precision(infer):
+    """Where a GPU has matrix units, both operands and the result are rounded to f16."""
+    cases, expected = block_cases([1, 37], 0, rounds=False)
+    x, codes = floats(37, 64), integers(I8, 64, 80)
+    for scale in (1e-9, 1e9):  # weights that f16 cannot hold
+        name = cases.add("DynamicQuantizeMatMul", x, codes, f32(scale), domain="com.microsoft")
+        expected[name] = x @ (codes * scale), abs(x) @ abs(codes * scale)
+    actual = infer(cases.model(), cases.inputs, "--precision", "f16", device="gpu")
+    check_sums(actual, expected, 1.5 * np.finfo(np.float16).eps)
 
 
 def rounded_rows(x):

@@ -66,21 +66,28 @@ BlockMatrix::BlockMatrix(Array blocks, BlockFormat format, std::int64_t depth)
       expanded_(expanded(blocks_, format, depth)) {}
 
 Array BlockMatrix::multiply(const Array& rows, bool may_round) const {
-  const auto composed = [matrix = expanded_](const Array& x) {
-    return matmul(x, transpose(matrix));
-  };
-  // The composed form has a gradient, and the errors.
-  if (Tape::current() != nullptr || rows.dtype() != DType::f32 || rows.ndim() == 0 ||
-      rows.shape(-1) != depth_) {
-    return composed(rows);
+  const bool is_single = is_float(rows.dtype()) && !is_double(rows.dtype());
+  // The plain product has a gradient, and the errors.
+  if (Tape::current() != nullptr || !is_single || rows.ndim() == 0 || rows.shape(-1) != depth_) {
+    return matmul(rows, transpose(expanded_));
   }
-  Shape shape = rows.shape();
-  shape.back() = blocks_.shape(0);
-  const primitive::MatMul product{work::Product::Blocks{format_, may_round}};
+  const auto product = [kind = primitive::MatMul{work::Product::Blocks{format_, may_round}}](
+                           const Array& x, const Array& blocks) {
+    Shape shape = x.shape();
+    shape.back() = blocks.shape(0);
+    return Node::make(kind, DType::f32, std::move(shape), {x, blocks});
+  };
+  Array whole = product(astype(rows, DType::f32), blocks_);
+  const std::optional<Pieces> cut = pieces_of(blocks_, portable_capabilities);
+  if (!cut || cut->axis != 0) return whole;
   return with_composition(
-      Node::make(product, DType::f32, std::move(shape), {rows, blocks_}),
-      {&Capabilities::byte_kernels,
-       [composed](const Arrays& inputs, const Capabilities&) { return composed(inputs[0]); }});
+      whole, in_pieces(blocks_, [product](const Arrays& in, Pieces pieces) {
+        Arrays results;
+        for (std::int64_t first = 0; first < in[1].shape(0); first += pieces.length) {
+          results.push_back(product(in[0], slice(in[1], 0, first, first + pieces.length)));
+        }
+        return concatenate(results, -1);
+      }));
 }
 
 Array byte_product(const ByteOperands& operands, const std::optional<Window>& window,

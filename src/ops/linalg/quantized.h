@@ -25,7 +25,7 @@ class BlockMatrix {
   Array blocks_;
   BlockFormat format_;
   std::int64_t depth_;
-  /// As f32 of [column, depth]. It is computed only where there is no kernel.
+  /// As f32 of [column, depth]. It is computed only for a gradient, or for rows of f64.
   Array expanded_;
 };
 

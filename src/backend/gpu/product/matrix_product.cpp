@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "backend/gpu/expression.h"
+#include "backend/gpu/product/blocks.h"
 #include "backend/gpu/product/sums.h"
 #include "backend/gpu/product/tiles.h"
 
@@ -50,7 +51,8 @@ class MatrixPlanner {
         columns_(launch.inputs[1].layout.shape[Product::column]),
         columns_vary_(launch.sizes_vary && !launch.inputs[1].constant && !work.windowed),
         a_(Side::of(gpu, launch, 0, launch.inputs[0].layout)),
-        b_(Side::of(gpu, launch, 1, launch.inputs[1].layout.permuted(last_two_swapped))) {
+        b_(work.blocks ? Side{true, {gpu, launch}}
+                       : Side::of(gpu, launch, 1, launch.inputs[1].layout.permuted(last_two_swapped))) {
     for (const Pass& pass : work.passes) {
       rows_ = std::max(rows_, shape_[Product::image] * pass.y.count * pass.x.count);
       words_ = std::max(words_, pass.y.taps * pass.x.taps * tap_words());
@@ -123,6 +125,7 @@ class MatrixPlanner {
                   {},
                   {{"a", DType::f16, Access::read_plain, "vec4u"},
                    {"b", DType::f16, Access::read_plain, "vec4u"}}};
+    describe_blocks(result, work_);
     add_expression(result, launch, 2);
     result.bindings.push_back(
         output_binding(launch, aligned ? Access::write_quads : Access::write_elements));

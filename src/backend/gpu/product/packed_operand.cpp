@@ -1,5 +1,8 @@
 #include "backend/gpu/product/packed_operand.h"
 
+#include <bit>
+
+#include "backend/gpu/product/blocks.h"
 #include "runtime/halves.h"
 
 namespace shoal::gpu {
@@ -44,9 +47,20 @@ PackedOperand::PackedOperand(Gpu& gpu, const Operand& operand, const Layout& vie
   pack_ = std::move(pack);
 }
 
+PackedOperand::PackedOperand(Gpu& gpu, const Launch& launch)
+    : gpu_(&gpu),
+      is_constant_(launch.inputs[1].constant),
+      format_{"block panels", &gpu, launch.inputs[1].layout},
+      blocks_(block_panels(launch)) {
+  gpu.check_fits(Layout::dense(DType::u8, {blocks_->bytes()}));
+  const auto stride = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(blocks_->depth + 7));
+  layout_ = {DType::f32, {1, 1, 1, 1, blocks_->columns, blocks_->depth}, {0, 0, 0, 0, stride, 0}};
+}
+
 Memory PackedOperand::on_device(Storage& storage) const {
-  if (!pack_) return storage.on(*gpu_);
+  if (!pack_ && !blocks_) return storage.on(*gpu_);
   const auto pack = [&](Storage& source) {
+    if (blocks_) return upload_blocks(*gpu_, *blocks_, source, format_.view.offset);
     Memory packed = gpu_->allocate(layout_.bytes());
     gpu_->run(*pack_, {source.on(*gpu_), packed});
     return packed;

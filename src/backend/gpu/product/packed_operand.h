@@ -23,6 +23,10 @@ class PackedOperand {
   PackedOperand(Gpu& gpu, const Operand& operand, const Layout& view, bool sizes_vary,
                 Packing packing);
 
+  /// The weights of a product that has them in blocks. In its layout, only columns have a stride,
+  /// which is a power of two past the depth.
+  PackedOperand(Gpu& gpu, const Launch& launch);
+
   /// Where the elements lie in what `on_device` returns.
   [[nodiscard]] const Layout& layout() const { return layout_; }
   Memory on_device(Storage& storage) const;
@@ -33,6 +37,7 @@ class PackedOperand {
   WeightFormat format_;
   Layout layout_;
   std::optional<Dispatch> pack_;
+  std::optional<BlockPanels> blocks_;
 };
 
 }  // namespace shoal::gpu

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "backend/gpu/expression.h"
+#include "backend/gpu/product/blocks.h"
 #include "backend/gpu/product/matrix_product.h"
 #include "backend/gpu/product/sums.h"
 #include "backend/gpu/product/tiles.h"
@@ -56,6 +57,7 @@ class Planner {
     const bool half_b = b.dtype == DType::f16;
     if (half_b) base_.bindings[1].element = "vec2u";
     base_.set("half_b", half_b);
+    describe_blocks(base_, work);
     add_expression(base_, launch, 2);
   }
 
@@ -231,13 +233,16 @@ class Planner {
     return parameters;
   }
 
+  /// How much of the depth a thread of the skinny kernel takes at a time.
+  [[nodiscard]] std::int64_t run() const { return work_.blocks ? BlockFormat::block_unit : 4; }
+
   [[nodiscard]] Parameters skinny_parameters(const Lanes& lanes) const {
     Parameters parameters = common_parameters(work_.passes.front(), lanes.parts);
     parameters.add("b_in_quads", b_.lies_in_quads())
         .add("b_column_stride", b_.strides[Product::column])
         .add("depth_lanes", lanes.depth)
         .add("column_lanes", lanes.columns)
-        .add("part_depth", round_up(ceil_div(depth_, lanes.parts), 4));
+        .add("part_depth", round_up(ceil_div(depth_, lanes.parts), run()));
     return parameters;
   }
 
@@ -252,11 +257,11 @@ class Planner {
            4 * batches_ * rows_of(pass) * quads < 3 * gpu_.cores() * lanes.columns) {
       lanes.columns /= 2;
     }
-    lanes.depth = lanes_for(ceil_div(depth_, 8), group_threads / lanes.columns);
+    lanes.depth = lanes_for(ceil_div(depth_, 2 * run()), group_threads / lanes.columns);
     const std::int64_t groups =
         batches_ * ceil_div(rows_of(pass), lanes.rows()) * ceil_div(quads, lanes.columns);
     // Splitting the depth costs one more dispatch, so each part keeps several steps.
-    const std::int64_t steps = ceil_div(depth_, 4 * lanes.depth);
+    const std::int64_t steps = ceil_div(depth_, run() * lanes.depth);
     const std::int64_t wanted = std::min({4 * gpu_.cores() / groups, steps / 8, gpu_.cores()});
     lanes.parts = std::max(wanted, ceil_div(steps, most_steps));
     return {{gpu_.plan(shader({{}, whole_quads(columns_)}), skinny_parameters(lanes), groups * lanes.parts,
@@ -295,8 +300,10 @@ Routine prepare_on_threads(Gpu& gpu, const Product& work, const Launch& launch) 
   const std::int64_t columns = b.layout.shape[Product::column];
   const bool in_place =
       is_skinny(work, columns) && (!b.constant || columns <= few) && b.layout.dtype == DType::f32;
-  const PackedOperand weights(gpu, b, b.layout, launch.sizes_vary,
-                              in_place ? Packing::any : Packing::quads);
+  const PackedOperand weights = work.blocks
+                                    ? PackedOperand(gpu, launch)
+                                    : PackedOperand(gpu, b, b.layout, launch.sizes_vary,
+                                                    in_place ? Packing::any : Packing::quads);
   const PackedOperand rows(gpu, launch.inputs[0], launch.inputs[0].layout, false,
                            packs_rows(work, launch) ? Packing::quads : Packing::any);
   Planner planner(gpu, work, launch, rows.layout(), weights.layout());

@@ -2,6 +2,9 @@
 // tiled kernel, which needs rows of whole quads.
 
 #include product_output
+#if blocks
+  #include blocks
+#end
 
 // Four elements of a row of A from depth `k`, which is inside it. Those past its end are 0.
 fn a_quad(row: u32, k: u32) -> vec4f {

@@ -8,6 +8,9 @@
 
 #include matrices
 #include product_output
+#if blocks
+  #include blocks
+#end
 #if windowed
   #include sweep
 #end
@@ -60,9 +63,20 @@ fn word0(at: u32) -> Word {
   return a[at];
 }
 
+#if blocks
+// The stride is a power of two.
+fn column_of(at: u32) -> u32 {
+  return at >> countTrailingZeros(p.b_stride);
+}
+
+fn word1(at: u32) -> Word {
+  return packed_eight((at & (p.b_stride - 1u)) * 8u, column_of(at));
+}
+#else
 fn word1(at: u32) -> Word {
   return b[at];
 }
+#end
 
 #if phased
 // A transposed convolution's phases differ only in these.
@@ -166,6 +180,11 @@ fn fetch(thread: u32) {
 }
 
 fn stash(thread: u32) {
+#if blocks
+  #for i loads1
+  fetched1_${i} = unpacked_eight(fetched1_${i}, column_of(at1_${i}));
+  #end
+#end
 #for s 2
   #for i loads${s}
   if ${next_i}u * THREADS <= LINES${s} * WORDS${s} || thread + ${i}u * THREADS < LINES${s} * WORDS${s} {

@@ -6,6 +6,7 @@
 
 var<workgroup> lane_sums: array<vec4f, 256>;
 
+#if !blocks
 // Four columns of a row of B. Those past the last repeat it.
 fn b_quad(row: u32, column: u32) -> vec4f {
 #if !half_b
@@ -16,6 +17,7 @@ fn b_quad(row: u32, column: u32) -> vec4f {
 #end
   return widened(b[(row + column) >> 2u]);
 }
+#end
 
 @compute @workgroup_size(256)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -40,6 +42,17 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let a_row = a_batch(batch) + row * p.a_x_stride;
     let b_first = b_batch(batch);
     let end = min(p.depth, (part + 1u) * p.part_depth);
+#if blocks
+    for (var k = part * p.part_depth + lane * 16u; k < end; k += p.depth_lanes * 16u) {
+      var values = array<vec4f, 4>();
+  #for i 4
+      if k + 4u * ${i}u < end {
+        values[${i}] = a_quad(a_row, k + 4u * ${i}u);
+      }
+  #end
+      sums += run_sums(values, k, quad * 4u);
+    }
+#else
     for (var k = part * p.part_depth + lane * 4u; k < end; k += p.depth_lanes * 4u) {
 #for i 4
       var weights${i} = vec4f();
@@ -49,6 +62,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 #end
       sums += mat4x4f(weights0, weights1, weights2, weights3) * a_quad(a_row, k);
     }
+#end
   }
 
   for (var half = p.depth_lanes / 2u; half > 0u; half /= 2u) {

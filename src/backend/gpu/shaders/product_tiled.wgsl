@@ -123,7 +123,11 @@ fn fetch(thread: u32) {
     let k = next_k + thread / QUADS + ${i}u * (THREADS / QUADS);
     b_fetched${i} = StoredQuad();
     if within_depth(k) {
+  #if blocks
+      b_fetched${i} = unpacked_quad(k, b_column);
+  #else
       b_fetched${i} = b[(b_column + b_tap + k * p.b_depth_stride) >> 2u];
+  #end
     }
   }
 #end

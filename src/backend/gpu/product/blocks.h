@@ -1,0 +1,17 @@
+#pragma once
+
+// A product's weights that are quantised in blocks, as shaders/blocks.wgsl unpacks them.
+
+#include "backend/gpu/gpu.h"
+
+namespace shoal::gpu {
+
+/// Says whether B, the second binding, is in blocks, and in which.
+void describe_blocks(Shader& shader, const work::Product& work);
+
+BlockPanels block_panels(const Launch& launch);
+
+/// Packs them on the host. They start `offset` bytes into `storage`.
+Memory upload_blocks(Gpu& gpu, const BlockPanels& panels, Storage& storage, std::int64_t offset);
+
+}  // namespace shoal::gpu
