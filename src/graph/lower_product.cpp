@@ -51,7 +51,8 @@ OpenLaunch lower_block_matmul(Plan& plan, const Node& node, const work::Product:
                  .permuted({0, 1, 2, 3, 5, 4});
   work::Product product = plain_rows(a.layout.shape[work::Product::x]);
   product.blocks = blocks;
-  product.half = node.half && b.constant && plan.backend().capabilities().has_matrix_units() &&
+  product.half = rounds_operands(node) && b.constant &&
+                 plan.backend().capabilities().has_matrix_units() &&
                  blocks_suit_f16(plan.captured(b.slot), b.layout, blocks.format);
   return {blocks.format.bits == 8 ? "matmul_q8" : "matmul_q4",
           std::move(product),
