@@ -44,8 +44,7 @@ struct Model::Loaded {
 
   Loaded(WeightReader& weights, const std::vector<std::string>& extra_outputs, Precision precision,
          const EditedModel::Edit& edit = {})
-      : precision(precision),
-        function([this](const std::vector<Array>& arrays) { return trace(arrays); }) {
+      : precision(precision) {
     ModelProto proto = parse_model(weights.model_bytes());
     inline_functions(proto);
     if (edit) edit(proto.graph);
@@ -60,6 +59,8 @@ struct Model::Loaded {
     for (const ValueInfoProto& output : proto.graph.outputs) outputs.push_back(output_port(output));
     metadata = std::move(proto.metadata);
     program = Importer(proto.opset, weights).import(proto.graph);
+    function.emplace([this](const std::vector<Array>& arrays) { return trace(arrays); },
+                     !std::ranges::all_of(inputs, has_fixed_shape));
   }
 
   /// Passes flattened values through `body`.
@@ -103,10 +104,10 @@ struct Model::Loaded {
   }
 
   [[nodiscard]] std::vector<Array> run_flattened(std::vector<Array> arrays) const {
-    if (!may_replay(arrays)) return function(std::move(arrays));
+    if (!may_replay(arrays)) return (*function)(std::move(arrays));
     if (!reads_values) {
       const RandomPlace start = random_place();
-      std::vector<Array> results = function(arrays);
+      std::vector<Array> results = (*function)(arrays);
       // What passes between segments stays f32, and the first run must round as later ones do.
       if (!reads_values || !Narrowing::current().activations) return results;
       rewind_to(start);
@@ -180,7 +181,7 @@ struct Model::Loaded {
   std::map<std::string, std::string> metadata;
   std::optional<Program> program;
   ModelPrecision precision;
-  CompiledFunction function;
+  std::optional<CompiledFunction> function;
   /// Once the model has read a value that it computed, segments take the place of `function`.
   mutable std::atomic<bool> reads_values = false;
   mutable std::once_flag first_read;

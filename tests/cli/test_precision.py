@@ -1,4 +1,4 @@
-"""`--precision f16`: nearly the same results from half the weight memory."""
+"""`--precision f16`: nearly the same results from half the memory."""
 
 import json
 
@@ -8,6 +8,7 @@ import pytest
 from onnx_graphs import Infer, floats, graph, model_of, node, run_onnxruntime
 from speech_mocks import read_wav
 
+from shoal import device as on_device
 from shoal import onnx as shoal_onnx
 
 HALF = ("--precision", "f16")
@@ -17,7 +18,7 @@ def rounded(weights):
     return {name: x.astype(np.float16).astype(np.float32) for name, x in weights.items()}
 
 
-def test_a_model_is_that_of_its_rounded_weights(shoal, tmp_path, device):
+def test_on_the_cpu_a_model_is_that_of_its_rounded_weights(shoal, tmp_path):
     nodes = [
         node("Gather", ["table", "ids"], ["rows"]),
         node("Gemm", ["rows", "turned"], ["hidden"], transB=1),
@@ -28,7 +29,8 @@ def test_a_model_is_that_of_its_rounded_weights(shoal, tmp_path, device):
     model = model_of(graph(nodes, inputs, weights=weights))
     expected = run_onnxruntime(model_of(graph(nodes, inputs, weights=rounded(weights))), inputs)
     session = shoal_onnx.InferenceSession(model.SerializeToString(), precision="f16")
-    results = Infer(shoal, tmp_path)(model, inputs, *HALF, device=device), session.run(None, inputs)
+    with on_device("cpu"):
+        results = Infer(shoal, tmp_path)(model, inputs, *HALF), session.run(None, inputs)
     for actual in (results[0]["y"], results[1][0]):
         assert np.linalg.norm(actual - expected["y"]) < 1e-6 * np.linalg.norm(actual)
 
@@ -77,3 +79,21 @@ def test_gpt2_writes_the_same_text_in_less_memory(shoal, distilgpt2):
 
 def test_another_precision_is_refused(shoal):
     assert "f16" in shoal("infer", "model.onnx", "--precision", "int8", status=2).stderr
+
+
+def two_layers(scale):
+    nodes = [node("MatMul", ["x", "up"], ["hidden"]), node("MatMul", ["hidden", "down"], ["y"])]
+    inputs = {"x": floats(9, 64) * scale}
+    weights = {"up": floats(64, 80), "down": floats(80, 72)}
+    return model_of(graph(nodes, inputs, weights=weights)), inputs
+
+
+@pytest.mark.parametrize(("scale", "least", "most"), [(1, 1e-5, 1e-3), (1e4, 0, 1e-6)])
+def test_a_gpu_rounds_activations_unless_they_overflow(shoal, tmp_path, scale, least, most):
+    model, inputs = two_layers(scale)
+    expected = run_onnxruntime(model, inputs)["y"]
+    infer = Infer(shoal, tmp_path)
+    actual = infer(model, inputs, *HALF, device="gpu")["y"]
+    assert least <= np.linalg.norm(actual - expected) / np.linalg.norm(expected) < most
+    notices = infer.start(model, inputs, *HALF, device="gpu").stderr
+    assert ("too large for f16" in notices) == (scale > 1)

@@ -5,6 +5,7 @@ import copy
 import operator
 import pickle
 
+import ml_dtypes
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -205,3 +206,16 @@ def test_a_device_block_ends():
 def test_mistakes_raise_the_matching_exception(error, words, mistake):
     with shoal.device("cpu"), pytest.raises(error, match=words):
         mistake(shoal.asarray(BLOCK))
+
+
+def test_bfloat16_rounds_as_ml_dtypes_does(device):
+    values = np.float32([1 + 2**-8, 1 + 3 * 2**-8, 3e38, -3.4e38, 1e-30, np.nan, -0.0])
+    with np.errstate(over="ignore"):
+        expected = values.astype(ml_dtypes.bfloat16)
+    with shoal.device(device):
+        x = shoal.asarray(values).astype("bfloat16")
+        assert x.dtype == expected.dtype
+        np.testing.assert_array_equal(np.asarray(x).astype("f4"), expected.astype("f4"))
+        square = shoal.asarray(expected[:2]) * shoal.asarray(expected[:2])
+        assert square.dtype == x.dtype and square.tolist() == (expected[:2] ** 2).tolist()
+        assert (x + x.astype(np.float16)).dtype == np.float32

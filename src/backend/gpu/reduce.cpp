@@ -5,11 +5,13 @@
 namespace shoal::gpu {
 namespace {
 
-Dispatch plan_rows(Gpu& gpu, const Shader& shader, Parameters parameters, const Layout& input) {
+Dispatch plan_rows(Gpu& gpu, const Shader& shader, Parameters parameters, const Layout& input,
+                   bool in_quads = false) {
   const std::int64_t length = input.shape.back();
   const std::int64_t rows = input.size() / length;
   // Where rows are plenty, longer shares save rounds of combining.
-  const std::int64_t share = input.size() >= 8 * gpu.cores() * group_threads * 16 ? 16 : 4;
+  const bool is_plenty = input.size() >= gpu.cores() * group_threads * (in_quads ? 8 : 128);
+  const std::int64_t share = !is_plenty ? 4 : in_quads ? 32 : 16;
   const std::int64_t lanes = lanes_for(ceil_div(length, share), group_threads);
   parameters.add("offset", input.offset)
       .add("rows", rows)
@@ -40,7 +42,7 @@ Routine prepare_norm(Gpu& gpu, const work::LayerNorm& work, const Launch& launch
   parameters.add("weight_offset", launch.inputs[1].layout.offset)
       .add("other_offset", launch.inputs[2].layout.offset)
       .add_float("epsilon", work.epsilon);
-  return single(gpu, plan_rows(gpu, shader, parameters, launch.inputs[0].layout));
+  return single(gpu, plan_rows(gpu, shader, parameters, launch.inputs[0].layout, in_quads));
 }
 
 /// Shares [outer, length, inner] among workgroups, which each fold one chunk of the length.
@@ -96,7 +98,7 @@ Routine prepare(Gpu& gpu, const work::Reduce& work, const Launch& launch) {
     const bool divides = work.mean && spread.chunks == 1;
     spread.parameters.add_float("divisor", divides ? static_cast<double>(work.input.length) : 1);
     shape.length = spread.chunks;
-    if (launch.sizes_vary) gpu.request(shader, spread.parameters);
+    if (launch.sizes_vary && launch.inputs[0].layout.dtype != dtype) gpu.request(shader, spread.parameters);
     rounds.push_back({gpu.plan(rounds.empty() ? first : shader, spread.parameters, spread.groups, spread.cost),
                       shape.outer * shape.length * shape.inner * size_of(dtype)});
   }
@@ -115,7 +117,7 @@ Routine prepare(Gpu& gpu, const work::NormFactors& work, const Launch& launch) {
         .add("bias_offset", launch.inputs[2].layout.offset)
         .add_float("epsilon", work.epsilon);
     shape.length = spread.chunks;
-    if (launch.sizes_vary) gpu.request(shader, spread.parameters);
+    if (launch.sizes_vary && gpu.is_new("merged norm factors")) gpu.request(shader, spread.parameters);
     rounds.push_back({gpu.plan(rounds.empty() ? first : shader, spread.parameters, spread.groups, spread.cost),
                       shape.outer * shape.length * shape.inner * 4 * sizeof(float)});
   }

@@ -3,6 +3,7 @@
 
 #include "graph/compiled.h"
 #include "onnx/ops/operators.h"
+#include "onnx/patterns/attention_operands.h"
 #include "onnx/patterns/matcher.h"
 #include "ops/layers/layers.h"
 
@@ -36,6 +37,18 @@ struct MatchedAttention {
   std::int64_t axis;
   Kernel weigh;  ///< the model's own Softmax
 
+  [[nodiscard]] Array attend(const Array& q, Array k, Array v, double scale, const Array* added) const {
+    std::optional<Array> mask = added != nullptr ? std::optional(*added) : std::nullopt;
+    // Anything else may be broadcast in other ways.
+    if (q.ndim() == 4 && v.ndim() == 4 && q.shape(0) == k.shape(0) && q.shape(0) == v.shape(0) &&
+        q.shape(1) == k.shape(1)) {
+      const Shape scores{q.shape(0), q.shape(1), q.shape(2), k.shape(2)};
+      if (mask && broadcast_shapes("Add", scores, mask->shape()) == scores) mask = compact_mask(*mask);
+      drop_repeated_heads(k, v);
+    }
+    return attention(q, k, v, {.scale = scale, .zero_if_undefined = zero_if_undefined}, mask);
+  }
+
   Outputs operator()(const Inputs& in) const {
     // A factor that the shapes decide is a number by now.
     double scale = 1;
@@ -56,9 +69,7 @@ struct MatchedAttention {
     const bool matrices =
         q.ndim() > 1 && k.ndim() == q.ndim() && (added == nullptr || added->ndim() <= q.ndim());
     if (matrices && axis_of(q, axis) == q.ndim() - 1 && absorb(scores_factor, scores_divide, q)) {
-      return {attention(q, swapaxes(k, -1, -2), in[value],
-                        {.scale = scale, .zero_if_undefined = zero_if_undefined},
-                        added != nullptr ? std::optional(*added) : std::nullopt)};
+      return {attend(q, untransposed(k), in[value], scale, added)};
     }
     Array scores = apply(scores_factor, scores_divide, matmul(q, k));
     if (scale != 1) scores = scores * scale;

@@ -1,8 +1,9 @@
-// Layer and instance norms, with the scale and shift that follow them. Where those come from
+// Layer, RMS and instance norms, with the scale and shift that follow them. Where those come from
 // another input, the whole is an AdaIN.
 
 #include "onnx/ops/operators.h"
 #include "onnx/patterns/matcher.h"
+#include "ops/layers/layers.h"
 
 namespace shoal::onnx {
 namespace {
@@ -30,30 +31,58 @@ std::optional<Mean> mean_at(const Matcher& match, Slot slot) {
   return Mean{step->inputs[0], *axes};
 }
 
+/// sqrt(mean(x * x) + epsilon)
+struct RootMeanSquare {
+  Slot x;
+  Shape axes;
+  double epsilon;
+  /// How often it reads `x`.
+  int reads;
+};
+
+std::optional<RootMeanSquare> root_mean_square_at(const Matcher& match, Slot slot) {
+  const auto root = match.unary(slot, "Sqrt");
+  const auto padded = root ? match.with_constant(*root, "Add") : std::nullopt;
+  if (!padded) return std::nullopt;
+  const auto epsilon = match.scalar(padded->right);
+  const auto mean = mean_at(match, padded->left);
+  if (!epsilon || !mean) return std::nullopt;
+  if (const auto power = match.binary(mean->of, "Pow"); power && match.equals(power->right, 2)) {
+    return RootMeanSquare{power->left, mean->axes, *epsilon, 1};
+  }
+  const auto product = match.binary(mean->of, "Mul");
+  if (!product || product->left != product->right) return std::nullopt;
+  return RootMeanSquare{product->left, mean->axes, *epsilon, 2};
+}
+
+/// x / rms(x), or x times the reciprocal of that.
+std::optional<RootMeanSquare> over_rms_at(const Matcher& match, Slot slot, int readers) {
+  const auto of = [&](Slot x, Slot divisor) {
+    const auto rms = root_mean_square_at(match, divisor);
+    return rms && rms->x == x ? rms : std::nullopt;
+  };
+  if (const auto quotient = match.binary(slot, "Div", readers)) return of(quotient->left, quotient->right);
+  const std::optional<Operands> product = match.binary(slot, "Mul", readers);
+  if (!product) return std::nullopt;
+  for (const auto [x, factor] : product->both_ways()) {
+    if (const auto divisor = match.unary(factor, "Reciprocal")) return of(x, *divisor);
+    const auto inverse = match.binary(factor, "Div");
+    if (inverse && match.equals(inverse->left, 1)) return of(x, inverse->right);
+  }
+  return std::nullopt;
+}
+
 std::optional<Standardized> standardized_at(const Matcher& match, Slot slot, int readers) {
   if (const Step* step = match.producer(slot, "InstanceNormalization", readers)) {
     const double epsilon = match.node_of(*step).real("epsilon", default_norm_epsilon);
     return Standardized{step->inputs[0], {}, epsilon, step->inputs[1], step->inputs[2]};
   }
-  const auto quotient = match.binary(slot, "Div", readers);
-  const auto root = quotient ? match.unary(quotient->right, "Sqrt") : std::nullopt;
-  const auto padded = root ? match.with_constant(*root, "Add") : std::nullopt;
-  if (!padded) return std::nullopt;
-  const auto epsilon = match.scalar(padded->right);
-  const auto variance = mean_at(match, padded->left);
-  if (!epsilon || !variance) return std::nullopt;
-
-  const Slot centred = quotient->left;
-  const auto power = match.binary(variance->of, "Pow");
-  const auto product = match.binary(variance->of, "Mul");
-  const bool by_power = power && power->left == centred && match.equals(power->right, 2);
-  const bool by_product = product && product->left == centred && product->right == centred;
-  if (!by_power && !by_product) return std::nullopt;
-
-  const auto difference = match.binary(centred, "Sub", by_power ? 2 : 3);
+  const auto variance = over_rms_at(match, slot, readers);
+  if (!variance) return std::nullopt;
+  const auto difference = match.binary(variance->x, "Sub", variance->reads + 1);
   const auto centre = difference ? mean_at(match, difference->right) : std::nullopt;
   if (!centre || centre->of != difference->left || centre->axes != variance->axes) return {};
-  return Standardized{centre->of, centre->axes, *epsilon};
+  return Standardized{centre->of, centre->axes, variance->epsilon};
 }
 
 struct Norm {
@@ -107,6 +136,28 @@ bool fuse_norm(const Matcher& match, Step& step) {
   step.kernel = [axes = core.axes, epsilon = core.epsilon](const Inputs& in) -> Outputs {
     if (axes.empty()) return {styled_instance_norm(in, epsilon)};
     return {normalize(in[0], axes_of(axes, in[0].ndim()), in.find(1), in.find(2), epsilon)};
+  };
+  return true;
+}
+
+bool fuse_rms_norm(const Matcher& match, Step& step) {
+  std::optional<RootMeanSquare> found = over_rms_at(match, step.outputs[0], Matcher::any_readers);
+  Slot weight = omitted;
+  if (const auto scaled = match.with_constant(step.outputs[0], "Mul", Matcher::any_readers)) {
+    found = over_rms_at(match, scaled->left, 1);
+    weight = scaled->right;
+  }
+  if (!found) return false;
+  step.inputs = {found->x, weight};
+  step.kernel = [axes = found->axes, epsilon = found->epsilon](const Inputs& in) -> Outputs {
+    const Array& x = in[0];
+    const Array weight = in.find(1) != nullptr ? in[1] : Array(1);
+    const Axes along = axes_of(axes, x.ndim());
+    if (along != Axes{x.ndim() - 1} || x.size() == 0) {
+      return {x / sqrt(mean(square(x), along, true) + epsilon) * weight};
+    }
+    const bool is_row = weight.ndim() == 0 || weight.shape() == Shape{x.shape(-1)};
+    return {is_row ? rms_norm(x, weight, epsilon) : rms_norm(x, 1, epsilon) * weight};
   };
   return true;
 }

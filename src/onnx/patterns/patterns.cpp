@@ -15,6 +15,7 @@ void fuse_patterns(Draft& draft, Importer& importer) {
     const bool is_fused =
         (type == "Mul" && (fuse_gelu(match, step) || fuse_quantized_product(match, step))) ||
         ((type == "Add" || type == "Mul" || type == "Div") && fuse_norm(match, step)) ||
+        ((type == "Mul" || type == "Div") && fuse_rms_norm(match, step)) ||
         (type == "MatMul" && fuse_attention(match, step)) ||
         ((type == "Conv" || type == "Gemm" || type == "MatMul") &&
          fuse_dequantized_product(match, step, type)) ||

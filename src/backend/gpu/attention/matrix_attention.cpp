@@ -44,11 +44,8 @@ struct Tiling {
 
 /// On an H100, a core's workgroups together get only the memory that one may have. Two that
 /// fit overlap each other's steps; otherwise a larger one keeps the core busier.
-Tiling choose_tiling(const Gpu& gpu, const Role& role, std::array<std::int64_t, 2> features) {
+Tiling choose_tiling(const Gpu& gpu, std::array<std::int64_t, 2> features) {
   const MatrixUnits units = gpu.matrix_units();
-  if (const char* given = getenv(role.by_key ? "AK" : role.sums[0] ? "AQ" : "AF")) {
-    return {units, features, given[0] - '0', given[1] - '0', given[2] - '0'};
-  }
   const Tiling small{units, features, 4, 1, 2};
   const Tiling large{units, features, 8, 1, 2};
   if (2 * small.bytes() <= gpu.workgroup_bytes()) return small;
@@ -73,16 +70,18 @@ void describe_side(Shader& shader, const Tiling& tiling, int side, std::int64_t 
 
 Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, const Role& role) {
   AttentionPass pass(work, launch, role.by_key);
-  const Tiling tiling = choose_tiling(gpu, role, {pass.key_features, pass.value_features});
+  const Tiling tiling = choose_tiling(gpu, {pass.key_features, pass.value_features});
   const std::int64_t threads = tiling.threads();
+  const std::int64_t lines = tiling.rows() * tiling.tile() / 4 / threads;
   Shader& shader = pass.shader;
+  const bool is_masked = shader.variables.at("masked") != "0";
   shader.kernel = "attention_matrix";
   tiling.units.describe(shader, tiling.subgroups, threads, tiling.slab_words(), tiling.score_quads());
   shader.set("row_fragments", tiling.row_fragments)
       .set("tile_fragments", tiling.tile_fragments)
       .set("tile", tiling.tile())
-      .set("lines", tiling.rows() * tiling.tile() / 4 / threads)
-      .set("skips", !role.by_key && shader.variables.at("masked") != "0")
+      .set("lines", lines)
+      .set("skips", !role.by_key && is_masked)
       .set("slopes0", true)
       .set("slopes1", false)
       .set("scored_sides", role.scored_sides())
@@ -97,9 +96,18 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
 
   const std::int64_t after_query = role.by_key ? launch.inputs[0].layout.size() : 0;
   const std::int64_t after_key = role.by_key ? after_query + launch.inputs[1].layout.size() : 0;
-  pass.parameters.add("output_offset0", after_query)
-      .add("output_offset1", after_key)
-      .add("mask_in_quads", launch.inputs.back().layout.lies_in_quads());
+  pass.parameters.add("output_offset0", after_query).add("output_offset1", after_key);
+
+  // A mask of padding is the same for every query. Any other is better read in quads.
+  const Layout& mask = launch.inputs.back().layout;
+  const bool by_row = is_masked && (role.by_key || mask.strides[work::Attention::position] != 0);
+  shader.set("mask_lines", by_row ? lines : 1);
+  for (std::int64_t line = 0; line < lines; ++line) {
+    shader.set(fmt::format("has_mask{}", line), by_row || line == 0);
+  }
+  const bool in_quads = by_row && !role.by_key && mask.lies_in_quads();
+  if (by_row && launch.sizes_vary) gpu.request(shader.set("mask_in_quads", !in_quads), pass.parameters);
+  shader.set("mask_in_quads", in_quads);
   return gpu.plan(shader, pass.parameters, pass.heads * ceil_div(pass.rows, tiling.rows()),
                   pass.cost / 4);
 }

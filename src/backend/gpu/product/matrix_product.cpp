@@ -41,7 +41,7 @@ struct Side {
   static Side of(Gpu& gpu, const Launch& launch, std::size_t input, const Layout& view) {
     const bool windowed = std::get<Product>(launch.work).windowed;
     // Weights that are packed once go across it, in longer runs.
-    const bool across = input == 1 && launch.inputs[1].constant && getenv("ALONG") == nullptr;
+    const bool across = input == 1 && launch.inputs[1].constant;
     const bool along = windowed || (!across && (view.strides[4] != 1 || (view.strides[5] == 1 && input == 0)));
     return {along,
             {gpu, launch.inputs[input], along ? view : view.permuted(last_two_swapped),
@@ -70,7 +70,7 @@ class MatrixPlanner {
     }
   }
 
-  Routine plan() {
+  Routine plan(bool for_all_sizes) {
     const std::vector<MatrixTile> tiles =
         matrix_tiles(gpu_.matrix_units(), columns_vary_ ? 64 : columns_, launch_.sizes_vary);
     MatrixTile tile = tiles.front();
@@ -83,7 +83,7 @@ class MatrixPlanner {
         split = other;
       }
     }
-    if (launch_.sizes_vary) request(tiles);
+    if (for_all_sizes) request(tiles);
 
     const bool is_split = split.parts > 1;
     const Launch& launch = is_split ? bare_ : launch_;
@@ -100,8 +100,6 @@ class MatrixPlanner {
  private:
   /// So that a warm model compiles nothing.
   void request(const std::vector<MatrixTile>& tiles) {
-    const Shader first = shader(launch_, tiles.front(), whole_quads(columns_), expects_plain_views(launch_));
-    if (!gpu_.is_new(fmt::format("{} {}", first.key({}), columns_vary_))) return;
     for (const Launch* launch : {&launch_, &bare_}) {
       for (const MatrixTile& tile : tiles) {
         for (const bool aligned : {true, false}) {
@@ -233,8 +231,8 @@ bool suits_matrix_units(const Gpu& gpu, const Product& work, const Launch& launc
   return depth_varies || a.shape[Product::depth] >= (work.windowed ? 3 : 8);
 }
 
-Routine prepare_on_matrix_units(Gpu& gpu, const Product& work, const Launch& launch) {
-  return MatrixPlanner(gpu, work, launch).plan();
+Routine prepare_on_matrix_units(Gpu& gpu, const Product& work, const Launch& launch, bool for_all_sizes) {
+  return MatrixPlanner(gpu, work, launch).plan(for_all_sizes);
 }
 
 }  // namespace shoal::gpu

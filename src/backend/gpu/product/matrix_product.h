@@ -10,7 +10,7 @@ namespace shoal::gpu {
 /// not depend on the number of rows.
 bool suits_matrix_units(const Gpu& gpu, const work::Product& work, const Launch& launch);
 
-/// If sizes vary, it also requests the pipelines that other sizes need.
-Routine prepare_on_matrix_units(Gpu& gpu, const work::Product& work, const Launch& launch);
+/// `for_all_sizes` also requests the pipelines that other sizes need.
+Routine prepare_on_matrix_units(Gpu& gpu, const work::Product& work, const Launch& launch, bool for_all_sizes);
 
 }  // namespace shoal::gpu

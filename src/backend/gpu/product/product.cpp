@@ -1,7 +1,5 @@
 // Chooses how a matmul or a convolution is divided among workgroups.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <limits>
 
@@ -87,8 +85,6 @@ class Planner {
   /// Requests every pipeline that `plan` could choose for other numbers of rows, so that a warm
   /// model compiles nothing. Without constant weights, the columns may change as well.
   void request_alternatives() {
-    const std::string others = fmt::format("{} {} {} {}", larger_.size(), small_.depth, columns_vary_, on_matrix_units_);
-    if (!gpu_.is_new(shader(larger_.front()).key({}) + others)) return;
     const Parameters tiled = tiled_parameters(work_.passes.front(), small_, 1);
     for (const Variant& variant : table()) {
       gpu_.request(shader(variant), variant.tile ? tiled : skinny_parameters({}));
@@ -294,7 +290,22 @@ bool packs_rows(const Product& work, const Launch& launch) {
   return std::min({columns, work.output_width, a.shape[Product::depth]}) >= many;
 }
 
-Routine prepare_on_threads(Gpu& gpu, const Product& work, const Launch& launch) {
+/// All that a product's pipelines depend on, besides the sizes that its model may vary.
+std::string fixed_part(const Product& work, const Launch& launch) {
+  std::vector<std::int64_t> facts{work.windowed, work.half, work.grouped, work.passes.size() > 1,
+                                  expects_plain_views(launch), static_cast<int>(launch.output().dtype)};
+  for (const auto& [view, constant] : launch.inputs) {
+    facts.insert(facts.end(), {static_cast<int>(view.dtype), constant, view.strides.back() == 1});
+  }
+  const Operand& b = launch.inputs[1];
+  if (b.constant || work.windowed) facts.insert(facts.end(), b.layout.shape.end() - 2, b.layout.shape.end());
+  for (const auto& [op, dtype, arguments] : launch.expression.steps) {
+    facts.insert(facts.end(), {static_cast<int>(op), static_cast<int>(dtype), arguments[0], arguments[1], arguments[2]});
+  }
+  return {reinterpret_cast<const char*>(facts.data()), facts.size() * sizeof facts[0]};
+}
+
+Routine prepare_on_threads(Gpu& gpu, const Product& work, const Launch& launch, bool for_all_sizes) {
   // Packing would cost more than a skinny product, unless it is done once for many columns.
   const Operand& b = launch.inputs[1];
   const std::int64_t columns = b.layout.shape[Product::column];
@@ -307,15 +318,15 @@ Routine prepare_on_threads(Gpu& gpu, const Product& work, const Launch& launch) 
   const PackedOperand rows(gpu, launch.inputs[0], launch.inputs[0].layout, false,
                            packs_rows(work, launch) ? Packing::quads : Packing::any);
   Planner planner(gpu, work, launch, rows.layout(), weights.layout());
-  if (launch.sizes_vary) planner.request_alternatives();
+  if (for_all_sizes) planner.request_alternatives();
   const bool is_wanted = is_skinny(work, columns) || !suits_matrix_units(gpu, work, launch);
   Sums sums = is_wanted ? planner.plan() : Sums{};
 
   // The kernel that stores f16 cannot store partial sums.
-  if (launch.output().dtype == DType::f16 && (sums.parts > 1 || launch.sizes_vary)) {
+  if (launch.output().dtype == DType::f16 && (sums.parts > 1 || for_all_sizes)) {
     const Launch bare = bare_sums(launch);
     Planner of_bare(gpu, work, bare, rows.layout(), weights.layout());
-    if (launch.sizes_vary) of_bare.request_alternatives();
+    if (for_all_sizes) of_bare.request_alternatives();
     if (sums.parts > 1) sums = {of_bare.plan(sums.parts).dispatches, sums.parts, true};
   }
   return finish_sums(gpu, launch, rows, weights, std::move(sums));
@@ -325,18 +336,19 @@ Routine prepare_on_threads(Gpu& gpu, const Product& work, const Launch& launch) 
 
 Routine prepare(Gpu& gpu, const Product& work, const Launch& launch) {
   if (work.depthwise) return prepare_depthwise(gpu, work, launch);
-  if (!suits_matrix_units(gpu, work, launch)) return prepare_on_threads(gpu, work, launch);
+  const bool for_all_sizes = launch.sizes_vary && gpu.is_new(fixed_part(work, launch));
+  if (!suits_matrix_units(gpu, work, launch)) return prepare_on_threads(gpu, work, launch, for_all_sizes);
 
   // At another size, the other may be needed.
   const std::int64_t columns = launch.inputs[1].layout.shape[Product::column];
   if (is_skinny(work, columns)) {
-    if (launch.sizes_vary && (columns > few || !launch.inputs[1].constant)) {
-      prepare_on_matrix_units(gpu, work, launch);
+    if (for_all_sizes && (columns > few || !launch.inputs[1].constant)) {
+      prepare_on_matrix_units(gpu, work, launch, true);
     }
-    return prepare_on_threads(gpu, work, launch);
+    return prepare_on_threads(gpu, work, launch, for_all_sizes);
   }
-  if (launch.sizes_vary && !work.windowed) prepare_on_threads(gpu, work, launch);
-  return prepare_on_matrix_units(gpu, work, launch);
+  if (for_all_sizes && !work.windowed) prepare_on_threads(gpu, work, launch, true);
+  return prepare_on_matrix_units(gpu, work, launch, for_all_sizes);
 }
 
 }  // namespace shoal::gpu

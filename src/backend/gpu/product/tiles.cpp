@@ -100,13 +100,17 @@ std::vector<MatrixTile> matrix_tiles(const MatrixUnits& units, std::int64_t colu
     return {{side, {t[0] - '0', t[1] - '0'}, {t[2] - '0', t[3] - '0'}, atoi(t + 4)}};
   }
   if (units.are_emulated) return {{side, {2, 2}, {2, 1}, 2 * side}};
+  // An H100's core shares 48 KiB among its workgroups, and each of these takes at most half.
   const MatrixTile wide{side, {2, 2}, {4, 4}, 32};
-  const MatrixTile tall{side, {2, 2}, {4, 2}, 32};
+  const MatrixTile shorter{side, {2, 2}, {3, 4}, 32};
   const MatrixTile low{side, {1, 4}, {4, 2}, 32};
+  const MatrixTile narrow{side, {4, 1}, {3, 4}, 32};
   const MatrixTile small{side, {2, 2}, {2, 2}, 64};
   if (columns <= 2 * side) return {{side, {4, 1}, {2, 2}, 32}};
-  if (!wastes_little(columns, wide.columns(), tall.columns())) return {tall, small};
-  return sizes_vary ? std::vector{wide, small} : std::vector{wide, low, small};
+  if (!wastes_little(columns, wide.columns(), narrow.columns())) return {narrow, small};
+  if (!sizes_vary) return {wide, shorter, low, small};
+  constexpr std::int64_t of_transformer = 768;
+  return columns >= of_transformer ? std::vector{wide, shorter, small} : std::vector{wide, small};
 }
 
 // The cores' figures were fitted on an H100. What matters is how they compare.
@@ -126,14 +130,15 @@ Split best_split(std::int64_t cores, const Tile& tile, std::int64_t groups, std:
 
 Split best_split(std::int64_t cores, const MatrixTile& tile, std::int64_t groups,
                  std::int64_t steps, std::int64_t elements) {
-  const auto area = static_cast<double>(tile.rows() * tile.columns());
-  const double step = static_cast<double>(tile.depth) *
-                      (area / 4e6 + static_cast<double>(tile.rows() + tile.columns()) / 24e3);
-  constexpr double waiting = 0.2;  // for a step's loads, where no other workgroup has work
-  const double around = area / 6e3;
-  Split result = cheapest_split(cores, groups, steps, elements, [&](std::int64_t load, double each) {
-    const auto count = static_cast<double>(load);
-    return each * std::max(count * step, step + waiting) + count * around;
+  const auto rows = static_cast<double>(tile.rows());
+  const auto columns = static_cast<double>(tile.columns());
+  const double step =
+      static_cast<double>(tile.depth) * (rows * columns / 3.8e6 + rows / 19e3 + columns / 28e3);
+  constexpr double waiting = 0.17;  // in each step of a workgroup that is alone on its core
+  const double around = rows * columns / 5e3;
+  // Beside these kernels, partial sums are slow to write too.
+  Split result = cheapest_split(cores, groups, steps, 3 * elements / 2, [&](std::int64_t load, double each) {
+    return static_cast<double>(load) * (each * step + around) + static_cast<double>(load % 2) * each * waiting;
   });
   if (const char* t = getenv("PARTS")) result.parts = atoi(t);
   return result;

@@ -81,12 +81,13 @@ fn mask_quad(place: vec4u, row: u32, others: vec4u) -> vec4f {
   #if by_key
   let at = start + row * p.mask_key_stride + min(others, vec4(p.others - 1u)) * p.extra.w;
   #else
-  if p.mask_in_quads != 0u {
-    return extra[(start + row * p.extra.w + min(others.x, p.others - 4u)) / 4u];
-  }
   let at = start + row * p.extra.w + min(others, vec4(p.others - 1u)) * p.mask_key_stride;
   #end
+  #if mask_in_quads
+  return extra[at.x / 4u];
+  #else
   return vec4(load_extra(at.x), load_extra(at.y), load_extra(at.z), load_extra(at.w));
+  #end
 #else
   return vec4f();
 #end
@@ -221,7 +222,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   var fetched${s}_${i} = other_word${s}(vec4(other_head, start), thread + ${i}u * THREADS);
   #end
 #end
-#for i lines
+#for i mask_lines
   var next_mask${i} = mask_quad(place, row${i}, start + quad * 4u + vec4(0u, 1u, 2u, 3u));
 #end
   for (var tile = start; tile < end; tile += TILE) {
@@ -238,8 +239,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   #end
 #end
 #for i lines
+  #if has_mask${i}
     let mask${i} = quartered(next_mask${i});
     next_mask${i} = mask_quad(place, row${i}, others + TILE);
+  #else
+    let mask${i} = mask0;
+  #end
 #end
 #if by_key
     // Each query's peak, inverse total, expected slope and seed.
