@@ -13,6 +13,7 @@
 #include "graph/evaluate.h"
 #include "graph/precision.h"
 #include "graph/replay.h"
+#include "graph/trace.h"
 #include "onnx/edited_model.h"
 #include "onnx/import/functions.h"
 #include "onnx/import/importer.h"

@@ -10,13 +10,11 @@
 namespace shoal::onnx {
 namespace {
 
-using detail::Node;
-
 /// None unless `x` is still to be computed by a `Kind`.
 template <class Kind>
 std::vector<Array> inputs_if(const Array& x) {
   const auto lock = planning_lock();
-  const Node& node = Node::of(x);
+  const detail::Node& node = detail::Node::of(x);
   const bool is_match = node.pending() && is_any_of<Kind>(node.primitive) && !Tape::watches(x);
   return is_match ? node.inputs : std::vector<Array>();
 }
@@ -50,7 +48,7 @@ bool is_same_throughout(const Array& constant) {
 
 /// An array that broadcasts to the same values.
 Array compacted(const Array& x, int depth) {
-  const Node& node = Node::of(x);
+  const detail::Node& node = detail::Node::of(x);
   if (x.size() <= 1 || depth == 0) return x;
   // A float may be the same throughout by chance, at one size.
   if (node.uniform || (node.constant && x.dtype() == DType::boolean &&
@@ -69,7 +67,7 @@ Array compacted(const Array& x, int depth) {
     shape = broadcast_shapes("mask", shape, input.shape());
   }
   if (inputs.empty() || element_count(shape) == x.size()) return x;
-  return Node::make(node.primitive, x.dtype(), std::move(shape), std::move(inputs));
+  return detail::Node::make(node.primitive, x.dtype(), std::move(shape), std::move(inputs));
 }
 
 }  // namespace
@@ -78,7 +76,7 @@ Array untransposed(const Array& x) {
   const Array inner = before_batch_reshapes(x);
   const std::vector<Array> inputs = inputs_if<primitive::Transpose>(inner);
   if (inputs.empty() || inner.ndim() != 3 ||
-      std::get<primitive::Transpose>(Node::of(inner).primitive).axes != AxisOrder{0, 2, 1}) {
+      std::get<primitive::Transpose>(detail::Node::of(inner).primitive).axes != AxisOrder{0, 2, 1}) {
     return swapaxes(x, -1, -2);
   }
   Shape shape = x.shape();
@@ -97,7 +95,7 @@ void drop_repeated_heads(Array& key, Array& value) {
 std::optional<Array> compact_mask(const Array& mask) {
   constexpr int deepest = 6;
   Array compact = compacted(mask, deepest);
-  const bool is_zero = compact.size() == 1 && Node::of(compact).constant && compact.item<double>() == 0;
+  const bool is_zero = compact.size() == 1 && detail::Node::of(compact).constant && compact.item<double>() == 0;
   return is_zero ? std::nullopt : std::optional(std::move(compact));
 }
 
