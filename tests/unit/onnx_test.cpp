@@ -98,5 +98,33 @@ TEST(OnnxModel, IsSharedByThreads) {
   for (std::future<void>& thread : threads) thread.get();
 }
 
+/// y = -x, expanded to a shape that the model reads.
+onnx::Model expansion() {
+  const auto input = [](const std::string& name, int type) {
+    return text(11, text(1, name) + text(2, text(1, varint(1, type))));
+  };
+  const std::string negate = text(1, "x") + text(2, "n") + text(4, "Neg");
+  const std::string expand = text(1, "n") + text(1, "shape") + text(2, "y") + text(4, "Expand");
+  const std::string graph = text(1, negate) + text(1, expand) + input("x", 1) + input("shape", 7) +
+                            text(12, text(1, "y"));
+  return load_model(text(7, graph) + text(8, varint(2, 13)));
+}
+
+TEST(OnnxModel, SegmentsAreSharedByThreadsAndRecordedIntoAnOuterTrace) {
+  const onnx::Model model = expansion();
+  const auto work = [&](float own) {
+    for (int run = 0; run < 50; ++run) {
+      const Array shape(Shape{1 + run % 5, 2}, {2});
+      const ArrayFunction direct = [&](const Arrays& in) { return model.run({in[0], shape}); };
+      const ArrayFunction function = run % 3 == 2 ? compile(direct) : direct;
+      EXPECT_EQ(function({rows_of(own, 1)})[0].to_vector<float>(),
+                std::vector(2 * (1 + run % 5), -own));
+    }
+  };
+  auto other = std::async(std::launch::async, work, 1.0F);
+  work(2);
+  other.get();
+}
+
 }  // namespace
 }  // namespace shoal
