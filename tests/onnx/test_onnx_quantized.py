@@ -1,4 +1,4 @@
-"""8-bit operators: exact on their own, and one f32 product in the chains of a quantised file."""
+"""8-bit operators: exact on their own, and one product in the chains of a quantised file."""
 
 import numpy as np
 import onnx
@@ -76,6 +76,20 @@ def test_a_quantised_file_runs_its_twins_kernels(infer, tmp_path, weight_type, p
 
     assert products(path) == products(network()[0])
     assert not any(name.startswith("reduce") for name in infer.kernels(path, inputs))
+
+
+@pytest.mark.parametrize("per_channel", [False, True])
+@pytest.mark.parametrize("weight_type", [QuantType.QUInt8, QuantType.QInt8])
+def test_a_quantised_matmul_keeps_its_8_bits(infer, tmp_path, weight_type, per_channel):
+    inputs, matrix = {"x": floats(2, 9, 70)}, floats(70, 90)
+    twin = model_of(graph([node("MatMul", ["x", "w"], ["y"])], inputs, weights={"w": matrix}))
+    twin.graph.output[0].CopyFrom(helper.make_tensor_value_info("y", TensorProto.FLOAT, None))
+    path = tmp_path / "quantised.onnx"
+    quantize_dynamic(twin, path, weight_type=weight_type, per_channel=per_channel)
+    exact = inputs["x"] @ matrix
+    theirs = np.linalg.norm(run_onnxruntime(path, inputs)["y"] - exact)
+    assert np.linalg.norm(infer(path, inputs)["y"] - exact) <= theirs
+    assert infer.kernels(path, inputs) == ["matmul_q8"]
 
 
 @pytest.mark.parametrize(

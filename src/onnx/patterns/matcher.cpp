@@ -1,5 +1,6 @@
 #include "onnx/patterns/matcher.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/dtype.h"
@@ -25,6 +26,10 @@ const Step* Matcher::producer(Slot slot, std::string_view type, int readers) con
   const bool fits = step != nullptr && draft_.nodes[step - draft_.steps.data()]->op_type == type &&
                     (readers == any_readers || readers_[slot] == readers);
   return fits ? step : nullptr;
+}
+
+bool Matcher::has_operator(std::string_view type) const {
+  return std::ranges::find(draft_.nodes, type, &NodeProto::op_type) != draft_.nodes.end();
 }
 
 const Step* Matcher::folded_dequantization(Slot slot) const {

@@ -27,6 +27,7 @@ class Matcher {
 
   /// The step of this type whose first output is `slot`, if that has exactly so many readers.
   [[nodiscard]] const Step* producer(Slot slot, std::string_view type, int readers = 1) const;
+  [[nodiscard]] bool has_operator(std::string_view type) const;
   /// The DequantizeLinear that made the constant `slot`, or null.
   [[nodiscard]] const Step* folded_dequantization(Slot slot) const;
   /// The attributes of one of the draft's steps.

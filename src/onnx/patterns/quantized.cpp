@@ -69,8 +69,10 @@ bool fuse(Matcher& match, Step& step, Slot cast, Slot unit) {
   const std::vector sources{product->inputs[1], scales->right, zero};
   if (const auto matrix =
           conv == nullptr ? match.derived_matrix(sources, in_8_bits) : std::nullopt) {
-    step.kernel = [matrix = *matrix](const Inputs& in) -> Outputs {
-      return {matrix.multiply(in[0], true)};
+    // Convolutions take most of such a model's time, so rounding would only cost it accuracy.
+    const bool may_round = !match.has_operator("ConvInteger");
+    step.kernel = [matrix = *matrix, may_round](const Inputs& in) -> Outputs {
+      return {matrix.multiply(in[0], may_round)};
     };
     step.inputs = {rounding->inputs[0]};
     return true;
