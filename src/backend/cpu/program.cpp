@@ -133,7 +133,9 @@ struct Program::Bound::Workspace {
 
   std::uint64_t serial = 0;
   std::byte* buffers = nullptr;
-  std::vector<Argument> values;
+  /// Each step's `Argument`, in two parts: reading both at once, just after writing one, stalls.
+  std::vector<const void*> values;
+  std::vector<std::size_t> masks;
   std::vector<Held> held;
 };
 
@@ -152,9 +154,11 @@ void Program::Bound::run(Region region, const void* product) const {
     workspace.serial = serial_;
     workspace.buffers = scratch<Workspace>(program_.buffer_count_ * buffer_bytes);
     workspace.values.resize(program_.step_count_);
+    workspace.masks.assign(program_.step_count_, Argument().mask);
     workspace.held.assign(sources_.size(), {});
     for (const Scalar& scalar : program_.scalars_) {
-      workspace.values[scalar.step] = {scalar.repeated.data(), 0};
+      workspace.values[scalar.step] = scalar.repeated.data();
+      workspace.masks[scalar.step] = 0;
     }
   }
 
@@ -174,18 +178,19 @@ void Program::Bound::run(Region region, const void* product) const {
   }
 }
 
-void Program::Bound::run_block(Region block, const std::byte* product, Workspace& workspace) const {
+void Program::Bound::run_block(const Region& block, const std::byte* product,
+                               Workspace& workspace) const {
   const std::int64_t count = block.rows * block.width;
   const std::int64_t output_size = program_.output_size_;
   std::byte* const direct = block.contiguous() ? output_ + block.first * output_size : nullptr;
-  std::vector<Argument>& values = workspace.values;
-  if (program_.product_step_ >= 0) values[program_.product_step_] = {product};
+  std::vector<const void*>& values = workspace.values;
+  if (program_.product_step_ >= 0) values[program_.product_step_] = product;
 
   for (std::size_t index = 0; index < sources_.size(); ++index) {
     const Source& source = program_.sources_[index];
     const auto size = static_cast<std::int64_t>(size_of(source.view.dtype));
     if (source.dense && direct != nullptr) {
-      values[source.step] = {sources_[index] + block.first * size};
+      values[source.step] = sources_[index] + block.first * size;
       continue;
     }
     if (program_.instructions_.empty() && direct != nullptr) {
@@ -193,7 +198,7 @@ void Program::Bound::run_block(Region block, const std::byte* product, Workspace
       return;
     }
     std::byte* const buffer = workspace.buffers + source.buffer * buffer_bytes;
-    values[source.step] = {buffer};
+    values[source.step] = buffer;
     if (source.period != 0) {
       Workspace::Held& held = workspace.held[index];
       const Workspace::Held wanted{block.first % source.period, block.step % source.period,
@@ -215,13 +220,16 @@ void Program::Bound::run_block(Region block, const std::byte* product, Workspace
     const bool last = instruction.step == program_.step_count_ - 1;
     std::byte* const target =
         last && direct != nullptr ? direct : workspace.buffers + instruction.buffer * buffer_bytes;
-    const std::array arguments{values[instruction.arguments[0]], values[instruction.arguments[1]],
-                               values[instruction.arguments[2]]};
+    const auto argument = [&](int at) {
+      const int step = instruction.arguments.at(at);
+      return Argument{values[step], workspace.masks[step]};
+    };
+    const std::array arguments{argument(0), argument(1), argument(2)};
     instruction.function(target, arguments.data(), count);
-    values[instruction.step] = {target};
+    values[instruction.step] = target;
   }
 
-  const auto* result = static_cast<const std::byte*>(values.back().data);
+  const auto* result = static_cast<const std::byte*>(values.back());
   if (direct == nullptr) {
     copy_rows(output_ + block.first * output_size, block.step, result, block.width, 1, block.rows,
               block.width, output_size);

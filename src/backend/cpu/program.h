@@ -35,7 +35,7 @@ class Program {
 
    private:
     struct Workspace;
-    void run_block(Region block, const std::byte* product, Workspace& workspace) const;
+    void run_block(const Region& block, const std::byte* product, Workspace& workspace) const;
 
     const Program& program_;
     std::vector<const std::byte*> sources_;

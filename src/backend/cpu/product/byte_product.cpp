@@ -94,14 +94,14 @@ class ByteProduct {
     return sweep.input_first == 0 && reach_of(sweep) <= a_.shape[axis];
   }
 
-  /// `count` figures from an input that has one for all columns or for each, and then zeros.
+  /// `count` figures from an input that has one for all columns or for each.
   template <class T>
   [[nodiscard]] std::vector<T> by_column(Inputs inputs, Input input, std::size_t count) const {
     const Layout& layout = operands_[input].layout;
     const T* const first = first_element<T>(inputs[input], layout);
     const std::int64_t step = layout.size() > 1 ? layout.strides[0] : 0;
-    std::vector<T> figures(count);
-    for (std::int64_t at = 0; at < std::min(std::ssize(figures), columns_); ++at) {
+    std::vector<T> figures(count, *first);
+    for (std::int64_t at = 0; step != 0 && at < std::min(std::ssize(figures), columns_); ++at) {
       figures[at] = first[at * step];
     }
     return figures;

@@ -21,8 +21,9 @@ Division divide(const QuantizedSizes& sizes) {
   constexpr std::int64_t least_products = 1 << 20;
   // A row or two take as long as several, since they wait for the weights.
   const std::int64_t weight_bytes = sizes.columns * sizes.column_bytes;
+  // With 6 tasks for each thread, blocks were so narrow that ResNet's last layers lost a fifth.
   const std::int64_t wanted =
-      std::min<std::int64_t>(thread_count() == 1 ? 1 : 6 * thread_count(),
+      std::min<std::int64_t>(thread_count() == 1 ? 1 : 2 * thread_count(),
                              ceil_div((sizes.rows + 16) * weight_bytes, least_products));
   const std::int64_t least_rows = 4 * sizes.tile_rows;
 

@@ -27,19 +27,50 @@ HWY_INLINE hn::Vec<D> load_as_floats(D d, Argument argument, std::size_t index) 
   }
 }
 
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+/// `nearest_code` for u8 in two thirds of the instructions, since packing saturates by itself. NaN
+/// converts to the lowest integer, and so ends as 0.
+template <class V>
+HWY_INLINE void store_64_codes(V a, V b, V c, V d, int zero, void* target) {
+  const hn::ScalableTag<float> tag;
+  const auto whole = [&](V x) HWY_ATTR {
+    return _mm512_maskz_cvtps_epi32(0xFFFF, hn::Min(hn::Set(tag, 255), x).raw);
+  };
+  const auto shifted = [&](V x, V y) HWY_ATTR {
+    return _mm512_adds_epi16(_mm512_packs_epi32(whole(x), whole(y)),
+                             _mm512_set1_epi16(static_cast<std::int16_t>(zero)));
+  };
+  const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+  const __m512i codes = _mm512_packus_epi16(shifted(a, b), shifted(c, d));
+  _mm512_storeu_si512(target, _mm512_maskz_permutexvar_epi32(0xFFFF, order, codes));
+}
+#endif
+
 template <class T, Conversion conversion>
 void to_codes(void* output, const Argument* arguments, std::size_t count) {
   const Argument a = arguments[0];
   const Argument b = arguments[1];
   const auto zero = static_cast<int>(*static_cast<const float*>(arguments[2].data));
-  for_vectors<float>(count, [=](auto d, std::size_t at) HWY_ATTR {
+  const auto scaled = [=](auto d, std::size_t at) HWY_ATTR {
     auto x = load_as_floats(d, a, at);
     if constexpr (conversion == Conversion::multiply_quantize) {
       x = hn::Mul(x, load_as_floats(d, b, at));
     } else if constexpr (conversion == Conversion::divide_quantize) {
       x = hn::Div(x, load_as_floats(d, b, at));
     }
-    store_bytes(d, nearest_code<T>(d, x, zero), static_cast<T*>(output) + at);
+    return x;
+  };
+  std::size_t done = 0;
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  for (; std::is_unsigned_v<T> && done + 64 <= count; done += 64) {
+    const hn::ScalableTag<float> d;
+    store_64_codes(scaled(d, done), scaled(d, done + 16), scaled(d, done + 32),
+                   scaled(d, done + 48), zero, static_cast<T*>(output) + done);
+  }
+#endif
+  for_vectors<float>(count - done, [=](auto d, std::size_t at) HWY_ATTR {
+    store_bytes(d, nearest_code<T>(d, scaled(d, done + at), zero),
+                static_cast<T*>(output) + done + at);
   });
 }
 
