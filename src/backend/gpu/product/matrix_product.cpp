@@ -163,7 +163,7 @@ class MatrixPlanner {
   [[nodiscard]] Parameters parameters(const Launch& launch, const MatrixTile& tile,
                                       std::int64_t parts) const {
     Parameters result = output_parameters(launch, a_.packed.layout(), b_.packed.layout(), 8);
-    result.add("rows", rows_).add("zero", 0)
+    result.add("rows", rows_)
         .add("steps", steps_of(tile))
         .add("part_steps", ceil_div(steps_of(tile), parts))
         .add("a_stride", a_.stride(4))

@@ -198,7 +198,6 @@ fn stash(thread: u32) {
     put_word(stash_at${s} + ${i}u * (THREADS / WORDS${s}) * PITCH${s}, fetched${s}_${i});
   }
   #end
-  stash_at${s} += p.zero;
 #end
 }
 
@@ -232,7 +231,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   let end_step = min(first_step + p.part_steps, steps);
   let own = vec2(subgroup / ACROSS, subgroup % ACROSS) * PART;
 #for s 2
-  var own_at${s} = START${s} + select(own[${s}] / 8u, own[${s}] * PITCH${s}, ${along${s}}u != 0u);
+  let own_at${s} = START${s} + select(own[${s}] / 8u, own[${s}] * PITCH${s}, ${along${s}}u != 0u);
 #end
   let multiplies = ${all_multiply}u != 0u || subgroup < SUBGROUPS;
 
@@ -274,9 +273,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       }
 #end
     }
-    // Otherwise NVIDIA's compiler works these places out from the thread's number in every step.
-    own_at0 += p.zero;
-    own_at1 += p.zero;
     workgroupBarrier();
     stash(thread);
     workgroupBarrier();
