@@ -86,23 +86,25 @@ std::optional<std::vector<Array>> unless_overflow(
     Precision precision, const std::function<std::vector<Array>()>& compute) {
   const PrecisionScope scope(narrowing_for(precision, true));
   Backend& device = Backend::of(current_device());
-  const WatchingOverflow watching;
+  WatchingOverflow watching;  // the device changes it
   const RandomPlace start = random_place();
   std::vector<Array> results;
   std::exception_ptr failure;
-  try {
-    results = compute();
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  // An overflow may be what made it fail, and must not be left for the next read.
-  try {
-    device.check_overflow();
-    if (failure) std::rethrow_exception(failure);
-  } catch (const Overflow&) {
+  const auto attempt = [&](const auto& work) {
+    try {
+      work();
+    } catch (...) {
+      if (!failure) failure = std::current_exception();
+    }
+  };
+  attempt([&] { results = compute(); });
+  // Also after a failure, which an overflow may have caused, and which must not leave one behind.
+  attempt([&] { device.check_overflow(); });
+  if (watching.has_seen_one()) {
     rewind_to(start);
     return std::nullopt;
   }
+  if (failure) std::rethrow_exception(failure);
   return results;
 }
 

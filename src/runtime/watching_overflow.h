@@ -8,20 +8,25 @@ namespace shoal {
 /// from their device then throws `Overflow`.
 class WatchingOverflow {
  public:
-  WatchingOverflow() : outer_(std::exchange(flag(), true)) {}
-  ~WatchingOverflow() { flag() = outer_; }
+  WatchingOverflow() = default;
+  ~WatchingOverflow() { innermost() = outer_; }
   WatchingOverflow(const WatchingOverflow&) = delete;
   WatchingOverflow& operator=(const WatchingOverflow&) = delete;
 
-  static bool is_on() { return flag(); }
+  static bool is_on() { return innermost() != nullptr; }
+
+  /// On its way up, the exception may become another one that says where it happened.
+  static void note() { innermost()->has_seen_one_ = true; }
+  [[nodiscard]] bool has_seen_one() const { return has_seen_one_; }
 
  private:
-  static bool& flag() {
-    thread_local bool is_watching = false;
-    return is_watching;
+  static WatchingOverflow*& innermost() {
+    thread_local WatchingOverflow* watch = nullptr;
+    return watch;
   }
 
-  bool outer_;
+  WatchingOverflow* outer_ = std::exchange(innermost(), this);
+  bool has_seen_one_ = false;
 };
 
 }  // namespace shoal

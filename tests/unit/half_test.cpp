@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/context.h"
 #include "graph/compiled.h"
 #include "graph/precision.h"
 #include "suites.h"
@@ -86,6 +87,26 @@ TEST_P(GpuOnly, HalfMatmulOperands) {
   EXPECT_IN_HALF(matmul(sample({9, 43}), constant(sample({43, 52}, f32, -1e-6, 1e-6))));
 }
 
+// Sums of small whole numbers are exact in any order, so the CPU can check sizes that fill a GPU.
+TEST_P(GpuOnly, HalfMatmulTiles) {
+  const std::int64_t shrink = current_device().info().software ? 16 : 1;  // it has only one tile
+  constexpr auto sizes = std::to_array<std::array<std::int64_t, 3>>(
+      {{4096, 64, 1024}, {3152, 200, 768}, {1000, 96, 1021}, {24500, 72, 64}, {9000, 40, 32}});
+  for (const auto [m, k, n] : sizes) {
+    for (const int order : {0, 1, 2, 3}) {
+      const auto operand = [](std::int64_t rows, std::int64_t columns, bool transposed) {
+        return transposed ? shoal::transpose(integers({columns, rows}).array) : integers({rows, columns}).array;
+      };
+      const Array a = operand(m / shrink, k, order % 2 == 1);
+      const Array b = operand(k, n / shrink + (shrink > 1 ? 8 : 0), order > 1);
+      const auto product = [&] { return Arrays{shoal::matmul(a, b)}; };
+      const Array actual = try_in_half(product).value().front();
+      const DeviceScope cpu(Device::open("cpu"));
+      EXPECT_TRUE(read(actual) == read(product().front())) << text_of({m, k, n, order});
+    }
+  }
+}
+
 TEST_P(GpuOnly, HalfConvolutions) {
   const Window padded{.stride = {2, 1}, .dilation = {1, 2}, .pad_before = {1, 2}, .pad_after = {0, 1}};
   EXPECT_IN_HALF(conv(halves({2, 40, 9, 11}), constant(halves({20, 40, 3, 2})), padded));
@@ -144,7 +165,7 @@ TEST_P(GpuOnly, AnOverflowNeverReachesAResult) {
   const auto stored = [&] { return Arrays{tanh(max(shoal::matmul(x, weights)) * 1e-6)}; };
   const auto read_midway = [&] {
     const Array largest = max(shoal::matmul(x, weights));
-    return Arrays{largest.item<float>()};
+    return in_context("a node", [&] { return Arrays{largest.item<float>()}; });
   };
   for (const std::function<Arrays()>& compute : std::vector<std::function<Arrays()>>{stored, read_midway}) {
     EXPECT_EQ(try_in_half(compute).has_value(), !can_round_activations());

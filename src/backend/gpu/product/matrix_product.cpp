@@ -72,7 +72,7 @@ class MatrixPlanner {
 
   Routine plan(bool for_all_sizes) {
     const std::vector<MatrixTile> tiles =
-        matrix_tiles(gpu_.matrix_units(), columns_vary_ ? 64 : columns_, launch_.sizes_vary);
+        matrix_tiles(gpu_.matrix_units(), columns_vary_ ? 64 : columns_, launch_.sizes_vary, a_.along_depth);
     MatrixTile tile = tiles.front();
     Split split{1, std::numeric_limits<double>::infinity()};
     for (const MatrixTile& candidate : tiles) {

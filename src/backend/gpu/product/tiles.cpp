@@ -94,7 +94,7 @@ void MatrixTile::describe(Shader& shader, const MatrixUnits& units, std::array<b
 }
 
 std::vector<MatrixTile> matrix_tiles(const MatrixUnits& units, std::int64_t columns,
-                                     bool sizes_vary) {
+                                     bool sizes_vary, bool a_along_depth) {
   const std::int64_t side = units.side;
   if (const char* t = getenv("TILE")) {
     return {{side, {t[0] - '0', t[1] - '0'}, {t[2] - '0', t[3] - '0'}, atoi(t + 4)}};
@@ -104,10 +104,11 @@ std::vector<MatrixTile> matrix_tiles(const MatrixUnits& units, std::int64_t colu
   const MatrixTile wide{side, {2, 2}, {4, 4}, 32};
   const MatrixTile shorter{side, {2, 2}, {3, 4}, 32};
   const MatrixTile low{side, {1, 4}, {4, 2}, 32};
-  const MatrixTile narrow{side, {4, 1}, {3, 4}, 32};
+  const MatrixTile narrow{side, {4, 1}, {a_along_depth ? 3 : 2, 4}, 32};
   const MatrixTile small{side, {2, 2}, {2, 2}, 64};
   if (columns <= 2 * side) return {{side, {4, 1}, {2, 2}, 32}};
   if (!wastes_little(columns, wide.columns(), narrow.columns())) return {narrow, small};
+  if (!a_along_depth) return {wide, small};
   if (!sizes_vary) return {wide, shorter, low, small};
   constexpr std::int64_t of_transformer = 768;
   return columns >= of_transformer ? std::vector{wide, shorter, small} : std::vector{wide, small};

@@ -49,9 +49,10 @@ struct MatrixTile {
                 std::int64_t together) const;
 };
 
-/// The tiles to choose from. If sizes vary there are fewer, since each costs a pipeline.
+/// The tiles to choose from. If sizes vary there are fewer, since each costs a pipeline. An A that
+/// lies across the depth is staged in lines of a power of two.
 std::vector<MatrixTile> matrix_tiles(const MatrixUnits& units, std::int64_t columns,
-                                     bool sizes_vary);
+                                     bool sizes_vary, bool a_along_depth);
 
 /// Keeps loops far below the 65,535 rounds at which some drivers stop them.
 inline constexpr std::int64_t most_steps = 8192;
