@@ -1,6 +1,6 @@
 // Shoal's side of most cases of compare.py.
 //
-//   shoal_bench WORK f32|f16 DEVICE THREADS INPUTS.npz OUTPUTS.npz
+//   shoal_bench WORK f32|f16|auto DEVICE THREADS INPUTS.npz OUTPUTS.npz
 //
 // WORK is a kernel case or an ONNX file. It stores the first outputs, so that they can be checked,
 // and prints the milliseconds that they took. It then answers each line of its input with a time:
@@ -83,14 +83,15 @@ void answer(double milliseconds) { std::cout << milliseconds << '\n' << std::flu
 
 void run(const std::vector<std::string>& words) {
   if (words.size() != 6) {
-    throw Error("usage: shoal_bench WORK f32|f16 DEVICE THREADS INPUTS.npz OUTPUTS.npz");
+    throw Error("usage: shoal_bench WORK f32|f16|auto DEVICE THREADS INPUTS.npz OUTPUTS.npz");
   }
   set_thread_count(std::stoi(words[3]));
   const Device device = Device::open(words[2]);
   const DeviceScope scope(device);
   const Named inputs = load_npz(words[4]);
-  const Work work =
-      work_named(words[0], words[1] == "f16" ? Precision::f16 : Precision::f32, inputs);
+  const std::map<std::string, Precision> precisions{
+      {"f32", Precision::f32}, {"f16", Precision::f16}, {"auto", Precision::automatic}};
+  const Work work = work_named(words[0], precisions.at(words[1]), inputs);
   Named outputs;
   const double first = milliseconds_of([&] { outputs = on_host(work(inputs)); });
   save_npz(words[5], std::exchange(outputs, {}));

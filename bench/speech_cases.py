@@ -1,6 +1,7 @@
 """Speech models from tokens to samples on the host, on sentences of lengths not seen before."""
 
 import dataclasses
+import re
 import statistics
 from pathlib import Path
 
@@ -25,6 +26,9 @@ from speech_inputs import Kokoro, Piper, family_of, first_words
 # In words. About two to twelve seconds of speech.
 WARMING = [5, 20, 36, 12]
 TIMED = [6, 31, 9, 25, 14, 19, 11, 16]
+SENTENCES = Path(__file__).with_name("speech_sentences.txt")
+LONG_TEXT = 200  # sentences
+SENTENCE_PAUSE = 0.25
 TITLES = {
     "kokoro": "Kokoro",
     "kokoro_int8": "Kokoro, quantised",
@@ -55,10 +59,21 @@ def checked(settings: Settings, family: Piper | Kokoro, inputs: Path) -> float:
 
 
 def first_audio_times(settings: Settings, model: Path) -> Times:
-    sentences = Path(__file__).with_name("speech_sentences.txt").read_text()
     driver = settings.program("shoal_first_audio")
-    waits = output_of(driver, model, settings.device, given=sentences).split()
+    waits = output_of(driver, model, settings.device, given=SENTENCES.read_text()).split()
     return list(map(float, waits[len(WARMING) :]))
+
+
+def speed_in_long_text(settings: Settings, model: Path) -> float:
+    """Of `shoal say` after its first sentence, not counting the pauses that it adds."""
+    random = np.random.default_rng(0)
+    words = re.findall("[a-z]+", SENTENCES.read_text().lower())
+    lengths = random.integers(6, 30, LONG_TEXT // settings.shrink)
+    text = settings.scratch / "long.txt"
+    text.write_text(" ".join(" ".join(random.choice(words, n)).capitalize() + "." for n in lengths))
+    report = settings.report_of("say", "-f", text, "--model", model, "-o", settings.scratch / "a.wav")
+    seconds = report["audio_seconds"] * (1 - 1 / len(lengths)) - SENTENCE_PAUSE * len(lengths)
+    return float(1e3 * seconds / (report["wall_ms"] - report["first_audio_ms"]))
 
 
 def speech(settings: Settings, name: str) -> Result:
@@ -72,7 +87,7 @@ def speech(settings: Settings, name: str) -> Result:
     error = checked(settings, family, first)
     timed = slice(-len(TIMED), None)
     with (
-        start_shoal(settings, model, first) as shoal,
+        start_shoal(settings, model, first, "auto") as shoal,
         start_peer(settings, model, first, settings.on_gpu) as peer,
     ):
         times = settings.in_turns(files, shoal.times_after_pause, peer.times_after_pause)
@@ -81,6 +96,7 @@ def speech(settings: Settings, name: str) -> Result:
     seconds = np.array(report["output_sizes"][timed]) / family.sample_rate
     notes: Notes = {"× real time": 1e3 * seconds.sum() / ours.sum()}
     if settings.on_gpu:
+        notes["× real time in a long text"] = speed_in_long_text(settings, model)
         notes["ms to the first audio"] = statistics.median(first_audio_times(settings, model))
         notes["later compiles"] = report["later_compiles"]
     ours, theirs = ours / seconds, theirs / seconds

@@ -1,7 +1,9 @@
+#include <shoal/device.h>
 #include <shoal/random.h>
 #include <shoal/speech.h>
 
 #include <algorithm>
+#include <deque>
 #include <future>
 #include <utility>
 
@@ -33,6 +35,20 @@ double pause_after(char32_t mark) {
 struct Planned {
   Script script;
   std::vector<Utterance> utterances;
+};
+
+/// One run of the network.
+struct Take {
+  Tokens tokens;
+  Sound sound;
+};
+
+/// A sentence whose sound is on its way.
+struct Started : Planned {
+  /// For each utterance. One with no symbols has none.
+  std::vector<std::shared_future<Take>> takes = {};
+  /// Works through them on another thread, if they are not left to be made when they are needed.
+  std::future<void> worker = {};
 };
 
 double checked_speed(double speed) {
@@ -70,16 +86,31 @@ class Stream::State {
     }
   }
 
-  /// Each sentence goes through espeak-ng while the network says the one before it.
+  /// Each sentence goes through espeak-ng while the network says those before it.
   bool write(std::string_view text) {
     if (stopped_) return false;
     stopped_ = true;  // stays so after an exception
     const auto plan_next = [&] { return plan(text); };
+    std::deque<Started> started;
+    const auto speak_all_but = [&](std::size_t count) {
+      for (; started.size() > count; started.pop_front()) {
+        if (!speak(started.front())) return false;
+      }
+      return true;
+    };
     for (std::optional<Planned> next = plan_next(); next;) {
       auto coming = std::async(std::launch::async, plan_next);
-      if (!speak(*next)) return false;
-      next = coming.get();
+      const std::size_t ahead = sentences_ahead();
+      started.push_back(start(std::move(*next), ahead > 0));
+      if (!speak_all_but(ahead)) return false;
+      try {
+        next = coming.get();
+      } catch (const Error&) {
+        if (!speak_all_but(0)) return false;
+        throw;
+      }
     }
+    if (!speak_all_but(0)) return false;
     stopped_ = false;
     return true;
   }
@@ -106,15 +137,50 @@ class Stream::State {
     return Planned{std::move(*script), std::move(utterances)};
   }
 
-  bool speak(Planned& sentence) {
+  /// A GPU says a sentence as fast as one thread plans it, and waits meanwhile. The first goes alone,
+  /// so that nothing delays it.
+  [[nodiscard]] std::size_t sentences_ahead() const {
+    if (getenv("AHEAD")) return samples_made_ > 0 ? atoi(getenv("AHEAD")) : 0; // TEMP
+    return samples_made_ > 0 && thread_count() > 1 && current_device().info().id != "cpu" ? 2 : 0;
+  }
+
+  Started start(Planned sentence, bool in_background) {
+    Started started{std::move(sentence)};
+    for (const Utterance& utterance : started.utterances) {
+      std::shared_future<Take>& take = started.takes.emplace_back();
+      if (utterance.symbols.empty()) continue;
+      // A seed for each run makes the sound independent of its thread, and of what else that does.
+      take = std::async(std::launch::deferred, &State::record, this, utterance,
+                        seed_ + runs_++ * 0x9E3779B97F4A7C15, current_device());
+    }
+    if (!in_background) return started;
+    started.worker = std::async(std::launch::async, [takes = started.takes] {
+      for (const std::shared_future<Take>& take : takes) {
+        if (take.valid()) take.wait();
+      }
+    });
+    return started;
+  }
+
+  [[nodiscard]] Take record(const Utterance& utterance, std::uint64_t seed, Device device) const {
+    const DeviceScope scope(device);
+    Tokens tokens = family_.tokenize(utterance.symbols);
+    random::seed(seed);
+    Sound sound = model_->network.run(
+        speaker_(tokens, utterance.characters, static_cast<float>(speed_)), time_words_);
+    return {std::move(tokens), std::move(sound)};
+  }
+
+  bool speak(Started& sentence) {
     std::vector<Word>& written = sentence.script.written;
     std::size_t timed = 0;
     std::size_t done = 0;
     double lead = sentence.script.starts_paragraph && samples_made_ > 0 ? paragraph_pause : 0;
+    auto take = sentence.takes.begin();
     for (const Utterance& utterance : sentence.utterances) {
       Chunk chunk;
       add_silence(chunk, std::exchange(lead, 0));
-      const std::vector<double> times = add_sound(chunk, utterance);
+      const std::vector<double> times = add_sound(chunk, utterance, std::exchange(*take++, {}));
       for (const Utterance::Span& word : utterance.words) {
         if (word.written >= timed) written[word.written].start = times[word.from];
         written[word.written].end = times[word.to];
@@ -132,16 +198,13 @@ class Stream::State {
   }
 
   /// Returns when each symbol starts and the last one ends, if words are timed.
-  std::vector<double> add_sound(Chunk& chunk, const Utterance& utterance) {
+  std::vector<double> add_sound(Chunk& chunk, const Utterance& utterance, const std::shared_future<Take>& take) {
     const double rate = family_.sample_rate;
     const auto start = static_cast<double>(samples_made_ + chunk.samples.size());
     if (utterance.symbols.empty()) return {start / rate};
 
-    const Tokens tokens = family_.tokenize(utterance.symbols);
-    // A seed for each run makes the sound independent of what else this thread does between them.
-    random::seed(seed_ + runs_++ * 0x9E3779B97F4A7C15);
-    Sound sound = model_->network.run(
-        speaker_(tokens, utterance.characters, static_cast<float>(speed_)), time_words_);
+    const Tokens& tokens = take.get().tokens;
+    Sound sound = take.get().sound;
     const auto dropped = static_cast<double>(trim_silence(sound.samples, family_.sample_rate));
     chunk.samples.insert(chunk.samples.end(), sound.samples.begin(), sound.samples.end());
     add_silence(chunk, pause_after(utterance.pause));

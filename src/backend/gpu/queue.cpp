@@ -38,9 +38,12 @@ void Queue::dispatch(const Dispatch& dispatch, std::span<const Memory> arrays,
   for (std::int64_t first = 0; first < dispatch.groups; first += step) {
     const std::int64_t count = std::min(step, dispatch.groups - first);
     const double cost = group_cost * static_cast<double>(count);
-    // An idle GPU gets something to do sooner.
-    const int batch = device_.finished() == submitted_ ? most_dispatches / 3 : most_dispatches;
-    if (dispatches_ >= batch || cost_ + cost > most_cost) flush();
+    static const int ramp = getenv("RAMP") ? atoi(getenv("RAMP")) : 0; // TEMP
+    if (ramp == 0) batch_ = device_.finished() == submitted_ ? 10 : 32; // TEMP
+    if (dispatches_ >= batch_ || cost_ + cost > most_cost) {
+      flush();
+      batch_ = std::min(2 * batch_, ramp);
+    }
 
     const std::size_t start = parameters_.size();
     commands_.push_back({.kind = row ? Kind::timed_dispatch : Kind::dispatch,
@@ -86,6 +89,7 @@ void Queue::retire(LogicalDevice::Buffer buffer) {
 driver::Ticket Queue::copy_now(const driver::Command& copy) {
   const std::scoped_lock lock(mutex_);
   commands_.push_back(copy);
+  batch_ = first_batch;
   flush();
   return submitted_;
 }
@@ -126,6 +130,7 @@ void Queue::flush() {
 
 driver::Ticket Queue::submit() {
   const std::scoped_lock lock(mutex_);
+  batch_ = first_batch;
   flush();
   return submitted_;
 }

@@ -47,6 +47,7 @@ class Queue {
   void collect_times();
 
  private:
+  static constexpr int first_batch = 10;
   static constexpr std::size_t most_arrays = driver::most_arrays;
 
   struct BindingsKey {
@@ -68,6 +69,8 @@ class Queue {
   std::vector<driver::Command> commands_;
   std::vector<std::uint32_t> parameters_;
   int dispatches_ = 0;
+  /// How many make a submission. After a wait the GPU is idle, and so gets something to do soon.
+  int batch_ = first_batch;
   double cost_ = 0;
   driver::Ticket submitted_ = 0;
   Timer timer_{device_};

@@ -124,7 +124,7 @@ std::string_view computed_type(DType dtype) {
 
 DType same_size_type(DType dtype) {
   const std::size_t size = size_of(dtype);
-  return size == 1 ? DType::u8 : size == 2 ? DType::f16 : size == 4 ? DType::u32 : DType::i64;
+  return size == 1 ? DType::u8 : size == 2 ? DType::bf16 : size == 4 ? DType::u32 : DType::i64;
 }
 
 }  // namespace shoal::gpu
