@@ -77,7 +77,9 @@ def train_once(settings: Settings, preset: str, precision: str, peer_precision: 
         notes = {"MB on the card": ours["device_mb"], "MB for the peer": theirs["device_mb"]}
     work = "12 layers, width 768, 8 × 1024 tokens" if preset == "large" else f"the preset {preset}"
     peer = "PyTorch" if peer_precision == "f32" else f"PyTorch in {peer_precision}"
-    return Result(f"a step of {work}", peer, times, theirs["step_ms"], error, notes, theirs["versions"])
+    return Result(
+        f"a step of {work}", peer, times, theirs["step_ms"], error, notes, theirs["versions"]
+    )
 
 
 def greedy(settings: Settings, precision: str) -> Report:

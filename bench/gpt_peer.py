@@ -16,7 +16,11 @@ from torch import nn
 from torch.nn import functional
 
 # Layers, heads, width, block and batch.
-PRESETS = {"small": (4, 4, 128, 64, 12), "base": (6, 6, 384, 256, 64), "large": (12, 12, 768, 1024, 8)}
+PRESETS = {
+    "small": (4, 4, 128, 64, 12),
+    "base": (6, 6, 384, 256, 64),
+    "large": (12, 12, 768, 1024, 8),
+}
 
 torch.backends.cuda.matmul.allow_tf32 = False
 
@@ -54,7 +58,9 @@ class Gpt(nn.Module):
         return self.norm(self.blocks(self.tokens(ids) + self.places)) @ self.tokens.weight.T
 
 
-def train(device: str, threads: str, file: str, preset: str, count: str, precision: str) -> dict[str, Any]:
+def train(
+    device: str, threads: str, file: str, preset: str, count: str, precision: str
+) -> dict[str, Any]:
     torch.set_num_threads(int(threads))
     torch.manual_seed(0)
     layers, heads, width, block, batch = PRESETS[preset]

@@ -24,7 +24,9 @@ class Network:
 LLAMA_1B_LAYERS = {"hidden_size": 2048, "intermediate_size": 8192, "num_key_value_heads": 8}
 NETWORKS = {
     "vit": Network("ViT-base, batch 16", "vit", {}, {"pixel_values": noise(16, 3, 224, 224)}),
-    "resnet": Network("ResNet-50, batch 32", "resnet", {}, {"pixel_values": noise(32, 3, 224, 224)}),
+    "resnet": Network(
+        "ResNet-50, batch 32", "resnet", {}, {"pixel_values": noise(32, 3, 224, 224)}
+    ),
     "whisper": Network(
         "Whisper-tiny's encoder", "whisper", {}, {"input_features": noise(1, 80, 3000)}, "encoder"
     ),

@@ -50,7 +50,12 @@ class Kernel:
     """Two random operands, on which Shoal and PyTorch both matched a double-precision result."""
 
     def __init__(
-        self, settings: Settings, work: str, operation: Operation, *shapes: tuple[int, ...], dtype: str = "float32"
+        self,
+        settings: Settings,
+        work: str,
+        operation: Operation,
+        *shapes: tuple[int, ...],
+        dtype: str = "float32",
     ) -> None:
         random = np.random.default_rng(0)
         a, b = (random.standard_normal(shape, dtype=np.float32).astype(dtype) for shape in shapes)
@@ -88,12 +93,21 @@ def matmul(settings: Settings, name: str, dtype: str = "float32") -> Result:
     settings = dataclasses.replace(settings, calls=calls)
     if name.endswith("turned"):
         kernel = Kernel(
-            settings, "turned_matmul", lambda a, b: a.T @ b, (depth, rows), (depth, columns), dtype=dtype
+            settings,
+            "turned_matmul",
+            lambda a, b: a.T @ b,
+            (depth, rows),
+            (depth, columns),
+            dtype=dtype,
         )
     else:
-        kernel = Kernel(settings, "matmul", torch.matmul, (rows, depth), (depth, columns), dtype=dtype)
+        kernel = Kernel(
+            settings, "matmul", torch.matmul, (rows, depth), (depth, columns), dtype=dtype
+        )
     work = f"{rows} × {depth} times {depth} × {columns}"
-    return kernel.against_library(work, "cuBLAS" if dtype == "float32" else "cuBLAS in f16", operations)
+    return kernel.against_library(
+        work, "cuBLAS" if dtype == "float32" else "cuBLAS in f16", operations
+    )
 
 
 def half_matmul(settings: Settings, name: str) -> Result:

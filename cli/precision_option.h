@@ -16,7 +16,9 @@ class PrecisionOption {
   }
 
   [[nodiscard]] Precision value() const {
-    return name_ == "auto" ? Precision::automatic : name_ == "f16" ? Precision::f16 : Precision::f32;
+    return name_ == "auto"  ? Precision::automatic
+           : name_ == "f16" ? Precision::f16
+                            : Precision::f32;
   }
 
  private:

@@ -59,10 +59,18 @@ std::vector<Check> checks() {
       {"transposed convolution",
        [] { return conv_transpose(noise({1, 17, 301}), noise({17, 9, 4}), {.stride = {2}}); }},
       {"pooling", [] { return max_pool(noise({1, 7, 47, 53}), {3, 3}); }},
-      {"f16 matmul of one row", [] { return matmul(half_noise({1, 2053}), half_noise({2053, 259})); }, "f16"},
-      {"matmul on matrix units", [] { return matmul(half_noise({263, 259}), half_noise({259, 137})); }, "matrices"},
-      {"convolution on matrix units", [] { return conv(half_noise({2, 19, 17, 13}), half_noise({37, 19, 3, 3})); }, "matrices"},
-      {"attention on matrix units", [] { return nn::attention(half_noise({2, 70, 32}), half_noise({2, 99, 32}), half_noise({2, 99, 32})); }, "matrices"},
+      {"f16 matmul of one row",
+       [] { return matmul(half_noise({1, 2053}), half_noise({2053, 259})); }, "f16"},
+      {"matmul on matrix units",
+       [] { return matmul(half_noise({263, 259}), half_noise({259, 137})); }, "matrices"},
+      {"convolution on matrix units",
+       [] { return conv(half_noise({2, 19, 17, 13}), half_noise({37, 19, 3, 3})); }, "matrices"},
+      {"attention on matrix units",
+       [] {
+         return nn::attention(half_noise({2, 70, 32}), half_noise({2, 99, 32}),
+                              half_noise({2, 99, 32}));
+       },
+       "matrices"},
   };
 }
 

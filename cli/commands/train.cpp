@@ -101,8 +101,8 @@ class Train : public Command {
       display.show(progress);
       return !interrupts->any();
     };
-    const gpt::Progress reached =
-        gpt::train({files_.begin(), files_.end()}, output_, recipe, resume_, on_progress, precision_.value());
+    const gpt::Progress reached = gpt::train({files_.begin(), files_.end()}, output_, recipe,
+                                             resume_, on_progress, precision_.value());
 
     describe(report, reached);
     if (reached.step < recipe.steps) {

@@ -40,7 +40,8 @@ struct Line {
 class Reader {
  public:
   /// `folder` holds the ONNX networks, as PaddlePaddle or RapidOCR ships them.
-  static Reader load(const std::filesystem::path& folder, Precision precision = Precision::automatic);
+  static Reader load(const std::filesystem::path& folder,
+                     Precision precision = Precision::automatic);
 
   /// The lines, in reading order.
   [[nodiscard]] std::vector<Line> read(const Image& image) const;

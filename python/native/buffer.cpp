@@ -17,8 +17,8 @@ int refuse(const char* cause) {
 
 int lend(PyObject* self, Py_buffer* view, int flags) try {
   // In the order of `DType`.
-  static constexpr std::array formats{"?", "b", "B", "i",  "I", sizeof(long) == 8 ? "l" : "q",
-                                      "e", "", "f", "d", "Zf", "Zd"};
+  static constexpr std::array formats{"?", "b", "B", "i", "I",  sizeof(long) == 8 ? "l" : "q",
+                                      "e", "",  "f", "d", "Zf", "Zd"};
   const Array& x = *nb::inst_ptr<Array>(self);
   if (bindings::is_differentiated(x)) return refuse("the array is being differentiated");
   if (x.dtype() == DType::bf16) return refuse("a buffer has no format for bfloat16");

@@ -10,8 +10,8 @@ std::size_t size_of(DType dtype) {
 }
 
 std::string_view name_of(DType dtype) {
-  constexpr std::array names{"bool", "i8",  "u8",  "i32",       "u32",       "i64",
-                             "f16", "bf16", "f32", "f64", "complex64", "complex128"};
+  constexpr std::array names{"bool", "i8",   "u8",  "i32", "u32",       "i64",
+                             "f16",  "bf16", "f32", "f64", "complex64", "complex128"};
   return names.at(static_cast<std::size_t>(dtype));
 }
 

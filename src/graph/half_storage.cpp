@@ -89,7 +89,8 @@ class Chooser {
                   primitive::Frames, primitive::StopGradient, primitive::Contiguous>(kind)) {
       return uses_[reader];
     }
-    if (is_product(node) && !is_depthwise(node)) return rounds_operands(node) ? Use::prefers : Use::accepts;
+    if (is_product(node) && !is_depthwise(node))
+      return rounds_operands(node) ? Use::prefers : Use::accepts;
     if (attends_on_matrix_units(node, device_)) {
       return input < (is_any_of<primitive::Attention>(kind) ? 3 : 5) ? Use::prefers : Use::refuses;
     }
@@ -120,8 +121,8 @@ bool rounds_operands(const Node& product) {
   const auto* conv = std::get_if<primitive::Conv>(&product.primitive);
   // A filter from or to a signal is often a transform, whose small terms would drown in the
   // rounding. Matrix units would gain it little.
-  return conv == nullptr || (product.inputs[0].shape(1) >= 3 * conv->groups &&
-                             product.shape[1] > 4 * conv->groups);
+  return conv == nullptr ||
+         (product.inputs[0].shape(1) >= 3 * conv->groups && product.shape[1] > 4 * conv->groups);
 }
 
 bool attends_on_matrix_units(const Node& node, const Capabilities& device) {

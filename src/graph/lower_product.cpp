@@ -210,8 +210,7 @@ OpenLaunch lower_product(Plan& plan, const Node& node, const std::vector<Value>&
     return launch;
   }
   auto& product = std::get<work::Product>(launch.work);
-  product.half = rounds_operands(node) &&
-                 plan.backend().capabilities().has_matrix_units() &&
+  product.half = rounds_operands(node) && plan.backend().capabilities().has_matrix_units() &&
                  round_weights(plan, launch.inputs[1]);
   return launch;
 }

@@ -169,10 +169,9 @@ class Planner {
       Value& input = launch.inputs.emplace_back(source);
       input.layout = source.layout.broadcast(node.shape).permuted(launch.order);
     }
-    const Value result =
-        plan_.add(launch.name + fusion.functions, std::move(launch.work), launch.inputs,
-                  Layout::dense(stored, permuted(node.shape, launch.order)),
-                  std::move(fusion.expression));
+    const Value result = plan_.add(
+        launch.name + fusion.functions, std::move(launch.work), launch.inputs,
+        Layout::dense(stored, permuted(node.shape, launch.order)), std::move(fusion.expression));
     return result.viewed_as(result.layout.permuted(inverse(launch.order)));
   }
 

@@ -149,7 +149,8 @@ void fuse(Schedule& schedule, const CapabilitiesOfDevice& capabilities) {
       // The CPU's products cannot write f16, so such a launch must not fall back to it.
       const bool writes_half = last.dtype == DType::f16 && is_elementwise(last) &&
                                !involves_double(last) && capabilities().half_activations;
-      const bool fits = !(writes_half && involves_double(node)) && last.shape == node.shape && reduced[launch] == reduced[position] &&
+      const bool fits = !(writes_half && involves_double(node)) && last.shape == node.shape &&
+                        reduced[launch] == reduced[position] &&
                         std::ranges::all_of(entry.readers, [&](int at) {
                           return entries[at].launch == launch && is_elementwise(*entries[at].node);
                         });

@@ -51,8 +51,9 @@ struct Trainer::Steps {
 
   [[nodiscard]] Arrays totals_with(const Arrays& before, const Array& loss_scale, Span weights,
                                    const Arrays& batch) const {
-    const auto [value, gradients] = value_and_grad(
-        [&](const Weights& each) { return loss(each, batch) * loss_scale; }, named_like(names, weights));
+    const auto [value, gradients] =
+        value_and_grad([&](const Weights& each) { return loss(each, batch) * loss_scale; },
+                       named_like(names, weights));
     Arrays totals{reshape(value, {})};
     append(totals, arrays_of(gradients));
     for (std::size_t at = 0; at < before.size(); ++at) totals[at] = totals[at] + before[at];
@@ -109,9 +110,11 @@ struct Trainer::Steps {
   ArrayFunction finish = completion(false);
 };
 
-Trainer::Trainer(Loss loss, State state, const Optimizer& optimizer, std::optional<double> clip, Precision precision)
+Trainer::Trainer(Loss loss, State state, const Optimizer& optimizer, std::optional<double> clip,
+                 Precision precision)
     : steps_(std::make_shared<Steps>(std::move(loss), state.weights, optimizer, clip)),
-      state_(std::move(state)), precision_(precision) {
+      state_(std::move(state)),
+      precision_(precision) {
   check(optimizer);
   if (state_.weights.empty()) fail("Trainer: there are no weights");
   if (state_.steps < 0) fail("Trainer: the count of steps cannot be {}", state_.steps);
@@ -133,7 +136,9 @@ Trainer::Trainer(Loss loss, State state, const Optimizer& optimizer, std::option
 
 Arrays Trainer::run_step(const std::vector<Arrays>& batches, double learning_rate,
                          double loss_scale) const {
-  const auto number = [](double value) { return Array(std::vector{static_cast<float>(value)}, {}); };
+  const auto number = [](double value) {
+    return Array(std::vector{static_cast<float>(value)}, {});
+  };
   Arrays inputs{rates_of(steps_->optimizer, learning_rate, state_.steps + 1),
                 number(1 / (loss_scale * static_cast<double>(batches.size())))};
   for (const std::string& name : steps_->moments) inputs.push_back(state_.moments.at(name));

@@ -137,11 +137,10 @@ class Stream::State {
     return Planned{std::move(*script), std::move(utterances)};
   }
 
-  /// A GPU says a sentence as fast as one thread plans it, and waits meanwhile. The first goes alone,
-  /// so that nothing delays it.
+  /// A large GPU says a sentence faster than one thread plans it. On an H200, three ahead were the
+  /// fastest. The first goes alone, so that nothing delays it.
   [[nodiscard]] std::size_t sentences_ahead() const {
-    if (getenv("AHEAD")) return samples_made_ > 0 ? atoi(getenv("AHEAD")) : 0; // TEMP
-    return samples_made_ > 0 && thread_count() > 1 && current_device().info().id != "cpu" ? 2 : 0;
+    return samples_made_ > 0 && thread_count() > 1 && current_device().info().id != "cpu" ? 3 : 0;
   }
 
   Started start(Planned sentence, bool in_background) {
@@ -198,7 +197,8 @@ class Stream::State {
   }
 
   /// Returns when each symbol starts and the last one ends, if words are timed.
-  std::vector<double> add_sound(Chunk& chunk, const Utterance& utterance, const std::shared_future<Take>& take) {
+  std::vector<double> add_sound(Chunk& chunk, const Utterance& utterance,
+                                const std::shared_future<Take>& take) {
     const double rate = family_.sample_rate;
     const auto start = static_cast<double>(samples_made_ + chunk.samples.size());
     if (utterance.symbols.empty()) return {start / rate};

@@ -82,7 +82,8 @@ TEST_P(GpuOnly, HalfMatmulOperands) {
   EXPECT_IN_HALF(matmul(halves({77, 43}), constant(transposed({52, 43}))));
   EXPECT_IN_HALF(matmul(transposed({43, 77}), transposed({52, 43})));
   EXPECT_IN_HALF(matmul(halves({2, 3, 19, 43}), halves({3, 43, 52})));
-  EXPECT_IN_HALF(matmul(stride(halves({9, 99}), 1, 90, 43, -2), stride(halves({43, 60}), 1, 3, 52)));
+  EXPECT_IN_HALF(
+      matmul(stride(halves({9, 99}), 1, 90, 43, -2), stride(halves({43, 60}), 1, 3, 52)));
   // Weights that f16 cannot hold keep the product in f32.
   EXPECT_IN_HALF(matmul(sample({9, 43}), constant(sample({43, 52}, f32, -1e-6, 1e-6))));
 }
@@ -95,7 +96,8 @@ TEST_P(GpuOnly, HalfMatmulTiles) {
   for (const auto [m, k, n] : sizes) {
     for (const int order : {0, 1, 2, 3}) {
       const auto operand = [](std::int64_t rows, std::int64_t columns, bool transposed) {
-        return transposed ? shoal::transpose(integers({columns, rows}).array) : integers({rows, columns}).array;
+        return transposed ? shoal::transpose(integers({columns, rows}).array)
+                          : integers({rows, columns}).array;
       };
       const Array a = operand(m / shrink, k, order % 2 == 1);
       const Array b = operand(k, n / shrink + (shrink > 1 ? 8 : 0), order > 1);
@@ -108,7 +110,8 @@ TEST_P(GpuOnly, HalfMatmulTiles) {
 }
 
 TEST_P(GpuOnly, HalfConvolutions) {
-  const Window padded{.stride = {2, 1}, .dilation = {1, 2}, .pad_before = {1, 2}, .pad_after = {0, 1}};
+  const Window padded{
+      .stride = {2, 1}, .dilation = {1, 2}, .pad_before = {1, 2}, .pad_after = {0, 1}};
   EXPECT_IN_HALF(conv(halves({2, 40, 9, 11}), constant(halves({20, 40, 3, 2})), padded));
   EXPECT_IN_HALF(conv(halves({1, 3, 17, 15}), halves({20, 3, 5, 5}), padded));
   EXPECT_IN_HALF(conv(halves({1, 22, 70}), halves({14, 11, 3}), {}, 2));
@@ -141,7 +144,8 @@ TEST_P(GpuOnly, HalfNormsAndTheirGradients) {
   const Array after = sample({40, 16}).array;
   expect_near_f32([&] {
     const auto loss = [&](const Arrays& x) {
-      return sum(square(shoal::matmul(shoal::layer_norm(shoal::matmul(x[0], x[1]), x[2], 0), after)));
+      return sum(
+          square(shoal::matmul(shoal::layer_norm(shoal::matmul(x[0], x[1]), x[2], 0), after)));
     };
     return value_and_grad(loss, inputs).second;
   });
@@ -152,7 +156,9 @@ TEST_P(GpuOnly, ActivationsAreStoredInHalf) {
   const Array row = Array(std::vector(8, 1.0F), {1, 8});
   const auto largest = [&](std::int64_t columns) {
     const Array weights(std::vector(8 * columns, 256.0F), {8, columns});
-    return try_in_half([&] { return Arrays{max(shoal::matmul(row, weights) + 1)}; })->front().item<float>();
+    return try_in_half([&] { return Arrays{max(shoal::matmul(row, weights) + 1)}; })
+        ->front()
+        .item<float>();
   };
   EXPECT_EQ(largest(16), can_round_activations() ? 2048 : 2049);
   EXPECT_EQ(largest(2), 2049);
@@ -167,7 +173,8 @@ TEST_P(GpuOnly, AnOverflowNeverReachesAResult) {
     const Array largest = max(shoal::matmul(x, weights));
     return in_context("a node", [&] { return Arrays{largest.item<float>()}; });
   };
-  for (const std::function<Arrays()>& compute : std::vector<std::function<Arrays()>>{stored, read_midway}) {
+  for (const std::function<Arrays()>& compute :
+       std::vector<std::function<Arrays()>>{stored, read_midway}) {
     EXPECT_EQ(try_in_half(compute).has_value(), !can_round_activations());
     const ModelPrecision precision(Precision::f16);
     const Arrays results = precision.run([&] {
@@ -198,14 +205,16 @@ struct Heads {
   }
 };
 
-void expect_attention(const Heads& heads, const nn::AttentionOptions& options, bool with_gradients) {
+void expect_attention(const Heads& heads, const nn::AttentionOptions& options,
+                      bool with_gradients) {
   const Arrays inputs = heads.sampled();
   const Array pull = halves({1, 2, heads.queries, heads.value_features}).array;
   const auto attend = [&](const Arrays& x) { return nn::attention(x[0], x[1], x[2], options); };
   expect_near_f32(
       [&] {
         if (!with_gradients) return Arrays{attend(inputs)};
-        return value_and_grad([&](const Arrays& x) { return sum(attend(x) * pull); }, inputs).second;
+        return value_and_grad([&](const Arrays& x) { return sum(attend(x) * pull); }, inputs)
+            .second;
       },
       text_of({heads.queries, heads.keys, heads.features}));
 }
@@ -249,7 +258,8 @@ TEST_P(GpuOnly, TrainingInHalfFollowsF32) {
       trainer.step({{inputs * input_factor, targets}}, 1 / loss_factor);
       return trainer.state().weights.at("up") - start.at("up");
     };
-    EXPECT_LT(relative_error(change(Precision::f16), change(Precision::f32)), 0x1p-9) << loss_factor;
+    EXPECT_LT(relative_error(change(Precision::f16), change(Precision::f32)), 0x1p-9)
+        << loss_factor;
   }
 }
 

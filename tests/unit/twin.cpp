@@ -76,7 +76,8 @@ double half_value(int bits) {
 void encode(double value, DType dtype, std::byte* target) {
   const auto store = [&](auto element) { std::memcpy(target, &element, size_of(dtype)); };
   if (dtype == DType::f16) return store(half_bits(value));
-  if (dtype == DType::bf16) return store(std::bit_cast<std::uint32_t>(static_cast<float>(value)) >> 16U);
+  if (dtype == DType::bf16)
+    return store(std::bit_cast<std::uint32_t>(static_cast<float>(value)) >> 16U);
   if (dtype == DType::f32) return store(static_cast<float>(value));
   if (dtype == DType::f64) return store(value);
   store(static_cast<std::int64_t>(value));  // the low bytes come first
@@ -88,7 +89,8 @@ double decode(const std::byte* source, DType dtype) {
     return static_cast<double>(element);
   };
   if (dtype == DType::f16) return half_value(static_cast<int>(load(std::uint16_t{})));
-  if (dtype == DType::bf16) return std::bit_cast<float>(static_cast<std::uint32_t>(load(std::uint16_t{})) << 16U);
+  if (dtype == DType::bf16)
+    return std::bit_cast<float>(static_cast<std::uint32_t>(load(std::uint16_t{})) << 16U);
   if (dtype == DType::f32) return load(float{});
   if (dtype == DType::f64) return load(double{});
   if (dtype == DType::i8) return load(std::int8_t{});
@@ -126,7 +128,9 @@ void Twin::push(double value, double error) {
   state().used_f64 |= dtype == DType::f64;
   if (is_floating(dtype)) {
     const double stored = converted(value, dtype);
-    const double spacing = dtype == DType::f16 ? 0x1p-10 : dtype == DType::bf16 ? 0x1p-7 : epsilon(dtype);
+    const double spacing = dtype == DType::f16    ? 0x1p-10
+                           : dtype == DType::bf16 ? 0x1p-7
+                                                  : epsilon(dtype);
     if (error != 0 || stored != value) error += spacing * std::abs(value) + smallest_normal(dtype);
     value = stored;
   } else if (!std::isfinite(value)) {

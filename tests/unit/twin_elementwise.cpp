@@ -144,7 +144,8 @@ DType promoted(DType a, DType b) {
   using enum DType;
   // The narrowest type that holds the values of both; any float counts as holding any integer.
   const auto holds = [](DType wide, DType narrow) {
-    if (is_floating(narrow)) return wide == narrow || (is_floating(wide) && size_of(wide) > size_of(narrow));
+    if (is_floating(narrow))
+      return wide == narrow || (is_floating(wide) && size_of(wide) > size_of(narrow));
     return is_floating(wide) || (converted(1e30, wide) >= converted(1e30, narrow) &&
                                  converted(-1e30, wide) <= converted(-1e30, narrow));
   };

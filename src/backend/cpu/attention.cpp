@@ -55,10 +55,11 @@ class Heads {
   [[nodiscard]] Matrix of(std::size_t input, std::int64_t head) const {
     if (input == operands_.size()) return {};
     const Layout& view = operands_[input].layout;
-    return {firsts_[input] + head / each() * view.strides[HeadAxis::batch] +
-                head % each() / (each() / view.shape[HeadAxis::head]) * view.strides[HeadAxis::head],
-            view.shape[HeadAxis::position], view.shape[HeadAxis::feature],
-            view.strides[HeadAxis::position], view.strides[HeadAxis::feature]};
+    return {
+        firsts_[input] + head / each() * view.strides[HeadAxis::batch] +
+            head % each() / (each() / view.shape[HeadAxis::head]) * view.strides[HeadAxis::head],
+        view.shape[HeadAxis::position], view.shape[HeadAxis::feature],
+        view.strides[HeadAxis::position], view.strides[HeadAxis::feature]};
   }
 
   /// In an output of [batch, position, head, feature].

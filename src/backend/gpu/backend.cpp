@@ -153,7 +153,6 @@ class WebGpuBackend final : public Gpu {
         facts.limits.workgroup_bytes < 2560 * facts.matrix_side) {
       return {};
     }
-    if (getenv("FAKE")) return {16, 32, 32, false}; // TEMP
     return {facts.matrix_side, facts.least_subgroup, facts.greatest_subgroup, info().software};
   }
 
@@ -168,11 +167,12 @@ class WebGpuBackend final : public Gpu {
   bool is_new(std::string name) override { return names_.insert(std::move(name)).second; }
 
   void run(const Dispatch& dispatch, const std::vector<Memory>& arrays) override {
-    if (getenv("FAKE") && dispatch.pipeline->is_fake()) return; // TEMP
-    if (!dispatch.pipeline->checks_overflow()) return queue_.dispatch(dispatch, arrays, stream().row);
+    if (!dispatch.pipeline->checks_overflow())
+      return queue_.dispatch(dispatch, arrays, stream().row);
     std::vector<Memory> with_flag = arrays;
-    with_flag.push_back(WatchingOverflow::is_on() ? stream().overflow_flag([this] { return zero_word(); })
-                                                  : unread_flag_);
+    with_flag.push_back(WatchingOverflow::is_on()
+                            ? stream().overflow_flag([this] { return zero_word(); })
+                            : unread_flag_);
     queue_.dispatch(dispatch, with_flag, stream().row);
   }
 

@@ -13,9 +13,9 @@ namespace {
 
 void use_library(Shader& shader, DType dtype) {
   const std::string name = is_16_bit_float(dtype) ? "math_f16"
-                           : dtype == DType::f32 ? "math_f32"
-                           : dtype == DType::i64 ? "math_i64"
-                                                 : "math_i32";
+                           : dtype == DType::f32  ? "math_f32"
+                           : dtype == DType::i64  ? "math_i64"
+                                                  : "math_i32";
   if (std::ranges::find(shader.libraries, name) == shader.libraries.end()) {
     shader.libraries.push_back(name);
   }
@@ -177,7 +177,8 @@ bool is_copy(const Launch& launch) {
 Binding output_binding(const Launch& launch, Access access) {
   const DType dtype = launch.output().dtype;
   if (is_copy(launch)) return {"output", same_size_type(dtype), access};
-  if (launch.expression.steps.back().dtype == DType::f32) return activation("output", dtype, access);
+  if (launch.expression.steps.back().dtype == DType::f32)
+    return activation("output", dtype, access);
   const bool is_product = std::holds_alternative<work::Product>(launch.work);
   return {"output", dtype, access, {}, is_product ? Halves::native : Halves::as_bits};
 }

@@ -92,8 +92,9 @@ Routine prepare(Gpu& gpu, const work::Scatter& work, const Launch& launch) {
 
 Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch) {
   // Parts of other types than the output's are activations.
-  const bool converts = std::ranges::any_of(
-      launch.inputs, [&](const Operand& part) { return part.layout.dtype != launch.output().dtype; });
+  const bool converts = std::ranges::any_of(launch.inputs, [&](const Operand& part) {
+    return part.layout.dtype != launch.output().dtype;
+  });
   const auto binding = [&](std::string name, DType dtype, Access access) {
     return converts ? activation(std::move(name), dtype, access)
                     : Binding{std::move(name), same_size_type(dtype), access};

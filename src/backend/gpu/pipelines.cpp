@@ -22,8 +22,8 @@ const driver::Pipeline* Pipeline::compiled() const {
   if (compiled_ == nullptr) {
     const std::string text = shader_.source(parameters_);
     dump_if_asked(shader_.kernel, text);
-    if (getenv("FAKE") && shader_.variables.contains("side")) return nullptr; // TEMP
-    compiled_ = device_.compile(text, shader_.bindings.size() + (checks_overflow_ ? 1 : 0), written_);
+    compiled_ =
+        device_.compile(text, shader_.bindings.size() + (checks_overflow_ ? 1 : 0), written_);
     ++statistics().compiles;
   }
   return compiled_;

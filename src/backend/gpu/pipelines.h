@@ -20,7 +20,6 @@ class Pipeline {
   /// A bit for each array that it writes. Pipelines that agree in this can share their bindings.
   [[nodiscard]] std::uint32_t written() const { return written_; }
   [[nodiscard]] bool checks_overflow() const { return checks_overflow_; }
-  bool is_fake() const { return shader_.variables.contains("side"); } // TEMP
 
  private:
   LogicalDevice& device_;

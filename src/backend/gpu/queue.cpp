@@ -38,11 +38,9 @@ void Queue::dispatch(const Dispatch& dispatch, std::span<const Memory> arrays,
   for (std::int64_t first = 0; first < dispatch.groups; first += step) {
     const std::int64_t count = std::min(step, dispatch.groups - first);
     const double cost = group_cost * static_cast<double>(count);
-    static const int ramp = getenv("RAMP") ? atoi(getenv("RAMP")) : 0; // TEMP
-    if (ramp == 0) batch_ = device_.finished() == submitted_ ? 10 : 32; // TEMP
     if (dispatches_ >= batch_ || cost_ + cost > most_cost) {
       flush();
-      batch_ = std::min(2 * batch_, ramp);
+      batch_ = std::min(2 * batch_, most_dispatches);
     }
 
     const std::size_t start = parameters_.size();

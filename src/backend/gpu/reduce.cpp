@@ -22,7 +22,8 @@ Dispatch plan_rows(Gpu& gpu, const Shader& shader, Parameters parameters, const 
 }
 
 /// For f32 work on a source and `more` inputs.
-Shader row_shader(std::string kernel, const Launch& launch, std::initializer_list<const char*> more) {
+Shader row_shader(std::string kernel, const Launch& launch,
+                  std::initializer_list<const char*> more) {
   Shader shader{std::move(kernel), {}, {activation("source", launch.inputs[0].layout.dtype)}};
   for (const char* name : more) {
     shader.bindings.push_back(activation(name, launch.inputs[shader.bindings.size()].layout.dtype));
@@ -34,7 +35,8 @@ Shader row_shader(std::string kernel, const Launch& launch, std::initializer_lis
 /// The other input is the bias, or the result's gradient.
 Routine prepare_norm(Gpu& gpu, const work::LayerNorm& work, const Launch& launch, bool gradient) {
   Shader shader = row_shader("layer_norm", launch, {"weight", "other"});
-  const bool in_quads = std::ranges::all_of(launch.inputs, &Layout::lies_in_quads, &Operand::layout);
+  const bool in_quads =
+      std::ranges::all_of(launch.inputs, &Layout::lies_in_quads, &Operand::layout);
   shader.set("centred", work.centred).set("gradient", gradient).set("in_quads", in_quads);
   shader.variables.insert({{"input0", "source"}, {"input1", "weight"}, {"input2", "other"}});
   if (in_quads) shader.bindings.back().access = Access::write_quads;
@@ -98,9 +100,11 @@ Routine prepare(Gpu& gpu, const work::Reduce& work, const Launch& launch) {
     const bool divides = work.mean && spread.chunks == 1;
     spread.parameters.add_float("divisor", divides ? static_cast<double>(work.input.length) : 1);
     shape.length = spread.chunks;
-    if (launch.sizes_vary && launch.inputs[0].layout.dtype != dtype) gpu.request(shader, spread.parameters);
-    rounds.push_back({gpu.plan(rounds.empty() ? first : shader, spread.parameters, spread.groups, spread.cost),
-                      shape.outer * shape.length * shape.inner * size_of(dtype)});
+    if (launch.sizes_vary && launch.inputs[0].layout.dtype != dtype)
+      gpu.request(shader, spread.parameters);
+    rounds.push_back(
+        {gpu.plan(rounds.empty() ? first : shader, spread.parameters, spread.groups, spread.cost),
+         shape.outer * shape.length * shape.inner * size_of(dtype)});
   }
   return in_rounds(gpu, std::move(rounds));
 }
@@ -117,9 +121,11 @@ Routine prepare(Gpu& gpu, const work::NormFactors& work, const Launch& launch) {
         .add("bias_offset", launch.inputs[2].layout.offset)
         .add_float("epsilon", work.epsilon);
     shape.length = spread.chunks;
-    if (launch.sizes_vary && gpu.is_new("merged norm factors")) gpu.request(shader, spread.parameters);
-    rounds.push_back({gpu.plan(rounds.empty() ? first : shader, spread.parameters, spread.groups, spread.cost),
-                      shape.outer * shape.length * shape.inner * 4 * sizeof(float)});
+    if (launch.sizes_vary && gpu.is_new("merged norm factors"))
+      gpu.request(shader, spread.parameters);
+    rounds.push_back(
+        {gpu.plan(rounds.empty() ? first : shader, spread.parameters, spread.groups, spread.cost),
+         shape.outer * shape.length * shape.inner * 4 * sizeof(float)});
   }
   return in_rounds(gpu, std::move(rounds));
 }

@@ -47,7 +47,8 @@ Shader& Shader::set(std::string name, std::int64_t value) {
 
 Binding activation(std::string name, DType stored, Access access) {
   Binding binding{std::move(name), stored, access};
-  if (stored == DType::f16) binding.halves = binding.is_written() ? Halves::checked : Halves::native;
+  if (stored == DType::f16)
+    binding.halves = binding.is_written() ? Halves::checked : Halves::native;
   return binding;
 }
 

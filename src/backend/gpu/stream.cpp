@@ -83,7 +83,6 @@ void Stream::check_overflow() {
   if (!std::exchange(may_have_overflowed_, false)) return;
   std::uint32_t value = 0;
   transfers_->download(overflow_, std::as_writable_bytes(std::span(&value, 1)));
-  if (getenv("FAKE")) return; // TEMP
   if (value == 0) return;
   overflow_.reset();
   WatchingOverflow::note();

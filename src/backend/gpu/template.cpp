@@ -1,7 +1,6 @@
 #include "backend/gpu/template.h"
 
 #include <cctype>
-#include <fstream> // TEMP
 #include <set>
 #include <span>
 #include <sstream>
@@ -14,7 +13,6 @@ namespace {
 
 std::string_view kernel_file(const std::string& name, const KernelFiles* own_files) {
   if (own_files != nullptr && own_files->contains(name)) return own_files->at(name);
-  if (const char* d = getenv("SHADERS")) { std::ifstream in(std::string(d) + "/" + name + ".wgsl"); if (in) return *new std::string(std::istreambuf_iterator<char>(in), {}); } // TEMP
   static const KernelFiles files{
 #include "embedded_kernels.inc"
   };

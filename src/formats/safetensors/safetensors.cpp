@@ -36,7 +36,8 @@ constexpr auto stored_types = std::to_array<StoredType>({{"BOOL", DType::boolean
                                                          {"I32", DType::i32},
                                                          {"U32", DType::u32},
                                                          {"I64", DType::i64},
-                                                         {"F16", DType::f16}, {"BF16", DType::bf16},
+                                                         {"F16", DType::f16},
+                                                         {"BF16", DType::bf16},
                                                          {"F32", DType::f32},
                                                          {"F64", DType::f64},
                                                          {"C64", DType::complex64}});

@@ -58,7 +58,8 @@ class Training {
         recipe_(run_.checkpoint.training->recipe),
         frozen_(as_constants(std::move(run_.frozen))),
         trainer_(std::bind_front(&Training::loss, this, recipe_.dropout), std::move(run_.state),
-                 nn::AdamW{.beta2 = 0.99, .weight_decay = recipe_.weight_decay}, /*clip=*/1.0, precision),
+                 nn::AdamW{.beta2 = 0.99, .weight_decay = recipe_.weight_decay}, /*clip=*/1.0,
+                 precision),
         validate_batch_(compile(std::bind_front(&Training::trace_validation, this))),
         metrics_(run_.folder, trainer_.state().steps) {
     progress_.parameters = count_parameters(run_.checkpoint.trained_shapes());

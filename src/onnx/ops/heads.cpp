@@ -166,8 +166,7 @@ Array Attend::weights() const {
 
 Array Attend::fused() const {
   if (query_.shape(2) != 1 || query_.size() == 0) {
-    return attention(query_, key_, value_, {.scale = scale_, .causal = causal_},
-                     bias_);
+    return attention(query_, key_, value_, {.scale = scale_, .causal = causal_}, bias_);
   }
   // When decoding, a group's heads become queries of one head, so the cache is not copied for each.
   const auto grouped = [&](const Array& x) {

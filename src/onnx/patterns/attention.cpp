@@ -37,13 +37,15 @@ struct MatchedAttention {
   std::int64_t axis;
   Kernel weigh;  ///< the model's own Softmax
 
-  [[nodiscard]] Array attend(const Array& q, Array k, Array v, double scale, const Array* added) const {
+  [[nodiscard]] Array attend(const Array& q, Array k, Array v, double scale,
+                             const Array* added) const {
     std::optional<Array> mask = added != nullptr ? std::optional(*added) : std::nullopt;
     // Anything else may be broadcast in other ways.
     if (q.ndim() == 4 && v.ndim() == 4 && q.shape(0) == k.shape(0) && q.shape(0) == v.shape(0) &&
         q.shape(1) == k.shape(1)) {
       const Shape scores{q.shape(0), q.shape(1), q.shape(2), k.shape(2)};
-      if (mask && broadcast_shapes("Add", scores, mask->shape()) == scores) mask = compact_mask(*mask);
+      if (mask && broadcast_shapes("Add", scores, mask->shape()) == scores)
+        mask = compact_mask(*mask);
       drop_repeated_heads(k, v);
     }
     return attention(q, k, v, {.scale = scale, .zero_if_undefined = zero_if_undefined}, mask);

@@ -23,7 +23,8 @@ std::vector<Array> inputs_if(const Array& x) {
 Array before_batch_reshapes(Array x) {
   for (std::vector<Array> inputs; !(inputs = inputs_if<primitive::Reshape>(x)).empty();) {
     const Array& source = inputs.front();
-    if (source.ndim() < 2 || source.shape(-1) != x.shape(-1) || source.shape(-2) != x.shape(-2)) break;
+    if (source.ndim() < 2 || source.shape(-1) != x.shape(-1) || source.shape(-2) != x.shape(-2))
+      break;
     x = source;
   }
   return x;
@@ -76,7 +77,8 @@ Array untransposed(const Array& x) {
   const Array inner = before_batch_reshapes(x);
   const std::vector<Array> inputs = inputs_if<primitive::Transpose>(inner);
   if (inputs.empty() || inner.ndim() != 3 ||
-      std::get<primitive::Transpose>(detail::Node::of(inner).primitive).axes != AxisOrder{0, 2, 1}) {
+      std::get<primitive::Transpose>(detail::Node::of(inner).primitive).axes !=
+          AxisOrder{0, 2, 1}) {
     return swapaxes(x, -1, -2);
   }
   Shape shape = x.shape();
@@ -87,7 +89,8 @@ Array untransposed(const Array& x) {
 void drop_repeated_heads(Array& key, Array& value) {
   const std::optional<Array> keys = before_repeats(key);
   const std::optional<Array> values = before_repeats(value);
-  if (!keys || !values || keys->shape(1) != values->shape(1) || key.shape(1) != value.shape(1)) return;
+  if (!keys || !values || keys->shape(1) != values->shape(1) || key.shape(1) != value.shape(1))
+    return;
   key = *keys;
   value = *values;
 }
@@ -95,7 +98,8 @@ void drop_repeated_heads(Array& key, Array& value) {
 std::optional<Array> compact_mask(const Array& mask) {
   constexpr int deepest = 6;
   Array compact = compacted(mask, deepest);
-  const bool is_zero = compact.size() == 1 && detail::Node::of(compact).constant && compact.item<double>() == 0;
+  const bool is_zero =
+      compact.size() == 1 && detail::Node::of(compact).constant && compact.item<double>() == 0;
   return is_zero ? std::nullopt : std::optional(std::move(compact));
 }
 

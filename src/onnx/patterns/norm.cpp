@@ -61,7 +61,8 @@ std::optional<RootMeanSquare> over_rms_at(const Matcher& match, Slot slot, int r
     const auto rms = root_mean_square_at(match, divisor);
     return rms && rms->x == x ? rms : std::nullopt;
   };
-  if (const auto quotient = match.binary(slot, "Div", readers)) return of(quotient->left, quotient->right);
+  if (const auto quotient = match.binary(slot, "Div", readers))
+    return of(quotient->left, quotient->right);
   const std::optional<Operands> product = match.binary(slot, "Mul", readers);
   if (!product) return std::nullopt;
   for (const auto [x, factor] : product->both_ways()) {

@@ -105,14 +105,15 @@ Array attention(const Array& query, const Array& key, const Array& value, work::
                      features = std::max(query.shape(-1), value.shape(-1)),
                      positions =
                          std::max(query.shape(-2), key.shape(-2))](const Capabilities& device) {
-    return features <= std::max(causal ? device.causal_attention_features : device.attention_features,
-                                half ? device.matrix_attention_features : 0) &&
+    return features <=
+               std::max(causal ? device.causal_attention_features : device.attention_features,
+                        half ? device.matrix_attention_features : 0) &&
            positions <= device.attention_positions;
   };
   // Rounded activations are computed on the current device.
   const bool fits_everywhere =
       fits(Narrowing::current().activations ? Backend::of(current_device()).capabilities()
-                                           : portable_capabilities);
+                                            : portable_capabilities);
   // A gradient's kernel, and dropout's draws, are recorded before the device is known.
   if (!fits_everywhere && (Tape::current() != nullptr || settings.dropout > 0)) {
     return composed_attention(query, key, value, settings, mask);

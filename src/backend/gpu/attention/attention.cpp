@@ -85,8 +85,9 @@ Routine prepare(Gpu& gpu, const work::AttentionGradient& work, const Launch& lau
   std::vector<Dispatch> passes = work.forward.half ? plan_on_matrix_units(gpu, work.forward, launch)
                                                    : plan_gradient(gpu, work.forward, launch);
   const Layout& query = launch.inputs[0].layout;
-  return [&gpu, passes = std::move(passes), row_stats = query.size() / query.shape.back() * 4 * sizeof(float)](
-             Inputs inputs, const Memory& output) {
+  return [&gpu, passes = std::move(passes),
+          row_stats = query.size() / query.shape.back() * 4 * sizeof(float)](Inputs inputs,
+                                                                             const Memory& output) {
     std::vector<Memory> arrays = gpu.arrays(inputs, output);
     arrays.push_back(gpu.allocate(row_stats));
     for (const Dispatch& pass : passes) gpu.run(pass, arrays);

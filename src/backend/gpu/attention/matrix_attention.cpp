@@ -30,7 +30,9 @@ struct Tiling {
   [[nodiscard]] std::int64_t threads() const { return subgroups * units.greatest_subgroup; }
   [[nodiscard]] std::int64_t rows() const { return subgroups * row_fragments * units.side; }
   [[nodiscard]] std::int64_t tile() const { return tile_fragments * units.side; }
-  [[nodiscard]] std::int64_t words(int of) const { return round_up(features.at(of), units.side) / 8; }
+  [[nodiscard]] std::int64_t words(int of) const {
+    return round_up(features.at(of), units.side) / 8;
+  }
 
   /// It first holds the own rows, and then a tile's other rows and weights.
   [[nodiscard]] std::int64_t slab_words() const {
@@ -49,7 +51,8 @@ Tiling choose_tiling(const Gpu& gpu, std::array<std::int64_t, 2> features) {
   const Tiling small{units, features, 4, 1, 2};
   const Tiling large{units, features, 8, 1, 2};
   if (2 * small.bytes() <= gpu.workgroup_bytes()) return small;
-  if (large.bytes() <= gpu.workgroup_bytes() && large.threads() <= gpu.workgroup_threads()) return large;
+  if (large.bytes() <= gpu.workgroup_bytes() && large.threads() <= gpu.workgroup_threads())
+    return large;
   return small.bytes() <= gpu.workgroup_bytes() ? small : Tiling{units, features, 4, 1, 1};
 }
 
@@ -76,7 +79,8 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
   Shader& shader = pass.shader;
   const bool is_masked = shader.variables.at("masked") != "0";
   shader.kernel = "attention_matrix";
-  tiling.units.describe(shader, tiling.subgroups, threads, tiling.slab_words(), tiling.score_quads());
+  tiling.units.describe(shader, tiling.subgroups, threads, tiling.slab_words(),
+                        tiling.score_quads());
   shader.set("row_fragments", tiling.row_fragments)
       .set("tile_fragments", tiling.tile_fragments)
       .set("tile", tiling.tile())
@@ -106,7 +110,8 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
     shader.set(fmt::format("has_mask{}", line), by_row || line == 0);
   }
   const bool in_quads = by_row && !role.by_key && mask.lies_in_quads();
-  if (by_row && launch.sizes_vary) gpu.request(shader.set("mask_in_quads", !in_quads), pass.parameters);
+  if (by_row && launch.sizes_vary)
+    gpu.request(shader.set("mask_in_quads", !in_quads), pass.parameters);
   shader.set("mask_in_quads", in_quads);
   return gpu.plan(shader, pass.parameters, pass.heads * ceil_div(pass.rows, tiling.rows()),
                   pass.cost / 4);
@@ -118,7 +123,8 @@ std::int64_t matrix_attention_features(const Gpu& gpu) {
   const MatrixUnits units = gpu.matrix_units();
   if (units.side == 0) return 0;
   std::int64_t features = 256;
-  while (Tiling{units, {features, features}, 4, 1, 1}.bytes() > gpu.workgroup_bytes()) features -= 8;
+  while (Tiling{units, {features, features}, 4, 1, 1}.bytes() > gpu.workgroup_bytes())
+    features -= 8;
   return features;
 }
 
@@ -129,7 +135,8 @@ std::vector<Dispatch> plan_on_matrix_units(Gpu& gpu, const work::Attention& work
     // Past this, the key's and the value's gradients do not both fit in registers.
     constexpr std::int64_t most_together = 128;
     roles = {{false, {true, false}}, {true, {true, true}}};
-    if (launch.inputs[1].layout.shape.back() + launch.inputs[2].layout.shape.back() > most_together) {
+    if (launch.inputs[1].layout.shape.back() + launch.inputs[2].layout.shape.back() >
+        most_together) {
       roles.back().sums[1] = false;
       roles.push_back({true, {false, true}});
     }

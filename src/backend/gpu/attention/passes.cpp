@@ -14,9 +14,9 @@ AttentionPass::AttentionPass(const work::Attention& work, const Launch& launch, 
                                       view.strides[Axis::head], view.strides[Axis::position]}) {
       words.push_back(static_cast<std::uint32_t>(figure));
     }
-    shader.bindings.push_back(view.dtype == DType::f16
-                                  ? Binding{names.at(index), view.dtype, Access::read_plain, "vec4u"}
-                                  : Binding{names.at(index), view.dtype});
+    shader.bindings.push_back(
+        view.dtype == DType::f16 ? Binding{names.at(index), view.dtype, Access::read_plain, "vec4u"}
+                                 : Binding{names.at(index), view.dtype});
     parameters.add_block(names.at(index), "vec4u", words);
   }
   shader.bindings.push_back(activation("output", launch.output().dtype, Access::write_quads));

@@ -42,7 +42,8 @@ struct Side {
     const bool windowed = std::get<Product>(launch.work).windowed;
     // Weights that are packed once go across it, in longer runs.
     const bool across = input == 1 && launch.inputs[1].constant;
-    const bool along = windowed || (!across && (view.strides[4] != 1 || (view.strides[5] == 1 && input == 0)));
+    const bool along =
+        windowed || (!across && (view.strides[4] != 1 || (view.strides[5] == 1 && input == 0)));
     return {along,
             {gpu, launch.inputs[input], along ? view : view.permuted(last_two_swapped),
              launch.sizes_vary, Packing::words}};
@@ -62,8 +63,9 @@ class MatrixPlanner {
         columns_(launch.inputs[1].layout.shape[Product::column]),
         columns_vary_(launch.sizes_vary && !launch.inputs[1].constant && !work.windowed),
         a_(Side::of(gpu, launch, 0, launch.inputs[0].layout)),
-        b_(work.blocks ? Side{true, {gpu, launch}}
-                       : Side::of(gpu, launch, 1, launch.inputs[1].layout.permuted(last_two_swapped))) {
+        b_(work.blocks
+               ? Side{true, {gpu, launch}}
+               : Side::of(gpu, launch, 1, launch.inputs[1].layout.permuted(last_two_swapped))) {
     for (const Pass& pass : work.passes) {
       rows_ = std::max(rows_, shape_[Product::image] * pass.y.count * pass.x.count);
       words_ = std::max(words_, pass.y.taps * pass.x.taps * tap_words());
@@ -71,8 +73,8 @@ class MatrixPlanner {
   }
 
   Routine plan(bool for_all_sizes) {
-    const std::vector<MatrixTile> tiles =
-        matrix_tiles(gpu_.matrix_units(), columns_vary_ ? 64 : columns_, launch_.sizes_vary, a_.along_depth);
+    const std::vector<MatrixTile> tiles = matrix_tiles(
+        gpu_.matrix_units(), columns_vary_ ? 64 : columns_, launch_.sizes_vary, a_.along_depth);
     MatrixTile tile = tiles.front();
     Split split{1, std::numeric_limits<double>::infinity()};
     for (const MatrixTile& candidate : tiles) {
@@ -89,10 +91,11 @@ class MatrixPlanner {
     const Launch& launch = is_split ? bare_ : launch_;
     const double cost = 2 * static_cast<double>(launch.output().size() * words_) +
                         moving_cost(launch.output().size());
-    const bool plain = expects_plain_views(launch) && has_plain_views(launch, 2, row_length_of(launch));
-    Dispatch dispatch = gpu_.plan(shader(launch, tile, whole_quads(columns_), plain),
-                                  parameters(launch, tile, split.parts),
-                                  groups_of(tile) * split.parts, cost);
+    const bool plain =
+        expects_plain_views(launch) && has_plain_views(launch, 2, row_length_of(launch));
+    Dispatch dispatch =
+        gpu_.plan(shader(launch, tile, whole_quads(columns_), plain),
+                  parameters(launch, tile, split.parts), groups_of(tile) * split.parts, cost);
     return finish_sums(gpu_, launch_, a_.packed, b_.packed,
                        {{std::move(dispatch)}, split.parts, is_split});
   }
@@ -231,7 +234,8 @@ bool suits_matrix_units(const Gpu& gpu, const Product& work, const Launch& launc
   return depth_varies || a.shape[Product::depth] >= (work.windowed ? 3 : 8);
 }
 
-Routine prepare_on_matrix_units(Gpu& gpu, const Product& work, const Launch& launch, bool for_all_sizes) {
+Routine prepare_on_matrix_units(Gpu& gpu, const Product& work, const Launch& launch,
+                                bool for_all_sizes) {
   return MatrixPlanner(gpu, work, launch).plan(for_all_sizes);
 }
 

@@ -11,6 +11,7 @@ namespace shoal::gpu {
 bool suits_matrix_units(const Gpu& gpu, const work::Product& work, const Launch& launch);
 
 /// `for_all_sizes` also requests the pipelines that other sizes need.
-Routine prepare_on_matrix_units(Gpu& gpu, const work::Product& work, const Launch& launch, bool for_all_sizes);
+Routine prepare_on_matrix_units(Gpu& gpu, const work::Product& work, const Launch& launch,
+                                bool for_all_sizes);
 
 }  // namespace shoal::gpu

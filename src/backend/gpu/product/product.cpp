@@ -110,7 +110,8 @@ class Planner {
         !launch_.sizes_vary && !work_.windowed && a_.permuted({0, 1, 2, 3, 5, 4}).lies_in_quads();
     return {.tile = tile,
             .aligned = whole_quads(columns_),
-            .gathers = !transposed && (!whole_quads(a_.shape[Product::depth]) || a_.strides.back() != 1),
+            .gathers =
+                !transposed && (!whole_quads(a_.shape[Product::depth]) || a_.strides.back() != 1),
             .transposed = transposed,
             .ragged = depth_ % tile.depth != 0,
             .plain = expects_plain_views(launch_)};
@@ -260,8 +261,10 @@ class Planner {
     const std::int64_t steps = ceil_div(depth_, run() * lanes.depth);
     const std::int64_t wanted = std::min({4 * gpu_.cores() / groups, steps / 8, gpu_.cores()});
     lanes.parts = std::max(wanted, ceil_div(steps, most_steps));
-    return {{gpu_.plan(shader({{}, whole_quads(columns_)}), skinny_parameters(lanes), groups * lanes.parts,
-                     moving_cost(batches_ * rows_of(pass) * depth_ * columns_) / 4)}, lanes.parts};
+    return {{gpu_.plan(shader({{}, whole_quads(columns_)}), skinny_parameters(lanes),
+                       groups * lanes.parts,
+                       moving_cost(batches_ * rows_of(pass) * depth_ * columns_) / 4)},
+            lanes.parts};
   }
 
   Gpu& gpu_;
@@ -286,26 +289,34 @@ bool packs_rows(const Product& work, const Launch& launch) {
   constexpr std::int64_t many = 256;
   const Layout& a = launch.inputs[0].layout;
   const std::int64_t columns = launch.inputs[1].layout.shape[Product::column];
-  if (work.windowed || launch.sizes_vary || a.permuted({0, 1, 2, 3, 5, 4}).lies_in_quads()) return false;
+  if (work.windowed || launch.sizes_vary || a.permuted({0, 1, 2, 3, 5, 4}).lies_in_quads())
+    return false;
   return std::min({columns, work.output_width, a.shape[Product::depth]}) >= many;
 }
 
 /// All that a product's pipelines depend on, besides the sizes that its model may vary.
 std::string fixed_part(const Product& work, const Launch& launch) {
-  std::vector<std::int64_t> facts{work.windowed, work.half, work.grouped, work.passes.size() > 1,
-                                  expects_plain_views(launch), static_cast<int>(launch.output().dtype)};
+  std::vector<std::int64_t> facts{work.windowed,
+                                  work.half,
+                                  work.grouped,
+                                  work.passes.size() > 1,
+                                  expects_plain_views(launch),
+                                  static_cast<int>(launch.output().dtype)};
   for (const auto& [view, constant] : launch.inputs) {
     facts.insert(facts.end(), {static_cast<int>(view.dtype), constant, view.strides.back() == 1});
   }
   const Operand& b = launch.inputs[1];
-  if (b.constant || work.windowed) facts.insert(facts.end(), b.layout.shape.end() - 2, b.layout.shape.end());
+  if (b.constant || work.windowed)
+    facts.insert(facts.end(), b.layout.shape.end() - 2, b.layout.shape.end());
   for (const auto& [op, dtype, arguments] : launch.expression.steps) {
-    facts.insert(facts.end(), {static_cast<int>(op), static_cast<int>(dtype), arguments[0], arguments[1], arguments[2]});
+    facts.insert(facts.end(), {static_cast<int>(op), static_cast<int>(dtype), arguments[0],
+                               arguments[1], arguments[2]});
   }
   return {reinterpret_cast<const char*>(facts.data()), facts.size() * sizeof facts[0]};
 }
 
-Routine prepare_on_threads(Gpu& gpu, const Product& work, const Launch& launch, bool for_all_sizes) {
+Routine prepare_on_threads(Gpu& gpu, const Product& work, const Launch& launch,
+                           bool for_all_sizes) {
   // Packing would cost more than a skinny product, unless it is done once for many columns.
   const Operand& b = launch.inputs[1];
   const std::int64_t columns = b.layout.shape[Product::column];
@@ -337,7 +348,8 @@ Routine prepare_on_threads(Gpu& gpu, const Product& work, const Launch& launch, 
 Routine prepare(Gpu& gpu, const Product& work, const Launch& launch) {
   if (work.depthwise) return prepare_depthwise(gpu, work, launch);
   const bool for_all_sizes = launch.sizes_vary && gpu.is_new(fixed_part(work, launch));
-  if (!suits_matrix_units(gpu, work, launch)) return prepare_on_threads(gpu, work, launch, for_all_sizes);
+  if (!suits_matrix_units(gpu, work, launch))
+    return prepare_on_threads(gpu, work, launch, for_all_sizes);
 
   // At another size, the other may be needed.
   const std::int64_t columns = launch.inputs[1].layout.shape[Product::column];

@@ -40,8 +40,9 @@ Parameters output_parameters(const Launch& launch, const Layout& a, const Layout
 bool expects_plain_views(const Launch& launch) {
   const auto along_columns = [](const Operand& input) { return input.layout.strides.back() == 1; };
   return whole_quads(launch.inputs[1].layout.shape[work::Product::column]) &&
-         (launch.sizes_vary ? std::ranges::all_of(std::span(launch.inputs).subspan(2), along_columns)
-                            : has_plain_views(launch, 2, row_length_of(launch)));
+         (launch.sizes_vary
+              ? std::ranges::all_of(std::span(launch.inputs).subspan(2), along_columns)
+              : has_plain_views(launch, 2, row_length_of(launch)));
 }
 
 Launch bare_sums(const Launch& launch) {
@@ -53,7 +54,8 @@ Launch bare_sums(const Launch& launch) {
 }
 
 Routine finish_sums(Gpu& gpu, const Launch& launch, PackedOperand a, PackedOperand b, Sums sums) {
-  const Layout partial = Layout::dense(DType::f32, {sums.parts, round_up(launch.output().size(), 4)});
+  const Layout partial =
+      Layout::dense(DType::f32, {sums.parts, round_up(launch.output().size(), 4)});
   std::optional<Dispatch> finish;
   if (sums.parts > 1) {
     gpu.check_fits(partial);

@@ -28,7 +28,8 @@ Split cheapest_split(std::int64_t cores, std::int64_t groups, std::int64_t steps
   const std::int64_t least = ceil_div(steps, most_steps);
   const std::int64_t most = std::min({steps / 3, cores, 4 * resident * cores / groups});
   for (std::int64_t parts = least; parts <= std::max(least, most); ++parts) {
-    double time = time_of(ceil_div(groups * parts, cores), static_cast<double>(ceil_div(steps, parts)));
+    double time =
+        time_of(ceil_div(groups * parts, cores), static_cast<double>(ceil_div(steps, parts)));
     if (parts > 1) time += dispatch + static_cast<double>(parts * elements) / elements_summed;
     if (time < best.microseconds) best = {parts, time};
   }
@@ -96,9 +97,6 @@ void MatrixTile::describe(Shader& shader, const MatrixUnits& units, std::array<b
 std::vector<MatrixTile> matrix_tiles(const MatrixUnits& units, std::int64_t columns,
                                      bool sizes_vary, bool a_along_depth) {
   const std::int64_t side = units.side;
-  if (const char* t = getenv("TILE")) {
-    return {{side, {t[0] - '0', t[1] - '0'}, {t[2] - '0', t[3] - '0'}, atoi(t + 4)}};
-  }
   if (units.are_emulated) return {{side, {2, 2}, {2, 1}, 2 * side}};
   // An H100's core shares 48 KiB among its workgroups, and each of these takes at most half.
   const MatrixTile wide{side, {2, 2}, {4, 4}, 32};
@@ -138,11 +136,11 @@ Split best_split(std::int64_t cores, const MatrixTile& tile, std::int64_t groups
   constexpr double waiting = 0.17;  // in each step of a workgroup that is alone on its core
   const double around = rows * columns / 5e3;
   // Beside these kernels, partial sums are slow to write too.
-  Split result = cheapest_split(cores, groups, steps, 3 * elements / 2, [&](std::int64_t load, double each) {
-    return static_cast<double>(load) * (each * step + around) + static_cast<double>(load % 2) * each * waiting;
-  });
-  if (const char* t = getenv("PARTS")) result.parts = atoi(t);
-  return result;
+  return cheapest_split(cores, groups, steps, 3 * elements / 2,
+                        [&](std::int64_t load, double each) {
+                          return static_cast<double>(load) * (each * step + around) +
+                                 static_cast<double>(load % 2) * each * waiting;
+                        });
 }
 
 }  // namespace shoal::gpu

@@ -80,7 +80,8 @@ Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& lau
 
   std::vector<Dispatch> dispatches;
   for (const Pass& pass : work.passes) {
-    dispatches.push_back(plan_window(gpu, shader, parameters, images, pass, output_binding(launch, Access::write_quads)));
+    dispatches.push_back(plan_window(gpu, shader, parameters, images, pass,
+                                     output_binding(launch, Access::write_quads)));
   }
   return [&gpu, weights, dispatches = std::move(dispatches)](Inputs inputs, const Memory& output) {
     std::vector<Memory> arrays = gpu.arrays(inputs.subspan(2), output);
@@ -95,7 +96,8 @@ Routine prepare(Gpu& gpu, const work::Pool& work, const Launch& launch) {
                       a.shape[3], work.pass.y.count, work.pass.x.count};
   Shader shader{"window", {}, {activation("a", a.dtype)}, {"math_f32"}};
   shader.set("weighted", 0).set("average", work.average);
-  return single(gpu, plan_window(gpu, shader, {}, images, work.pass, activation("output", launch.output().dtype, Access::write_quads)));
+  return single(gpu, plan_window(gpu, shader, {}, images, work.pass,
+                                 activation("output", launch.output().dtype, Access::write_quads)));
 }
 
 }  // namespace shoal::gpu

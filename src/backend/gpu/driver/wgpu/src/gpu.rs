@@ -160,10 +160,7 @@ impl Gpu {
             layout: Some(&pipeline_layout),
             module: &module,
             entry_point: Some("main"),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                zero_initialize_workgroup_memory: std::env::var_os("ZERO").is_some(),
-                ..Default::default()
-            },
+            compilation_options: Default::default(),
             cache: None,
         });
         Pipeline { handle, arrays: arrays as usize, layout }
