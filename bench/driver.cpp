@@ -44,7 +44,7 @@ Work of_one(const std::function<Array(const Array&)>& function) {
 
 Work work_named(const std::string& name, Precision precision, const Named& inputs) {
   if (name.ends_with(".onnx")) {
-    // Piper then runs as it does for `shoal speak`, and any other model as for `shoal infer`.
+    // Piper then runs as it does for `shoal say`, and any other model as for `shoal infer`.
     return std::bind_front(&speech::PaddedModel::run, speech::PaddedModel(name, {}, precision));
   }
   if (name == "fft") return of_one([](const Array& x) { return fft::fft(x); });

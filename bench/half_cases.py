@@ -2,15 +2,14 @@
 
 import statistics
 import sys
-from collections.abc import Callable
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import torch
 from half_models import NETWORKS, module_of
-from harness import Result, Settings, Times, checked_error, output_of, start_shoal, stored_inputs
-from kernel_cases import PEER_DEVICE, peer_versions, time_peer
+from harness import Result, Settings, checked_error, output_of, start_shoal, stored_inputs
+from kernel_cases import PEER_DEVICE, peer_versions, time_in_graph
 from model_cases import F16_LIMIT
 
 
@@ -23,14 +22,6 @@ def exported(settings: Settings, name: str) -> Path:
 def in_half(x: torch.Tensor, layout: torch.memory_format) -> torch.Tensor:
     half = x.half() if x.is_floating_point() else x
     return half.contiguous(memory_format=layout) if x.dim() == 4 else half
-
-
-def time_in_graph(settings: Settings, call: Callable[[], torch.Tensor]) -> Times:
-    call()
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        call()
-    return time_peer(settings, graph.replay)
 
 
 @torch.no_grad()

@@ -42,6 +42,17 @@ def time_peer(settings: Settings, call: Callable[[], object]) -> Times:
     return [ms / settings.calls for ms in warm_times(round_of_calls, settings.rounds)]
 
 
+def time_in_graph(settings: Settings, call: Callable[[], object]) -> Times:
+    """The same inside a CUDA graph, since Python takes longer than a small kernel does."""
+    call()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        for _ in range(settings.calls):
+            call()
+    once = dataclasses.replace(settings, calls=1)
+    return [ms / settings.calls for ms in time_peer(once, graph.replay)]
+
+
 def peer_versions() -> dict[str, str]:
     return {"torch": str(torch.__version__), "cudnn": str(torch.backends.cudnn.version())}
 
@@ -72,7 +83,7 @@ class Kernel:
             shoal.finish()
 
     def against_library(self, work: str, library: str, operations: int) -> Result:
-        theirs = time_peer(self.settings, lambda: self.operation(self.a, self.b))
+        theirs = time_in_graph(self.settings, lambda: self.operation(self.a, self.b))
         notes: Notes = {"TFLOP/s": operations / statistics.median(self.times) / 1e9}
         return Result(work, library, self.times, theirs, self.error, notes, peer_versions())
 

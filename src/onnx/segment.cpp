@@ -28,7 +28,7 @@ Values with_variables(Values values, const Change& change) {
 
 /// Moves the arrays that are not constants out of `values`, and leaves placeholders.
 std::vector<Array> take_variables(Values& values) {
-  const Array placeholder = Array::wrap(nullptr, {0}, DType::f32);
+  Array placeholder = Array::wrap(nullptr, {0}, DType::f32);
   std::vector<Array> variables;
   values = with_variables(std::move(values), [&](const Array& x) {
     variables.push_back(x);

@@ -10,8 +10,10 @@ Dispatch plan_rows(Gpu& gpu, const Shader& shader, Parameters parameters, const 
   const std::int64_t length = input.shape.back();
   const std::int64_t rows = input.size() / length;
   // Where rows are plenty, longer shares save rounds of combining.
-  const bool is_plenty = input.size() >= gpu.cores() * group_threads * (in_quads ? 8 : 128);
-  const std::int64_t share = !is_plenty ? 4 : in_quads ? 32 : 16;
+  const std::int64_t plenty = input.size() / (4 * gpu.cores() * group_threads);
+  const std::int64_t share = in_quads       ? std::clamp<std::int64_t>(plenty, 4, 32)
+                             : plenty >= 32 ? 16
+                                            : 4;
   const std::int64_t lanes = lanes_for(ceil_div(length, share), group_threads);
   parameters.add("offset", input.offset)
       .add("rows", rows)

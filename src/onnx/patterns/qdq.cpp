@@ -134,7 +134,7 @@ std::optional<ScaledResult> integer_product(Matcher& match, const Step& step, st
     const auto by_column = [&](const Array& figures) {
       return product.convolution ? along_axis(figures, 1, sums.ndim()) : figures;
     };
-    const Array y = sums * by_column(factor);
+    Array y = sums * by_column(factor);
     if (in.find(1) == nullptr) return y;
     if (product.convolution) require_count("B", in[1].size(), columns);
     return y + by_column(in[1] / output_scale);

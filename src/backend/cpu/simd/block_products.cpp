@@ -261,14 +261,12 @@ void round_blocks(const BlockFormat& format, const float* values, std::int64_t b
 }
 
 BlockKernels find_block_kernels() {
-  return {tile_rows,
-          tile_columns,
-          converts_halves,
-          round_blocks,
+  return {tile_rows, tile_columns, converts_halves, round_blocks,
+          // NOLINTBEGIN(misc-redundant-expression): on some targets they are one type
           may_have_vnni && has_vnni() ? multiply_rounded<VnniDot, VnniDot>
                                       : multiply_rounded<NarrowDot, WideDot>,
-          multiply_floats,
-          unpack};
+          // NOLINTEND(misc-redundant-expression)
+          multiply_floats, unpack};
 }
 
 }  // namespace
