@@ -20,13 +20,12 @@ def package_of(library: Path) -> str:
     return subprocess.check_output(["dpkg-query", "-S", f"*/{original}"], text=True).split(":")[0]
 
 
-def add_crates(folder: Path) -> None:
-    (manifest,) = Path(__file__).parent.parent.glob("src/**/Cargo.toml")
+def add_crates(manifest: Path, folder: Path) -> None:
     query = ["cargo", "metadata", "--locked", "--format-version=1", "--filter-platform=host-tuple"]
     packages = json.loads(subprocess.check_output(query, cwd=manifest.parent))["packages"]
     for crate in filter(lambda crate: crate["source"], packages):
         own = folder / f"{crate['name']}-{crate['version']}"
-        own.mkdir(parents=True)
+        own.mkdir(parents=True, exist_ok=True)
         (own / "SPDX").write_text(f"{crate['license']}\n")
         for file in Path(crate["manifest_path"]).parent.glob("LICEN[CS]E*"):
             shutil.copy(file, own)
@@ -36,7 +35,8 @@ def main(wheel: Path) -> None:
     (folder,) = wheel.glob("*.dist-info/licenses")
     libraries = [file for file in sorted(wheel.glob("*.libs/*")) if "libjbig" not in file.name]
     packages = {file.name: package_of(file) for file in libraries}
-    add_crates(folder / "crates")
+    for manifest in Path(__file__).parent.parent.glob("src/**/Cargo.toml"):
+        add_crates(manifest, folder / "crates")
     (folder / "common-licenses").mkdir()
     for package in {*packages.values(), *HEADER_ONLY}:
         (folder / package).mkdir()

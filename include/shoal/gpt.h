@@ -22,6 +22,17 @@ namespace shoal::gpt {
 using Token = std::int32_t;
 using Tokens = std::vector<Token>;
 
+struct Message {
+  std::string role;  ///< "system", "user" or "assistant"
+  std::string content;
+};
+
+struct ChatPrompt {
+  Tokens tokens;
+  /// How many of the oldest messages were left out to fit the context.
+  std::int64_t dropped = 0;
+};
+
 struct GenerateOptions {
   /// The most tokens to add.
   std::int64_t tokens = 200;

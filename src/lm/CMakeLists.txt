@@ -1,7 +1,16 @@
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+# PCRE2 knows the property White_Space from 10.40.
+pkg_check_modules(unicode REQUIRED IMPORTED_TARGET libutf8proc libpcre2-8>=10.40)
 
 shoal_layer(lm USES formats hub nn plot png
-  LINKS PkgConfig::utf8proc nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  LINKS PkgConfig::unicode nlohmann_json::nlohmann_json ZLIB::ZLIB)
+
+include(Rust)
+set(SHOAL_CHAT_TEMPLATES AUTO CACHE STRING "Whether to apply models' chat templates: ON, OFF or AUTO")
+shoal_find_rust(has_rust "${SHOAL_CHAT_TEMPLATES}" "chat templates")
+if(has_rust)
+  shoal_link_crate(shoal_lm shoal_jinja ${CMAKE_CURRENT_SOURCE_DIR}/chat/jinja)
+  target_compile_definitions(shoal_lm PRIVATE SHOAL_HAS_JINJA)
+endif()

@@ -8,15 +8,8 @@ from itertools import pairwise
 
 import pytest
 from gpt_reference import END, TINY, architecture, random_weights, report, story, write_model
+from tokenizer_kinds import KINDS, MARKUP, MIXED, tokenizer_json
 from tokenizers import Tokenizer
-
-MIXED = (
-    "Hello, world! It's 3.14; they'RE sure we'll've  done   it.\n\n\tIndented \n \n"
-    "naïve café, nai\u0308ve; Straße ½ ² Ⅷ ٣٤ १२ Ελληνικά русский עברית العربية हिन्दी ไทย\n"
-    "日本語のテキスト、中文。한국어 🐟🐠 👩\u200d👩\u200d👧 🇳🇴 "
-    "\u00a0\u2003x\u3000y\u200b\ufeff\x0b\x0c\x1c\x85z\u2028"
-    f"a{END}b {END} {END}{END}<|endoftext| '' 's 'S' '' x's' ends in spaces   "
-)
 
 
 def jumble():
@@ -52,6 +45,16 @@ def gpt2_tokenizer(gpt2, tmp_path_factory):
 )
 def test_gpt2s_ids(shoal, gpt2_tokenizer, text):
     assert ids_of(shoal, gpt2_tokenizer, text) == oracle(gpt2_tokenizer).encode(text).ids
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_familys_ids(shoal, tmp_path, kind):
+    sizes = architecture(vocabulary=1024)
+    write_model(tmp_path, sizes, random_weights(sizes), tokenizer_json(kind).encode())
+    long = MIXED + story(3) + jumble()[:20_000].replace("\r", "") + " newcomer" + " " * 50_000 + "x"
+    for text in (long, MARKUP.replace("\r", "").replace("\0", ""), " a", "<s>a"):
+        expected = oracle(tmp_path).encode(text, add_special_tokens=False).ids
+        assert ids_of(shoal, tmp_path, text)[-len(expected) :] == expected
 
 
 def learn(shoal, tmp_path, text, *options):
@@ -99,8 +102,11 @@ def test_characters_are_numbered_in_order(shoal, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "status", "cause"),
     [
-        ({"normalizer": {"type": "NFC"}}, 3, "normalizer"),
-        ({"pre_tokenizer": {"type": "Metaspace"}}, 3, "split words"),
+        ({"normalizer": {"type": "Lowercase"}}, 3, "normalizer Lowercase"),
+        ({"pre_tokenizer": {"type": "Whitespace"}}, 3, "pre-tokenizer Whitespace"),
+        ({"post_processor": {"type": "BertProcessing"}}, 3, "BertProcessing"),
+        ({"decoder": {"type": "WordPiece"}}, 3, "decoder WordPiece"),
+        ({"model": {"type": "Unigram"}}, 3, "Unigram"),
         ({"model": {"vocab": {"a": 10**9}, "merges": []}}, 1, "out of range"),
         ({"added_tokens": [{"id": 0, "content": ""}]}, 1, "empty"),
         ({"model": 3}, 1, "damaged"),

@@ -25,7 +25,7 @@ std::vector<std::string_view> plain_parts(const std::vector<std::string_view>& t
 }
 
 void add_end_of_text(Vocabulary& vocabulary) {
-  vocabulary.special.push_back(static_cast<Token>(vocabulary.pieces.size()));
+  vocabulary.added.push_back({.token = static_cast<Token>(vocabulary.pieces.size())});
   vocabulary.pieces.emplace_back(end_of_text);
 }
 
@@ -129,7 +129,7 @@ Vocabulary collect_characters(const std::vector<std::string_view>& texts) {
   for (const std::string_view part : parts) {
     for (std::size_t at = 0; at < part.size();) seen[next_character(part, at).value()] = true;
   }
-  Vocabulary vocabulary;
+  Vocabulary vocabulary{.rules = learnt_rules(false)};
   for (char32_t character = 0; character < code_points; ++character) {
     if (seen[character]) vocabulary.pieces.push_back(to_utf8({&character, 1}));
   }
@@ -138,7 +138,7 @@ Vocabulary collect_characters(const std::vector<std::string_view>& texts) {
 }
 
 Vocabulary learn_merges(const std::vector<std::string_view>& texts, int size) {
-  Vocabulary vocabulary{.byte_level = true};
+  Vocabulary vocabulary{.rules = learnt_rules(true)};
   std::vector<std::string>& pieces = vocabulary.pieces;
   for (int byte = 0; byte < 256; ++byte) pieces.emplace_back(1, static_cast<char>(byte));
   std::unordered_map<std::string, Token> made;

@@ -3,6 +3,9 @@
 #include <utf8proc.h>
 
 #include <cstdint>
+#include <cstdlib>
+#include <memory>
+
 #include "text/utf8.h"
 
 namespace shoal::gpt {
@@ -50,6 +53,41 @@ std::size_t word_length(std::string_view text) {
   }
   // The last of several spaces is left for the word that follows.
   return kind == Kind::space && end < text.size() && last > 0 ? last : end;
+}
+
+std::string_view trim_start(std::string_view text) {
+  std::size_t start = 0;
+  for (std::size_t at = 0; at < text.size() && next_kind(text, at) == Kind::space;) start = at;
+  return text.substr(start);
+}
+
+std::string_view trim_end(std::string_view text) {
+  std::size_t end = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    if (next_kind(text, at) != Kind::space) end = at;
+  }
+  return text.substr(0, end);
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (auto at = text.find(from); at != text.npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
+std::string normal_form(std::string_view text, NormalForm form) {
+  const int options = UTF8PROC_STABLE | (form.composed ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE) |
+                      (form.compatible ? UTF8PROC_COMPAT : 0);
+  utf8proc_uint8_t* bytes = nullptr;
+  const utf8proc_ssize_t length =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes,
+                   static_cast<utf8proc_option_t>(options));
+  const std::unique_ptr<void, void (*)(void*)> owner(bytes, std::free);
+  if (length < 0) throw std::bad_alloc();  // the text is known to be UTF-8
+  return {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(length)};
 }
 
 std::string Utf8Stream::write(std::string_view bytes) {

@@ -14,6 +14,19 @@ std::size_t valid_length(std::string_view text);
 /// contraction; letters, digits or other marks, after at most one space; or white space.
 std::size_t word_length(std::string_view text);
 
+/// Without the characters that Unicode calls white space.
+std::string_view trim_start(std::string_view text);
+std::string_view trim_end(std::string_view text);
+
+/// `from` must not be empty.
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+struct NormalForm {
+  bool composed;    ///< the C of NFC, or else D
+  bool compatible;  ///< the K of NFKC
+};
+std::string normal_form(std::string_view text, NormalForm form);
+
 /// Turns bytes that come in pieces into whole characters, with U+FFFD for what is not UTF-8.
 class Utf8Stream {
  public:
