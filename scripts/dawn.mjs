@@ -35,12 +35,19 @@ async function complaint(code, limits = "default") {
   return (await device.popErrorScope())?.message;
 }
 
+/** What a template's line becomes, with any word for each of its variables. */
+function patternOf(line) {
+  const escaped = (text) => text.replace(/[^\w ]/g, "\\$&");
+  return new RegExp(`^${line.split(/\$\{\w+\}/).map(escaped).join("\\w+")}$`, "m");
+}
+
 /** The templates of which no shader has a line that is theirs alone. */
 function neverSeen(templates, seenLines) {
   const linesOf = ({ code }) => code.split("\n").map((line) => line.trim());
+  const seen = [...seenLines].join("\n");
   return templates.filter((template) => {
     const shared = new Set(templates.filter((other) => other !== template).flatMap(linesOf));
-    return !linesOf(template).some((line) => seenLines.has(line) && !shared.has(line));
+    return !linesOf(template).some((line) => !shared.has(line) && patternOf(line).test(seen));
   });
 }
 
