@@ -54,7 +54,7 @@ OpenLaunch lower_block_matmul(Plan& plan, const Node& node, const work::Product:
   product.half = rounds_operands(node) && b.constant &&
                  plan.backend().capabilities().has_matrix_units() &&
                  blocks_suit_f16(plan.captured(b.slot), b.layout, blocks.format);
-  return {blocks.format.bits == 8 ? "matmul_q8" : "matmul_q4",
+  return {"matmul_q" + std::to_string(blocks.format.bits),
           std::move(product),
           {a, b},
           row_major_order(static_cast<int>(node.shape.size()))};

@@ -57,11 +57,15 @@ std::shared_ptr<Storage> narrowed(Storage& weights) {
 bool blocks_suit_f16(Storage& weights, const Layout& view, const BlockFormat& format) {
   const auto check = [&](Storage& source) {
     const std::byte* block = source.host() + view.offset;
-    std::vector<float> bounds(view.size() / format.block_bytes());
+    std::vector<float> bounds(view.size() / format.super_bytes());
+    const auto largest_code = static_cast<float>(format.bits == 8 ? 128 : (1 << format.bits) - 1);
     for (float& bound : bounds) {
-      const auto [scale, offset] = read_header(format, block);
-      bound = std::abs(scale) * (format.bits == 8 ? 128.0F : 15.0F) + std::abs(offset);
-      block += format.block_bytes();
+      const BlockScales scales = read_scales(format, block);
+      for (std::int64_t at = 0; at < format.blocks_in_super; ++at) {
+        const auto [scale, offset] = scales.of_block(at);
+        bound = std::max(std::abs(scale) * largest_code + std::abs(offset), bound);
+      }
+      block += format.super_bytes();
     }
     return suit_f16(bounds) ? allocate_exact(1) : nullptr;
   };

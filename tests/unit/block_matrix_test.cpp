@@ -78,16 +78,16 @@ TEST_P(GpuOnly, BlocksPastTheLargestArrayAreCut) {
   if (limit > 128 << 20) GTEST_SKIP() << "it would take too much memory";
   constexpr std::int64_t depth = 4096;
   const BlockFormat format{.bits = 8, .block = depth, .scale_type = DType::f32};
-  const std::int64_t columns = limit / format.block_bytes() + 5;
+  const std::int64_t columns = limit / format.super_bytes() + 5;
   // A column's scale is its position, and its codes are all 1.
   const auto load = [&](void* bytes) {
     const std::vector<std::int8_t> ones(depth, 1);
     for (std::int64_t column = 0; column < columns; ++column) {
       write_block(format, {static_cast<float>(column), 0}, ones.data(),
-                  static_cast<std::byte*>(bytes) + column * format.block_bytes());
+                  static_cast<std::byte*>(bytes) + column * format.super_bytes());
     }
   };
-  const BlockMatrix matrix(deferred_constant({columns, format.block_bytes()}, DType::u8, load),
+  const BlockMatrix matrix(deferred_constant({columns, format.super_bytes()}, DType::u8, load),
                            format, depth);
   const auto y =
       matrix.multiply(Array(std::vector<float>(depth, 1), {depth}), false).to_vector<float>();

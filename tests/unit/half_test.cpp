@@ -8,6 +8,7 @@
 #include "base/context.h"
 #include "graph/compiled.h"
 #include "graph/precision.h"
+#include "ops/linalg/quantized.h"
 #include "suites.h"
 
 namespace shoal::test {
@@ -106,6 +107,26 @@ TEST_P(GpuOnly, HalfMatmulTiles) {
       const DeviceScope cpu(Device::open("cpu"));
       EXPECT_TRUE(read(actual) == read(product().front())) << text_of({m, k, n, order});
     }
+  }
+}
+
+TEST_P(GpuOnly, HalfMatmulWithBlocks) {
+  constexpr std::int64_t depth = 512;
+  constexpr std::int64_t columns = 70;
+  for (const BlockFormat format :
+       {q8_0, q4_0, BlockFormat{.bits = 5, .has_offset = true, .blocks_in_super = 8},
+        BlockFormat{.bits = 6, .block = 16, .blocks_in_super = 16}}) {
+    const Shape shape{columns, format.column_bytes(depth)};
+    auto bytes = sample(shape, u8, 0, 255).array.to_vector<std::uint8_t>();
+    // The high bytes of the scales and offsets, which makes each about 0.0002.
+    for (std::size_t block = 0; block < bytes.size(); block += format.super_bytes()) {
+      const std::size_t first = block + (format.bits == 6 ? format.super_bytes() - 2 : 0);
+      bytes[first + 1] = bytes[first + format.header_bytes() - 1] = 10;
+    }
+    const BlockMatrix matrix(shoal::constant(Array(bytes, shape)), format, depth);
+    const Array rows = halves({19, depth}).array;
+    expect_near_f32([&] { return Arrays{matrix.multiply(rows, false)}; },
+                    std::to_string(format.bits) + " bits");
   }
 }
 

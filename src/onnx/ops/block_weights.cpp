@@ -65,7 +65,7 @@ void write_blocks(const QuantizedMatrix& matrix, const BlockFormat& format, std:
         const float scale = scales[scales.size() > 1 ? at : 0];
         const float offset = (static_cast<float>(shift) - zeros[zeros.size() > 1 ? at : 0]) * scale;
         write_block(format, {scale, format.has_offset ? offset : 0}, &codes[block * format.block],
-                    target + at * format.block_bytes());
+                    target + at * format.super_bytes());
       }
     }
   });

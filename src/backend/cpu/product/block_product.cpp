@@ -30,7 +30,7 @@ struct Operands {
         program(launch),
         rows(a.shape[Axis::x]),
         depth(a.shape[Axis::depth]),
-        blocks(ceil_div(depth, format.block)),
+        blocks(round_up(depth, format.super_codes()) / format.block),
         padded_depth(blocks * format.block),
         columns(b.layout.shape[work::Product::column]) {}
 
@@ -56,7 +56,7 @@ struct Operands {
   }
 
   /// Calls `multiply(tiles, first row, first block)` for each panel of each block of the output,
-  /// and each `step` blocks of the depth.
+  /// and each `step` blocks of the depth, which are whole super-blocks.
   template <class Multiply>
   void run_panels(Inputs inputs, std::byte* output, std::int64_t step,
                   const Multiply& multiply) const {
@@ -69,7 +69,7 @@ struct Operands {
     const auto sum = [&](Range block_rows, Range block_columns, void* sums, std::int64_t stride) {
       for (std::int64_t first = 0; first < blocks; first += step) {
         const std::byte* const start = static_cast<const std::byte*>(packed.get()) +
-                                       first * layout.width * layout.format.block_bytes();
+                                       first / format.blocks_in_super * layout.super_bytes();
         for (std::int64_t at = 0; at < block_columns.count; at += layout.width) {
           const std::byte* const panel =
               start + (block_columns.first + at) / layout.width * panel_bytes;
@@ -151,8 +151,9 @@ class RoundedRows : Operands {
     const std::byte* const first = first_element(&given, b.layout);
     weights->panels = std::make_unique<BytePanels>(
         padded_depth, columns, [&](std::int64_t column, std::int8_t* codes) {
-          const BlockHeader header =
-              read_block(format, first + column * format.block_bytes(), codes);
+          const std::byte* const block = first + column * format.super_bytes();
+          const BlockHeader header = read_scales(format, block).header;
+          read_codes(format, block, codes);
           weights->scales[column] = header.scale;
           weights->offsets[column] = header.offset;
         });
@@ -198,8 +199,10 @@ class ExactRows : Operands {
       values = static_cast<const float*>(copy.get());
     }
     constexpr std::int64_t cached_weights = 6144;
+    const std::int64_t cached_blocks =
+        ceil_div(cached_weights, block_kernels().columns * format.block);
     const std::int64_t step =
-        rows <= few ? blocks : ceil_div(cached_weights, block_kernels().columns * format.block);
+        rows <= few ? blocks : round_up(cached_blocks, format.blocks_in_super);
     run_panels(inputs, output, step, [&](BlockTiles tiles, std::int64_t row, std::int64_t block) {
       tiles.rows = values + row * padded_depth + block * format.block;
       if (rows <= few) {

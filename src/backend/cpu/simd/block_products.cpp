@@ -23,66 +23,184 @@ using Floats = hn::Vec<FloatTag>;
 constexpr std::int64_t vector_bytes = 4 * word_lanes;
 constexpr std::int64_t word_row_bytes = 4 * tile_columns;
 
-/// The scales and offsets at the start of a block of a panel.
-class Header {
+/// Walks down the blocks of a panel.
+template <int bits>
+class Blocks {
  public:
-  explicit Header(const BlockFormat& format)
-      : halves_(format.scale_type == DType::f16), bytes_(format.header_bytes() * tile_columns) {}
+  /// What a word holds, with any high bits from another.
+  static constexpr int word_codes = bits == 8 ? 4 : 8;
 
-  [[nodiscard]] std::int64_t bytes() const { return bytes_; }
+  Blocks(const BlockFormat& format, const std::byte* panel)
+      : halves_(format.scale_type == DType::f16),
+        has_multipliers_(bits != 8 && format.has_multipliers()),
+        blocks_in_super_(format.blocks_in_super),
+        header_bytes_(format.header_bytes() * tile_columns),
+        multiplier_bytes_(format.has_offset ? 2 * tile_columns : tile_columns),
+        words_(panel) {}
 
-  HWY_INLINE Floats scales(const std::byte* block, int vector) const {
-    if constexpr (converts_halves) {
-      const hn::Rebind<hwy::float16_t, FloatTag> narrow;
-      const auto* const first = reinterpret_cast<const hwy::float16_t*>(block);
-      if (halves_) return hn::PromoteTo(FloatTag(), hn::LoadU(narrow, first + vector * word_lanes));
+  /// Moves to the first word of the next block, from the end of the last.
+  HWY_INLINE void enter() {
+    if (!has_multipliers_ || left_-- == 0) {
+      left_ = blocks_in_super_ - 1;
+      header_ = words_;
+      words_ += header_bytes_;
     }
-    return hn::BitCast(FloatTag(), load_words(block + vector * vector_bytes));
+    multipliers_ = words_;
+    if (has_multipliers_) words_ += multiplier_bytes_;
+    high_bits_ = words_;
+    if (has_high_bits) words_ += word_row_bytes;
   }
 
-  HWY_INLINE Floats offsets(const std::byte* block, int vector) const {
-    return scales(block, tile_vectors + vector);
+  HWY_INLINE void next_word() {
+    // A few rows wait for memory, and the processor's own prefetching stops at each page.
+    constexpr std::int64_t distance = 4096;
+    for (std::int64_t line = 0; line < word_row_bytes; line += 64) {
+      __builtin_prefetch(words_ + distance + line, 0, 2);
+    }
+    words_ += word_row_bytes;
+  }
+
+  /// Unsigned codes as bytes: the first or the second four of the block's `word`th word.
+  [[nodiscard]] HWY_INLINE Words quad(int word, int half, int vector) const {
+    const WordTag d;
+    Words codes = load_words(words_ + vector * vector_bytes);
+    if (bits == 8) return codes;
+    if (half == 1) codes = hn::ShiftRight<4>(codes);
+    codes = hn::And(codes, hn::Set(d, 0x0F0F0F0F));
+    if (!has_high_bits) return codes;
+    const Words high = load_words(high_bits_ + vector * vector_bytes);
+    const int shift = (2 * word + half) * (bits - 4) - 4;
+    return hn::OrAnd(codes,
+                     shift < 0 ? hn::ShiftLeftSame(high, -shift) : hn::ShiftRightSame(high, shift),
+                     hn::Set(d, bits == 5 ? 0x10101010 : 0x30303030));
+  }
+
+  [[nodiscard]] HWY_INLINE Floats scales(int vector) const {
+    const Floats figures = header_figures(vector);
+    if (!has_multipliers_) return figures;
+    const hn::Rebind<std::int8_t, WordTag> narrow;
+    const auto* const first = reinterpret_cast<const std::int8_t*>(multipliers_);
+    const Words wide = hn::PromoteTo(WordTag(), hn::LoadU(narrow, first + vector * word_lanes));
+    return hn::Mul(figures, hn::ConvertTo(FloatTag(), wide));
+  }
+
+  [[nodiscard]] HWY_INLINE Floats offsets(int vector) const {
+    return scales(tile_vectors + vector);
   }
 
  private:
+  static constexpr bool has_high_bits = bits == 5 || bits == 6;
+
+  [[nodiscard]] HWY_INLINE Floats header_figures(int vector) const {
+    if constexpr (converts_halves) {
+      const hn::Rebind<hwy::float16_t, FloatTag> narrow;
+      const auto* const first = reinterpret_cast<const hwy::float16_t*>(header_);
+      if (halves_) return hn::PromoteTo(FloatTag(), hn::LoadU(narrow, first + vector * word_lanes));
+    }
+    return hn::BitCast(FloatTag(), load_words(header_ + vector * vector_bytes));
+  }
+
   bool halves_;
-  std::int64_t bytes_;
+  bool has_multipliers_;
+  std::int64_t blocks_in_super_;
+  std::int64_t header_bytes_;
+  std::int64_t multiplier_bytes_;
+  /// Of the super-block, after this one.
+  std::int64_t left_ = 0;
+  const std::byte* header_ = nullptr;
+  const std::byte* multipliers_ = nullptr;
+  const std::byte* high_bits_ = nullptr;
+  const std::byte* words_;
 };
 
-/// A few rows wait for memory, and the processor's own prefetching stops at each page.
-HWY_INLINE void fetch_ahead(const std::byte* words) {
-  constexpr std::int64_t distance = 4096;
-  for (std::int64_t line = 0; line < word_row_bytes; line += 64) {
-    __builtin_prefetch(words + distance + line, 0, 2);
-  }
+/// Byte `k` of each word, from which `bias` takes 2^23 and the codes' bias.
+HWY_INLINE Floats codes_at(Words quad, int k, Floats bias) {
+  const WordTag d;
+  const Words in_mantissa =
+      hn::OrAnd(hn::Set(d, 0x4B000000), hn::ShiftRightSame(quad, 8 * k), hn::Set(d, 255));
+  return hn::Sub(hn::BitCast(FloatTag(), in_mantissa), bias);
 }
 
-/// The codes for depth `k` of a row of words, from which `bias` takes 2^23 and the codes' bias.
-template <int bits>
-HWY_INLINE Floats codes_at(Words words, int k, Floats bias) {
-  const WordTag d;
-  const Words code = hn::ShiftRightSame(words, k % 4 * 8 + k / 4 * 4);
-  const Words in_mantissa = hn::OrAnd(hn::Set(d, 0x4B000000), code, hn::Set(d, (1 << bits) - 1));
-  return hn::Sub(hn::BitCast(FloatTag(), in_mantissa), bias);
+/// Calls `run(constant bits)`.
+template <class Run>
+HWY_INLINE void with_bits(const BlockFormat& format, Run run) {
+  if (format.bits == 4) return run(std::integral_constant<int, 4>());
+  if (format.bits == 5) return run(std::integral_constant<int, 5>());
+  if (format.bits == 6) return run(std::integral_constant<int, 6>());
+  run(std::integral_constant<int, 8>());
 }
 
 HWY_INLINE Floats bias_of(const BlockFormat& format) {
   return hn::Set(FloatTag(), 0x1p23F + static_cast<float>(format.code_bias()));
 }
 
-/// Without this after their loop, GCC 12 keeps two copies of VNNI's sums, and spills them.
+/// Keeps GCC 12 from reordering or copying the sums, and then spilling them.
 HWY_INLINE void keep_in_register([[maybe_unused]] Words& sums) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
   asm volatile("" : "+v"(sums.raw));
 #endif
 }
 
-/// A block's dot products stay in registers, and the f32 sums in the first-level cache.
-template <class Dot, int bits, int rows>
+/// A dot whose i32 sums take any number of products.
+template <class Dot>
+struct Summed : Dot {
+  static HWY_INLINE Words total(Words sums, std::int32_t correction) {
+    return hn::Add(sums, hn::Set(WordTag(), correction));
+  }
+};
+
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
+/// For 32 codes of 4 bits, whose products add up within two sums of 16 bits.
+struct NibbleDot : PlainOperands {
+  static HWY_INLINE Words add(Words sums, Words u, Words s) {
+    const hn::Repartition<std::int16_t, WordTag> d;
+    return hn::BitCast(WordTag(),
+                       hn::Add(hn::BitCast(d, sums), hn::BitCast(d, pair_products(u, s))));
+  }
+  static HWY_INLINE Words total(Words sums, std::int32_t correction) {
+    return hn::Add(add_pairs(sums), hn::Set(WordTag(), correction));
+  }
+};
+#else
+using NibbleDot = Summed<WideDot>;
+#endif
+
+#if HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 && HWY_TARGET <= HWY_SSE4
+/// For codes of 8 bits. With their signs moved to the rows, two products fit in 16 bits.
+struct SignDot {
+  using Tag = hn::Repartition<std::int8_t, WordTag>;
+  struct Operand {
+    Words codes;
+    Words magnitudes;
+  };
+
+  static HWY_INLINE Operand of_unsigned(Words bytes) {
+    const auto codes = hn::Xor(hn::BitCast(Tag(), bytes), hn::Set(Tag(), -128));
+    return {hn::BitCast(WordTag(), codes), hn::BitCast(WordTag(), hn::Abs(codes))};
+  }
+  static HWY_INLINE Words of_signed(Words bytes) { return bytes; }
+  static HWY_INLINE Words add(Words sums, const Operand& u, Words s) {
+#if HWY_TARGET == HWY_AVX2
+    const Words flipped{_mm256_sign_epi8(s.raw, u.codes.raw)};
+#else
+    const Words flipped{_mm_sign_epi8(s.raw, u.codes.raw)};
+#endif
+    return NarrowDot::add(sums, u.magnitudes, flipped);
+  }
+  static HWY_INLINE Words total(Words sums, std::int32_t /*correction*/) { return sums; }
+};
+#else
+using SignDot = Summed<WideDot>;
+#endif
+
+/// A block's dot products stay in registers, and the f32 sums in the first-level cache. With a
+/// `fixed_size` of block, its loop is unrolled.
+template <class Dot, int bits, int fixed_size, int rows>
 HWY_NOINLINE void rounded_tile(const BlockTiles& given, std::int64_t first) {
   const FloatTag d;
-  const Header header(given.format);
-  const std::int64_t block_size = given.format.block;
+  constexpr int word_codes = Blocks<bits>::word_codes;
+  constexpr int run = fixed_size > 0 ? fixed_size : word_codes;
+  const std::int64_t block_size = fixed_size > 0 ? fixed_size : given.format.block;
   const std::int64_t blocks = given.blocks;
   const bool has_offset = given.format.has_offset;
   const RoundedBlock* rounded = given.rounded + first * blocks;
@@ -94,46 +212,44 @@ HWY_NOINLINE void rounded_tile(const BlockTiles& given, std::int64_t first) {
     a[r] = static_cast<const std::int8_t*>(given.rows) + (first + r) * blocks * block_size;
   }
 
-  const std::byte* b = given.panel;
+  Blocks<bits> b(given.format, given.panel);
   for (std::int64_t at = 0; at < blocks * block_size; ++rounded) {
-    const std::byte* const block = b;
-    b += header.bytes();
+    b.enter();
     Words dots[rows][tile_vectors];
-    SHOAL_EACH(r, rows) SHOAL_EACH(v, tile_vectors) {
-      dots[r][v] = hn::Set(WordTag(), rounded[r * blocks].correction);
-    }
+    SHOAL_EACH(r, rows) SHOAL_EACH(v, tile_vectors) dots[r][v] = hn::Zero(WordTag());
     const std::int64_t end = at + block_size;
     do {
-      fetch_ahead(b);
-      SHOAL_EACH(half, 8 / bits) {
-        typename Dot::Operand weights[tile_vectors];
-        SHOAL_EACH(v, tile_vectors) {
-          Words codes = load_words(b + v * vector_bytes);
-          if (half == 1) codes = hn::ShiftRight<4>(codes);
-          if (bits == 4) codes = hn::And(codes, hn::Set(WordTag(), 0x0F0F0F0F));
-          weights[v] = Dot::of_unsigned(codes);
+      SHOAL_EACH(word, run / word_codes) {
+        SHOAL_EACH(half, word_codes / 4) {
+          typename Dot::Operand weights[tile_vectors];
+          SHOAL_EACH(v, tile_vectors) weights[v] = Dot::of_unsigned(b.quad(word, half, v));
+          SHOAL_EACH(r, rows) {
+            const auto quad = Dot::of_signed(repeat_word(a[r] + at + word * word_codes + 4 * half));
+            SHOAL_EACH(v, tile_vectors) {
+              dots[r][v] = Dot::add(dots[r][v], weights[v], quad);
+              if (fixed_size > 0) keep_in_register(dots[r][v]);
+            }
+          }
         }
-        SHOAL_EACH(r, rows) {
-          const auto quad = Dot::of_signed(repeat_word(a[r] + at + 4 * half));
-          SHOAL_EACH(v, tile_vectors) dots[r][v] = Dot::add(dots[r][v], weights[v], quad);
-        }
+        b.next_word();
       }
-      b += word_row_bytes;
-      at += 32 / bits;
+      at += run;
     } while (at != end);
     SHOAL_EACH(r, rows) SHOAL_EACH(v, tile_vectors) keep_in_register(dots[r][v]);
 
-    SHOAL_EACH(v, tile_vectors) {
-      const Floats scales = header.scales(block, v);
-      SHOAL_EACH(r, rows) {
+    Floats scales[tile_vectors];
+    SHOAL_EACH(v, tile_vectors) scales[v] = b.scales(v);
+    SHOAL_EACH(r, rows) {
+      const RoundedBlock row = rounded[r * blocks];
+      SHOAL_EACH(v, tile_vectors) {
         float* const sum = sums + r * stride + v * word_lanes;
-        hn::Store(hn::MulAdd(hn::Mul(hn::ConvertTo(d, dots[r][v]), scales),
-                             hn::Set(d, rounded[r * blocks].scale), hn::Load(d, sum)),
-                  d, sum);
+        const Floats total = hn::ConvertTo(d, Dot::total(dots[r][v], row.correction));
+        hn::Store(hn::MulAdd(hn::Mul(total, scales[v]), hn::Set(d, row.scale), hn::Load(d, sum)), d,
+                  sum);
       }
     }
     for (int v = 0; has_offset && v < tile_vectors; ++v) {
-      const Floats offsets = header.offsets(block, v);
+      const Floats offsets = b.offsets(v);
       SHOAL_EACH(r, rows) {
         float* const sum = sums + r * stride + v * word_lanes;
         hn::Store(hn::MulAdd(offsets, hn::Set(d, rounded[r * blocks].sum), hn::Load(d, sum)), d,
@@ -143,53 +259,54 @@ HWY_NOINLINE void rounded_tile(const BlockTiles& given, std::int64_t first) {
   }
 }
 
-template <class DotOf4, class DotOf8>
+/// The dots are for 32 codes of 4 bits, for other codes of up to 6 bits, and for those of 8.
+template <class Nibbles, class Narrow, class Bytes>
 void multiply_rounded(const BlockTiles& given) {
+  const int bits = given.format.bits;
+  const bool is_usual = given.format.block == 32;
   for_tiles(given.row_count, [&](auto rows, std::int64_t first) HWY_ATTR {
-    (given.format.bits == 4 ? rounded_tile<DotOf4, 4, rows()>
-                            : rounded_tile<DotOf8, 8, rows()>)(given, first);
+    (bits == 4 && is_usual ? rounded_tile<Nibbles, 4, 32, rows()>
+     : bits == 4           ? rounded_tile<Narrow, 4, 0, rows()>
+     : bits == 5           ? rounded_tile<Narrow, 5, 32, rows()>
+     : bits == 6           ? rounded_tile<Narrow, 6, 16, rows()>
+                           : rounded_tile<Bytes, 8, 0, rows()>)(given, first);
   });
 }
 
 template <int bits, int rows>
 HWY_NOINLINE void float_tile(const BlockTiles& given, std::int64_t first) {
   const FloatTag d;
-  const Header header(given.format);
+  constexpr int word_codes = Blocks<bits>::word_codes;
   const Floats bias = bias_of(given.format);
   const std::int64_t depth = given.blocks * given.format.block;
   const float* const a = static_cast<const float*>(given.rows) + first * depth;
   Floats sums[rows][tile_vectors];
   SHOAL_EACH(r, rows) SHOAL_EACH(v, tile_vectors) sums[r][v] = hn::Zero(d);
 
-  const std::byte* b = given.panel;
+  Blocks<bits> b(given.format, given.panel);
   for (std::int64_t start = 0; start < depth; start += given.format.block) {
-    const std::byte* const block = b;
     const std::int64_t end = start + given.format.block;
-    b += header.bytes();
+    b.enter();
     Floats dots[rows][tile_vectors];
     SHOAL_EACH(r, rows) SHOAL_EACH(v, tile_vectors) dots[r][v] = hn::Zero(d);
-    for (std::int64_t at = start; at < end; at += 32 / bits, b += word_row_bytes) {
-      fetch_ahead(b);
-      SHOAL_EACH(k, 32 / bits) SHOAL_EACH(v, tile_vectors) {
-        const Floats codes = codes_at<bits>(load_words(b + v * vector_bytes), k, bias);
+    int word = 0;
+    for (std::int64_t at = start; at < end; at += word_codes, ++word, b.next_word()) {
+      SHOAL_EACH(k, word_codes) SHOAL_EACH(v, tile_vectors) {
+        const Floats codes = codes_at(b.quad(word, k / 4, v), k % 4, bias);
         SHOAL_EACH(r, rows) {
           dots[r][v] = hn::MulAdd(hn::Set(d, a[r * depth + at + k]), codes, dots[r][v]);
         }
       }
     }
     SHOAL_EACH(r, rows) {
-      SHOAL_EACH(v, tile_vectors) {
-        sums[r][v] = hn::MulAdd(dots[r][v], header.scales(block, v), sums[r][v]);
-      }
+      SHOAL_EACH(v, tile_vectors) sums[r][v] = hn::MulAdd(dots[r][v], b.scales(v), sums[r][v]);
       if (!given.format.has_offset) continue;
       Floats total = hn::Zero(d);
       for (std::int64_t at = start; at < end; at += word_lanes) {
         total = hn::Add(total, hn::LoadU(d, a + r * depth + at));
       }
       total = hn::SumOfLanes(d, total);
-      SHOAL_EACH(v, tile_vectors) {
-        sums[r][v] = hn::MulAdd(total, header.offsets(block, v), sums[r][v]);
-      }
+      SHOAL_EACH(v, tile_vectors) sums[r][v] = hn::MulAdd(total, b.offsets(v), sums[r][v]);
     }
   }
   SHOAL_EACH(r, rows) SHOAL_EACH(v, tile_vectors) {
@@ -198,40 +315,44 @@ HWY_NOINLINE void float_tile(const BlockTiles& given, std::int64_t first) {
 }
 
 void multiply_floats(const BlockTiles& given) {
-  const bool nibbles = given.format.bits == 4;
-  std::int64_t row = 0;
-  for (; row + 2 <= given.row_count; row += 2) {
-    (nibbles ? float_tile<4, 2> : float_tile<8, 2>)(given, row);
-  }
-  if (row < given.row_count) (nibbles ? float_tile<4, 1> : float_tile<8, 1>)(given, row);
+  with_bits(given.format, [&](auto bits) HWY_ATTR {
+    std::int64_t row = 0;
+    for (; row + 2 <= given.row_count; row += 2) float_tile<bits(), 2>(given, row);
+    if (row < given.row_count) float_tile<bits(), 1>(given, row);
+  });
 }
 
 template <int bits>
-void unpack_blocks(const BlockFormat& format, const std::byte* block, std::int64_t blocks,
+void unpack_blocks(const BlockFormat& format, const std::byte* panel, std::int64_t blocks,
                    float* weights) {
   const FloatTag d;
-  const Header header(format);
+  constexpr int word_codes = Blocks<bits>::word_codes;
   const Floats bias = bias_of(format);
-  const std::int64_t block_bytes = format.block_bytes() * tile_columns;
-  for (; blocks > 0; --blocks, block += block_bytes, weights += format.block * tile_columns) {
-    for (int v = 0; v < tile_vectors; ++v) {
-      const Floats scales = header.scales(block, v);
-      const Floats offsets = format.has_offset ? header.offsets(block, v) : hn::Zero(d);
-      const std::byte* b = block + header.bytes() + v * vector_bytes;
-      for (std::int64_t at = 0; at < format.block; at += 32 / bits, b += word_row_bytes) {
-        const Words words = load_words(b);
-        SHOAL_EACH(k, 32 / bits) {
-          hn::Store(hn::MulAdd(codes_at<bits>(words, k, bias), scales, offsets), d,
-                    weights + (at + k) * tile_columns + v * word_lanes);
+  for (Blocks<bits> b(format, panel); blocks > 0; --blocks) {
+    b.enter();
+    Floats scales[tile_vectors];
+    Floats offsets[tile_vectors];
+    SHOAL_EACH(v, tile_vectors) {
+      scales[v] = b.scales(v);
+      offsets[v] = format.has_offset ? b.offsets(v) : hn::Zero(d);
+    }
+    for (int word = 0; word < format.block / word_codes; ++word, b.next_word()) {
+      SHOAL_EACH(v, tile_vectors) SHOAL_EACH(half, word_codes / 4) {
+        const Words quad = b.quad(word, half, v);
+        SHOAL_EACH(k, 4) {
+          hn::Store(hn::MulAdd(codes_at(quad, k, bias), scales[v], offsets[v]), d,
+                    weights + (4 * half + k) * tile_columns + v * word_lanes);
         }
       }
+      weights += word_codes * tile_columns;
     }
   }
 }
 
 void unpack(const BlockFormat& format, const std::byte* panel, std::int64_t blocks,
             float* weights) {
-  (format.bits == 4 ? unpack_blocks<4> : unpack_blocks<8>)(format, panel, blocks, weights);
+  with_bits(format,
+            [&](auto bits) HWY_ATTR { unpack_blocks<bits()>(format, panel, blocks, weights); });
 }
 
 void round_blocks(const BlockFormat& format, const float* values, std::int64_t blocks,
@@ -261,12 +382,13 @@ void round_blocks(const BlockFormat& format, const float* values, std::int64_t b
 }
 
 BlockKernels find_block_kernels() {
-  return {tile_rows, tile_columns, converts_halves, round_blocks,
-          // NOLINTBEGIN(misc-redundant-expression): on some targets they are one type
-          may_have_vnni && has_vnni() ? multiply_rounded<VnniDot, VnniDot>
-                                      : multiply_rounded<NarrowDot, WideDot>,
-          // NOLINTEND(misc-redundant-expression)
-          multiply_floats, unpack};
+  auto* multiply = multiply_rounded<NibbleDot, Summed<NarrowDot>, SignDot>;
+  if constexpr (may_have_vnni) {
+    using Vnni = Summed<VnniDot>;
+    if (has_vnni()) multiply = multiply_rounded<Vnni, Vnni, Vnni>;
+  }
+  return {tile_rows, tile_columns,    converts_halves, round_blocks,
+          multiply,  multiply_floats, unpack};
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 // The inner loops of products with weights that are quantised in blocks.
 
-#include "runtime/blocks.h"
+#include "runtime/block_panels.h"
 
 namespace shoal::cpu {
 

@@ -119,17 +119,21 @@ struct WideDot {
 #endif
 
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
+#if HWY_TARGET <= HWY_AVX3
+HWY_INLINE Words pair_products(Words u, Words s) { return {_mm512_maddubs_epi16(u.raw, s.raw)}; }
+HWY_INLINE Words add_pairs(Words x) { return {_mm512_madd_epi16(x.raw, _mm512_set1_epi16(1))}; }
+#elif HWY_TARGET == HWY_AVX2
+HWY_INLINE Words pair_products(Words u, Words s) { return {_mm256_maddubs_epi16(u.raw, s.raw)}; }
+HWY_INLINE Words add_pairs(Words x) { return {_mm256_madd_epi16(x.raw, _mm256_set1_epi16(1))}; }
+#else
+HWY_INLINE Words pair_products(Words u, Words s) { return {_mm_maddubs_epi16(u.raw, s.raw)}; }
+HWY_INLINE Words add_pairs(Words x) { return {_mm_madd_epi16(x.raw, _mm_set1_epi16(1))}; }
+#endif
+
 /// Faster, but `pmaddubsw` saturates: two products must add up within 16 bits.
 struct NarrowDot : PlainOperands {
   static HWY_INLINE Words add(Words sums, Words u, Words s) {
-#if HWY_TARGET <= HWY_AVX3
-    const Words quads{_mm512_madd_epi16(_mm512_maddubs_epi16(u.raw, s.raw), _mm512_set1_epi16(1))};
-#elif HWY_TARGET == HWY_AVX2
-    const Words quads{_mm256_madd_epi16(_mm256_maddubs_epi16(u.raw, s.raw), _mm256_set1_epi16(1))};
-#else
-    const Words quads{_mm_madd_epi16(_mm_maddubs_epi16(u.raw, s.raw), _mm_set1_epi16(1))};
-#endif
-    return hn::Add(sums, quads);
+    return hn::Add(sums, add_pairs(pair_products(u, s)));
   }
 };
 #else

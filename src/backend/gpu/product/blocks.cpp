@@ -9,9 +9,13 @@ void describe_blocks(Shader& shader, const work::Product& work) {
   shader.bindings[1] = {"b", DType::u32, Access::read_plain, "vec4u"};
   shader.set("bits", format.bits)
       .set("block", format.block)
+      .set("blocks_in_super", format.blocks_in_super)
+      .set("has_multipliers", format.has_multipliers())
+      .set("has_high_bits", format.bits == 5 || format.bits == 6)
       .set("scale_bytes", static_cast<std::int64_t>(size_of(format.scale_type)))
       .set("half_scales", format.scale_type == DType::f16)
       .set("has_offset", format.has_offset)
+      .set("figures", format.has_offset ? 2 : 1)
       .set("code_bias", format.code_bias());
 }
 

@@ -3,6 +3,7 @@
 // A product's weights that are quantised in blocks, as shaders/blocks.wgsl unpacks them.
 
 #include "backend/gpu/gpu.h"
+#include "runtime/block_panels.h"
 
 namespace shoal::gpu {
 

@@ -18,6 +18,8 @@ PackedOperand::PackedOperand(Gpu& gpu, const Operand& operand, const Layout& vie
   const DType dtype = in_words ? DType::f16 : view.dtype;
   const bool in_place = packing == Packing::any || (view.dtype == dtype && lies_in_runs(view, run));
   if (in_place && (operand.constant || !sizes_vary)) return;
+  // Such quads are words too, and so the weights are on the GPU only once.
+  if (dtype == DType::f16 && view.shape.back() % 8 == 0) format_.name = "words";
 
   Shape padded = view.shape;
   padded.back() = round_up(padded.back(), run);

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "backend/gpu/gpu.h"
+#include "runtime/block_panels.h"
 
 namespace shoal::gpu {
 

@@ -46,7 +46,7 @@ var<private> next_k: u32;
 var<private> stash_at${s}: u32;
   #for i loads${s}
 var<private> at${s}_${i}: u32;
-var<private> fetched${s}_${i}: Word;
+var<private> fetched${s}_${i}: Fetched${s};
   #end
 #end
 #if windowed
@@ -69,22 +69,36 @@ fn is_staged(thread: u32, load: u32, words: u32) -> bool {
   return (load + 1u) * THREADS <= words || thread + load * THREADS < words;
 }
 
+alias Fetched0 = Word;
+
 fn word0(at: u32) -> Word {
   return a[at];
 }
 
-#if blocks
-// The stride is a power of two.
-fn column_of(at: u32) -> u32 {
-  return at >> countTrailingZeros(p.b_stride);
+fn unpacked0(fetched: Word) -> Word {
+  return fetched;
 }
 
-fn word1(at: u32) -> Word {
-  return packed_eight((at & (p.b_stride - 1u)) * 8u, column_of(at));
+#if blocks
+alias Fetched1 = PackedEight;
+
+// The stride is a power of two.
+fn word1(at: u32) -> PackedEight {
+  return packed_eight((at & (p.b_stride - 1u)) * 8u, at >> countTrailingZeros(p.b_stride));
+}
+
+fn unpacked1(fetched: PackedEight) -> Word {
+  return unpacked_eight(fetched);
 }
 #else
+alias Fetched1 = Word;
+
 fn word1(at: u32) -> Word {
   return b[at];
+}
+
+fn unpacked1(fetched: Word) -> Word {
+  return fetched;
 }
 #end
 
@@ -168,7 +182,7 @@ fn fetch(thread: u32) {
   #for s 2
     #for i loads${s}
       #if ragged
-  fetched${s}_${i} = Word();
+  fetched${s}_${i} = Fetched${s}();
         #if along${s}
   if next_k + thread % WORDS${s} * 8u < p.depth {
         #else
@@ -187,15 +201,10 @@ fn fetch(thread: u32) {
 }
 
 fn stash(thread: u32) {
-#if blocks
-  #for i loads1
-  fetched1_${i} = unpacked_eight(fetched1_${i}, column_of(at1_${i}));
-  #end
-#end
 #for s 2
   #for i loads${s}
   if is_staged(thread, ${i}u, LINES${s} * WORDS${s}) {
-    put_word(stash_at${s} + ${i}u * (THREADS / WORDS${s}) * PITCH${s}, fetched${s}_${i});
+    put_word(stash_at${s} + ${i}u * (THREADS / WORDS${s}) * PITCH${s}, unpacked${s}(fetched${s}_${i}));
   }
   #end
 #end
