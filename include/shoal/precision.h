@@ -13,6 +13,9 @@ enum class Precision : std::uint8_t {
   f16,
   /// The faster on the device: f16 on a GPU with matrix units, and otherwise f32.
   automatic,
+  /// Only for language models, whose matrices are then quantised to 8 or 4 bits as they are loaded.
+  q8,
+  q4,
 };
 
 }  // namespace shoal

@@ -171,6 +171,16 @@ struct Lowering {
     return result.viewed_as(result.layout.permuted(inverse(order)));
   }
 
+  Value operator()(const primitive::CacheWrite& write) {
+    const std::vector<Value> operands = dense_inputs();
+    return plan.add_update("cache_write", write, operands.back(),
+                           {operands.begin(), operands.end() - 1});
+  }
+
+  Value operator()(const primitive::CacheAttention& attention) {
+    return plain("cache_attention", attention);
+  }
+
   Value operator()(const primitive::Scatter& scatter) {
     return plain("scatter",
                  work::Scatter{around(node.shape, scatter.axis, scatter.axis), scatter.op});

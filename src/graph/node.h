@@ -82,6 +82,8 @@ using Sort = work::Sort;
 using Random = work::Random;
 using Attention = work::Attention;
 using AttentionGradient = work::AttentionGradient;
+using CacheWrite = work::CacheWrite;
+using CacheAttention = work::CacheAttention;
 using CrossEntropy = work::CrossEntropy;
 using AdamStep = work::AdamStep;
 struct Lstm {};
@@ -121,7 +123,8 @@ using Primitive =
                  primitive::NormFactors, primitive::Scan, primitive::Random, primitive::Attention,
                  primitive::Lstm, primitive::StopGradient, primitive::LayerNormGradient,
                  primitive::AttentionGradient, primitive::CrossEntropy, primitive::AdamStep,
-                 primitive::Scatter, primitive::Sort, primitive::Update, primitive::Output>;
+                 primitive::Scatter, primitive::Sort, primitive::Update, primitive::Output,
+                 primitive::CacheWrite, primitive::CacheAttention>;
 
 template <class... Kinds>
 bool is_any_of(const Primitive& primitive) {

@@ -70,6 +70,9 @@ PrecisionScope::PrecisionScope(Precision precision)
 PrecisionScope::~PrecisionScope() { current_narrowing() = outer_; }
 
 Precision resolved(Precision precision) {
+  if (precision == Precision::q8 || precision == Precision::q4) {
+    unsupported("only a language model can be loaded with the precision q8 or q4");
+  }
   if (precision != Precision::automatic) return precision;
   const Backend& device = Backend::of(current_device());
   return device.capabilities().has_matrix_units() && !device.info().software ? Precision::f16

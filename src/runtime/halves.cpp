@@ -34,12 +34,17 @@ Half::operator float() const {
   return (bits & 0x8000U) != 0 ? -value : value;
 }
 
-bool suit_f16(std::span<const float> values) {
+float largest_magnitude(std::span<const float> values) {
   // As integers, magnitudes keep their order, NaN is the largest, and the loop is vectorised.
   const auto magnitude = [](float value) { return std::bit_cast<std::int32_t>(value) & INT32_MAX; };
   std::int32_t largest = 0;
   for (const float value : values) largest = std::max(largest, magnitude(value));
-  return largest >= magnitude(0x1p-10F) && largest <= magnitude(65504.0F);
+  return std::bit_cast<float>(largest);
+}
+
+bool suit_f16(std::span<const float> values) {
+  const float largest = largest_magnitude(values);
+  return largest >= 0x1p-10F && largest <= 65504;
 }
 
 bool lies_in_runs(const Layout& layout, std::int64_t count) {
@@ -52,6 +57,10 @@ void round_to_f16(std::span<const float> values, Half* halves) {
   parallel_ranges(std::ssize(values), 1 << 14, [=](std::int64_t from, std::int64_t to) {
     for (std::int64_t at = from; at < to; ++at) halves[at].bits = half_bits(values[at]);
   });
+}
+
+void widen_f16(const Half* halves, std::span<float> values) {
+  for (float& value : values) value = static_cast<float>(*halves++);
 }
 
 }  // namespace shoal

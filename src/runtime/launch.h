@@ -11,6 +11,7 @@
 #include "base/layout.h"
 #include "runtime/blocks.h"
 #include "runtime/elementwise.h"
+#include "runtime/paged_cache.h"
 
 namespace shoal {
 
@@ -218,6 +219,23 @@ struct AttentionGradient {
   bool operator==(const AttentionGradient&) const = default;
 };
 
+/// Puts each row's key and value at its slot of a cache that already has values; see
+/// `Plan::add_update`. Those too large for a cache of f16 are an overflow.
+struct CacheWrite {
+  CachedHeads heads;
+
+  bool operator==(const CacheWrite&) const = default;
+};
+
+/// Each row's queries attend to its pages, up to its position. Output: [row, head, feature].
+struct CacheAttention {
+  CachedHeads heads;
+  /// How many of the latest places they see, or 0 for all.
+  std::int64_t window = 0;
+
+  bool operator==(const CacheAttention&) const = default;
+};
+
 /// Inputs, all dense f32: rows of logits, and each row's target. Output: each row's loss, then the
 /// logarithm of each row's sum of exponentials less its peak, then each peak.
 struct CrossEntropy {
@@ -339,7 +357,7 @@ struct Launch {
                    work::LayerNorm, work::NormFactors, work::Scan, work::Random, work::Attention,
                    work::Lstm, work::LayerNormGradient, work::AttentionGradient, work::CrossEntropy,
                    work::AdamStep, work::Scatter, work::Take, work::Concatenate, work::Fourier,
-                   work::Sort, work::Update, work::Custom>;
+                   work::Sort, work::Update, work::CacheWrite, work::CacheAttention, work::Custom>;
 
   Work work;
   /// The work's own inputs, then the expression's, which have the output's shape.

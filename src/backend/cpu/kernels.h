@@ -27,6 +27,8 @@ Routine prepare(const work::Attention& work, const Launch& launch);
 Routine prepare(const work::Lstm& work, const Launch& launch);
 Routine prepare(const work::LayerNormGradient& work, const Launch& launch);
 Routine prepare(const work::AttentionGradient& work, const Launch& launch);
+Routine prepare(const work::CacheWrite& work, const Launch& launch);
+Routine prepare(const work::CacheAttention& work, const Launch& launch);
 Routine prepare(const work::CrossEntropy& work, const Launch& launch);
 Routine prepare(const work::Scatter& work, const Launch& launch);
 Routine prepare(const work::Take& work, const Launch& launch);

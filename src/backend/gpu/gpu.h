@@ -96,6 +96,8 @@ Routine prepare(Gpu& gpu, const work::Attention& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Lstm& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::LayerNormGradient& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::AttentionGradient& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::CacheWrite& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::CacheAttention& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::CrossEntropy& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Update& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Scatter& work, const Launch& launch);
