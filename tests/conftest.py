@@ -137,6 +137,14 @@ def distilgpt2(shoal):
 
 
 @pytest.fixture(scope="session")
+def smollm2(shoal):
+    """The folder of HuggingFaceTB/SmolLM2-135M-Instruct."""
+    name = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    file = name.replace("/", "--") + "/model.safetensors"
+    return hub_file(shoal, f"{name}:model.safetensors", file).parent
+
+
+@pytest.fixture(scope="session")
 @cache_lock()
 def kokoro_voices():
     """A folder of Kokoro's voices, from its makers' package: not every mirror of the hub has them.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Language models of the GPT family: loading, generating and training.
+// Language models: loading, generating and training.
 
 #include <shoal/array.h>
 #include <shoal/precision.h>
@@ -45,6 +45,15 @@ struct GenerateOptions {
   std::uint64_t seed = 0;
   /// Goes on past the end-of-text token.
   bool ignore_end = false;
+  /// After `top_p`, leaves out tokens that have under this share of the likeliest's probability.
+  double min_p = 0;
+  /// Divides the positive logit of any token of the prompt or the text, and multiplies a negative.
+  double repetition_penalty = 1;
+  /// Taken from the logit of a token that was generated: once, and for each time.
+  double presence_penalty = 0;
+  double frequency_penalty = 0;
+  /// The text ends before the first of these.
+  std::vector<std::string> stop = {};
 };
 
 struct Generation {
@@ -53,25 +62,39 @@ struct Generation {
   bool reached_end = false;
   /// From the third token on: the first waits for the prompt, and the second for compiling.
   std::optional<double> tokens_per_second;
+  /// All that `on_text` got. Unlike the tokens, it has no part of a stop string.
+  std::string text;
+  bool reached_stop = false;
+  /// How many of the prompt's first tokens an earlier call had read already.
+  std::int64_t cached_tokens = 0;
 };
 
 /// Copies share one model, and so may threads.
 class Model {
  public:
-  /// A folder that `train` or `save` wrote, or a GPT-2 in Hugging Face's layout. Of a training run,
-  /// it takes the weights with the best validation loss, with any LoRA adapters merged into them.
-  /// A GPT-2's weights are read when needed, which throws if their file has changed by then.
-  static Model load(const std::filesystem::path& folder, Precision precision = Precision::f32);
+  /// A folder that `train` or `save` wrote, one in Hugging Face's layout, or a GGUF file. Of a
+  /// training run, it takes the weights with the best validation loss, with any LoRA adapters
+  /// merged into them. Other weights are read when needed, which throws if their file has changed
+  /// by then.
+  ///
+  /// With `Precision::automatic`, a model that is stored in f32 is computed in f32.
+  static Model load(const std::filesystem::path& path, Precision precision = Precision::automatic);
 
-  /// Writes the model alone, with no training state, into a new or empty folder.
+  /// Writes the model alone, in f32, into a new or empty folder that transformers loads too.
   void save(const std::filesystem::path& folder) const;
 
+  /// Starts with the model's BOS token, if it uses one. Special tokens in the text count as such.
   [[nodiscard]] Tokens encode(std::string_view text) const;
   /// Bytes that are not UTF-8 become U+FFFD.
   [[nodiscard]] std::string decode(std::span<const Token> tokens) const;
 
   /// Whether it was trained on chats, and so expects a `chat_prompt`.
   [[nodiscard]] bool is_chat() const;
+  /// A conversation in the model's template, up to where its reply begins. Special tokens in the
+  /// messages stay text. The oldest turns, but no system message, are left out until `reserve`
+  /// tokens or half of the context are free.
+  [[nodiscard]] ChatPrompt chat_prompt(std::span<const Message> messages,
+                                       std::int64_t reserve = 0) const;
   /// The most tokens that it sees at once.
   [[nodiscard]] std::int64_t context() const;
 
@@ -80,6 +103,8 @@ class Model {
 
   /// Continues `prompt`, which may be empty. `on_text` gets the new text as it comes, in whole
   /// characters, and returns whether to go on. When the context is full, its older half is dropped.
+  /// Calls on one device from several threads are decoded in one batch, and a prompt that starts as
+  /// an earlier text did is read only from where they differ.
   Generation generate(std::span<const Token> prompt, const GenerateOptions& options = {},
                       const std::function<bool(std::string_view)>& on_text = {}) const;
 
@@ -89,10 +114,10 @@ class Model {
   std::shared_ptr<const Loaded> loaded_;
 };
 
-/// The folder for `Model::load`, downloaded unless it is local or cached.
+/// The folder or file for `Model::load`, downloaded unless it is local or cached.
 std::filesystem::path download(const std::string& model, const hub::Progress& progress = {});
 
-/// The text after which a chat model writes its reply to `message`.
+/// The text after which a model with Shoal's own chat template writes its reply to `message`.
 std::string chat_prompt(std::string_view message, std::string_view system = {});
 
 /// What to train, and how. The defaults are the preset "small".
@@ -104,7 +129,7 @@ struct Recipe {
 
   std::string preset = "small";
 
-  /// The folder of a model to fine-tune, which brings its own form, sizes and tokeniser.
+  /// The folder or file of a model to fine-tune, which brings its own form, sizes and tokeniser.
   std::string from = {};
   /// The rank of adapters to train in place of that model's weights, or 0.
   int lora = 0;

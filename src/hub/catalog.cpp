@@ -69,6 +69,8 @@ bool is_hub_word(std::string_view word) {
          word.find("..") == word.npos;
 }
 
+bool is_gguf(const std::string& path) { return extension_of(path) == ".gguf"; }
+
 bool is_other_format(const fs::path& path) {
   static constexpr std::array extensions = {".ckpt",    ".gguf", ".h5",          ".mlmodel",
                                             ".msgpack", ".ort",  ".ot",          ".pdiparams",
@@ -109,6 +111,36 @@ Paths main_networks(const Paths& networks, const std::string& model) {
     fail("{} holds many models; name one as {}:FILE{}", model, model, some_of(plain));
   }
   return plain;
+}
+
+/// The files that make up `file`: itself, or its parts if it is split.
+Paths parts_of(const std::string& file, const Paths& listed, const std::string& repository) {
+  const auto with = [&](const std::string& start, const std::string& end) {
+    Paths found = listed;
+    std::erase_if(found,
+                  [&](auto& path) { return !path.starts_with(start) || !path.ends_with(end); });
+    return found;
+  };
+  if (std::ranges::count(listed, file) > 0) {
+    const std::size_t number = is_gguf(file) ? file.rfind("-00001-of-") : file.npos;
+    return number == file.npos ? Paths{file}
+                               : with(file.substr(0, number), file.substr(number + 6));
+  }
+  const std::string index = file + ".index.json";
+  if (file.ends_with(gpt_weights) && std::ranges::count(listed, index) > 0) {
+    const std::string stem = file.substr(0, file.rfind('.'));
+    Paths parts = with(stem + '-', ".safetensors");
+    std::ranges::copy(with(file + '-', ".safetensors"), std::back_inserter(parts));
+    parts.push_back(index);
+    return parts;
+  }
+  if (const Paths others = with("", ".gguf"); !others.empty()) {
+    fail("{0} has no file {1}; name one of its GGUF files as {0}:FILE{2}", repository, file,
+         some_of(others));
+  }
+  const Paths networks = with("", ".onnx");
+  fail("{} has no file {}{}{}", repository, file,
+       networks.empty() ? "" : "; its ONNX files are:", some_of(networks));
 }
 
 }  // namespace
@@ -164,17 +196,15 @@ bool is_piper_voice(std::string_view name) {
 bool is_onnx(const std::string& path) { return extension_of(path) == ".onnx"; }
 
 std::vector<RemoteFile> select_files(const std::vector<RemoteFile>& listing, const Source& source) {
+  Paths listed;
   Paths networks;
   for (const RemoteFile& file : listing) {
+    listed.push_back(file.path);
     if (is_onnx(file.path)) networks.push_back(file.path);
   }
-  if (!source.file.empty() &&
-      std::ranges::find(listing, source.file, &RemoteFile::path) == listing.end()) {
-    fail("{} has no file {}{}{}", source.repositories.front(), source.file,
-         networks.empty() ? "" : "; its ONNX files are:", some_of(networks));
-  }
-  const Paths chosen =
-      source.file.empty() ? main_networks(networks, source.id) : Paths{source.file};
+  const Paths chosen = source.file.empty()
+                           ? main_networks(networks, source.id)
+                           : parts_of(source.file, listed, source.repositories.front());
 
   // A network's own files extend its name: model.onnx_data, voice.onnx.json.
   const auto belongs_to = [](const Paths& owners, const std::string& path) {
@@ -189,7 +219,8 @@ std::vector<RemoteFile> select_files(const std::vector<RemoteFile>& listing, con
   std::vector<RemoteFile> selected = listing;
   std::erase_if(selected, [&](const RemoteFile& file) {
     if (belongs_to(chosen, file.path)) return false;
-    return belongs_to(networks, file.path) || is_other_format(file.path) ||
+    // A GGUF file holds all that it needs.
+    return is_gguf(source.file) || belongs_to(networks, file.path) || is_other_format(file.path) ||
            !is_beside_chosen(file.path);
   });
   return selected;

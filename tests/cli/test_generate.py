@@ -134,8 +134,8 @@ def test_what_is_not_a_model(shoal, tmp_path):
     model = steady_model(tmp_path, [0, np.nan, 0])
     assert "not finite" in shoal("generate", model, "--device", "cpu", status=1).stderr
     index = reference.read_index(model)
-    (model / "checkpoint.json").write_text(json.dumps(index | {"version": 2}))
-    assert "version 2" in shoal("generate", model, "--device", "cpu", status=3).stderr
+    (model / "checkpoint.json").write_text(json.dumps(index | {"version": 3}))
+    assert "version 3" in shoal("generate", model, "--device", "cpu", status=3).stderr
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,9 @@ def test_logits_with_and_without_a_cache_that_grows(shoal, tmp_path, form):
     got = probe(shoal, write_model(tmp_path / "model", sizes, weights), tmp_path, tokens=tokens)
     expected = reference.logits(sizes, weights, [tokens])[0]
     np.testing.assert_allclose(got["logits"], expected, atol=1e-4, rtol=0)
-    np.testing.assert_allclose(got["stepped"], expected, atol=1e-4, rtol=0)
+    np.testing.assert_allclose(
+        got["stepped"], expected[(len(tokens) - 1) // 2 :], atol=1e-4, rtol=0
+    )
 
 
 @pytest.mark.parametrize(("name", "layers"), [("gpt2", 12), ("distilgpt2", 6)])
@@ -64,7 +66,9 @@ def test_logits_of_the_hubs_models(shoal, tmp_path, request, name, layers):
     expected = reference.logits(sizes, weights, [tokens])[0]
     got = probe(shoal, folder, tmp_path, tokens=tokens)
     np.testing.assert_allclose(got["logits"], expected, atol=1e-3, rtol=0)
-    np.testing.assert_allclose(got["stepped"], expected, atol=1e-3, rtol=0)
+    np.testing.assert_allclose(
+        got["stepped"], expected[(len(tokens) - 1) // 2 :], atol=1e-3, rtol=0
+    )
 
 
 def write_pretrained(folder, weights, **changes):
@@ -87,7 +91,7 @@ def test_half_precision_weights_in_hugging_faces_layout(shoal, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "status", "cause"),
     [
-        ({"model_type": "llama"}, 3, "llama"),
+        ({"model_type": "mamba"}, 3, "mamba"),
         ({"activation_function": "relu"}, 3, "relu"),
         ({"tie_word_embeddings": False}, 3, "tie_word_embeddings"),
         ({"n_layer": 3}, 1, "lacks h.2."),

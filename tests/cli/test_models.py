@@ -10,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import llama_reference as llama
 import numpy as np
 import pytest
 from mock_hub import MockHub
@@ -311,7 +312,7 @@ def test_paths_are_expanded(models, hub, tmp_path, home):
         ("ocr page.png --model acme/big:other.onnx", 1, "no detection network"),
         ("say Hi -o hi.wav --model acme/big:other.onnx", 1, "not a whole speech model"),
         ("infer acme/big --random", 1, "several ONNX files"),
-        ("generate acme/big:model.safetensors --prompt Hi", 3, "only gpt2"),
+        ("generate acme/big:model.safetensors --prompt Hi", 3, "Shoal runs gpt2"),
     ],
 )
 def test_a_model_that_cannot_run_is_refused_before_its_weights(
@@ -325,6 +326,33 @@ def test_a_model_that_cannot_run_is_refused_before_its_weights(
     env = {"HF_HUB_CACHE": str(tmp_path), "HF_ENDPOINT": hub.url, "no_proxy": "127.0.0.1"}
     assert cause in shoal(*command.split(), status=status, env=env, cwd=tmp_path).stderr
     assert not [file for file in tmp_path.glob("shoal/**/*") if file.stat().st_size > 1 << 16]
+
+
+def test_a_language_model_comes_in_shards_or_as_gguf(shoal, hub, tmp_path):
+    sizes = llama.config(hidden_size=256, intermediate_size=256, vocab_size=1000)
+    weights = llama.random_weights(sizes)
+    folder = llama.write_folder(tmp_path / "m", sizes, weights, shards=2)
+    llama.write_gguf(folder / "whole.gguf", sizes, weights)
+    llama.write_gguf(folder / "split.gguf", sizes, weights, split_max_tensors=12)
+    llama.write_gguf(folder / "other.gguf", sizes | {"model_type": "phi3"}, weights)
+    files = {file.name: file.read_bytes() for file in folder.iterdir()}
+    hub.repositories["acme/big"] = files | {"consolidated.safetensors": WEIGHTS}
+    hub.repositories["acme/gguf"] = {name: files[name] for name in files if "gguf" in name}
+    env = {"HF_HUB_CACHE": str(tmp_path), "HF_ENDPOINT": hub.url, "no_proxy": "127.0.0.1"}
+
+    def generate(name, status=0):
+        return shoal("generate", name, "--tokens", 1, "--device", "cpu", status=status, env=env)
+
+    def cached(repository):
+        return {file.name for file in (tmp_path / "shoal" / f"acme--{repository}").glob("[!.]*")}
+
+    generate("acme/big")
+    assert cached("big") == {name for name in files if "gguf" not in name}
+    assert "whole.gguf" in generate("acme/gguf", 1).stderr
+    assert "phi3" in generate("acme/gguf:other.gguf", 3).stderr
+    assert not cached("gguf")
+    generate("acme/gguf:split-00001-of-00002.gguf")
+    assert cached("gguf") == {name for name in files if name.startswith("split")}
 
 
 @pytest.mark.parametrize("name", ["", "nonsense", "../gone", "a/b/c", "a/b.onnx", "a/b?x", "a/.."])

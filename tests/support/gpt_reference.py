@@ -150,11 +150,13 @@ def read_model(folder):
     return index["architecture"], load_file(folder / index["weights"]["name"])
 
 
-def probe(shoal, folder, scratch, device="cpu", **arrays):
+def probe(shoal, folder, scratch, device="cpu", precision="auto", **arrays):
     """See bench/gpt_probe.cpp."""
     save_file({name: np.ascontiguousarray(x) for name, x in arrays.items()}, scratch / "in")
     program = shoal.path.with_name("shoal_gpt_probe")
-    subprocess.run([program, device, folder, scratch / "in", scratch / "out"], check=True)
+    subprocess.run(
+        [program, device, folder, scratch / "in", scratch / "out", precision], check=True
+    )
     return load_file(scratch / "out")
 
 

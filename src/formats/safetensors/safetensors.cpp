@@ -7,9 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/dtype.h"
-#include "base/error_kinds.h"
 #include "base/shape.h"
-#include "graph/compiled.h"
+#include "formats/parsing.h"
 #include "platform/byte_source.h"
 #include "runtime/storage.h"
 #include "text/json.h"
@@ -69,6 +68,13 @@ Array widened(const Entry& entry, Bytes bytes, Widen widen) {
   return {values, entry.shape};
 }
 
+DType checked_type(const Entry& entry) {
+  const auto* known = std::ranges::find(stored_types, entry.type, &StoredType::name);
+  if (known == stored_types.end()) unsupported("{} has the type {}", entry.name, entry.type);
+  require_size(entry, size_of(known->dtype));
+  return known->dtype;
+}
+
 Array read_array(const Entry& entry, const ByteSource& file, std::uint64_t offset) {
   const Memory memory = allocate_exact(entry.end - entry.begin);
   const std::span bytes(static_cast<std::byte*>(memory.get()), entry.end - entry.begin);
@@ -82,14 +88,12 @@ Array read_array(const Entry& entry, const ByteSource& file, std::uint64_t offse
   if (entry.type == "BF16") {
     return widened<BFloat>(entry, bytes, [](BFloat value) { return static_cast<float>(value); });
   }
-  const auto* known = std::ranges::find(stored_types, entry.type, &StoredType::name);
-  if (known == stored_types.end()) unsupported("{} has the type {}", entry.name, entry.type);
-  require_size(entry, size_of(known->dtype));
+  const DType dtype = checked_type(entry);
   const auto is_not_bool = [](std::byte byte) { return byte > std::byte{1}; };
-  if (known->dtype == DType::boolean && std::ranges::any_of(bytes, is_not_bool)) {
+  if (dtype == DType::boolean && std::ranges::any_of(bytes, is_not_bool)) {
     fail("{} has a bool that is neither 0 nor 1", entry.name);
   }
-  return Array::wrap(memory, entry.shape, known->dtype);
+  return Array::wrap(memory, entry.shape, dtype);
 }
 
 Entry parse_entry(const std::string& name, const Json& fields) {
@@ -129,51 +133,40 @@ std::vector<Entry> parse_header(std::string_view text, std::uint64_t data_bytes)
   return entries;
 }
 
-Array deferred_array(const Entry& entry, std::shared_ptr<const ByteSource> file,
-                     std::uint64_t offset) {
-  require_size(entry, sizeof(float));
-  auto read = [file = std::move(file), offset, size = entry.end - entry.begin](void* values) {
-    file->read(offset, {static_cast<std::byte*>(values), size});
-  };
-  return deferred_constant(entry.shape, DType::f32, std::move(read));
-}
-
-std::map<std::string, Array> read_arrays(const std::shared_ptr<const ByteSource>& file,
-                                         Reading reading) {
-  std::uint64_t length = 0;
-  if (file->size() < sizeof length) fail("it is too short for a header");
-  file->read(0, std::as_writable_bytes(std::span(&length, 1)));
-  if (length > file->size() - sizeof length) fail("its header claims {} bytes", length);
-  if (length > most_header_bytes) {
-    fail("its header is past the limit of {} MB", most_header_bytes / 1'000'000);
-  }
-  const std::uint64_t data = sizeof length + length;
-  std::map<std::string, Array> arrays;
-  for (const Entry& entry : parse_header(file->read(sizeof length, length), file->size() - data)) {
-    const std::uint64_t offset = data + entry.begin;
-    const bool defers = reading == Reading::deferred && entry.type == "F32";
-    arrays.emplace(entry.name,
-                   defers ? deferred_array(entry, file, offset) : read_array(entry, *file, offset));
-  }
-  return arrays;
+/// What `read(entry, offset)` makes of each array.
+template <class Read>
+auto read_each(const std::string& name, const ByteSource& file, const Read& read) {
+  return parsing(name, "a safetensors file", [&] {
+    std::uint64_t length = 0;
+    if (file.size() < sizeof length) fail("it is too short for a header");
+    file.read(0, std::as_writable_bytes(std::span(&length, 1)));
+    if (length > file.size() - sizeof length) fail("its header claims {} bytes", length);
+    if (length > most_header_bytes) {
+      fail("its header is past the limit of {} MB", most_header_bytes / 1'000'000);
+    }
+    const std::uint64_t data = sizeof length + length;
+    std::map<std::string, decltype(read(Entry{}, 0))> arrays;
+    for (const Entry& entry : parse_header(file.read(sizeof length, length), file.size() - data)) {
+      arrays.emplace(entry.name, read(entry, data + entry.begin));
+    }
+    return arrays;
+  });
 }
 
 }  // namespace
 
-std::map<std::string, Array> load_safetensors(const std::filesystem::path& path, Reading reading) {
-  const auto file = std::make_shared<ByteSource>(path);
-  if (reading == Reading::deferred && file->size() <= ByteSource::cheap_to_keep) file->keep();
-  try {
-    return read_arrays(file, reading);
-  } catch (const Unsupported& error) {
-    unsupported("cannot read {}: {}", path.string(), error.what());
-  } catch (const MachineError&) {
-    throw;
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& error) {
-    fail("{} is damaged, or not a safetensors file: {}", path.string(), error.what());
-  }
+std::map<std::string, Array> load_safetensors(const std::filesystem::path& path) {
+  const ByteSource file(path);
+  return read_each(path, file, [&](const Entry& entry, std::uint64_t offset) {
+    return read_array(entry, file, offset);
+  });
+}
+
+StoredTensors open_safetensors(const std::filesystem::path& path) {
+  const std::shared_ptr<const ByteSource> file = open_weights_file(path);
+  return read_each(path, *file, [&](const Entry& entry, std::uint64_t offset) {
+    return StoredTensor::in_file(file, offset, entry.shape, {checked_type(entry)});
+  });
 }
 
 void write_safetensors(const std::map<std::string, Array>& arrays,
@@ -182,7 +175,8 @@ void write_safetensors(const std::map<std::string, Array>& arrays,
   std::vector<std::pair<std::string, Array>> ordered(arrays.begin(), arrays.end());
   std::ranges::stable_sort(ordered, std::greater(),
                            [](const auto& named) { return size_of(named.second.dtype()); });
-  Json entries = Json::object();
+  // Some versions of transformers refuse a file that does not say this.
+  Json entries = {{"__metadata__", {{"format", "pt"}}}};
   std::uint64_t offset = 0;
   for (const auto& [name, array] : ordered) {
     const auto* known = std::ranges::find(stored_types, array.dtype(), &StoredType::dtype);

@@ -11,18 +11,15 @@
 #include <span>
 #include <string>
 
+#include "formats/stored_tensor.h"
+
 namespace shoal {
 
-enum class Reading : std::uint8_t {
-  at_once,
-  /// The f32 arrays are constants that read the file when they are needed, and throw if it has
-  /// changed. A small file is copied instead.
-  deferred,
-};
-
 /// bf16 and f16 become f32, and 16-bit integers i32.
-std::map<std::string, Array> load_safetensors(const std::filesystem::path& path,
-                                              Reading reading = Reading::at_once);
+std::map<std::string, Array> load_safetensors(const std::filesystem::path& path);
+
+/// Reads only the header. Reading a tensor throws if the file has changed.
+StoredTensors open_safetensors(const std::filesystem::path& path);
 
 /// Hands the bytes of a file to `write`, in order.
 void write_safetensors(const std::map<std::string, Array>& arrays,

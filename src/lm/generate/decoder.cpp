@@ -1,140 +1,161 @@
 #include "lm/generate/decoder.h"
 
-#include <shoal/indexing.h>
-#include <shoal/nn.h>
-
 #include <algorithm>
-#include <cmath>
+#include <bit>
 
-#include "base/convert.h"
-#include "base/shape.h"
 #include "graph/precision.h"
-#include "ops/layers/layers.h"
+#include "ops/layers/paged_cache.h"
 
 namespace shoal::gpt {
 namespace {
 
-/// Each capacity is another plan, while a step attends over the whole cache.
-constexpr std::int64_t capacity_step = 128;
+/// The inputs of a step, which the layers' caches follow. Only a prompt has `pages`, and `seen`,
+/// whose length is that of the sequence so far.
+enum Input : std::uint8_t { embedded, places, angles, pages, seen };
 
-/// Finite, since shaders may assume that there is no infinity.
-constexpr float hidden = -1e30F;
-
-/// The inputs of a token's step. The caches follow.
-enum Input : std::uint8_t { embedded, position, mask, first_cache };
-
-void take_results(Decoder::Sequence& sequence, Arrays results) {
-  sequence.logits = results.back();
-  results.pop_back();
-  sequence.caches = std::move(results);
-}
-
-Array in_precision(const Array& table, Precision precision) {
-  const PrecisionScope scope(precision);
-  return half_weight(table, Array(Tokens{0}, {1})).value_or(table);
-}
-
-template <class T>
-void append_row(std::span<const std::byte> table, Token token, std::int64_t width,
-                std::vector<float>& rows) {
-  const std::span row(reinterpret_cast<const T*>(table.data()) + token * width, width);
-  std::ranges::transform(row, std::back_inserter(rows), convert<float, T>);
+/// Runs a step, and gives what follows the caches in its results.
+std::optional<Array> run_step(const CompiledFunction& step, Arrays inputs, KvCache& cache) {
+  const std::size_t layers = cache.layers().size();
+  // Moved, so that they are updated in place.
+  std::ranges::move(std::exchange(cache.layers(), {}), std::back_inserter(inputs));
+  cache.layers() = step(std::move(inputs));
+  if (cache.layers().size() == layers) return std::nullopt;
+  Array logits = cache.layers().back();
+  cache.layers().pop_back();
+  return logits;
 }
 
 }  // namespace
 
-Decoder::Decoder(const Architecture& architecture, const Weights& weights, Precision precision)
-    : architecture_(architecture),
-      network_(architecture, weights),
+Decoder::Decoder(const StoredModel& model, Precision precision)
+    : model_(model),
       precision_(precision),
-      token_table_(in_precision(weights.at("wte.weight"), precision)),
-      token_rows_(token_table_.bytes()),
-      read_prompt_(compile(std::bind_front(&Decoder::trace_prompt, this))),
-      read_token_(std::bind_front(&Decoder::trace_token, this), false) {
-  if (!architecture.is_modern()) position_table_ = weights.at("wpe.weight").values<float>();
-}
-
-Decoder::Sequence Decoder::start(std::span<const Token> prompt) const {
-  prompt = prompt.last(std::min<std::size_t>(prompt.size(), architecture_.context));
-  Sequence sequence{{prompt.begin(), prompt.end()}, {}, 0};
-  take_results(sequence, read_prompt_({embed(prompt, 0)}));
-  return sequence;
-}
-
-void Decoder::extend(Sequence& sequence, Token token) const {
-  const std::int64_t place = std::ssize(sequence.tokens);
-  sequence.tokens.push_back(token);
-  if (place == architecture_.context) {
-    // What is cached depends on positions and on the dropped tokens, so it is computed anew.
-    sequence = start(std::span(sequence.tokens).last(ceil_div(place, 2)));
-    return;
+      heads_{.heads = architecture_.heads,
+             .kv_heads = architecture_.kv_heads,
+             .features = architecture_.head_size,
+             .normed = architecture_.head_norm != HeadNorm::none,
+             .rotary = !architecture_.learns_positions(),
+             .epsilon = architecture_.epsilon},
+      network_(architecture_, vectors_, 0,
+               [this](const std::string& name, const Array& x) {
+                 return matrices_.at(name).multiply(x);
+               }),
+      read_part_(std::bind_front(&Decoder::trace_prompt, this, false), false),
+      read_last_part_(std::bind_front(&Decoder::trace_prompt, this, true), false),
+      read_tokens_(std::bind_front(&Decoder::trace_tokens, this), false) {
+  const auto add_matrix = [&](const std::string& name, bool is_table) {
+    matrices_.try_emplace(name, model.weights.at(name + ".weight"), is_table, precision);
+  };
+  add_matrix(head_name(architecture_), true);
+  for (const auto& [name, shape] : layer_matrices(architecture_)) add_matrix(name, false);
+  for (const auto& [name, weight] : model.weights) {
+    if (weight.pieces.front().shape.size() == 1) vectors_.emplace(name, constant(weight.values()));
   }
-  if (place == sequence.caches.front().shape(0)) {
-    for (Array& cache : sequence.caches) cache = with_room(cache, place);
-  }
-
-  const std::int64_t capacity = sequence.caches.front().shape(0);
-  std::vector<float> visible(capacity, hidden);
-  std::fill_n(visible.begin(), place + 1, 0);
-  Arrays inputs = {embed({&token, 1}, place), Array(Tokens{static_cast<Token>(place)}, {1}),
-                   Array(visible, {capacity})};
-  // Moved, so that they are updated in place.
-  std::ranges::move(sequence.caches, std::back_inserter(inputs));
-  take_results(sequence, read_token_(std::move(inputs)));
 }
 
-Array Decoder::embed(std::span<const Token> tokens, std::int64_t first_position) const {
-  const std::int64_t width = architecture_.width;
-  std::vector<float> rows;
-  const auto append = token_table_.dtype() == DType::f16 ? append_row<Half> : append_row<float>;
-  for (const Token token : tokens) append(token_rows_, token, width, rows);
-  if (!position_table_.empty()) {
-    std::ranges::transform(rows, position_table_.subspan(first_position * width), rows.begin(),
+bool Decoder::may_narrow() const {
+  if (precision_ == Precision::f32) return false;
+  if (!Backend::of(current_device()).is_host() && !can_round_activations()) return false;
+  if (precision_ != Precision::automatic) return true;
+  const Encoding& stored = model_.weights.at("h.0.attn.c_attn.weight").pieces.front().encoding;
+  return stored.blocks || (stored.dtype != DType::f32 && resolved(precision_) == Precision::f16);
+}
+
+std::unique_ptr<KvCache> Decoder::new_cache(DType dtype) const {
+  // A matrix is in memory twice while it is packed, so the largest goes before the others.
+  eval({matrices_.at(head_name(architecture_))
+            .multiply(Array(std::vector<float>(architecture_.width), {1, architecture_.width}))});
+  return std::make_unique<KvCache>(heads_, architecture_.layers, dtype);
+}
+
+Array Decoder::logits(std::span<const Token> tokens) const {
+  return network_.logits(embed(tokens, positions_from(0, std::ssize(tokens))), std::ssize(tokens));
+}
+
+std::optional<Array> Decoder::read_prompt(KvCache& cache, Sequence& sequence,
+                                          std::int64_t count) const {
+  const std::vector<std::int32_t> positions = positions_from(sequence.cached, count);
+  const auto tokens = std::span(sequence.tokens).subspan(sequence.cached, count);
+  sequence.cached += count;
+  std::vector<std::int32_t> slots(count);
+  std::ranges::transform(positions, slots.begin(), std::bind_front(&Sequence::slot, &sequence));
+  std::vector<std::int32_t> own_pages(ceil_div(sequence.cached, CachedHeads::page_slots));
+  for (std::size_t at = 0; at < own_pages.size(); ++at) own_pages[at] = *sequence.pages[at];
+  return run_step(sequence.unread() == 0 ? read_last_part_ : read_part_,
+                  {embed(tokens, positions), Array(slots, {count, 1}),
+                   rope_angles(architecture_.rope, positions),
+                   Array(own_pages, {std::ssize(own_pages)}), zeros({sequence.cached})},
+                  cache);
+}
+
+Array Decoder::read_tokens(KvCache& cache, std::span<Sequence* const> sequences) const {
+  // Each width of the table is another plan.
+  std::size_t room = 8;
+  for (const Sequence* sequence : sequences) {
+    room = std::max(room, std::bit_ceil(sequence->pages.size()));
+  }
+  Tokens tokens;
+  std::vector<std::int32_t> positions;
+  std::vector<std::int32_t> table;
+  for (Sequence* sequence : sequences) {
+    const auto position = static_cast<std::int32_t>(sequence->cached++);
+    tokens.push_back(sequence->tokens[position]);
+    positions.push_back(position);
+    table.insert(table.end(), {sequence->slot(position), position});
+    for (const auto& page : sequence->pages) table.push_back(*page);
+    table.resize(tokens.size() * (CachedHeads::first_page + room));
+  }
+  const std::int64_t rows = std::ssize(tokens);
+  return run_step(read_tokens_,
+                  {embed(tokens, positions), Array(table, {rows, std::ssize(table) / rows}),
+                   rope_angles(architecture_.rope, positions)},
+                  cache)
+      .value();
+}
+
+/// On the host, from the file: a table that also scores is in memory only as its kernel packs it.
+Array Decoder::embed(std::span<const Token> tokens, std::span<const std::int32_t> positions) const {
+  const auto look_up = [width = architecture_.width](const StoredWeight& table, auto rows) {
+    std::vector<float> values(rows.size() * width);
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      table.pieces.front().read_floats(rows[at], std::span(values).subspan(at * width, width));
+    }
+    return values;
+  };
+  std::vector<float> rows = look_up(model_.weights.at("wte.weight"), tokens);
+  if (architecture_.learns_positions()) {
+    std::ranges::transform(rows, look_up(model_.weights.at("wpe.weight"), positions), rows.begin(),
                            std::plus());
   }
-  return {rows, {std::ssize(tokens), width}};
+  return {rows, {std::ssize(tokens), architecture_.width}};
 }
 
-/// Pads a cache of `length` rows to hold at least one more, if the context does.
-Array Decoder::with_room(const Array& cache, std::int64_t length) const {
-  const auto capacity =
-      std::min<std::int64_t>(round_up(length + 1, capacity_step), architecture_.context);
-  return pad(cache, {0, 0}, {capacity - length, 0});
-}
-
-Array Decoder::to_cache(const Array& projected, const Heads& heads) const {
-  if (!architecture_.is_modern()) return slice(projected, 1, architecture_.width, {});
-  return concatenate({network_.from_heads(heads.key), network_.from_heads(heads.value)}, 1);
-}
-
-Arrays Decoder::trace_prompt(const Arrays& inputs) const {
-  const PrecisionScope scope(precision_);
-  const std::int64_t length = inputs[embedded].shape(0);
-  const Array positions = arange(0, length, 1, DType::i32);
+Arrays Decoder::trace_prompt(bool scores, const Arrays& inputs) const {
   Arrays results;
-  const Array x = network_.transform(inputs[embedded], [&](int, const Array& projected) {
-    const Heads heads = network_.split(projected, positions);
-    results.push_back(with_room(to_cache(projected, heads), length));
-    return nn::attention(heads.query, heads.key, heads.value, {.causal = true});
+  const Array x = network_.transform(inputs[embedded], [&](int layer, const Array& projected) {
+    const Array& cache = results.emplace_back(
+        write_cache(inputs[seen + 1 + layer], {heads_, projected, inputs[places], inputs[angles]},
+                    network_.head_norm_weight(layer, "k_norm")));
+    const auto [key, value] = read_cache(cache, heads_, inputs[pages], inputs[seen].size());
+    const Array query = network_.split(layer, projected, inputs[angles]).query;
+    // After the last layer's keys and values, only the last token matters.
+    const bool is_last = layer == architecture_.layers - 1;
+    return network_.attend({is_last ? slice(query, 2, -1, {}) : query, key, value});
   });
-  results.push_back(network_.score(slice(x, 0, -1, {})));
+  if (scores) results.push_back(network_.score(x));
   return results;
 }
 
-Arrays Decoder::trace_token(const Arrays& inputs) const {
-  const PrecisionScope scope(precision_);
-  const std::int64_t width = architecture_.width;
+Arrays Decoder::trace_tokens(const Arrays& inputs) const {
+  // So few rows wait for their weights, and gain nothing from being rounded.
+  const PrecisionScope scope(inputs[embedded].shape(0) <= 4 ? Narrowing{} : Narrowing::current());
   Arrays results;
   const Array x = network_.transform(inputs[embedded], [&](int layer, const Array& projected) {
-    const Heads heads = network_.split(projected, inputs[position]);
+    const CachedRows rows{heads_, projected, inputs[places], inputs[angles]};
     const Array& cache = results.emplace_back(
-        scatter(inputs[first_cache + layer], inputs[position], to_cache(projected, heads), 0));
-    const auto cached = [&](std::int64_t first) {
-      return network_.to_heads(slice(cache, 1, first, first + width), cache.shape(0));
-    };
-    // A token sees itself, so this needs none of `nn::attention`'s care for a wholly masked query.
-    const double scale = 1 / std::sqrt(static_cast<double>(heads.query.shape(-1)));
-    return attention(heads.query, cached(0), cached(width), work::Attention{scale}, inputs[mask]);
+        write_cache(inputs[angles + 1 + layer], rows, network_.head_norm_weight(layer, "k_norm")));
+    return attend_to_cache(cache, rows, network_.head_norm_weight(layer, "q_norm"),
+                           architecture_.window);
   });
   results.push_back(network_.score(x));
   return results;

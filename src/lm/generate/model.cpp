@@ -1,20 +1,19 @@
 #include <shoal/gpt.h>
 
+#include <algorithm>
 #include <chrono>
 
 #include "base/error.h"
 #include "graph/precision.h"
-#include "lm/generate/decoder.h"
-#include "lm/generate/sampler.h"
-#include "lm/models/checkpoint.h"
-#include "lm/models/stored_model.h"
-#include "lm/tokenizer/unicode.h"
+#include "lm/chat/conversation.h"
+#include "lm/generate/batcher.h"
+#include "lm/generate/stop_strings.h"
 
 namespace shoal::gpt {
 
 struct Model::Loaded : StoredModel {
   Loaded(StoredModel stored, Precision precision)
-      : StoredModel(std::move(stored)), precision(precision) {}
+      : StoredModel(std::move(stored)), decoder(*this, precision) {}
 
   void require_known(std::span<const Token> tokens) const {
     for (const Token token : tokens) {
@@ -23,46 +22,61 @@ struct Model::Loaded : StoredModel {
     }
   }
 
-  /// What stands in for an empty prompt: the start of a text, or else of a line.
-  [[nodiscard]] Token opening() const {
-    return tokenizer.find(end_of_text).value_or(tokenizer.find("\n").value_or(0));
+  /// What the network reads of `prompt`. For an empty one, that is the start of a text or of a
+  /// line.
+  [[nodiscard]] Tokens seen_of(std::span<const Token> prompt) const {
+    if (prompt.empty() && !text.opening.empty()) return text.opening;
+    if (prompt.empty()) {
+      return {text.tokenizer.find(end_of_text).value_or(text.tokenizer.find("\n").value_or(0))};
+    }
+    const auto last = prompt.last(std::min<std::size_t>(prompt.size(), architecture.context));
+    Tokens seen(last.begin(), last.end());
+    if (!text.opening.empty() && prompt.front() == text.opening.front() && seen.size() > 1) {
+      seen.front() = prompt.front();
+    }
+    return seen;
   }
 
-  Precision precision;
-  Decoder decoder{architecture, weights, precision};
+  /// That of the current device.
+  Batcher& batcher() const {
+    const std::scoped_lock lock(mutex);
+    return batchers.try_emplace(&Backend::of(current_device()), *this, decoder).first->second;
+  }
+
+  Decoder decoder;
+  ModelPrecision narrowed{Precision::f16};
+  mutable std::mutex mutex;
+  mutable std::map<const Backend*, Batcher> batchers;
 };
 
-Model Model::load(const std::filesystem::path& folder, Precision precision) {
-  StoredModel stored = load_model(folder, Reading::deferred);
-  stored.weights = as_constants(std::move(stored.weights));
-  return Model(std::make_shared<Loaded>(std::move(stored), precision));
+std::string chat_prompt(std::string_view message, std::string_view system) {
+  std::vector<Message> messages = {{"user", std::string(message)}};
+  if (!system.empty()) messages.insert(messages.begin(), {"system", std::string(system)});
+  return ChatTemplate::plain(end_of_text).render(messages, true);
 }
 
-void Model::save(const std::filesystem::path& folder) const {
-  if (!folder.empty() && !read_checkpoint(folder)) remove_leftovers(folder);
-  require_empty(folder);
-  create_folder(folder);
-  commit_checkpoint(folder, {.architecture = loaded_->architecture,
-                             .chat = loaded_->chat,
-                             .tokenizer = store_tokenizer(folder, loaded_->tokenizer),
-                             .weights = store_arrays(folder, "model", loaded_->weights)});
+Model Model::load(const std::filesystem::path& path, Precision precision) {
+  return Model(std::make_shared<Loaded>(load_model(path), precision));
 }
+
+void Model::save(const std::filesystem::path& folder) const { save_model(*loaded_, folder); }
 
 Tokens Model::encode(std::string_view text) const {
-  Tokens tokens;
-  loaded_->tokenizer.encode(text, tokens);
+  Tokens tokens = loaded_->text.opening;
+  loaded_->text.tokenizer.encode(text, tokens);
   return tokens;
 }
 
 std::string Model::decode(std::span<const Token> tokens) const {
   loaded_->require_known(tokens);
-  Utf8Stream stream;
-  std::string text;
-  for (const Token token : tokens) text += stream.write(loaded_->tokenizer.piece(token));
-  return text + stream.finish();
+  return loaded_->text.tokenizer.decode(tokens);
 }
 
-bool Model::is_chat() const { return loaded_->chat; }
+bool Model::is_chat() const { return loaded_->text.chat_template.has_value(); }
+
+ChatPrompt Model::chat_prompt(std::span<const Message> messages, std::int64_t reserve) const {
+  return gpt::chat_prompt(loaded_->text, messages, context(), reserve);
+}
 
 std::int64_t Model::context() const { return loaded_->architecture.context; }
 
@@ -71,9 +85,14 @@ Array Model::logits(std::span<const Token> tokens) const {
     fail("logits: the model takes from 1 to {} tokens, not {}", context(), tokens.size());
   }
   loaded_->require_known(tokens);
-  const PrecisionScope scope(loaded_->precision);
-  return Network(loaded_->architecture, loaded_->weights)
-      .logits(Array::from_bytes(std::as_bytes(tokens), {1, std::ssize(tokens)}, DType::i32));
+  const Decoder& decoder = loaded_->decoder;
+  if (!decoder.may_narrow() || !can_round_activations()) return decoder.logits(tokens);
+  const auto compute = [&] {
+    Arrays results = {decoder.logits(tokens)};
+    eval(results);
+    return results;
+  };
+  return loaded_->narrowed.run(compute).front();
 }
 
 Generation Model::generate(std::span<const Token> prompt, const GenerateOptions& options,
@@ -81,34 +100,32 @@ Generation Model::generate(std::span<const Token> prompt, const GenerateOptions&
   using Clock = std::chrono::steady_clock;
   constexpr std::int64_t untimed_tokens = 2;
   loaded_->require_known(prompt);
-  Sampler sampler(options);
+  StopStrings stops(options.stop);
   Generation result;
   if (options.tokens <= 0) return result;
 
-  const Token opening = loaded_->opening();
-  const Token end = options.ignore_end ? -1 : loaded_->tokenizer.find(end_of_text).value_or(-1);
   const auto deliver = [&](const std::string& text) {
-    return text.empty() || !on_text || on_text(text);
+    result.text += text;
+    result.reached_stop = stops.has_stopped();
+    return (text.empty() || !on_text || on_text(text)) && !result.reached_stop;
   };
-  Decoder::Sequence sequence =
-      loaded_->decoder.start(prompt.empty() ? std::span(&opening, 1) : prompt);
-  Utf8Stream stream;
+  TextStream stream = loaded_->text.stream_after(prompt);
+  Batcher::Request request(loaded_->batcher(), loaded_->seen_of(prompt), options);
   Clock::time_point warm;
-  for (std::int64_t count = 1;; ++count) {
-    const Token token = sampler.draw(sequence.logits.values<float>());
+  for (std::int64_t count = 1; count <= options.tokens; ++count) {
+    const Token token = request.next();
+    result.cached_tokens = request.reused();
     if (count == untimed_tokens) warm = Clock::now();
     if (count > untimed_tokens) {
       const std::chrono::duration<double> taken = Clock::now() - warm;
       result.tokens_per_second = static_cast<double>(count - untimed_tokens) / taken.count();
     }
-    result.reached_end = token == end;
+    result.reached_end = !options.ignore_end && std::ranges::count(loaded_->text.ends, token) > 0;
     if (result.reached_end) break;
     result.tokens.push_back(token);
-    if (!deliver(stream.write(loaded_->tokenizer.piece(token)))) return result;
-    if (count == options.tokens) break;
-    loaded_->decoder.extend(sequence, token);
+    if (!deliver(stops.write(stream.write(token)))) return result;
   }
-  deliver(stream.finish());
+  if (deliver(stops.write(stream.finish()))) deliver(stops.finish());
   return result;
 }
 

@@ -94,6 +94,7 @@ std::vector<StoredFile> Checkpoint::files() const {
   for (const auto& file : {tokenizer, weights, base, state.weights, state.optimizer}) {
     if (file) all.push_back(*file);
   }
+  for (const auto& [name, file] : text_files) all.push_back(file);
   return all;
 }
 
@@ -162,10 +163,20 @@ StoredFile store_arrays(const fs::path& folder, const std::string& stem, const W
                [&](const auto& write) { write_safetensors(arrays, write); });
 }
 
-StoredFile store_tokenizer(const fs::path& folder, const Tokenizer& tokenizer) {
-  const std::string text = to_json(tokenizer.vocabulary());
-  return store(folder, free_name(folder, "tokenizer", ".json"),
+StoredFile store_text(const fs::path& folder, const fs::path& name, const std::string& text) {
+  return store(folder, free_name(folder, name.stem(), name.extension().string()),
                [&](const auto& write) { write(std::as_bytes(std::span(text))); });
+}
+
+void store_text_files(const fs::path& folder, const TextFiles& files, Checkpoint& checkpoint) {
+  for (const auto& [name, text] : files) {
+    const StoredFile file = store_text(folder, name, text);
+    if (name == "tokenizer.json") {
+      checkpoint.tokenizer = file;
+    } else if (!checkpoint.architecture.config.empty()) {
+      checkpoint.text_files[name] = file;
+    }
+  }
 }
 
 Weights load_arrays(const fs::path& folder, const StoredFile& file) {
@@ -178,12 +189,23 @@ Weights load_weights(const fs::path& folder, const StoredFile& file, const Shape
   return weights;
 }
 
-Tokenizer load_tokenizer(const fs::path& folder, const Checkpoint& checkpoint) {
+TextFormat load_text_format(const fs::path& folder, const Checkpoint& checkpoint) {
   // The largest vocabulary that a run may learn is past the usual limit on JSON.
   constexpr std::int64_t most_bytes = 1 << 30;
-  return load_verified(folder, checkpoint.tokenizer.value(), [&](const fs::path& path) {
-    return Tokenizer(load_vocabulary(path, most_bytes));
-  });
+  const StoredFile& tokenizer = checkpoint.tokenizer.value();
+  if (checkpoint.text_files.empty()) {
+    TextFormat format(load_verified(folder, tokenizer, [&](const fs::path& path) {
+      return Tokenizer(load_vocabulary(path, most_bytes));
+    }));
+    if (checkpoint.chat) format.ensure_chat_template();
+    return format;
+  }
+  const auto load = [&](const StoredFile& file) {
+    return load_verified(folder, file, [](const fs::path& path) { return read_file(path); });
+  };
+  TextFiles files = {{"tokenizer.json", load(tokenizer)}};
+  for (const auto& [name, file] : checkpoint.text_files) files[name] = load(file);
+  return parse_text_format(files, folder);
 }
 
 }  // namespace shoal::gpt

@@ -4,8 +4,8 @@
 // writes new files, replaces checkpoint.json in one step, and only then removes the old ones. No
 // other file is replaced or removed, whatever its name.
 
+#include "lm/chat/text_format.h"
 #include "lm/models/weights.h"
-#include "lm/tokenizer/tokenizer.h"
 
 namespace shoal::gpt {
 
@@ -31,6 +31,8 @@ struct Checkpoint {
   Architecture architecture;
   bool chat = false;
   std::optional<StoredFile> tokenizer = {};
+  /// For the Llama family, the files that go with the tokeniser, by their usual names.
+  std::map<std::string, StoredFile> text_files = {};
   /// Those to generate with: the best, or the last until one has been validated.
   std::optional<StoredFile> weights = {};
   /// With LoRA, the frozen weights. The other files then hold adapters.
@@ -55,13 +57,17 @@ void create_folder(const std::filesystem::path& folder);
 
 StoredFile store_arrays(const std::filesystem::path& folder, const std::string& stem,
                         const Weights& arrays);
-StoredFile store_tokenizer(const std::filesystem::path& folder, const Tokenizer& tokenizer);
+StoredFile store_text(const std::filesystem::path& folder, const std::filesystem::path& name,
+                      const std::string& text);
+/// Stores them all, and names in `checkpoint` those that it needs.
+void store_text_files(const std::filesystem::path& folder, const TextFiles& files,
+                      Checkpoint& checkpoint);
 
 /// These throw if the file is not as it was stored.
 Weights load_arrays(const std::filesystem::path& folder, const StoredFile& file);
 Weights load_weights(const std::filesystem::path& folder, const StoredFile& file,
                      const Shapes& shapes);
-Tokenizer load_tokenizer(const std::filesystem::path& folder, const Checkpoint& checkpoint);
+TextFormat load_text_format(const std::filesystem::path& folder, const Checkpoint& checkpoint);
 
 std::uint32_t checksum(std::span<const std::byte> bytes, std::uint32_t so_far = 0);
 

@@ -1,9 +1,11 @@
-// checkpoint.json. A change to what it or the arrays mean needs a new `format_version`.
+// checkpoint.json. A change to what it or the arrays mean needs a new version. Version 1 describes
+// a form, and version 2 a model of the Llama family.
 
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "lm/models/checkpoint.h"
+#include "lm/models/config.h"
 #include "lm/train/recipe.h"
 
 /// An absent value is null.
@@ -20,23 +22,21 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 namespace shoal::gpt {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredFile, name, bytes, crc32)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Architecture, form, layers, heads, width, context, vocabulary,
-                                   biases, gelu_tanh, epsilon)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Form, form, layers, heads, width, context, vocabulary, biases,
+                                   gelu_tanh, epsilon)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, preset, from, lora, form, tokenizer, vocabulary, layers,
                                    heads, width, block, batch, accumulate, steps, dropout,
                                    learning_rate, weight_decay, validation, eval_every, save_every,
                                    seed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingState, recipe, data_crc32, step, best_val_loss,
                                    best_step, weights, optimizer)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checkpoint, architecture, chat, tokenizer, weights, base,
-                                   training)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checkpoint, chat, tokenizer, weights, base, training)
 
 namespace {
 
 using Json = nlohmann::json;
 
 constexpr std::string_view format_name = "shoal-gpt";
-constexpr int format_version = 1;
 
 void check_files(const Checkpoint& checkpoint) {
   const TrainingState training = checkpoint.training.value_or(TrainingState{});
@@ -58,7 +58,14 @@ void check_files(const Checkpoint& checkpoint) {
 std::string format_checkpoint(const Checkpoint& checkpoint) {
   Json root = checkpoint;
   root["format"] = format_name;
-  root["version"] = format_version;
+  const Architecture& architecture = checkpoint.architecture;
+  if (architecture.config.empty()) {
+    root.update({{"version", 1}, {"architecture", architecture.form}});
+  } else {
+    root.update({{"version", 2},
+                 {"config", Json::parse(architecture.config)},
+                 {"text_files", checkpoint.text_files}});
+  }
   return root.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -66,12 +73,17 @@ Checkpoint parse_checkpoint(const std::string& text) {
   const Json root = Json::parse(text, nullptr, false);
   if (!root.is_object()) fail("it is not a JSON object");
   if (root.value("format", "") != format_name) fail("its format is not {}", format_name);
-  if (const int version = root.at("version"); version != format_version) {
-    unsupported("it has format version {}, and this Shoal reads version {}", version,
-                format_version);
+  const int version = root.at("version");
+  if (version != 1 && version != 2) {
+    unsupported("it has format version {}, and this Shoal reads versions 1 and 2", version);
   }
   auto checkpoint = root.get<Checkpoint>();
-  check(checkpoint.architecture);
+  if (version == 1) {
+    checkpoint.architecture = Architecture::of(root.at("architecture").get<Form>());
+  } else {
+    checkpoint.architecture = parse_config(root.at("config").dump(), "its config");
+    root.at("text_files").get_to(checkpoint.text_files);
+  }
   if (checkpoint.training) check(checkpoint.training->recipe);
   check_files(checkpoint);
   return checkpoint;

@@ -11,19 +11,6 @@
 namespace shoal::gpt {
 namespace {
 
-/// The layers' matrices, [in, out], without the ".weight" of their names.
-Shapes matrices(const Architecture& architecture) {
-  const std::int64_t width = architecture.width;
-  Shapes shapes;
-  for (int layer = 0; layer < architecture.layers; ++layer) {
-    shapes[fmt::format("h.{}.attn.c_attn", layer)] = {width, 3 * width};
-    shapes[fmt::format("h.{}.attn.c_proj", layer)] = {width, width};
-    shapes[fmt::format("h.{}.mlp.c_fc", layer)] = {width, 4 * width};
-    shapes[fmt::format("h.{}.mlp.c_proj", layer)] = {4 * width, width};
-  }
-  return shapes;
-}
-
 /// GPT-2's rules: a deviation of 0.02, and less where many branches add to the residual stream.
 Array initial_weight(const std::string& name, const Shape& shape, int layers) {
   if (name.ends_with(".bias") || name.ends_with(".lora_b")) return zeros(shape);
@@ -36,48 +23,54 @@ Array initial_weight(const std::string& name, const Shape& shape, int layers) {
 
 }  // namespace
 
-void check(const Architecture& architecture) {
-  if (architecture.form != "gpt2" && !architecture.is_modern()) {
-    fail("the form \"{}\" is not gpt2 or modern", architecture.form);
+Shapes layer_matrices(const Architecture& architecture) {
+  const std::int64_t width = architecture.width;
+  const std::int64_t wide = architecture.mlp_width;
+  Shapes shapes;
+  for (int layer = 0; layer < architecture.layers; ++layer) {
+    const std::string block = fmt::format("h.{}.", layer);
+    shapes[block + "attn.c_attn"] = {width,
+                                     architecture.query_width() + 2 * architecture.kv_width()};
+    shapes[block + "attn.c_proj"] = {architecture.query_width(), width};
+    shapes[block + "mlp.c_fc"] = {width, wide};
+    if (architecture.activation == Activation::swiglu) shapes[block + "mlp.c_gate"] = {width, wide};
+    shapes[block + "mlp.c_proj"] = {wide, width};
   }
-  const auto require_within = [](const char* name, int value, int most) {
-    if (value < 1 || value > most) fail("the {} must be from 1 to {}, not {}", name, most, value);
-  };
-  require_within("number of layers", architecture.layers, 1024);
-  require_within("number of heads", architecture.heads, 1024);
-  require_within("width", architecture.width, 1 << 16);
-  require_within("context", architecture.context, longest_context);
-  require_within("size of the vocabulary", architecture.vocabulary, largest_vocabulary);
-  if (architecture.width % architecture.heads != 0) {
-    fail("the width, {}, is not a multiple of the {} heads", architecture.width,
-         architecture.heads);
-  }
-  if (architecture.is_modern() && architecture.width / architecture.heads % 2 != 0) {
-    fail("the modern form needs an even width for each head, not {}",
-         architecture.width / architecture.heads);
-  }
-  if (architecture.is_modern() && architecture.biases) fail("the modern form has no biases");
+  return shapes;
 }
 
 Shapes weight_shapes(const Architecture& architecture) {
   const std::int64_t width = architecture.width;
-  Shapes parts = matrices(architecture);
-  parts["ln_f"] = {width};
-  for (int layer = 0; layer < architecture.layers; ++layer) {
-    for (const int norm : {1, 2}) parts[fmt::format("h.{}.ln_{}", layer, norm)] = {width};
-  }
-  Shapes shapes = {{"wte.weight", {architecture.vocabulary, width}}};
-  if (!architecture.is_modern()) shapes["wpe.weight"] = {architecture.context, width};
-  for (const auto& [name, shape] : parts) {
+  const Architecture::Biases& biases = architecture.biases;
+  Shapes shapes;
+  const auto add = [&](const std::string& name, const Shape& shape, bool has_bias = false) {
     shapes[name + ".weight"] = shape;
-    if (architecture.biases) shapes[name + ".bias"] = {shape.back()};
+    if (has_bias) shapes[name + ".bias"] = {shape.back()};
+  };
+  add("wte", {architecture.vocabulary, width});
+  add(head_name(architecture), {architecture.vocabulary, width});
+  if (architecture.learns_positions()) add("wpe", {architecture.context, width});
+  add("ln_f", {width}, biases.norms);
+  for (const auto& [name, shape] : layer_matrices(architecture)) {
+    add(name, shape,
+        name.ends_with("attn.c_attn")   ? biases.qkv
+        : name.ends_with("attn.c_proj") ? biases.attention_output
+                                        : biases.mlp);
+  }
+  for (int layer = 0; layer < architecture.layers; ++layer) {
+    for (const int norm : {1, 2})
+      add(fmt::format("h.{}.ln_{}", layer, norm), {width}, biases.norms);
+    if (architecture.head_norm != HeadNorm::weighted) continue;
+    for (const char of : {'q', 'k'}) {
+      add(fmt::format("h.{}.attn.{}_norm", layer, of), {architecture.head_size});
+    }
   }
   return shapes;
 }
 
 Shapes adapter_shapes(const Architecture& architecture, int rank) {
   Shapes shapes;
-  for (const auto& [name, shape] : matrices(architecture)) {
+  for (const auto& [name, shape] : layer_matrices(architecture)) {
     shapes[name + ".lora_a"] = {shape[0], rank};
     shapes[name + ".lora_b"] = {rank, shape[1]};
   }

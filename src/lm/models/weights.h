@@ -1,18 +1,23 @@
 #pragma once
 
-// Which weights a network has, how they start, and LoRA's adapters.
+// Which weights a network has, how they start, and LoRA's adapters. Names and layouts are those of
+// Hugging Face's GPT-2: matrices are [in, out], and attn.c_attn gives the queries, keys and values
+// side by side. Other models add lm_head, attn.q_norm, attn.k_norm and mlp.c_gate.
 
-#include "lm/models/network.h"
+#include <shoal/transforms.h>
+
+#include "lm/models/architecture.h"
 
 namespace shoal::gpt {
 
-inline constexpr int longest_context = 1 << 20;
-inline constexpr int largest_vocabulary = 1 << 21;
-
 using Shapes = std::map<std::string, Shape>;
 
-/// Throws for a form or sizes that make no network.
-void check(const Architecture& architecture);
+/// The layers' matrices, without the ".weight" of their names.
+Shapes layer_matrices(const Architecture& architecture);
+/// The table that scores the next token, also without it.
+inline std::string head_name(const Architecture& architecture) {
+  return architecture.tied ? "wte" : "lm_head";
+}
 
 Shapes weight_shapes(const Architecture& architecture);
 /// Two thin matrices for each of the layers' matrices, whose product adds to it.

@@ -7,29 +7,25 @@
 #include <string>
 #include <vector>
 
+#include "lm/chat/chat_file.h"
+
 namespace shoal::gpt {
 
-/// A stretch of a document. In a chat, only replies are learnt.
-struct Passage {
-  std::string text;
-  bool learnt = true;
-};
-
 struct Document {
-  std::string source;  ///< its file, and a chat's line
-  std::vector<Passage> passages;
+  std::string source;  ///< its file
+  std::string text;
 };
 
+/// It has documents or chats, never both.
 struct Corpus {
-  bool chats = false;
   std::vector<Document> documents;
-
-  [[nodiscard]] std::vector<std::string_view> texts() const;
+  std::vector<Chat> chats;
+  bool is_of_chats = false;
 };
 
 inline constexpr std::uintmax_t most_corpus_bytes = std::uintmax_t{1} << 30U;
 
-/// A document for each text file, or for each line of JSON Lines files.
+/// A document for each text file, or a chat for each line of JSON Lines files.
 Corpus read_corpus(const std::vector<std::filesystem::path>& files);
 
 }  // namespace shoal::gpt

@@ -4,6 +4,7 @@
 
 #include "base/context.h"
 #include "base/shape.h"
+#include "lm/chat/conversation.h"
 
 namespace shoal::gpt {
 namespace {
@@ -14,31 +15,23 @@ std::int64_t training_share(std::int64_t count, double validation) {
 
 }  // namespace
 
-Dataset::Dataset(const Corpus& corpus, const Tokenizer& tokenizer, const Recipe& recipe)
-    : chats_(corpus.chats), block_(recipe.block), batch_(recipe.batch) {
+Dataset::Dataset(const Corpus& corpus, const TextFormat& format, const Recipe& recipe)
+    : chats_(corpus.is_of_chats), block_(recipe.block), batch_(recipe.batch) {
   if (chats_) {
-    take_chats(corpus, tokenizer, recipe.validation);
+    take_chats(corpus, format, recipe.validation);
   } else {
-    take_texts(corpus, tokenizer, recipe.validation);
+    take_texts(corpus, format, recipe.validation);
   }
   if (validation_.empty()) fail("too little text is left for validation; hold out a larger share");
 }
 
-void Dataset::append(const Document& document, const Tokenizer& tokenizer) try {
-  for (const Passage& passage : document.passages) {
-    tokenizer.encode(passage.text, tokens_);
-    learnt_.resize(tokens_.size(), passage.learnt);
-  }
-} catch (const Error&) {
-  rethrow_in(document.source);
-}
-
-void Dataset::take_texts(const Corpus& corpus, const Tokenizer& tokenizer, double validation) {
-  const std::optional<Token> separator = tokenizer.find(end_of_text);
+void Dataset::take_texts(const Corpus& corpus, const TextFormat& format, double validation) {
   for (const Document& document : corpus.documents) {
-    if (separator && !tokens_.empty()) tokens_.push_back(*separator);
-    append(document, tokenizer);
+    if (!format.ends.empty() && !tokens_.empty()) tokens_.push_back(format.ends.front());
+    tokens_.insert(tokens_.end(), format.opening.begin(), format.opening.end());
+    in_context(document.source, [&] { format.tokenizer.encode(document.text, tokens_); });
   }
+  learnt_.resize(tokens_.size(), true);
   split_ = training_share(std::ssize(tokens_), validation);
   if (split_ <= batch_ * block_) {
     fail(
@@ -49,15 +42,16 @@ void Dataset::take_texts(const Corpus& corpus, const Tokenizer& tokenizer, doubl
   add_windows(validation_, split_, std::ssize(tokens_));
 }
 
-void Dataset::take_chats(const Corpus& corpus, const Tokenizer& tokenizer, double validation) {
-  if (!tokenizer.find(end_of_text)) {
-    fail("the model has no end-of-text token to end a reply with, so it cannot learn chats");
-  }
-  const std::int64_t trained = training_share(std::ssize(corpus.documents), validation);
+void Dataset::take_chats(const Corpus& corpus, const TextFormat& format, double validation) {
+  const std::int64_t trained = training_share(std::ssize(corpus.chats), validation);
   std::int64_t cut = 0;
-  for (std::int64_t index = 0; index < std::ssize(corpus.documents); ++index) {
+  for (std::int64_t index = 0; index < std::ssize(corpus.chats); ++index) {
     const std::int64_t start = std::ssize(tokens_);
-    append(corpus.documents[index], tokenizer);
+    const Chat& chat = corpus.chats[index];
+    const ChatExample example =
+        in_context(chat.source, [&] { return chat_example(format, chat.messages); });
+    tokens_.insert(tokens_.end(), example.tokens.begin(), example.tokens.end());
+    learnt_.insert(learnt_.end(), example.learnt.begin(), example.learnt.end());
     add_windows(index < trained ? training_ : validation_, start, std::ssize(tokens_));
     if (index < trained) split_ = std::ssize(tokens_);
     if (std::ssize(tokens_) - start > block_ + 1) ++cut;
@@ -71,7 +65,7 @@ void Dataset::take_chats(const Corpus& corpus, const Tokenizer& tokenizer, doubl
   if (cut == 0) return;
   notice(
       fmt::format("{} of {} chats are longer than the block of {} tokens, and are learnt in parts",
-                  cut, corpus.documents.size(), block_));
+                  cut, corpus.chats.size(), block_));
 }
 
 void Dataset::add_windows(std::vector<Window>& windows, std::int64_t start,

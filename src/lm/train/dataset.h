@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "lm/tokenizer/tokenizer.h"
+#include "lm/chat/text_format.h"
 #include "lm/train/corpus.h"
 
 namespace shoal::gpt {
@@ -14,7 +14,7 @@ namespace shoal::gpt {
 class Dataset {
  public:
   /// Throws if there is too little for one batch.
-  Dataset(const Corpus& corpus, const Tokenizer& tokenizer, const Recipe& recipe);
+  Dataset(const Corpus& corpus, const TextFormat& format, const Recipe& recipe);
 
   [[nodiscard]] Arrays draw_batch(std::mt19937_64& random) const;
 
@@ -33,9 +33,8 @@ class Dataset {
     std::int64_t length;
   };
 
-  void append(const Document& document, const Tokenizer& tokenizer);
-  void take_texts(const Corpus& corpus, const Tokenizer& tokenizer, double validation);
-  void take_chats(const Corpus& corpus, const Tokenizer& tokenizer, double validation);
+  void take_texts(const Corpus& corpus, const TextFormat& format, double validation);
+  void take_chats(const Corpus& corpus, const TextFormat& format, double validation);
   void add_windows(std::vector<Window>& windows, std::int64_t start, std::int64_t end) const;
   [[nodiscard]] Arrays batch_of(std::span<const Window> windows, bool masked) const;
 

@@ -25,7 +25,7 @@ void require_room(const Checkpoint& run) {
 
   // A frozen matrix is cut into pieces if need be, but one that is trained is not.
   const double rows = recipe.lora > 0 ? tokens : std::max<double>(tokens, model.width);
-  const double largest = rows * std::max(4 * model.width, model.vocabulary);
+  const double largest = rows * std::max(model.mlp_width, model.vocabulary);
   if (largest * sizeof(float) > static_cast<double>(device.max_array_bytes)) {
     fail_too_large(
         fmt::format("it needs an array of {:.2f} GB, and the device's limit is {:.2f} GB",
@@ -38,7 +38,9 @@ void require_room(const Checkpoint& run) {
   double floats = 3 * trained;
   if (recipe.lora > 0) floats += static_cast<double>(count_parameters(weight_shapes(model)));
   if (device.driver.empty() || device.software) {
-    floats += 5 * trained + tokens * (16.0 * model.layers * model.width + 2.0 * model.vocabulary);
+    const double wide = (model.activation == Activation::swiglu ? 2.0 : 1.0) * model.mlp_width;
+    floats += 5 * trained +
+              tokens * (model.layers * (12.0 * model.width + wide) + 2.0 * model.vocabulary);
   }
   if (const auto memory = static_cast<double>(usable_memory_bytes());
       floats * sizeof(float) > memory) {

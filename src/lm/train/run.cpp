@@ -33,19 +33,36 @@ FileLock lock_folder(const fs::path& folder) {
   return {folder / ".lock", "waiting for another run that is using " + folder.string()};
 }
 
+Tokenizer learn_tokenizer(const Corpus& corpus, const Recipe& recipe) {
+  const ChatTemplate plain = ChatTemplate::plain(end_of_text);
+  std::vector<std::string> chats;
+  chats.reserve(corpus.chats.size());
+  for (const Chat& chat : corpus.chats) chats.push_back(plain.render(chat.messages, false));
+  std::vector<std::string_view> texts(chats.begin(), chats.end());
+  for (const Document& document : corpus.documents) texts.emplace_back(document.text);
+  return Tokenizer(recipe.tokenizer == "bpe" ? learn_merges(texts, recipe.vocabulary)
+                                             : collect_characters(texts));
+}
+
 /// It has no weights yet.
 StoredModel new_model(const Corpus& corpus, const Recipe& recipe) {
-  Tokenizer tokenizer(recipe.tokenizer == "bpe" ? learn_merges(corpus.texts(), recipe.vocabulary)
-                                                : collect_characters(corpus.texts()));
+  Tokenizer tokenizer = learn_tokenizer(corpus, recipe);
   if (tokenizer.size() == 0) fail("too little text for one batch: there is none");
-  const Architecture architecture{.form = recipe.form,
-                                  .layers = recipe.layers,
-                                  .heads = recipe.heads,
-                                  .width = recipe.width,
-                                  .context = recipe.block,
-                                  .vocabulary = tokenizer.size()};
-  check(architecture);
-  return {architecture, std::move(tokenizer), {}};
+  Architecture architecture = Architecture::of({.form = recipe.form,
+                                                .layers = recipe.layers,
+                                                .heads = recipe.heads,
+                                                .width = recipe.width,
+                                                .context = recipe.block,
+                                                .vocabulary = tokenizer.size()});
+  return {std::move(architecture), TextFormat(std::move(tokenizer)), {}};
+}
+
+/// A checkpoint of a form keeps only the tokeniser, so a run uses no more than resuming it could.
+TextFormat text_format_of_run(const StoredModel& model, const Corpus& corpus) {
+  TextFormat format =
+      model.architecture.config.empty() ? TextFormat(model.text.tokenizer) : model.text;
+  if (corpus.is_of_chats) format.ensure_chat_template();
+  return format;
 }
 
 /// A model to fine-tune may have a shorter context than the recipe's block.
@@ -57,29 +74,34 @@ Recipe fitted(Recipe recipe, const Architecture& architecture) {
 Run begin_run(const Corpus& corpus, const fs::path& folder, const Recipe& wanted) {
   StoredModel model = wanted.from.empty() ? new_model(corpus, wanted) : load_model(wanted.from);
   const Recipe recipe = fitted(wanted, model.architecture);
-  Dataset data(corpus, model.tokenizer, recipe);
+  const TextFormat text = text_format_of_run(model, corpus);
+  Dataset data(corpus, text, recipe);
   Checkpoint checkpoint{.architecture = model.architecture,
-                        .chat = corpus.chats,
+                        .chat = corpus.is_of_chats,
                         .training = TrainingState{recipe, checksum(std::as_bytes(data.tokens()))}};
   require_room(checkpoint);
+  Weights weights = model.read_weights();
+  model.weights.clear();
 
   FileLock lock = lock_folder(folder);
   find_progress(folder, false);  // another run may have begun there meanwhile
   remove_leftovers(folder);
   // This comes first, to mark the folder as a run's.
   commit_checkpoint(folder, checkpoint);
-  checkpoint.tokenizer = store_tokenizer(folder, model.tokenizer);
+  TextFiles files = text_files(text);
+  if (model.architecture.config.empty()) files = {{"tokenizer.json", files.at("tokenizer.json")}};
+  store_text_files(folder, files, checkpoint);
   Weights frozen;
   if (recipe.lora > 0) {
-    checkpoint.base = store_arrays(folder, "base", model.weights);
-    frozen = std::exchange(model.weights, {});
+    checkpoint.base = store_arrays(folder, "base", weights);
+    frozen = std::exchange(weights, {});
   }
-  if (model.weights.empty()) {
+  if (weights.empty()) {
     seed_step(recipe.seed, 0);
-    model.weights = initial_weights(checkpoint.trained_shapes(), model.architecture.layers);
+    weights = initial_weights(checkpoint.trained_shapes(), model.architecture.layers);
   }
   return {folder,          std::move(lock),   checkpoint,
-          std::move(data), std::move(frozen), {std::move(model.weights)}};
+          std::move(data), std::move(frozen), {std::move(weights)}};
 }
 
 Run resume_run(const Corpus& corpus, const fs::path& folder, const Recipe& wanted) {
@@ -91,7 +113,9 @@ Run resume_run(const Corpus& corpus, const fs::path& folder, const Recipe& wante
   training.recipe = recipe;
   require_room(checkpoint);
 
-  Dataset data(corpus, load_tokenizer(folder, checkpoint), recipe);
+  TextFormat text = load_text_format(folder, checkpoint);
+  if (corpus.is_of_chats) text.ensure_chat_template();
+  Dataset data(corpus, text, recipe);
   if (checksum(std::as_bytes(data.tokens())) != training.data_crc32) {
     fail("the run in {} began with other text; to train it on this, start a new run from it",
          folder.string());

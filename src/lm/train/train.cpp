@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "base/error_kinds.h"
+#include "lm/models/network.h"
 #include "lm/train/footprint.h"
 #include "lm/train/metrics.h"
 #include "lm/train/run.h"

@@ -1,0 +1,83 @@
+#include "lm/generate/matrix.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "graph/compiled.h"
+
+namespace shoal::gpt {
+namespace {
+
+/// What to quantise `stored` to, if that would be narrower.
+std::optional<BlockFormat> quantization(const Encoding& stored, Precision precision) {
+  if (precision != Precision::q8 && precision != Precision::q4) return std::nullopt;
+  const BlockFormat wanted = precision == Precision::q8 ? q8_0 : q4_0;
+  if (stored.blocks && stored.blocks->bits <= wanted.bits) return std::nullopt;
+  return wanted;
+}
+
+/// It reads all of `tensor` for any of its rows.
+StoredTensor transposed_whole(const StoredTensor& tensor) {
+  return StoredTensor::in_memory(StoredWeight{{tensor}, true}.values());
+}
+
+}  // namespace
+
+Matrix::Matrix(const StoredWeight& weight, bool is_table, Precision precision)
+    : may_round_(precision != Precision::f32) {
+  // Four bits cost the scores of tokens more accuracy than they cost any layer.
+  if (is_table && precision == Precision::q4) precision = Precision::q8;
+  std::vector<StoredTensor> runs;
+  for (const StoredTensor& piece : weight.pieces) {
+    if (!runs.empty() && runs.back().encoding == piece.encoding) {
+      runs.back() = stacked(runs.back(), piece);
+    } else {
+      runs.push_back(piece);
+    }
+  }
+  for (const StoredTensor& run : runs) add(run, is_table || weight.transposed, precision);
+}
+
+void Matrix::add(const StoredTensor& tensor, bool by_output, Precision precision) {
+  if (const std::optional<BlockFormat> format = quantization(tensor.encoding, precision)) {
+    const std::int64_t depth = tensor.shape[by_output ? 1 : 0];
+    const Shape shape{tensor.shape[by_output ? 0 : 1], format->column_bytes(depth)};
+    const auto quantize = [=](void* bytes) {
+      converted(by_output ? tensor : transposed_whole(tensor), Encoding::in_blocks(*format))
+          .read(0, std::span(static_cast<std::byte*>(bytes), shape[0] * shape[1]));
+    };
+    parts_.emplace_back(BlockMatrix(deferred_constant(shape, DType::u8, quantize), *format, depth));
+    return;
+  }
+  if (tensor.encoding.blocks) {
+    parts_.emplace_back(BlockMatrix(tensor.deferred(), *tensor.encoding.blocks, tensor.length()));
+    return;
+  }
+
+  StoredTensor kept = tensor;
+  float scale = 1;
+  // Kernels read f16, which holds bf16 exactly once the largest weight is scaled up to its top.
+  const DType dtype = tensor.encoding.dtype;
+  if (dtype == DType::bf16 || (dtype == DType::f32 && precision == Precision::f16)) {
+    const float largest = tensor.largest_magnitude();
+    const bool suits = largest > 0x1p-64F && largest < 0x1p64F;
+    if (suits) scale = std::ldexp(1.0F, 14 - std::ilogb(largest));
+    kept = converted(tensor, {suits ? DType::f16 : DType::f32}, scale);
+  }
+  parts_.emplace_back(Floats{by_output ? transpose(kept.deferred()) : kept.deferred(), scale});
+}
+
+Array Matrix::multiply(const Array& x) const {
+  Arrays products;
+  for (const auto& part : parts_) {
+    if (const auto* floats = std::get_if<Floats>(&part)) {
+      const Array product = matmul(x, floats->weights);
+      products.push_back(floats->scale == 1 ? product : product * (1 / floats->scale));
+    } else {
+      products.push_back(std::get<BlockMatrix>(part).multiply(x, may_round_));
+    }
+  }
+  return products.size() == 1 ? products.front() : concatenate(products, -1);
+}
+
+}  // namespace shoal::gpt

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <shoal/precision.h>
+
+#include <variant>
+
+#include "lm/models/naming.h"
+#include "ops/linalg/quantized.h"
+
+namespace shoal::gpt {
+
+/// A matrix of a model that generates. It stays as narrow as its file has it, or as a precision
+/// asks, and is read when it is first multiplied.
+class Matrix {
+ public:
+  /// A table has a row for each output, as a transposed weight has.
+  Matrix(const StoredWeight& weight, bool is_table, Precision precision);
+
+  [[nodiscard]] Array multiply(const Array& x) const;
+
+ private:
+  /// [in, out], times `scale`.
+  struct Floats {
+    Array weights;
+    float scale = 1;
+  };
+
+  void add(const StoredTensor& tensor, bool by_output, Precision precision);
+
+  /// Side by side. There are several only if the file's pieces differ in type.
+  std::vector<std::variant<Floats, BlockMatrix>> parts_;
+  bool may_round_;
+};
+
+}  // namespace shoal::gpt
