@@ -17,3 +17,7 @@ target_compile_options(shoal_gpt_probe PRIVATE -Wall -Wextra)
 add_executable(shoal_runtime_probe runtime_probe.cpp)
 target_link_libraries(shoal_runtime_probe PRIVATE shoal_formats shoal_onnx)
 target_compile_options(shoal_runtime_probe PRIVATE -Wall -Wextra)
+
+add_executable(shoal_lm_bench lm_driver.cpp)
+target_link_libraries(shoal_lm_bench PRIVATE shoal_lm)
+target_compile_options(shoal_lm_bench PRIVATE -Wall -Wextra)

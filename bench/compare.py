@@ -17,6 +17,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import lm_cases
 import publish
 from fft_cases import TRANSFORMS
 from half_models import NETWORKS
@@ -33,6 +34,14 @@ def variants(case: str, function: str, names: Any) -> dict[str, tuple[str, ...]]
     return {f"{case}:{name}": (function, name) for name in names}
 
 
+def lm_variants(files: list[str]) -> dict[str, tuple[str, ...]]:
+    return {
+        **variants("lm_generate", "lm_cases.generate", files),
+        **variants("lm_prompt", "lm_cases.prompt", files),
+        **variants("lm_chats", "lm_cases.chats", files[:1]),
+    }
+
+
 # Each case's function and its arguments. A module is imported only if it is needed.
 GPU_CASES = {
     **variants("matmul", "kernel_cases.matmul", SHAPES),
@@ -40,7 +49,10 @@ GPU_CASES = {
     **variants("models_f16", "half_cases.against_pytorch", NETWORKS),
     **variants("train_f16", "gpt_cases.train_in_half", ["base", "large"]),
     **{name: (f"kernel_cases.{name}",) for name in ("conv1d", "matvec", "chain")},
+    **lm_variants(lm_cases.ON_GPU),
+    **variants("lm_late", "lm_cases.generate_late", lm_cases.ON_GPU),
 }
+CPU_CASES = lm_variants(lm_cases.ON_CPU)
 CASES = {
     **variants("fft", "fft_cases.fft", TRANSFORMS),
     **{name: ("model_cases.against_peer", name) for name in ("detect", "minilm")},
@@ -65,6 +77,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--device", default="cpu", help="cpu, gpu or gpu:N")
     add("--text", type=Path, help="a text of about a megabyte to train on")
     add("--fields", type=Path, help="a folder of f32 .npy fields to compress")
+    add("--llama", type=Path, help="llama.cpp's source, with its programs in build/bin")
     add("--models", type=Path, default=CACHE, help="where models are kept")
     add("--build", type=Path, default=ROOT / "build")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for both sides")
@@ -76,7 +89,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--publish", metavar="NAME", help="the same in bench/results, and rewrite page and chart")
     arguments = parser.parse_args()
 
-    known = CASES if arguments.device == "cpu" else GPU_CASES | CASES
+    known = (CPU_CASES if arguments.device == "cpu" else GPU_CASES) | CASES
     chosen: dict[str, tuple[str, ...]] = {}
     for case in arguments.cases or known:
         found = {name: call for name, call in known.items() if case in (name, name.split(":")[0])}

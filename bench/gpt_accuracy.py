@@ -16,7 +16,7 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from safetensors.torch import load_file, save_file
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
 
 PROGRAMS = Path(__file__).resolve().parent.parent / "build" / "bin"
 SAMPLE = (
@@ -33,11 +33,12 @@ def shoal(*arguments: object) -> str:
     return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def probe(device: str, model: Path, given: Tensors) -> Tensors:
+def probe(device: str, model: Path, given: Tensors, precision: str = "f32") -> Tensors:
     with tempfile.TemporaryDirectory() as scratch:
         files = [f"{scratch}/in", f"{scratch}/out"]
         save_file({name: tensor.contiguous() for name, tensor in given.items()}, files[0])
-        subprocess.run([str(PROGRAMS / "shoal_gpt_probe"), device, str(model), *files], check=True)
+        words = [str(PROGRAMS / "shoal_gpt_probe"), device, str(model), *files, precision]
+        subprocess.run(words, check=True)
         return {name: tensor.clone() for name, tensor in load_file(files[1]).items()}
 
 
@@ -99,19 +100,29 @@ def compare_step(options: argparse.Namespace, form: str, run: Path) -> list[bool
     ]
 
 
-def compare_pretrained(device: str, name: str) -> list[bool]:
-    folder = Path(shoal("models", "pull", name).strip())
-    tokens = AutoTokenizer.from_pretrained(folder)(SAMPLE).input_ids
-    options = ("--prompt", SAMPLE, "--tokens", 0, "--device", "cpu", "--json")
-    ids = json.loads(shoal("generate", folder, *options))["prompt_ids"]
+def compare_logits(device: str, name: str, folder: Path, tokens: list[int]) -> list[bool]:
+    peer, loading = AutoModelForCausalLM.from_pretrained(
+        folder, dtype=torch.float32, output_loading_info=True
+    )
     with torch.no_grad():
-        expected = AutoModelForCausalLM.from_pretrained(folder)(torch.tensor([tokens])).logits[0]
+        expected = peer(torch.tensor([tokens])).logits[0]
     got = probe(device, folder, {"tokens": torch.tensor(tokens)})
-    errors = {key: float((logits - expected).abs().max()) for key, logits in got.items()}
+    errors = {key: float((x - expected[-len(x) :]).abs().max()) for key, x in got.items()}
     return [
-        within(f"{name}: {len(tokens)} token ids", float(ids != tokens), 0),
+        within(f"{name}: weights that transformers missed", sum(map(len, loading.values())), 0),
         within(f"{name}: logits", errors["logits"], 1e-3),
         within(f"{name}: logits from the KV cache", errors["stepped"], 1e-3),
+    ]
+
+
+def compare_pretrained(device: str, name: str) -> list[bool]:
+    folder = Path(shoal("models", "pull", name).strip())
+    tokens = PreTrainedTokenizerFast.from_pretrained(folder)(SAMPLE).input_ids
+    options = ("--prompt", SAMPLE, "--raw", "--tokens", 0, "--device", "cpu", "--json")
+    ids = json.loads(shoal("generate", folder, *options))["prompt_ids"]
+    return [
+        within(f"{name}: {len(tokens)} token ids", float(ids != tokens), 0),
+        *compare_logits(device, name, folder, tokens),
     ]
 
 

@@ -37,6 +37,7 @@ class Settings:
     shrink: int
     text: Path | None
     fields: Path | None
+    llama: Path | None = None
 
     @property
     def on_gpu(self) -> bool:

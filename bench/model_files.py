@@ -15,6 +15,10 @@ PIPER_FILES = {
 HUB_FILES = {
     "minilm": ("minilm", "Xenova--all-MiniLM-L6-v2/onnx/model.onnx"),
     "gpt2": ("gpt2", "gpt2/model.safetensors"),
+    "smollm2": (
+        "HuggingFaceTB/SmolLM2-135M-Instruct:model.safetensors",
+        "HuggingFaceTB--SmolLM2-135M-Instruct/model.safetensors",
+    ),
     "kokoro": ("kokoro", "kokoro/onnx/model.onnx"),
     "kokoro_int8": ("kokoro-int8", "kokoro-int8/onnx/model_quantized.onnx"),
 } | {name: (voice, f"{voice}/{path}/{voice}.onnx") for name, (voice, path) in PIPER_FILES.items()}

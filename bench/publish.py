@@ -19,6 +19,8 @@ TITLES = {
     "detect": "OCR detection",
     "hub": "Six hub models",
     "minilm": "MiniLM",
+    "lm_generate": "LLM generation",
+    "lm_prompt": "LLM prompts",
     "generate": "GPT-2 generation",
     "train": "GPT training",
     "fft": "FFT",
