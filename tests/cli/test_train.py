@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import pty
+import zlib
 
 import gpt_reference as reference
 import numpy as np
@@ -129,6 +130,17 @@ def test_only_replies_count_in_the_loss(shoal, tmp_path):
     is_reply = np.repeat([False, True] * 2, [len(encode(run, part)) for part in parts])
     expected = reference.losses(*read_model(run), [ids[:-1]], [ids[1:]])[0, is_reply[1:]].mean()
     assert [result["loss"], result["val_loss"]] == pytest.approx([expected] * 2, abs=1e-5)
+
+
+def test_a_reply_is_encoded_apart_from_its_prompt(shoal, tmp_path):
+    """A stored run resumes only if its chats give these tokens."""
+    reply = f"\n\n  Yes{END}  no"
+    (tmp_path / "c.jsonl").write_text((chat(("user", "Hi\n"), ("assistant", reply)) + "\n") * 10)
+    run = tmp_path / "run"
+    train(shoal, tmp_path / "c.jsonl", run, *TINY, "--tokenizer", "bpe", "--steps", 1)
+    ids = [*encode(run, "User:\nHi\n\nAssistant:\n"), *encode(run, reply + END)] * 10
+    stored = reference.read_index(run)["training"]["data_crc32"]
+    assert stored == zlib.crc32(np.array(ids, np.int32).tobytes())
 
 
 def test_fine_tuning_and_lora(shoal, book, tmp_path):

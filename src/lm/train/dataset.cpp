@@ -13,6 +13,26 @@ std::int64_t training_share(std::int64_t count, double validation) {
   return static_cast<std::int64_t>(static_cast<double>(count) * (1 - validation));
 }
 
+/// In Shoal's own template, a reply is encoded apart from what precedes it, as it is when the model
+/// writes one. A checkpoint's checksum is of these tokens.
+ChatExample example_of(const TextFormat& format, std::span<const Message> messages) {
+  const ChatTemplate& layout = format.chat_template.value();
+  if (!layout.is_plain()) return chat_example(format, messages);
+  ChatExample example;
+  std::size_t done = 0;
+  const auto add = [&](const std::string& so_far, bool learnt) {
+    format.tokenizer.encode(std::string_view(so_far).substr(done), example.tokens);
+    example.learnt.resize(example.tokens.size(), learnt);
+    done = so_far.size();
+  };
+  for (std::size_t index = 0; index < messages.size(); ++index) {
+    if (messages[index].role != "assistant") continue;
+    add(layout.render(messages.first(index), true), false);
+    add(layout.render(messages.first(index + 1), false), true);
+  }
+  return example;
+}
+
 }  // namespace
 
 Dataset::Dataset(const Corpus& corpus, const TextFormat& format, const Recipe& recipe)
@@ -49,7 +69,7 @@ void Dataset::take_chats(const Corpus& corpus, const TextFormat& format, double 
     const std::int64_t start = std::ssize(tokens_);
     const Chat& chat = corpus.chats[index];
     const ChatExample example =
-        in_context(chat.source, [&] { return chat_example(format, chat.messages); });
+        in_context(chat.source, [&] { return example_of(format, chat.messages); });
     tokens_.insert(tokens_.end(), example.tokens.begin(), example.tokens.end());
     learnt_.insert(learnt_.end(), example.learnt.begin(), example.learnt.end());
     add_windows(index < trained ? training_ : validation_, start, std::ssize(tokens_));
