@@ -18,10 +18,11 @@ files_need("commands/ocr|ocr_format|load_models" OCR)
 files_need("commands/say" SPEECH AUDIO)
 files_need("commands/serve|server/" OCR SPEECH AUDIO)
 files_need("commands/spectrogram" AUDIO)
-files_need("commands/(generate|train)" LM)
+files_need("commands/(chat|generate|train)|server/chat" LM)
 
 add_executable(shoal ${sources})
-shoal_front_end(shoal PRIVATE_HEADERS formats text)
+shoal_front_end(shoal PRIVATE_HEADERS formats lm text)
+target_compile_definitions(shoal PRIVATE SHOAL_HAS_LM=$<BOOL:${SHOAL_HAS_LM}>)
 target_link_libraries(shoal PRIVATE
   $<TARGET_NAME_IF_EXISTS:shoal_audio> CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_include_directories(shoal PRIVATE .)

@@ -1,41 +1,25 @@
-#include <shoal/gpt.h>
-
 #include <climits>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "command.h"
+#include "commands/generate_options.h"
 #include "platform/files.h"
-#include "precision_option.h"
-#include "progress.h"
 
 namespace shoal::cli {
 namespace {
 
 class Generate : public Command {
   void declare(Arguments& arguments) override {
-    arguments.add("M", model_, "A folder from `shoal train`, a short name or a repository")
-        .required();
     arguments.add("--prompt", prompt_, "The text to continue, or the message for a chat model")
         .shown_as("TEXT");
     arguments.add("-f,--prompt-file", prompt_file_, "Read the prompt; - is standard input")
         .shown_as("FILE");
     arguments.add("--system", system_, "A chat model's system message").shown_as("TEXT");
-    arguments.add("--raw", raw_, "Give a chat model the prompt as it is, not as a message");
+    arguments.add("--raw", raw_, "Give a chat model the prompt as it is, without its template");
     arguments.add("--tokens", tokens_, "The most tokens to add").shown_as("N").between(0, INT_MAX);
-    arguments.add("--temperature", options_.temperature, "0 always takes the likeliest token")
-        .shown_as("T")
-        .between(0, 100);
-    arguments.add("--top-k", options_.top_k, "Draw from the K likeliest tokens; 0 is all")
-        .shown_as("K")
-        .between(0, INT_MAX);
-    arguments.add("--top-p", options_.top_p, "Then from the fewest with this much probability")
-        .shown_as("P")
-        .between(0, 1);
-    arguments.add("--seed", seed_, "Picks one of the possible texts").shown_as("N");
-    arguments.add("--ignore-end", options_.ignore_end, "Go on past the end-of-text token");
-    precision_.declare(arguments);
-    arguments.add_device_options();
+    arguments.add("--ignore-end", ignore_end_, "Go on past the end-of-text token");
+    generation_.declare(arguments);
   }
 
   void list_files(FileGuard& files, const Report& report) override {
@@ -49,25 +33,25 @@ class Generate : public Command {
       if (!prompt_.empty()) throw UsageError("give --prompt or --prompt-file, not both");
       prompt_ = gpt::read_text(prompt_file_);
     }
-    options_.tokens = tokens_;
-    options_.seed = seed_;
-    const gpt::Model model =
-        gpt::Model::load(gpt::download(model_, download_progress()), precision_.value());
+    if (raw_ && !system_.empty()) throw UsageError("give --system or --raw, not both");
+    gpt::GenerateOptions options = generation_.options();
+    options.tokens = tokens_;
+    options.ignore_end = ignore_end_;
+    const gpt::Model model = generation_.load_model();
     const bool replies = model.is_chat() && !raw_;
     if (!replies && !system_.empty()) throw UsageError("--system needs a model trained on chats");
-    // A file's last line end is no part of a message.
-    if (replies && !prompt_file_.empty() && prompt_.ends_with('\n')) prompt_.pop_back();
-    const gpt::Tokens prompt = model.encode(replies ? gpt::chat_prompt(prompt_, system_) : prompt_);
+    const gpt::Tokens prompt =
+        replies ? model.chat_prompt(messages()).tokens : model.encode(prompt_);
     if (std::ssize(prompt) > model.context()) {
       notice(fmt::format("the prompt has {} tokens, and the model sees only the last {}",
                          prompt.size(), model.context()));
     }
 
     if (report.wanted()) {
-      const gpt::Generation result = model.generate(prompt, options_);
-      report.set("text", model.decode(result.tokens));
+      const gpt::Generation result = model.generate(prompt, options);
+      report.set("text", result.text);
       report.set("tokens", result.tokens.size());
-      report.set("stopped_by", result.reached_end ? "end-of-text" : "tokens");
+      report.set("stopped_by", stopped_by(result));
       report.set_json("tokens_per_second",
                       result.tokens_per_second ? Json(*result.tokens_per_second) : Json());
       report.set_json("prompt_ids", prompt);
@@ -76,7 +60,7 @@ class Generate : public Command {
     }
     OutputFile output("-");
     if (!replies) output.write(prompt_);
-    model.generate(prompt, options_, [&](std::string_view text) {
+    model.generate(prompt, options, [&](std::string_view text) {
       output.write(text);
       return true;
     });
@@ -84,15 +68,22 @@ class Generate : public Command {
     output.commit();
   }
 
-  std::string model_;
+  [[nodiscard]] std::vector<gpt::Message> messages() const {
+    std::vector<gpt::Message> chat;
+    if (!system_.empty()) chat.push_back({"system", system_});
+    chat.push_back({"user", prompt_});
+    // A file's last line end is no part of a message.
+    if (!prompt_file_.empty() && prompt_.ends_with('\n')) chat.back().content.pop_back();
+    return chat;
+  }
+
   std::string prompt_;
   std::string prompt_file_;
   std::string system_;
   bool raw_ = false;
-  gpt::GenerateOptions options_;
-  int tokens_ = static_cast<int>(options_.tokens);
-  int seed_ = 0;
-  PrecisionOption precision_;
+  bool ignore_end_ = false;
+  int tokens_ = static_cast<int>(gpt::GenerateOptions().tokens);
+  GenerationArguments generation_;
 };
 
 const Registration<Generate> generate_command("generate", "Continue a text with a language model");

@@ -21,7 +21,8 @@ std::string id_of(const std::string& model) {
   if (!fs::exists(model, not_a_path)) return model;
   fs::path path = fs::absolute(model).lexically_normal();
   if (!path.has_filename()) path = path.parent_path();
-  return extension_of(path) == ".onnx" ? path.stem() : path.filename();
+  const std::string extension = extension_of(path);
+  return extension == ".onnx" || extension == ".gguf" ? path.stem() : path.filename();
 }
 
 /// A GPU that was lost, or that failed amid its work, gives this error from then on.
@@ -40,6 +41,13 @@ class Serve : public Command {
     arguments.add("--model", speech_models_, "A speech model; repeat it for several").shown_as("M");
     arguments.add("--voice-folder", voice_folder_, "Where Kokoro's voices are").shown_as("DIR");
     arguments.add("--ocr-model", ocr_model_, "An OCR model").shown_as("M");
+    if constexpr (SHOAL_HAS_LM) {
+      arguments.add("--chat-model", chat_models_, "A language model; repeat it for several")
+          .shown_as("M");
+      arguments.add("--parallel", parallel_chats_, "How many chats are decoded in one batch")
+          .shown_as("N")
+          .between(1, 64);
+    }
     arguments.add("--api-key", key_, "Clients must send it; by default, SHOAL_API_KEY")
         .shown_as("KEY")
         .noting(has_key_);
@@ -47,17 +55,20 @@ class Serve : public Command {
         .shown_as("FILE")
         .noting(has_key_file_);
     arguments
-        .add("--queue", max_waiting_, "How many speech requests may wait, and how many for OCR")
+        .add("--queue", max_waiting_, "How many requests may wait, for speech, OCR and chat each")
         .shown_as("N")
         .between(0, 200);
     arguments.add("--max-upload", max_upload_mib_, "The largest body for OCR")
         .shown_as("MIB")
         .between(1, 4096);
-    precision_.declare(arguments);
+    precision_.declare_with_quantized(arguments);
     arguments.add_device_options();
   }
 
   void run(Report& /*report*/) override {
+    if (precision_.is_quantized() && chat_models_.empty()) {
+      throw UsageError("--precision q8 and q4 need a --chat-model");
+    }
     const std::string key = api_key();
     // Before the models, so that a port in use fails at once.
     const ListeningSocket socket = listen_on(host_, port_);
@@ -101,7 +112,23 @@ class Serve : public Command {
     return key;
   }
 
+  void load_chat_models(server::Service::Settings& settings) const {
+    settings.parallel_chats = parallel_chats_;
+    for (const std::string& name : chat_models_) {
+      const std::string id = id_of(name);
+      if (std::ranges::count(settings.chat, id, &server::ChatModel::id) > 0) {
+        throw UsageError("two chat models would both be called " + id);
+      }
+      if constexpr (SHOAL_HAS_LM) {
+        settings.chat.push_back(server::load_chat_model(name, id, precision_.value()));
+      }
+    }
+  }
+
   void load_models(server::Service::Settings& settings) const {
+    load_chat_models(settings);
+    const Precision precision =
+        precision_.is_quantized() ? Precision::automatic : precision_.value();
     const auto add_speech = [&](const std::string& name) {
       const std::string id = id_of(name);
       if (std::ranges::count(settings.speech, id, &server::SpeechModel::id) > 0) {
@@ -109,17 +136,17 @@ class Serve : public Command {
       }
       settings.speech.push_back(
           {id, speech::Model::load(speech::download(name, download_progress()), voice_folder_,
-                                   precision_.value())});
+                                   precision)});
     };
     const auto add_ocr = [&](const std::string& name) {
       settings.ocr = {id_of(name),
-                      load_reader(name, precision_.value(),
+                      load_reader(name, precision,
                                   fmt::format("shoal serve --model {} --ocr-model ppocr",
                                               default_speech_model))};
     };
     for (const std::string& name : speech_models_) add_speech(name);
     if (!ocr_model_.empty()) add_ocr(ocr_model_);
-    if (!speech_models_.empty() || !ocr_model_.empty()) return;
+    if (!speech_models_.empty() || !ocr_model_.empty() || !chat_models_.empty()) return;
 
     // Nobody asked for either default by name, so one that can be had is enough.
     const auto try_default = [](const auto& add, const char* name) {
@@ -140,6 +167,8 @@ class Serve : public Command {
   std::vector<std::string> speech_models_;
   std::string voice_folder_;
   std::string ocr_model_;
+  std::vector<std::string> chat_models_;
+  int parallel_chats_ = 8;
   std::string key_;
   std::string key_file_;
   bool has_key_ = false;
@@ -149,7 +178,7 @@ class Serve : public Command {
   PrecisionOption precision_{"auto"};
 };
 
-const Registration<Serve> serve_command("serve", "Serve speech and OCR over HTTP");
+const Registration<Serve> serve_command("serve", "Serve chat, speech and OCR over HTTP");
 
 }  // namespace
 }  // namespace shoal::cli

@@ -51,7 +51,8 @@ void run_now(WorkQueue& queue, std::function<void(Channel&)> job) {
 Service::Service(Settings settings)
     : settings_(std::move(settings)),
       speech_queue_(settings_.max_waiting),
-      ocr_queue_(settings_.max_waiting) {
+      ocr_queue_(settings_.max_waiting),
+      chat_queue_(settings_.max_waiting, settings_.chat.empty() ? 0 : settings_.parallel_chats) {
   run_now(speech_queue_, [&](Channel&) {
     for (const SpeechModel& each : settings_.speech) std::ignore = each.model.say("1");
   });
@@ -71,6 +72,12 @@ Handler Service::route(const Request& request) {
     return path == "/v1/ocr" ? ocr_handler(settings_.ocr, ocr_queue_, settings_.max_upload)
                              : speech_handler(settings_.speech, speech_queue_);
   }
+  if constexpr (SHOAL_HAS_LM) {
+    if (path == "/v1/chat/completions") {
+      if (request.method != "POST") return refusing_method("POST");
+      return chat_handler(settings_.chat, chat_queue_);
+    }
+  }
 
   const auto read_only = [&](Handler handler) {
     const bool reads = request.method == "GET" || request.method == "HEAD";
@@ -87,8 +94,9 @@ Handler Service::route(const Request& request) {
 }
 
 Json Service::health() const {
-  return {{"status", "ok"},
-          {"requests", {{"speech", speech_queue_.load()}, {"ocr", ocr_queue_.load()}}}};
+  Json requests = {{"speech", speech_queue_.load()}, {"ocr", ocr_queue_.load()}};
+  if (!settings_.chat.empty()) requests["chat"] = chat_queue_.load();
+  return {{"status", "ok"}, {"requests", std::move(requests)}};
 }
 
 Json Service::describe_model(const std::string& id, std::string_view task) const {
@@ -101,6 +109,7 @@ Json Service::describe_model(const std::string& id, std::string_view task) const
 
 Json Service::models() const {
   Json entries = Json::array();
+  for (const ChatModel& each : settings_.chat) entries.push_back(describe_model(each.id, "chat"));
   for (const SpeechModel& each : settings_.speech)
     entries.push_back(describe_model(each.id, "speech"));
   if (settings_.ocr) entries.push_back(describe_model(settings_.ocr->id, "ocr"));
@@ -113,6 +122,7 @@ Json Service::model(const std::string& id) const {
     if (entry["id"] == id) return entry;
   }
   if (is_openai_model(id) && !settings_.speech.empty()) return describe_model(id, "speech");
+  if (is_openai_chat_model(id) && !settings_.chat.empty()) return describe_model(id, "chat");
   throw HttpError(404, "model_not_found", "the model \"" + id + "\" is not loaded", "model");
 }
 

@@ -4,6 +4,7 @@
 
 #include "report.h"
 #include "server/access.h"
+#include "server/chat_route.h"
 #include "server/ocr_route.h"
 #include "server/speech_route.h"
 
@@ -18,6 +19,8 @@ class Service {
     Access access;
     int max_waiting = 0;
     std::size_t max_upload = 0;
+    std::vector<ChatModel> chat = {};
+    int parallel_chats = 0;
   };
 
   /// Runs each model once, so that a broken one fails now and not at the first request.
@@ -36,6 +39,7 @@ class Service {
   std::time_t started_ = std::time(nullptr);
   WorkQueue speech_queue_;
   WorkQueue ocr_queue_;
+  WorkQueue chat_queue_;
 };
 
 }  // namespace shoal::cli::server

@@ -6,13 +6,10 @@
 #include "base/error_kinds.h"
 #include "commands/say_text.h"
 #include "server/digest.h"
-#include "text/encoding.h"
+#include "server/fields.h"
 
 namespace shoal::cli::server {
 namespace {
-
-// Not the ordered kind, which copies values as it grows, by a recursion as deep as the input.
-using Fields = nlohmann::json;
 
 constexpr std::ptrdiff_t max_characters = 4096;
 constexpr int sample_rate = 24'000;  // clients take it for granted
@@ -29,20 +26,6 @@ struct Order {
   Encoding encoding = {};
   bool as_events = false;
 };
-
-[[noreturn]] void refuse(const char* field, const std::string& message) {
-  throw HttpError(400, "invalid_value", message, field);
-}
-
-bool is_given(const Fields& fields, const char* name) {
-  return fields.contains(name) && !fields[name].is_null();
-}
-
-std::string text_field(const Fields& fields, const char* name, const char* absent = "") {
-  if (!is_given(fields, name)) return absent;
-  if (!fields[name].is_string()) refuse(name, fmt::format("{} must be a string", name));
-  return fields[name];
-}
 
 std::string input_of(const Fields& fields) {
   if (!is_given(fields, "input")) refuse("input", "input is required");
@@ -66,14 +49,6 @@ std::string voice_of(const Fields& fields) {
   return by_id ? text_field(fields["voice"], "id") : text_field(fields, "voice");
 }
 
-double speed_of(const Fields& fields) {
-  if (!is_given(fields, "speed")) return 1;
-  const double speed = fields["speed"].is_number() ? fields["speed"].get<double>() : 0;
-  if (speed >= speech::min_speed && speed <= speech::max_speed) return speed;
-  refuse("speed",
-         fmt::format("speed must be a number from {} to {}", speech::min_speed, speech::max_speed));
-}
-
 Encoding encoding_of(const Fields& fields) {
   using enum audio::Format;
   static const std::map<std::string, Encoding> encodings = {{"mp3", {mp3, "audio/mpeg"}},
@@ -87,27 +62,18 @@ Encoding encoding_of(const Fields& fields) {
          fmt::format("\"{}\" is not supported; use mp3, opus, flac, wav or pcm", name));
 }
 
-Fields parse_body(const std::string& body) try {
-  return Fields::parse(decode_text(body), nullptr, false);
-} catch (const Error&) {
-  return nullptr;
-}
-
 Order read_order(const std::string& body, std::span<const SpeechModel> models) {
-  const Fields fields = parse_body(body);
-  if (!fields.is_object())
-    throw HttpError(400, "invalid_json", "the body must be a JSON object, in UTF-8");
+  const Fields fields = parse_fields(body);
   const std::string framing = text_field(fields, "stream_format", "audio");
   if (framing != "audio" && framing != "sse")
     refuse("stream_format", "stream_format must be audio or sse");
   const Speaker speaker = choose_speaker(models, text_field(fields, "model"), voice_of(fields));
   Order order{input_of(fields), speaker.model, {}, encoding_of(fields), framing == "sse"};
   order.options.voice = speaker.voice;
-  order.options.speed = speed_of(fields);
+  order.options.speed =
+      number_field(fields, "speed", speech::min_speed, speech::max_speed).value_or(1);
   return order;
 }
-
-std::string event(const Fields& fields) { return "data: " + fields.dump() + "\n\n"; }
 
 void speak(const Order& order, Channel& channel) {
   std::string encoded;

@@ -13,10 +13,12 @@ void Channel::send(std::string bytes) {
   changed_.notify_one();
 }
 
-WorkQueue::WorkQueue(int max_waiting)
-    : max_waiting_(max_waiting),
-      thread_(
-          [this, device = current_device()](const std::stop_token& stop) { work(stop, device); }) {}
+WorkQueue::WorkQueue(int max_waiting, int threads) : max_load_(max_waiting + threads) {
+  while (std::ssize(threads_) < threads) {
+    threads_.emplace_back(
+        [this, device = current_device()](const std::stop_token& stop) { work(stop, device); });
+  }
+}
 
 void WorkQueue::work(const std::stop_token& stop, Device device) {
   shield_from_interrupts();  // espeak-ng and Poppler must outlive the signal that starts a drain
@@ -44,7 +46,7 @@ void WorkQueue::work(const std::stop_token& stop, Device device) {
 
 Ticket::Ticket(WorkQueue& queue) : queue_(queue) {
   const std::scoped_lock lock(queue.mutex_);
-  if (queue.load_ > queue.max_waiting_) {
+  if (queue.load_ >= queue.max_load_) {
     throw HttpError(429, "queue_full", "the server is busy and its queue is full; try again soon");
   }
   ++queue.load_;

@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 #include "server/http.h"
 
@@ -33,12 +34,12 @@ class Channel {
   bool abandoned_ = false;
 };
 
-/// Runs jobs in the order of their arrival, on one thread and the current device. The engine does
-/// one thing at a time anyway, and so memory does not grow with the number of clients.
+/// Runs jobs in the order of their arrival, on the current device. Its threads are fixed in number,
+/// and so memory does not grow with the number of clients.
 class WorkQueue {
  public:
-  /// Up to `max_waiting` requests may wait behind the one that runs.
-  explicit WorkQueue(int max_waiting);
+  /// Up to `max_waiting` requests may wait behind those that run.
+  explicit WorkQueue(int max_waiting, int threads = 1);
 
   /// How many requests have a ticket, or are still being worked on.
   [[nodiscard]] int load() const { return load_; }
@@ -47,12 +48,12 @@ class WorkQueue {
   friend class Ticket;
   void work(const std::stop_token& stop, Device device);
 
-  int max_waiting_;
+  int max_load_;
   std::atomic<int> load_ = 0;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<std::weak_ptr<Channel>> waiting_;
-  std::jthread thread_;  // last, so that it ends before what it uses
+  std::vector<std::jthread> threads_;  // last, so that they end before what they use
 };
 
 /// A request's place in a queue. Without it, the job never starts, or stops at its next `send`.

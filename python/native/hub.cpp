@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/filesystem.h>
 
+#include <shoal/gpt.h>
 #include <shoal/ocr.h>
 #include <shoal/speech.h>
 #include "module.h"
@@ -22,6 +23,9 @@ hub::Progress interruptible_progress() {
 
 void bind_hub(nb::module_& module) {
   using Path = std::filesystem::path;
+  module.def(
+      "language_model_path",
+      [](const Path& model) { return gpt::download(model, interruptible_progress()); }, working);
   module.def(
       "ocr_model_folder",
       [](const Path& model) { return ocr::download(model, interruptible_progress()); }, working);

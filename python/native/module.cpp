@@ -28,4 +28,5 @@ NB_MODULE(_core, module) {
   bind_onnx(module);
   bind_speech(module);
   bind_ocr(module);
+  bind_lm(module);
 }

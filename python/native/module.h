@@ -28,6 +28,7 @@ void bind_hub(nb::module_& module);
 void bind_onnx(nb::module_& module);
 void bind_speech(nb::module_& module);
 void bind_ocr(nb::module_& module);
+void bind_lm(nb::module_& module);
 
 /// This thread's innermost `with shoal.device(...)`, else the default if one was set.
 /// Needs the GIL.

@@ -3,6 +3,7 @@
 from shoal import _core, _methods  # noqa: F401
 from shoal import codec as codec
 from shoal import fft as fft
+from shoal import lm as lm
 from shoal import nn as nn
 from shoal import ocr as ocr
 from shoal import onnx as onnx

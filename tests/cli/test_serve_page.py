@@ -4,14 +4,19 @@ import ocr_pages as pages
 import pytest
 import speech_mocks as mocks
 from browser import Browser
+from chat_models import ChatModel
 from servers import Server
 
 MARKUP = pages.block(["<img src=x onerror=alert(1)>", '<b>Fish & "chips"</b>'], 28, pages.MONO)
 
 
 @pytest.fixture(scope="module")
-def server(shoal, piper, ppocr_v6):
-    with Server(shoal, "--model", piper, "--ocr-model", ppocr_v6, "--api-key", "sesame") as running:
+def server(shoal, piper, ppocr_v6, tmp_path_factory):
+    # Its replies are random, so the template shows that it was sent the whole chat.
+    counting = "{{ raise_exception(messages | map(attribute='role') | join(' ')) if messages[1] }}a"
+    chat = ChatModel(tmp_path_factory.mktemp("chat"), template=counting)
+    models = ("--model", piper, "--ocr-model", ppocr_v6, "--chat-model", chat.folder)
+    with Server(shoal, *models, "--api-key", "sesame") as running:
         yield running
 
 
@@ -68,3 +73,13 @@ def test_errors_and_a_pdf(page, tmp_path):
     lettered = page.value("[...document.querySelectorAll('svg text')].map(t => t.textContent)")
     assert lettered == MARKUP.text.split()
     assert page.value("document.querySelectorAll('img, b, image').length") == 0
+
+
+def test_chatting(page):
+    page.type("#message", "<i>Hello</i>")
+    page.click("#send")
+    page.wait_for("$('turns').children.length === 2 && $('chat-status').textContent === ''")
+    assert page.value("$('turns').firstChild.textContent") == "<i>Hello</i>"
+    page.type("#message", "Again")
+    page.click("#send")
+    status(page, "chat", "user assistant user")

@@ -20,6 +20,7 @@ assert_type(shoal.codec.compress(x, abs=0.1), bytes)
 assert_type(shoal.speech.Model().say("Hello", speed=2).sample_rate, int)
 assert_type(shoal.ocr.Reader().read("page.png")[0].text, str)
 assert_type(shoal.onnx.InferenceSession("a.onnx").get_inputs()[0].name, str)
+assert_type(shoal.lm.Model("a").chat([{"role": "user", "content": "Hi"}], top_k=1).text, str)
 shoal.sum(x, axis="rows")  # type: ignore[arg-type]
 shoal.speech.Model().say("Hello", pitch=2)  # type: ignore[call-arg]
 """

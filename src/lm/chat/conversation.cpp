@@ -4,7 +4,8 @@
 #include <ranges>
 #include <unordered_set>
 
-#include "base/error.h"
+#include "base/error_kinds.h"
+#include "lm/chat/context_exceeded.h"
 #include "text/utf8.h"
 
 namespace shoal::gpt {
@@ -108,7 +109,7 @@ ChatPrompt chat_prompt(const TextFormat& format, std::span<const Message> messag
   }
   // Shoal's own models learn long chats in parts, and so can reply to the end of one.
   if (std::ssize(prompt.tokens) >= context && !format.chat_template->is_plain()) {
-    fail(
+    fail_as<ContextExceeded>(
         "the last message, with any system message, takes {} tokens, and the model's context is {}",
         prompt.tokens.size(), context);
   }

@@ -41,11 +41,11 @@ Batcher::~Batcher() = default;
 
 Batcher::Request::Request(Batcher& batcher, std::span<const Token> prompt,
                           const GenerateOptions& options)
-    : batcher_(batcher),
-      job_(new Job{{{prompt.begin(), prompt.end()}},
-                   {options, prompt},
-                   options.tokens,
-                   options.ignore_end}) {
+    : batcher_(batcher) {
+  // If this threw inside the job's braces, GCC 12 would destroy the sequence twice.
+  Sampler sampler(options, prompt);
+  job_.reset(new Job{
+      {{prompt.begin(), prompt.end()}}, std::move(sampler), options.tokens, options.ignore_end});
   const std::scoped_lock lock(batcher_.mutex_);
   batcher_.waiting_.push_back(job_);
 }
