@@ -41,6 +41,8 @@ constexpr auto telling_extensions = std::to_array<std::pair<std::string_view, Fi
     {".bmp", FileKind::picture},
     {".gif", FileKind::picture},
     {".heic", FileKind::picture},
+    {".heif", FileKind::picture},
+    {".avif", FileKind::picture},
     {".mp3", FileKind::audio},
     {".txt", FileKind::text},
     {".md", FileKind::text},
@@ -53,7 +55,7 @@ bool is_marked(FileKind kind, std::string_view start) {
   if (kind == FileKind::npy) return has_npy_mark(start);
   constexpr std::size_t second_png_chunk = 33;
   return start.find("\0\0\0\x0EtEXtSoftware\0Shoal"sv) == second_png_chunk ||
-         start.starts_with("%PDF-1.5\n%\xf0\xf1\xf2\xf3\n");
+         (kind == FileKind::pdf && start.find("\n%\xf0\xf1\xf2\xf3\n") != start.npos);
 }
 
 }  // namespace

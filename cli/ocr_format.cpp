@@ -29,13 +29,16 @@ Json describe(const LineOrWord& found) {
 
 }  // namespace
 
-Json to_json(const OcrPage& page) {
+Json to_json(const document::Page& page) {
   Json lines = Json::array();
   for (const ocr::Line& line : page.lines) {
     Json words = Json::array();
     for (const ocr::Word& word : line.words) words.push_back(describe(word));
     lines.push_back(describe(line));
     lines.back()["row"] = line.row;
+    lines.back()["block"] = line.block;
+    if (line.column >= 0) lines.back()["column"] = line.column;
+    if (line.embedded) lines.back()["embedded"] = true;
     lines.back()["words"] = std::move(words);
   }
   return {{"file", page.file},
@@ -45,32 +48,40 @@ Json to_json(const OcrPage& page) {
           {"lines", std::move(lines)}};
 }
 
-std::string OcrFormatter::add(const OcrPage& page) {
+void OcrFormatter::add(const document::Page& page) {
   const int index = pages_++;
-  if (format_ == OcrFormat::pdf) return pdf_.add_page(page.image, page.lines);
-  if (format_ == OcrFormat::hocr) {
-    return std::string(index == 0 ? document::hocr_head() : "") +
-           document::hocr_page(index, page.file, page.image, page.lines);
+  if (options_.format == OcrFormat::pdf) {
+    pdf_.add(page);
+  } else if (options_.format == OcrFormat::hocr) {
+    take_(std::string(index == 0 ? document::hocr_head() : "") + document::hocr_page(index, page));
+  } else if (options_.format == OcrFormat::json) {
+    std::string object = to_line(to_json(page));
+    object.pop_back();
+    take_((index == 0 ? "[\n" : ",\n") + object);
+  } else {
+    take_(as_text(page, index == 0));
   }
-  if (format_ != OcrFormat::json) return as_text(page, index == 0);
-  std::string object = to_line(to_json(page));
-  object.pop_back();
-  return (index == 0 ? "[\n" : ",\n") + object;
 }
 
-std::string OcrFormatter::as_text(const OcrPage& page, bool first) {
+std::string OcrFormatter::as_text(const document::Page& page, bool first) {
+  const bool markdown = options_.format == OcrFormat::markdown;
   std::string text = first ? "" : "\n";
-  if (name_files_ && (page.number == 1 || page.file != last_file_)) {
-    text += fmt::format("==> {} <==\n", page.file);
+  if (options_.name_files && (page.number == 1 || page.file != last_file_)) {
+    const std::string title = fmt::format("==> {} <==", page.file);
+    text += (markdown ? document::to_markdown(std::array{ocr::Line{.text = title, .box = {}}})
+                      : title) +
+            "\n";
   }
   last_file_ = page.file;
-  return text + (format_ == OcrFormat::text ? ocr::to_text(page.lines) : list_boxes(page.lines));
+  if (markdown) return text + document::to_markdown(page.lines);
+  return text +
+         (options_.format == OcrFormat::text ? ocr::to_text(page.lines) : list_boxes(page.lines));
 }
 
-std::string OcrFormatter::finish() {
-  if (format_ == OcrFormat::pdf) return pdf_.finish();
-  if (format_ == OcrFormat::hocr) return std::string(document::hocr_foot());
-  return format_ == OcrFormat::json ? "\n]\n" : "";
+void OcrFormatter::finish() {
+  if (options_.format == OcrFormat::pdf) pdf_.write(take_);
+  if (options_.format == OcrFormat::hocr) take_(document::hocr_foot());
+  if (options_.format == OcrFormat::json) take_("\n]\n");
 }
 
 }  // namespace shoal::cli

@@ -9,35 +9,33 @@
 
 namespace shoal::cli {
 
-/// A page of one of the input files.
-struct OcrPage {
-  std::string file;
-  int number = 1;
-  Image image;
-  std::vector<ocr::Line> lines = {};
-};
+Json to_json(const document::Page& page);
 
-Json to_json(const OcrPage& page);
+enum class OcrFormat : std::uint8_t { text, boxes, json, markdown, hocr, pdf };
 
-enum class OcrFormat : std::uint8_t { text, boxes, json, hocr, pdf };
-
-/// Turns pages into one document. Each call returns its next bytes.
+/// Turns pages into one document, whose bytes go to `take` as soon as they are known.
 class OcrFormatter {
  public:
-  /// `name_files` heads each file's text with its name.
-  OcrFormatter(OcrFormat format, bool name_files) : format_(format), name_files_(name_files) {}
+  struct Options {
+    OcrFormat format = OcrFormat::text;
+    bool name_files = false;  ///< heads each file's text with its name
+    bool invalidate_signatures = false;
+  };
 
-  std::string add(const OcrPage& page);
+  OcrFormatter(Options options, std::function<void(std::string_view)> take)
+      : options_(options), take_(std::move(take)), pdf_(options.invalidate_signatures) {}
+
+  void add(const document::Page& page);
   /// After at least one page.
-  std::string finish();
+  void finish();
 
   [[nodiscard]] bool empty() const { return pages_ == 0; }
 
  private:
-  std::string as_text(const OcrPage& page, bool first);
+  std::string as_text(const document::Page& page, bool first);
 
-  OcrFormat format_;
-  bool name_files_;
+  Options options_;
+  std::function<void(std::string_view)> take_;
   int pages_ = 0;
   std::string last_file_;
   document::SearchablePdf pdf_;

@@ -10,16 +10,26 @@
 #include "commands/ocr_output.h"
 #include "load_models.h"
 #include "precision_option.h"
+#include "progress.h"
 
 namespace shoal::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
+/// A page, and how far through the job it is.
+struct OcrPage : document::Page {
+  int pages_in_file = 1;
+  std::size_t earlier_files = 0;
+};
+
 /// The pages of all the files. The next one is decoded while the last is being read.
 class Pages {
  public:
-  explicit Pages(std::span<const std::string> files) : files_(files) { start(); }
+  Pages(std::span<const std::string> files, document::ExistingText text)
+      : files_(files), text_(text) {
+    start();
+  }
 
   /// Throws for a file or a page that cannot be decoded, and goes on after it.
   std::optional<OcrPage> next() {
@@ -41,16 +51,14 @@ class Pages {
   }
 
   std::optional<OcrPage> decode() {
-    while (reader_ || !files_.empty()) {
+    while (reader_ || started_ < files_.size()) {
       if (!reader_) {
-        file_ = files_.front();
-        files_ = files_.subspan(1);
-        number_ = 0;
-        reader_.emplace(file_ == "-" ? "/dev/stdin" : file_);
+        const std::string& file = files_[started_++];
+        reader_.emplace(file == "-" ? "/dev/stdin" : file, text_);
       }
-      ++number_;
-      if (std::optional<Image> image = reader_->next()) {
-        return OcrPage{file_, number_, std::move(*image)};
+      if (std::optional<document::Page> page = reader_->next()) {
+        page->file = files_[started_ - 1];
+        return OcrPage{std::move(*page), reader_->count(), started_ - 1};
       }
       reader_.reset();
     }
@@ -59,21 +67,23 @@ class Pages {
   }
 
   std::span<const std::string> files_;
-  std::string file_;
-  int number_ = 0;
+  document::ExistingText text_;
+  std::size_t started_ = 0;
   bool ended_ = false;
-  std::optional<ImageReader> reader_;
+  std::optional<document::PageReader> reader_;
   std::future<std::optional<OcrPage>> coming_;  // last, so that it ends before what it uses
 };
 
 class Ocr : public Command {
   void declare(Arguments& arguments) override {
-    arguments.add("IMAGE", files_, "PDF, PNG, JPEG, TIFF, WebP or BMP files; - is standard input")
-        .required();
-    arguments.add("--format", format_, "By default text, unless FILE ends in .hocr or .pdf")
-        .one_of({"text", "json", "hocr", "pdf"});
+    arguments.add("IMAGE", files_, "Images or PDFs; - is standard input").required();
+    arguments.add("--format", format_, "By default text, unless FILE ends in .md, .hocr or .pdf")
+        .one_of({"text", "json", "markdown", "hocr", "pdf"});
     arguments.add("-o,--output", output_, "Write to a file").shown_as("FILE");
     arguments.add("--detect-only", detect_only_, "Find the lines without reading them");
+    arguments.add("--redo-ocr", redo_, "Read a PDF's pages again, even where they have text");
+    arguments.add("--invalidate-signatures", invalidate_signatures_,
+                  "Add text to a signed PDF, which breaks its signatures");
     arguments
         .add("--draw", drawing_, "Draw the boxes on the image; later pages go to FILE-2.png...")
         .shown_as("FILE.png");
@@ -89,7 +99,8 @@ class Ocr : public Command {
     files.output("-o", output_, {FileKind::pdf});
     files.output("--draw", drawing_, {FileKind::picture});
     // The report holds the results, unless they are a document.
-    if (output_.empty() && (!report.wanted() || format_ == "hocr" || format_ == "pdf")) {
+    if (output_.empty() &&
+        (!report.wanted() || (!format_.empty() && format_ != "text" && format_ != "json"))) {
       files.output("the text", "-");
     }
   }
@@ -97,7 +108,10 @@ class Ocr : public Command {
   void run(Report& report) override {
     std::optional<OcrOutput> output;
     if (!output_.empty() || !report.wanted()) {
-      output.emplace(output_.empty() ? "-" : output_, output_format(), files_.size() > 1, *guard_);
+      output.emplace(
+          output_.empty() ? "-" : output_,
+          OcrFormatter::Options{output_format(), files_.size() > 1, invalidate_signatures_},
+          *guard_);
     }
     std::optional<OutputFile> drawing;
     if (!drawing_.empty()) drawing.emplace(drawing_);
@@ -106,14 +120,18 @@ class Ocr : public Command {
     Json results = Json::array();
     std::chrono::duration<double, std::milli> reading{};
     int count = 0;
-    Pages pages(files_);
+    Pages pages(files_, redo_ || detect_only_ ? document::ExistingText::redo
+                                              : document::ExistingText::keep);
     while (std::optional<OcrPage> page = next_good(pages, count == 0)) {
       if (!reader)
         reader = load_reader(model_, precision_.value(), "shoal ocr --model ppocr IMAGE");
+      show_progress(*page);
       const auto start = std::chrono::steady_clock::now();
-      page->lines = detect_only_ ? reader->detect(page->image) : reader->read(page->image);
+      page->lines =
+          detect_only_ ? reader->detect(page->image) : document::recognize(*page, *reader);
       reading += std::chrono::steady_clock::now() - start;
       ++count;
+      if (output_.empty() || output_ == "-") bar_.erase();
       if (output) {
         output->add(*page);
       } else {
@@ -126,6 +144,7 @@ class Ocr : public Command {
       drawing->commit();
     }
 
+    bar_.erase();
     if (output) output->finish(failures_ == 0);
     report.set("pages", count);
     report.set("read_ms", reading.count());
@@ -133,6 +152,18 @@ class Ocr : public Command {
     if (failures_ == 0) return;
     if (count > 0) report.print();
     fail("{} of {} images could not be read", failures_, failures_ + count);
+  }
+
+  void show_progress(const OcrPage& page) {
+    const int pages = std::max(page.pages_in_file, page.number);
+    std::string label;
+    if (files_.size() > 1)
+      label = fmt::format("file {} of {}", page.earlier_files + 1, files_.size());
+    if (pages > 1)
+      label += fmt::format("{}page {} of {}", label.empty() ? "" : ", ", page.number, pages);
+    if (label.empty()) return;
+    bar_.show(std::int64_t(page.earlier_files) * pages + page.number - 1,
+              std::ssize(files_) * pages, label);
   }
 
   /// Reports the pages that cannot be decoded, and passes over them. If one is all that the command
@@ -144,6 +175,7 @@ class Ocr : public Command {
       } catch (const Error& error) {
         if (first && failures_ == 0 && files_.size() == 1 && pages.ended()) throw;
         ++failures_;
+        bar_.erase();
         fmt::print(stderr, "shoal: {}\n", error.what());
       }
     }
@@ -158,6 +190,10 @@ class Ocr : public Command {
         throw UsageError("a PDF would be written to the terminal; name a file with -o");
       }
       return OcrFormat::pdf;
+    }
+    if (ending == ".md" || ending == ".markdown") {
+      if (detect_only_) throw UsageError("Markdown needs the text, which --detect-only skips");
+      return OcrFormat::markdown;
     }
     if (ending == ".hocr") return OcrFormat::hocr;
     if (format_ == "json") return OcrFormat::json;
@@ -178,6 +214,9 @@ class Ocr : public Command {
   std::string drawing_;
   std::string model_ = default_ocr_model;
   bool detect_only_ = false;
+  bool redo_ = false;
+  bool invalidate_signatures_ = false;
+  ProgressBar bar_;
   int failures_ = 0;
   const FileGuard* guard_ = nullptr;
   PrecisionOption precision_{"auto"};

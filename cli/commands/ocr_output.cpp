@@ -4,9 +4,11 @@
 
 namespace shoal::cli {
 
-OcrOutput::OcrOutput(const std::filesystem::path& path, OcrFormat format, bool name_files,
+OcrOutput::OcrOutput(const std::filesystem::path& path, OcrFormatter::Options options,
                      const FileGuard& guard)
-    : guard_(guard), formatter_(format, name_files), file_(path) {
+    : guard_(guard),
+      formatter_(options, [this](std::string_view bytes) { write(bytes); }),
+      file_(path) {
   namespace fs = std::filesystem;
   const bool stream = path == "-" || path == "/dev/stdout" || open_named_descriptor(path);
   if (stream || !fs::is_regular_file(path)) return;
@@ -14,11 +16,11 @@ OcrOutput::OcrOutput(const std::filesystem::path& path, OcrFormat format, bool n
   beside_.emplace(beside_path_.replace_extension(".partial" + path.extension().string()));
 }
 
-void OcrOutput::add(const OcrPage& page) { write(formatter_.add(page)); }
+void OcrOutput::add(const document::Page& page) { formatter_.add(page); }
 
 void OcrOutput::finish(bool complete) {
   if (formatter_.empty()) return;
-  write(formatter_.finish());
+  formatter_.finish();
   if (complete || !beside_) {
     file_.commit();
     return;

@@ -11,10 +11,10 @@ namespace shoal::cli {
 /// Writes each page as soon as it is read.
 class OcrOutput {
  public:
-  OcrOutput(const std::filesystem::path& path, OcrFormat format, bool name_files,
+  OcrOutput(const std::filesystem::path& path, OcrFormatter::Options options,
             const FileGuard& guard);
 
-  void add(const OcrPage& page);
+  void add(const document::Page& page);
 
   /// Results that are not `complete` never replace an earlier file, and go beside it instead.
   void finish(bool complete);

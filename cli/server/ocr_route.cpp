@@ -22,11 +22,19 @@ Output output_of(const Request& request) {
   static const std::map<std::string, Output> outputs = {
       {"json", {OcrFormat::json, "application/json"}},
       {"text", {OcrFormat::text, "text/plain; charset=utf-8"}},
+      {"markdown", {OcrFormat::markdown, "text/markdown; charset=utf-8"}},
       {"hocr", {OcrFormat::hocr, "application/xhtml+xml"}},
       {"pdf", {OcrFormat::pdf, "application/pdf"}}};
   const auto found = outputs.find(setting(request, "format").value_or("json"));
   if (found != outputs.end()) return found->second;
-  throw HttpError(400, "invalid_value", "format must be json, text, hocr or pdf", "format");
+  throw HttpError(400, "invalid_value", "format must be json, text, markdown, hocr or pdf",
+                  "format");
+}
+
+bool is_set(const Request& request, const char* name) {
+  const std::string value = setting(request, name).value_or("false");
+  if (value == "true" || value == "false") return value == "true";
+  throw HttpError(400, "invalid_value", fmt::format("{} must be true or false", name), name);
 }
 
 FormField take_upload(Request& request) {
@@ -36,8 +44,10 @@ FormField take_upload(Request& request) {
                   "send an image or a PDF as the body, or as the form field \"file\"", "file");
 }
 
-std::optional<Image> next_page(ImageReader& pages) try {
-  return pages.next();
+/// Runs a step that fails if the upload is at fault.
+template <class Step>
+auto on_upload(const Step& step) try {
+  return step();
 } catch (const MachineError&) {
   throw;
 } catch (const Unsupported& error) {
@@ -46,18 +56,18 @@ std::optional<Image> next_page(ImageReader& pages) try {
   throw HttpError(400, "invalid_file", error.what(), "file");
 }
 
-void read_upload(const ocr::Reader& reader, const FormField& upload, OcrFormat format,
-                 Channel& channel) {
-  ImageReader pages(std::as_bytes(std::span(upload.value)), "file");
-  OcrFormatter formatter(format, false);
-  int number = 0;
-  while (std::optional<Image> image = next_page(pages)) {
+void read_upload(const ocr::Reader& reader, const FormField& upload, OcrFormatter::Options options,
+                 document::ExistingText text, Channel& channel) {
+  document::PageReader pages(std::as_bytes(std::span(upload.value)), "file", text);
+  OcrFormatter formatter(options,
+                         [&](std::string_view bytes) { channel.send(std::string(bytes)); });
+  while (std::optional<document::Page> page = on_upload([&] { return pages.next(); })) {
     channel.send("");  // the client may have left while the page was drawn
-    OcrPage page{upload.filename, ++number, std::move(*image)};
-    page.lines = reader.read(page.image);
-    channel.send(formatter.add(page));
+    page->lines = document::recognize(*page, reader);
+    if (options.format != OcrFormat::pdf) page->file = upload.filename;
+    on_upload([&] { formatter.add(*page); });
   }
-  channel.send(formatter.finish());
+  on_upload([&] { formatter.finish(); });
 }
 
 }  // namespace
@@ -72,8 +82,12 @@ Handler ocr_handler(const std::optional<OcrModel>& model, WorkQueue& queue, std:
       throw HttpError(404, "model_not_found", "for OCR, the server has only " + model->id, "model");
     }
     const Output output = output_of(request);
-    ticket->start([&model, output, upload = take_upload(request)](Channel& channel) {
-      read_upload(model->reader, upload, output.format, channel);
+    const OcrFormatter::Options options{output.format, false,
+                                        is_set(request, "invalidate_signatures")};
+    const auto text =
+        is_set(request, "redo_ocr") ? document::ExistingText::redo : document::ExistingText::keep;
+    ticket->start([&model, options, text, upload = take_upload(request)](Channel& channel) {
+      read_upload(model->reader, upload, options, text, channel);
     });
     Response response{output.media_type, ""};
     while (const std::optional<std::string> piece = ticket->receive(&request)) {

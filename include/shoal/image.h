@@ -30,9 +30,9 @@ Image make_image(std::span<const std::uint8_t> values, std::int64_t width, std::
 /// The bytes of a PNG file, which names Shoal as its software.
 std::string encode_png(const Image& image);
 
-/// Decodes a PNG, JPEG, TIFF, WebP or BMP file, one page at a time. Pages come upright, as their
-/// EXIF orientation asks, and what is transparent gets a background that contrasts with the rest.
-/// It also draws the pages of a PDF, which needs Poppler's programs pdfinfo and pdftoppm.
+/// Decodes a PNG, JPEG, TIFF, WebP, HEIC, AVIF, GIF or BMP file, one page at a time. Pages come
+/// upright, as their EXIF orientation asks, and what is transparent gets a background that
+/// contrasts with the rest. It also draws the pages of a PDF, which needs Poppler's programs.
 class ImageReader {
  public:
   /// A larger page is refused from its header.

@@ -10,6 +10,10 @@
 #include <string>
 #include <vector>
 
+namespace shoal::ocr {
+class Pipeline;
+}
+
 #pragma GCC visibility push(default)
 namespace shoal::ocr {
 
@@ -33,6 +37,9 @@ struct Line {
   std::array<Point, 4> box;  ///< clockwise, from the text's own top left
   int row = 0;               ///< shared by lines that are read side by side, such as a table's row
   std::vector<Word> words = {};  ///< joined by spaces, they are `text`
+  int block = 0;                 ///< shared by the lines of a paragraph, or of a table
+  int column = -1;               ///< in a table, from 0
+  bool embedded = false;         ///< it is a PDF's own text, and was not recognised
 };
 
 /// Finds and reads text with PP-OCR, on the current device. Copies share their networks, and
@@ -50,9 +57,9 @@ class Reader {
   [[nodiscard]] std::vector<Line> detect(const Image& image) const;
 
  private:
-  struct Networks;
-  explicit Reader(std::shared_ptr<const Networks> networks) : networks_(std::move(networks)) {}
-  std::shared_ptr<const Networks> networks_;
+  friend class Pipeline;
+  explicit Reader(std::shared_ptr<const Pipeline> pipeline) : pipeline_(std::move(pipeline)) {}
+  std::shared_ptr<const Pipeline> pipeline_;
 };
 
 /// The folder for `Reader::load`, downloaded unless it is local or cached.

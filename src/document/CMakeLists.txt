@@ -1,3 +1,3 @@
 find_package(ZLIB REQUIRED)
 
-shoal_layer(document USES ocr LINKS ZLIB::ZLIB)
+shoal_layer(document USES ocr LINKS ZLIB::ZLIB PkgConfig::qpdf)

@@ -18,14 +18,6 @@ bool is_allowed_in_xml(char32_t point) {
   return point >= ' ' && point != 0xfffe && point != 0xffff;
 }
 
-void append_utf8(std::string& text, char32_t point) {
-  const int following = int(point >= 0x80) + int(point >= 0x800) + int(point >= 0x10000);
-  const unsigned lead = following == 0 ? 0 : 0xff80U >> following;
-  text += static_cast<char>(lead | point >> (6 * following));
-  for (int i = following - 1; i >= 0; --i)
-    text += static_cast<char>(0x80 | (point >> (6 * i) & 0x3f));
-}
-
 std::string escaped(std::string_view text) {
   std::string result;
   for (const char32_t point : to_utf32(text)) {
@@ -43,14 +35,14 @@ std::string escaped(std::string_view text) {
         result += "&quot;";
         break;
       default:
-        append_utf8(result, is_allowed_in_xml(point) ? point : U'\ufffd');
+        result += is_allowed_in_xml(point) ? to_utf8({&point, 1}) : "\ufffd";
     }
   }
   return result;
 }
 
 /// A property's string has no escapes of its own, so what would end it is written as in a URL.
-std::string quoted(std::string_view name) {
+std::string property_string(std::string_view name) {
   std::string text = "\"";
   for (const char c : name) {
     const bool plain =
@@ -91,16 +83,16 @@ std::string_view hocr_head() {
 )";
 }
 
-std::string hocr_page(int index, std::string_view file, const Image& image,
-                      std::span<const ocr::Line> lines) {
+std::string hocr_page(int index, const Page& source) {
+  const Image& image = source.image;
   const std::string resolution =
       image.dpi >= 1 ? fmt::format("; scan_res {0:.0f} {0:.0f}", image.dpi) : "";
   std::string page = fmt::format(
       R"(<div class="ocr_page" id="page_{}" title="image {}; bbox 0 0 {} {}; ppageno {}{}">)",
-      index + 1, quoted(file), image.width, image.height, index, resolution);
+      index + 1, property_string(source.file), image.width, image.height, index, resolution);
   int line_count = 0;
   int word_count = 0;
-  for (const ocr::Line& line : lines) {
+  for (const ocr::Line& line : source.lines) {
     page += fmt::format(
         "\n"
         R"(<div class="ocr_line" id="line_{}_{}" title="{}{}">)",

@@ -17,12 +17,18 @@ constexpr std::size_t max_networks = 4;
 
 constexpr const char* gpt_weights = "model.safetensors";
 
-ShortName ppocr(std::string name, std::string description, std::string_view generation) {
+/// `language` chooses a recogniser for other scripts than the generation's own.
+ShortName ppocr(std::string name, std::string_view description, std::string_view generation,
+                std::string_view language = "") {
   return {std::move(name),
-          std::move(description),
+          fmt::format("OCR: {}", description),
           {fmt::format("PaddlePaddle/PP-OCR{}_det_onnx", generation),
-           fmt::format("PaddlePaddle/PP-OCR{}_rec_onnx", generation),
+           fmt::format("PaddlePaddle/{}PP-OCR{}_rec_onnx", language, generation),
            "PaddlePaddle/PP-LCNet_x0_25_textline_ori_onnx"}};
+}
+
+ShortName ppocr_for(std::string_view name, std::string_view scripts, std::string_view prefix) {
+  return ppocr(fmt::format("ppocr-v5-{}", name), scripts, "v5_mobile", fmt::format("{}_", prefix));
 }
 
 ShortName kitten(std::string name, std::string_view size, std::string_view repository) {
@@ -147,9 +153,20 @@ Paths parts_of(const std::string& file, const Paths& listed, const std::string& 
 
 const std::vector<ShortName>& short_names() {
   static const std::vector<ShortName> names = {
-      ppocr("ppocr-v6-small", "OCR: PP-OCRv6 small", "v6_small"),
-      ppocr("ppocr-v6-tiny", "OCR: PP-OCRv6 tiny", "v6_tiny"),
-      ppocr("ppocr-v5-mobile", "OCR: PP-OCRv5 mobile", "v5_mobile"),
+      ppocr("ppocr-v6-small", "PP-OCRv6 small; Latin, Chinese, Japanese", "v6_small"),
+      ppocr("ppocr-v6-tiny", "PP-OCRv6 tiny; Latin, Chinese", "v6_tiny"),
+      ppocr("ppocr-v5-mobile", "PP-OCRv5 mobile; Latin, Chinese, Japanese", "v5_mobile"),
+      ppocr_for("arabic", "Arabic script, Latin", "arabic"),
+      ppocr_for("cyrillic", "Cyrillic, Latin", "cyrillic"),
+      ppocr_for("devanagari", "Devanagari, Latin", "devanagari"),
+      ppocr_for("east-slavic", "Cyrillic of Russian, Belarusian, Ukrainian; Latin", "eslav"),
+      ppocr_for("english", "Latin of English", "en"),
+      ppocr_for("greek", "Greek, Latin", "el"),
+      ppocr_for("korean", "Korean, Latin", "korean"),
+      ppocr_for("latin", "Latin, with accents", "latin"),
+      ppocr_for("tamil", "Tamil, Latin", "ta"),
+      ppocr_for("telugu", "Telugu, Latin", "te"),
+      ppocr_for("thai", "Thai, Latin", "th"),
       {"minilm", "Sentence embeddings: all-MiniLM-L6-v2", {"Xenova/all-MiniLM-L6-v2"}},
       piper("en_US-ljspeech-medium"),
       kokoro("kokoro", "Speech: Kokoro-82M", "onnx/model.onnx"),

@@ -8,7 +8,6 @@
 #include <jerror.h>
 
 #include "base/error.h"
-#include "image/encode.h"
 #include "image/formats.h"
 #include "image/orientation.h"
 #include "image/samples.h"
@@ -32,7 +31,7 @@ class JpegDecoder {
   JpegDecoder(const JpegDecoder&) = delete;
   JpegDecoder& operator=(const JpegDecoder&) = delete;
 
-  Image decode(Bytes file) {
+  Page decode(Bytes file) {
     call([&] {
       jpeg_create_decompress(&jpeg_);
       jpeg_.progress = &progress_;
@@ -57,11 +56,24 @@ class JpegDecoder {
     // A baseline file that lacks only its end marker is whole; a progressive one may lack scans.
     if (hit_end_ && jpeg_.progressive_mode != FALSE) fail_cut_off("JPEG");
     Image image = flatten(std::move(rgb));
-    image.dpi = dpi();
-    return make_upright(std::move(image), orientation());
+    image.dpi = dpi(jpeg_.X_density);
+    return {std::move(image), dpi(jpeg_.Y_density), orientation(), Coding::lossy, original(file)};
   }
 
  private:
+  /// PDF has no arithmetic coding.
+  [[nodiscard]] std::optional<Compressed> original(Bytes file) const {
+    if (jpeg_.arith_code != FALSE) return std::nullopt;
+    return Compressed{
+        .coding = Coding::lossy,
+        .width = static_cast<int>(jpeg_.image_width),
+        .height = static_cast<int>(jpeg_.image_height),
+        .channels = jpeg_.num_components,
+        .data = std::string(as_text(file)) + (hit_end_ ? "\xff\xd9" : ""),
+        .inverted = jpeg_.num_components == 4 && jpeg_.saw_Adobe_marker != FALSE,
+        .luma_chroma = jpeg_.jpeg_color_space == JCS_YCbCr || jpeg_.jpeg_color_space == JCS_YCCK};
+  }
+
   /// Files with Adobe's marker store 255 for no ink.
   void convert_inks(Bytes cmyk, std::uint8_t* rgb) const {
     const int flip = jpeg_.saw_Adobe_marker != FALSE ? 0 : 255;
@@ -73,9 +85,9 @@ class JpegDecoder {
   }
 
   /// JFIF's units are none, inches and centimetres.
-  [[nodiscard]] double dpi() const {
-    if (jpeg_.density_unit == 2) return dpi_from_metric(100.0 * jpeg_.X_density);
-    return jpeg_.density_unit == 1 ? jpeg_.X_density : 0;
+  [[nodiscard]] double dpi(int density) const {
+    if (jpeg_.density_unit == 2) return dpi_from_metric(100.0 * density);
+    return jpeg_.density_unit == 1 ? density : 0;
   }
 
   /// XMP shares EXIF's marker, and reads as upright.
@@ -142,7 +154,7 @@ class JpegDecoder {
 
 }  // namespace
 
-Image decode_jpeg(Bytes file) { return JpegDecoder().decode(file); }
+Page decode_jpeg(Bytes file) { return JpegDecoder().decode(file); }
 
 std::string encode_jpeg(const Image& image, bool grey) {
   constexpr int quality = 90;

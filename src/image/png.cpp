@@ -23,7 +23,7 @@ class PngDecoder {
   PngDecoder(const PngDecoder&) = delete;
   PngDecoder& operator=(const PngDecoder&) = delete;
 
-  Image decode() {
+  Page decode() {
     if (info_ == nullptr) throw std::bad_alloc();
     call([this] {
       png_set_read_fn(png_, this, on_read);
@@ -45,7 +45,8 @@ class PngDecoder {
     png_uint_32 exif_size = 0;
     png_get_eXIf_1(png_, info_, &exif_size, &exif);
     image.dpi = dpi_from_metric(png_get_x_pixels_per_meter(png_, info_));
-    return make_upright(std::move(image), exif_orientation({exif, exif_size}));
+    return {std::move(image), dpi_from_metric(png_get_y_pixels_per_meter(png_, info_)),
+            exif_orientation({exif, exif_size})};
   }
 
  private:
@@ -98,6 +99,36 @@ class PngDecoder {
 
 }  // namespace
 
-Image decode_png(Bytes file) { return PngDecoder(file).decode(); }
+Page decode_png(Bytes file) {
+  Page page = PngDecoder(file).decode();
+  page.original = png_rows(file);
+  return page;
+}
+
+// A chunk is a length, a name, the contents and a checksum.
+std::optional<Compressed> png_rows(Bytes file) {
+  Compressed rows;
+  bool indexed = false;
+  for (Bytes rest = file.subspan(8); rest.size() >= 12;) {
+    const std::size_t length = big_endian(rest, 0, 4);
+    if (length > rest.size() - 12) break;
+    const std::string_view name = as_text(rest.subspan(4, 4));
+    const Bytes body = rest.subspan(8, length);
+    rest = rest.subspan(length + 12);
+    if (name == "IEND") break;
+    if (name == "tRNS") return std::nullopt;
+    if (name == "IDAT") rows.data += as_text(body);
+    if (name == "PLTE" && indexed) rows.palette = as_text(body);
+    if (name != "IHDR" || length != 13) continue;
+    const int type = body[9];
+    if (body[8] > 8 || (type & PNG_COLOR_MASK_ALPHA) != 0 || body[12] != 0) return std::nullopt;
+    rows.width = static_cast<int>(big_endian(body, 0, 4));
+    rows.height = static_cast<int>(big_endian(body, 4, 4));
+    rows.bits = body[8];
+    rows.channels = type == PNG_COLOR_TYPE_RGB ? 3 : 1;
+    indexed = type == PNG_COLOR_TYPE_PALETTE;
+  }
+  return rows;
+}
 
 }  // namespace shoal::image

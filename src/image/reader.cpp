@@ -1,9 +1,12 @@
 #include <shoal/image.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/context.h"
 #include "image/formats.h"
+#include "image/orientation.h"
+#include "image/resample.h"
 #include "platform/files.h"
 
 namespace shoal {
@@ -29,145 +32,159 @@ void fail_damaged(std::string_view format, std::string_view detail) {
   fail("the {} file is damaged: {}", format, detail);
 }
 
-}  // namespace image
-
 namespace {
 
 using namespace std::string_view_literals;
 
-bool has(image::Bytes file, std::string_view mark, std::size_t at = 0) {
-  const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
-  return at <= text.size() && text.substr(at).starts_with(mark);
+bool has(Bytes file, std::string_view mark, std::size_t at = 0) {
+  return at <= file.size() && as_text(file).substr(at).starts_with(mark);
 }
 
-bool is_tiff(image::Bytes file) {
+bool is_tiff(Bytes file) {
   return has(file, "II*\0"sv) || has(file, "MM\0*"sv) || has(file, "II+\0"sv) ||
          has(file, "MM\0+"sv);
 }
 
-/// Viewers accept other bytes before the mark, as mail and web servers sometimes leave.
-bool is_pdf(image::Bytes file) {
-  constexpr std::size_t searched = 1024;
-  for (std::size_t at = 0; at < searched; ++at) {
-    if (has(file, "%PDF-", at)) return true;
-  }
-  return false;
+/// HEIC and AVIF are both HEIF. Videos have the same container, under other brands.
+bool is_heif(Bytes file) {
+  return std::ranges::any_of(std::array{"ftyphe", "ftypmif", "ftypmsf1", "ftypavi"},
+                             [&](const char* brand) { return has(file, brand, 4); });
 }
 
-using Decode = Image (*)(image::Bytes);
+/// Viewers accept other bytes before the mark, as mail and web servers sometimes leave.
+bool is_pdf(Bytes file) {
+  constexpr std::size_t searched = 1024;
+  return as_text(file).find("%PDF-") < searched;
+}
+
+using Decode = Page (*)(Bytes);
 
 /// Null unless the format has only one page.
-Decode only_page_decoder(image::Bytes file) {
-  if (has(file, "\x89PNG")) return image::decode_png;
-  if (has(file, "\xff\xd8\xff")) return image::decode_jpeg;
-  if (has(file, "RIFF") && has(file, "WEBP", 8)) return image::decode_webp;
-  if (has(file, "BM") && has(file, "\0\0\0"sv, 15)) return image::decode_bmp;
+Decode only_page_decoder(Bytes file) {
+  if (has(file, "\x89PNG")) return decode_png;
+  if (has(file, "\xff\xd8\xff")) return decode_jpeg;
+  if (has(file, "RIFF") && has(file, "WEBP", 8)) return decode_webp;
+  if (has(file, "BM") && has(file, "\0\0\0"sv, 15)) return decode_bmp;
+  if (has(file, "GIF87a") || has(file, "GIF89a")) return decode_gif;
   return nullptr;
 }
 
-image::Bytes as_image_bytes(std::span<const std::byte> bytes) {
+Bytes whole(ByteSource& source) {
+  const std::span<const std::byte> bytes = source.keep();
   return {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
 }
 
-[[noreturn]] void refuse_format(image::Bytes file) {
+[[noreturn]] void refuse_format(Bytes file) {
   if (file.empty()) fail("the file is empty");
-  constexpr std::string_view known = "PNG, JPEG, TIFF, WebP or BMP";
+  constexpr std::string_view known = "PNG, JPEG, TIFF, WebP, HEIC, AVIF, GIF or BMP";
   const auto refuse = [&](std::string_view format, bool found) {
     if (found) unsupported("{} is not supported; convert it to {}", format, known);
   };
-  refuse("GIF", has(file, "GIF8"));
-  refuse("HEIC", has(file, "ftyphei", 4) || has(file, "ftypmif1", 4));
-  refuse("AVIF", has(file, "ftypavi", 4));
   refuse("JPEG 2000", has(file, "jP  ", 4));
+  refuse("JPEG XL", has(file, "JXL ", 4) || has(file, "\xff\x0a"));
   fail("cannot decode it: not a {} image, or a PDF", known);
+}
+
+/// A standard fax has half as many rows to the inch as columns. A slight difference does not
+/// hinder reading, and a huge one is a mistake.
+void square_pixels(Page& page) {
+  Image& image = page.image;
+  const double ratio = image.dpi / page.dpi_down;
+  const double stretch = std::max(ratio, 1 / ratio);
+  if (!(ratio > 0 && stretch < 8)) page.dpi_down = image.dpi;
+  if (!(stretch > 1.4 && stretch < 8)) return;
+  const auto width = std::llround(image.width * (ratio < 1 ? stretch : 1));
+  const auto height = std::llround(image.height * (ratio < 1 ? 1 : stretch));
+  check_size(width, height);
+  if (!page.original) page.original = compress(image, page.coding);
+  const double across = image.dpi * double(width) / image.width;
+  page.dpi_down *= double(height) / image.height;
+  image = resize(image, static_cast<int>(width), static_cast<int>(height));
+  image.dpi = across;
+}
+
+void show_as_a_viewer(Page& page) {
+  square_pixels(page);
+  const int orientation = std::exchange(page.orientation, 1);
+  if (orientation < 2 || orientation > 8) return;
+  if (page.original) page.original->orientation = orientation;
+  page.image = make_upright(std::move(page.image), orientation);
+  if (orientation >= 5) std::swap(page.image.dpi, page.dpi_down);
 }
 
 }  // namespace
 
-struct ImageReader::State {
-  /// Returns the page of a format that has only one.
-  std::optional<Image> open() {
+PageReader::PageReader(std::span<const std::byte> bytes, std::string name)
+    : name_(std::move(name)), source_(std::make_shared<ByteSource>(bytes)) {}
+
+PageReader::PageReader(const std::filesystem::path& path) : name_(path.string()) {
+  std::error_code reported_by_read_file;
+  if (std::filesystem::is_regular_file(path, reported_by_read_file)) {
+    source_ = std::make_shared<ByteSource>(path);
+  } else {
+    const auto piped = std::make_shared<const std::string>(read_file(path));
+    source_ = std::make_shared<ByteSource>(std::as_bytes(std::span(*piped)), piped);
+  }
+}
+
+PageReader::~PageReader() = default;
+
+std::optional<Page> PageReader::decode(bool with_text) {
+  if (++number_ == 1) {
     constexpr std::size_t telling_bytes = 2048;
-    const std::string start = source.read(0, telling_bytes);
-    const image::Bytes file = as_image_bytes(std::as_bytes(std::span(start)));
-    if (const Decode decode = only_page_decoder(file)) {
-      ByteSource whole = std::move(source);
-      return decode(as_image_bytes(whole.keep()));
+    const std::string start = source_->read(0, telling_bytes);
+    const Bytes file = as_bytes(start);
+    if (const Decode only_page = only_page_decoder(file)) {
+      return only_page(whole(*std::exchange(source_, {})));
     }
     if (is_tiff(file)) {
-      watch([&] { tiff.emplace(source); });
+      decoder_ = open_tiff(*source_);
+    } else if (is_heif(file)) {
+      decoder_ = open_heif(whole(*source_));
     } else if (is_pdf(file)) {
-      pdf.emplace(source);
+      decoder_ = open_pdf(source_);
+      is_pdf_ = true;
     } else {
       refuse_format(file);
     }
-    return std::nullopt;
   }
+  return decoder_ ? decoder_->next(with_text) : std::nullopt;
+}
 
-  /// libtiff takes a read that failed for damage, or passes over it. No page follows such a read.
-  void watch(const std::function<void()>& read_tiff) {
-    const auto check = [&] {
-      try {
-        source.require_unchanged();
-      } catch (const Error&) {
-        tiff.reset();
-        throw;
-      }
-    };
-    try {
-      read_tiff();
-    } catch (const Error&) {
-      check();
-      throw;
-    }
-    check();
-  }
+std::optional<Page> PageReader::next(bool with_text) try {
+  std::optional<Page> page = decode(with_text);
+  if (!page) return page;
+  if (!page->flaw.empty()) notice(place() + ": part of the page may be missing: " + page->flaw);
+  show_as_a_viewer(*page);
+  return page;
+} catch (const Error&) {
+  rethrow_in(place());
+}
 
-  std::optional<Image> next() {
-    std::optional<Image> image;
-    if (++page == 1) image = open();
-    if (tiff) watch([&] { image = tiff->next(); });
-    if (!pdf) return image;
-    image = pdf->next();
-    if (!pdf->flaw().empty()) notice(place() + ": part of the page may be missing: " + pdf->flaw());
-    return image;
-  }
+std::string PageReader::place() const {
+  return number_ == 1 && !is_pdf_ ? name_ : fmt::format("{}, page {}", name_, number_);
+}
 
-  [[nodiscard]] std::string place() const {
-    return page == 1 && !pdf ? name : fmt::format("{}, page {}", name, page);
-  }
+int PageReader::count() const { return decoder_ ? decoder_->count() : 1; }
 
-  std::string name;
-  ByteSource source{std::span<const std::byte>()};
-  std::optional<image::TiffPages> tiff;
-  std::optional<image::PdfPages> pdf;
-  int page = 0;
+}  // namespace image
+
+struct ImageReader::State : image::PageReader {
+  using PageReader::PageReader;
 };
 
 ImageReader::ImageReader(std::span<const std::byte> bytes, std::string name)
-    : state_(std::make_unique<State>()) {
-  state_->name = std::move(name);
-  state_->source = ByteSource(bytes);
-}
+    : state_(std::make_unique<State>(bytes, std::move(name))) {}
 
-ImageReader::ImageReader(const std::filesystem::path& path) : ImageReader({}, path.string()) {
-  std::error_code reported_by_read_file;
-  if (std::filesystem::is_regular_file(path, reported_by_read_file)) {
-    state_->source = ByteSource(path);
-  } else {
-    const auto piped = std::make_shared<const std::string>(read_file(path));
-    state_->source = ByteSource(std::as_bytes(std::span(*piped)), piped);
-  }
-}
+ImageReader::ImageReader(const std::filesystem::path& path)
+    : state_(std::make_unique<State>(path)) {}
 
 ImageReader::~ImageReader() = default;
 
 std::optional<Image> ImageReader::next() {
-  try {
-    return state_->next();
-  } catch (const Error&) {
-    rethrow_in(state_->place());
-  }
+  std::optional<image::Page> page = state_->next(false);
+  if (!page) return std::nullopt;
+  return std::move(page->image);
 }
 
 }  // namespace shoal

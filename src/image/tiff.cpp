@@ -8,8 +8,7 @@
 
 #include "base/error.h"
 #include "image/formats.h"
-#include "image/orientation.h"
-#include "image/resample.h"
+#include "image/jpeg_strips.h"
 #include "image/samples.h"
 
 namespace shoal::image {
@@ -33,6 +32,7 @@ class TiffFile {
   }
 
   [[nodiscard]] TIFF* get() const { return tiff_.get(); }
+  [[nodiscard]] std::uint64_t size() const { return bytes_.size(); }
 
   template <class T>
   [[nodiscard]] T field(std::uint32_t tag, T absent = 0) const {
@@ -95,8 +95,8 @@ class TiffFile {
 };
 
 /// The current page's tags.
-struct Page {
-  explicit Page(const TiffFile& file)
+struct Tags {
+  explicit Tags(const TiffFile& file)
       : width(file.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH)),
         height(file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH)),
         bits(file.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE)),
@@ -129,19 +129,19 @@ struct Page {
 
 /// Gathers strips or tiles, whether their channels are interleaved or in planes.
 template <class T>
-Samples<T> read_plain(const TiffFile& file, const Page& page) {
+Samples<T> read_plain(const TiffFile& file, const Tags& tags) {
   TIFF* tiff = file.get();
   const bool tiled = TIFFIsTiled(tiff) != 0;
   const bool planar = file.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
-  const std::size_t block_width = tiled ? file.field<std::uint32_t>(TIFFTAG_TILEWIDTH) : page.width;
+  const std::size_t block_width = tiled ? file.field<std::uint32_t>(TIFFTAG_TILEWIDTH) : tags.width;
   const std::size_t block_height =
       tiled ? file.field<std::uint32_t>(TIFFTAG_TILELENGTH)
-            : std::min(file.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), page.height);
-  const std::size_t stored = planar ? 1 : page.samples;
+            : std::min(file.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), tags.height);
+  const std::size_t stored = planar ? 1 : tags.samples;
   check_size(std::int64_t(block_width * ((stored + 3) / 4)), std::int64_t(block_height));
 
-  Samples<T> result(int(page.width), int(page.height),
-                    page.colours + (page.extra == EXTRASAMPLE_UNSPECIFIED ? 0 : 1));
+  Samples<T> result(int(tags.width), int(tags.height),
+                    tags.colours + (tags.extra == EXTRASAMPLE_UNSPECIFIED ? 0 : 1));
   const std::size_t channels = result.channels;
   std::vector<T> block(block_width * block_height * stored);
   const auto bytes = static_cast<tmsize_t>(block.size() * sizeof(T));
@@ -151,8 +151,8 @@ Samples<T> read_plain(const TiffFile& file, const Page& page) {
                                     bytes)
               : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), block.data(), bytes);
     if (read < 0) file.report();
-    const std::size_t columns = std::min<std::size_t>(block_width, page.width - left);
-    for (std::size_t y = 0; y < std::min<std::size_t>(block_height, page.height - top); ++y) {
+    const std::size_t columns = std::min<std::size_t>(block_width, tags.width - left);
+    for (std::size_t y = 0; y < std::min<std::size_t>(block_height, tags.height - top); ++y) {
       const T* in = &block[y * block_width * stored];
       T* out = result.row(top + y) + left * channels + plane;
       for (std::size_t c = 0; c < std::min(stored, channels); ++c) {
@@ -161,8 +161,8 @@ Samples<T> read_plain(const TiffFile& file, const Page& page) {
     }
   };
   for (std::size_t plane = 0; plane < (planar ? channels : 1); ++plane) {
-    for (std::size_t top = 0; top < page.height; top += block_height) {
-      for (std::size_t left = 0; left < page.width; left += block_width) {
+    for (std::size_t top = 0; top < tags.height; top += block_height) {
+      for (std::size_t left = 0; left < tags.width; left += block_width) {
         read_block(left, top, plane);
       }
     }
@@ -170,42 +170,42 @@ Samples<T> read_plain(const TiffFile& file, const Page& page) {
   return result;
 }
 
-Samples<std::uint8_t> read_as_8_bits(const TiffFile& file, const Page& page) {
-  const auto is = [&](int bits, int format) { return page.bits == bits && page.format == format; };
-  if (page.bits == 8) return read_plain<std::uint8_t>(file, page);
-  if (is(16, SAMPLEFORMAT_UINT)) return to_8_bits(read_plain<std::uint16_t>(file, page));
-  if (is(16, SAMPLEFORMAT_INT)) return to_8_bits(read_plain<std::int16_t>(file, page));
-  if (is(32, SAMPLEFORMAT_UINT)) return to_8_bits(read_plain<std::uint32_t>(file, page));
-  if (is(32, SAMPLEFORMAT_INT)) return to_8_bits(read_plain<std::int32_t>(file, page));
-  if (is(32, SAMPLEFORMAT_IEEEFP)) return to_8_bits(read_plain<float>(file, page));
+Samples<std::uint8_t> read_as_8_bits(const TiffFile& file, const Tags& tags) {
+  const auto is = [&](int bits, int format) { return tags.bits == bits && tags.format == format; };
+  if (tags.bits == 8) return read_plain<std::uint8_t>(file, tags);
+  if (is(16, SAMPLEFORMAT_UINT)) return to_8_bits(read_plain<std::uint16_t>(file, tags));
+  if (is(16, SAMPLEFORMAT_INT)) return to_8_bits(read_plain<std::int16_t>(file, tags));
+  if (is(32, SAMPLEFORMAT_UINT)) return to_8_bits(read_plain<std::uint32_t>(file, tags));
+  if (is(32, SAMPLEFORMAT_INT)) return to_8_bits(read_plain<std::int32_t>(file, tags));
+  if (is(32, SAMPLEFORMAT_IEEEFP)) return to_8_bits(read_plain<float>(file, tags));
   unsupported("TIFF with {}-bit samples of this type is not supported; convert it to PNG",
-              page.bits);
+              tags.bits);
 }
 
-Image decode_plain(const TiffFile& file, const Page& page) {
-  Samples<std::uint8_t> samples = read_as_8_bits(file, page);
-  if (page.photometric == PHOTOMETRIC_MINISWHITE) {
+Image decode_plain(const TiffFile& file, const Tags& tags) {
+  Samples<std::uint8_t> samples = read_as_8_bits(file, tags);
+  if (tags.photometric == PHOTOMETRIC_MINISWHITE) {
     for (std::size_t at = 0; at < samples.values.size(); at += samples.channels) {
       samples.values[at] ^= 0xff;
     }
   }
   return flatten(std::move(samples),
-                 page.extra == EXTRASAMPLE_ASSOCALPHA ? Alpha::premultiplied : Alpha::straight);
+                 tags.extra == EXTRASAMPLE_ASSOCALPHA ? Alpha::premultiplied : Alpha::straight);
 }
 
 /// Fax, palette, CMYK, YCbCr and Lab pages.
-Image decode_converted(const TiffFile& file, const Page& page) {
+Image decode_converted(const TiffFile& file, const Tags& tags) {
   std::array<char, 1024> reason{};
   if (TIFFRGBAImageOK(file.get(), reason.data()) == 0) {
     unsupported("this kind of TIFF is not supported ({}); convert it to PNG", reason.data());
   }
-  std::vector<std::uint32_t> packed(std::size_t{page.width} * page.height);
+  std::vector<std::uint32_t> packed(std::size_t{tags.width} * tags.height);
   // Asking for the stored orientation turns nothing: libtiff can mirror, but not transpose.
-  if (TIFFReadRGBAImageOriented(file.get(), page.width, page.height, packed.data(),
-                                page.orientation, 1) == 0) {
+  if (TIFFReadRGBAImageOriented(file.get(), tags.width, tags.height, packed.data(),
+                                tags.orientation, 1) == 0) {
     file.report();
   }
-  Image image{int(page.width), int(page.height), std::vector<std::uint8_t>(packed.size() * 3)};
+  Image image{int(tags.width), int(tags.height), std::vector<std::uint8_t>(packed.size() * 3)};
   std::uint8_t* out = image.pixels.data();
   for (const std::uint32_t pixel : packed) {
     *out++ = TIFFGetR(pixel);
@@ -215,62 +215,128 @@ Image decode_converted(const TiffFile& file, const Page& page) {
   return image;
 }
 
-/// A standard fax has half as many rows to the inch as columns.
-Image with_square_pixels(const TiffFile& file, Image image) {
-  const double stretch =
-      file.field<float>(TIFFTAG_XRESOLUTION, 1) / file.field<float>(TIFFTAG_YRESOLUTION, 1);
-  if (!(stretch > 1.5 && stretch < 2.5)) return image;
-  const auto height = static_cast<int>(std::lround(image.height * stretch));
-  check_size(image.width, height);
-  return resize(image, image.width, height);
-}
-
-double dpi_of(const TiffFile& file) {
-  const double across = file.field<float>(TIFFTAG_XRESOLUTION);
+double dpi_of(const TiffFile& file, std::uint32_t tag) {
+  const double stated = file.field<float>(tag);
   const auto unit = file.field<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT);
-  if (unit == RESUNIT_CENTIMETER) return dpi_from_metric(100 * across);
-  return unit == RESUNIT_INCH ? across : 0;
+  if (unit == RESUNIT_CENTIMETER) return dpi_from_metric(100 * stated);
+  return unit == RESUNIT_INCH ? stated : 0;
 }
 
-Image decode_page(TiffFile& file) {
+Coding coding_of(int compression) {
+  if (compression >= COMPRESSION_CCITTRLE && compression <= COMPRESSION_CCITTFAX4) {
+    return Coding::fax;
+  }
+  const bool is_jpeg = compression == COMPRESSION_JPEG || compression == COMPRESSION_OJPEG;
+  return is_jpeg ? Coding::lossy : Coding::lossless;
+}
+
+std::optional<Compressed> original_jpeg(const TiffFile& file, const Tags& tags) {
+  TIFF* tiff = file.get();
+  const bool is_grey = tags.photometric == PHOTOMETRIC_MINISBLACK && tags.samples == 1;
+  const bool luma_chroma = tags.photometric == PHOTOMETRIC_YCBCR;
+  const bool is_colour = (luma_chroma || tags.photometric == PHOTOMETRIC_RGB) && tags.samples == 3;
+  if (!(is_grey || is_colour) || tags.bits != 8 || TIFFIsTiled(tiff) != 0 ||
+      file.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE) {
+    return std::nullopt;
+  }
+  std::vector<std::string> strips(TIFFNumberOfStrips(tiff));
+  std::uint64_t total = 0;
+  for (std::uint32_t i = 0; i < strips.size(); ++i) {
+    const std::uint64_t size = TIFFGetStrileByteCount(tiff, i);
+    if (size > file.size() - total) return std::nullopt;
+    total += size;
+    strips[i].resize(size);
+    if (TIFFReadRawStrip(tiff, i, strips[i].data(), tmsize_t(size)) < 0) return std::nullopt;
+  }
+  std::uint32_t size = 0;
+  const std::uint8_t* tables = nullptr;
+  TIFFGetField(tiff, TIFFTAG_JPEGTABLES, &size, &tables);
+  std::optional<std::string> joined =
+      join_jpeg_strips(as_text({tables, size}), strips, tags.width, tags.height);
+  if (!joined) return std::nullopt;
+  return Compressed{.coding = Coding::lossy,
+                    .width = int(tags.width),
+                    .height = int(tags.height),
+                    .channels = tags.samples,
+                    .data = std::move(*joined),
+                    .luma_chroma = luma_chroma};
+}
+
+Page decode_page(TiffFile& file) {
   file.forget_errors();
-  const Page page(file);
-  check_size(page.width, page.height);
+  const Tags tags(file);
+  check_size(tags.width, tags.height);
   const auto compression = file.field<std::uint16_t>(TIFFTAG_COMPRESSION);
   if (TIFFIsCODECConfigured(compression) == 0) {
     unsupported("TIFF compression {} is not supported; convert the file to PNG", compression);
   }
-  Image image = page.plain() ? decode_plain(file, page) : decode_converted(file, page);
-  image = with_square_pixels(file, std::move(image));
-  image.dpi = dpi_of(file);
-  return make_upright(std::move(image), page.orientation);
+  Page page{tags.plain() ? decode_plain(file, tags) : decode_converted(file, tags),
+            dpi_of(file, TIFFTAG_YRESOLUTION), tags.orientation, coding_of(compression)};
+  page.image.dpi = dpi_of(file, TIFFTAG_XRESOLUTION);
+  if (compression == COMPRESSION_JPEG) page.original = original_jpeg(file, tags);
+  return page;
 }
+
+/// libtiff takes a read that failed for damage, or passes over it. So this checks that the file is
+/// unchanged after `read`, however that ends.
+template <class Read>
+auto watching(const ByteSource& bytes, const Read& read) {
+  try {
+    auto result = read();
+    bytes.require_unchanged();
+    return result;
+  } catch (const Error&) {
+    bytes.require_unchanged();
+    throw;
+  }
+}
+
+class TiffPages : public PageReader::Decoder {
+ public:
+  explicit TiffPages(const ByteSource& bytes)
+      : bytes_(bytes), file_(bytes), count_(int(TIFFNumberOfDirectories(file_.get()))) {}
+
+  std::optional<Page> next(bool /*with_text*/) override {
+    if (ended_) return std::nullopt;
+    try {
+      return watching(bytes_, [this] { return decode_next(); });
+    } catch (const Error&) {
+      const bool had_ended = std::exchange(ended_, true);
+      bytes_.require_unchanged();  // no page follows a change
+      ended_ = had_ended;
+      throw;
+    }
+  }
+
+  [[nodiscard]] int count() const override { return count_; }
+
+ private:
+  std::optional<Page> decode_next() {
+    if (!std::exchange(started_, true)) return decode_page(file_);
+    while (TIFFLastDirectory(file_.get()) == 0) {
+      file_.forget_errors();
+      ended_ = TIFFReadDirectory(file_.get()) == 0;
+      if (ended_) file_.report();
+      constexpr std::uint32_t not_a_page = FILETYPE_REDUCEDIMAGE | FILETYPE_MASK;
+      if ((file_.field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & not_a_page) == 0) {
+        return decode_page(file_);
+      }
+      --count_;
+    }
+    return std::nullopt;
+  }
+
+  const ByteSource& bytes_;
+  TiffFile file_;
+  int count_;
+  bool started_ = false;
+  bool ended_ = false;
+};
 
 }  // namespace
 
-struct TiffPages::State {
-  explicit State(const ByteSource& bytes) : file(bytes) {}
-  TiffFile file;
-  bool started = false;
-  bool ended = false;
-};
-
-TiffPages::TiffPages(const ByteSource& file) : state_(std::make_unique<State>(file)) {}
-TiffPages::~TiffPages() = default;
-
-std::optional<Image> TiffPages::next() {
-  TiffFile& file = state_->file;
-  if (!std::exchange(state_->started, true)) return decode_page(file);
-  while (!state_->ended && TIFFLastDirectory(file.get()) == 0) {
-    file.forget_errors();
-    state_->ended = TIFFReadDirectory(file.get()) == 0;
-    if (state_->ended) file.report();
-    constexpr std::uint32_t not_a_page = FILETYPE_REDUCEDIMAGE | FILETYPE_MASK;
-    if ((file.field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & not_a_page) == 0) {
-      return decode_page(file);
-    }
-  }
-  return std::nullopt;
+std::unique_ptr<PageReader::Decoder> open_tiff(const ByteSource& file) {
+  return watching(file, [&] { return std::make_unique<TiffPages>(file); });
 }
 
 }  // namespace shoal::image

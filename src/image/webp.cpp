@@ -8,7 +8,7 @@
 namespace shoal::image {
 
 // Of an animation, the first frame. The demuxer's iterators own nothing, and point into `file`.
-Image decode_webp(Bytes file) {
+Page decode_webp(Bytes file) {
   const WebPData data{file.data(), file.size()};
   WebPDemuxState progress = WEBP_DEMUX_PARSING_HEADER;
   const std::unique_ptr<WebPDemuxer, decltype(&WebPDemuxDelete)> chunks(
@@ -28,8 +28,12 @@ Image decode_webp(Bytes file) {
 
   WebPChunkIterator exif;
   const bool has_exif = WebPDemuxGetChunk(chunks.get(), "EXIF", 1, &exif) != 0;
-  return make_upright(flatten(std::move(samples)),
-                      has_exif ? exif_orientation({exif.chunk.bytes, exif.chunk.size}) : 1);
+  WebPBitstreamFeatures features{};
+  WebPGetFeatures(frame.fragment.bytes, frame.fragment.size, &features);
+  constexpr int lossy_format = 1;
+  return {.image = flatten(std::move(samples)),
+          .orientation = has_exif ? exif_orientation({exif.chunk.bytes, exif.chunk.size}) : 1,
+          .coding = features.format == lossy_format ? Coding::lossy : Coding::lossless};
 }
 
 }  // namespace shoal::image

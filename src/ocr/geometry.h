@@ -2,6 +2,7 @@
 
 #include <shoal/ocr.h>
 
+#include <algorithm>
 #include <span>
 
 namespace shoal::ocr {
@@ -23,6 +24,12 @@ struct Interval {
 
 /// How much two intervals share; if negative, the gap between them.
 float overlap(Interval a, Interval b);
+
+inline Interval united(Interval a, Interval b) {
+  return {std::min(a.low, b.low), std::max(a.high, b.high)};
+}
+
+inline Interval shifted(Interval a, float by) { return {a.low + by, a.high + by}; }
 
 /// A rotated rectangle around text.
 struct Box {

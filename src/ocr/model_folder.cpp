@@ -146,6 +146,7 @@ void configure_classifier(ClassifierModel& classifier, const YAML::Node& setting
   if (size[0] <= 0 || size[1] <= 0 || size == std::array<std::int64_t, 2>{192, 48}) return;
   classifier.width = crop_side(classifier.network, size[0]);
   classifier.height = crop_side(classifier.network, size[1]);
+  classifier.stretches = true;
   classifier.network.blue_first = false;
   classifier.network.mean = {0.485F, 0.456F, 0.406F};
   classifier.network.deviation = {0.229F, 0.224F, 0.225F};

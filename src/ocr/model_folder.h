@@ -34,6 +34,7 @@ struct ClassifierModel {
   ImageNetwork network;
   int width = 192;
   int height = 48;
+  bool stretches = false;  ///< it takes a whole line, whatever its shape
 };
 
 struct RecognizerModel {

@@ -2,7 +2,7 @@
 
 import io
 import json
-import re
+import os
 import subprocess
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -11,6 +11,7 @@ import numpy as np
 import ocr_pages as pages
 import pytest
 from ocr_pages import save_all, text_of
+from pdf_files import page_sizes, sheet, tool, typeset
 from PIL import Image
 
 MARKUP = pages.block(['<b>Fish & "chips"</b>', "it's (one) or a) C:\\temp\\new"], 28, pages.MONO)
@@ -54,24 +55,12 @@ def searchable(ocr, folder):
     return folder / "all.pdf"
 
 
-def tool(*words):
-    """The output of a program that must have no complaint."""
-    result = subprocess.run(list(map(str, words)), capture_output=True, check=True)
-    assert result.stderr in [b"", b"no word list\n"]  # said of a blank page
-    return result.stdout
-
-
 def words_of(result):
     return [word for line in result["lines"] for word in line["words"]]
 
 
 def bounds(box):
     return [*np.min(box, axis=0), *np.max(box, axis=0)]
-
-
-def page_sizes(pdf):
-    listing = tool("pdfinfo", "-l", 999, pdf).decode()
-    return np.array(re.findall(r"size: +([\d.]+) x ([\d.]+) pts", listing), float)
 
 
 def properties(element):
@@ -150,20 +139,25 @@ def test_pdf_shows_the_images_and_nothing_else(searchable, tmp_path):
     assert np.asarray(Image.open(io.BytesIO(drawn))).min() == 255
 
 
-def test_a_photo_is_stored_as_jpeg(ocr, tmp_path):
+def test_a_photo_is_no_larger_as_a_page(ocr, tmp_path):
     photo = pages.photographed(PLAIN, (800, 400)).image
-    ocr(*save_all({"photo": photo}, tmp_path), "-o", tmp_path / "photo.pdf")
-    tool("pdfimages", "-j", tmp_path / "photo.pdf", tmp_path / "stored")
-    stored = np.asarray(Image.open(tmp_path / "stored-000.jpg"), float)
-    assert np.abs(stored - photo).mean() < 6  # the grain's own deviation
+    for name in ["photo.png", "photo.jpg"]:
+        photo.save(tmp_path / name)
+        ocr(tmp_path / name, "-o", tmp_path / "photo.pdf")
+        assert (tmp_path / "photo.pdf").stat().st_size < (tmp_path / name).stat().st_size + 4000
 
 
 def test_page_size_follows_the_resolution(ocr, tmp_path):
     cases = {f"scan.{end}": ((300, 150), 150, (144, 72)) for end in ["png", "jpg", "tif", "bmp"]}
     cases["camera.jpg"] = ((1600, 1200), 72, (842, 631))
     cases["screenshot.png"] = ((192, 96), None, (144, 72))
+    for end in ["png", "jpg", "tif", "bmp"]:
+        cases[f"wide.{end}"] = ((400, 100), (200, 100), (144, 72))
+        cases[f"tall.{end}"] = ((200, 300), (100, 300), (144, 72))
+        cases[f"fine.{end}"] = ((408, 392), (204, 196), (144, 144))
     for name, (size, dpi, _) in cases.items():
-        Image.new("L", size, 255).save(tmp_path / name, **({"dpi": (dpi, dpi)} if dpi else {}))
+        options = {"dpi": np.broadcast_to(dpi, 2).tolist()} if dpi else {}
+        Image.new("L", size, 255).save(tmp_path / name, **options)
     ocr(*(tmp_path / name for name in cases), "--format", "pdf", "-o", tmp_path / "sizes")
     expected = np.array([points for _, _, points in cases.values()])
     assert page_sizes(tmp_path / "sizes") == pytest.approx(expected, abs=0.5)
@@ -187,28 +181,72 @@ def test_characters_past_the_basic_plane(ocr, ppocr_v6, tmp_path):
     ]
 
 
-def typeset(*sheets):
-    """A PDF with a page for each pair of dictionary entries and content."""
-    objects = [b"<< /Type /Catalog /Pages 2 0 R >>"]
-    kids = " ".join(f"{3 + 2 * i} 0 R" for i in range(len(sheets)))
-    objects.append(f"<< /Type /Pages /Count {len(sheets)} /Kids [{kids}] >>".encode())
-    font = "/Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >>"
-    for entries, content in sheets:
-        page = f"<< /Type /Page /Parent 2 0 R {font} /Contents {len(objects) + 2} 0 R {entries} >>"
-        objects += [
-            page.encode(),
-            f"<< /Length {len(content)} >>\nstream\n{content}\nendstream".encode(),
-        ]
-    file, table = b"%PDF-1.4\n", b"xref\n0 %d\n0000000000 65535 f \n" % (len(objects) + 1)
-    for number, value in enumerate(objects, 1):
-        table += b"%010d 00000 n \n" % len(file)
-        file += b"%d 0 obj\n%s\nendobj\n" % (number, value)
-    trailer = b"trailer\n<< /Size %d /Root 1 0 R >>\n" % (len(objects) + 1)
-    return file + table + trailer + b"startxref\n%d\n%%%%EOF\n" % len(file)
+def test_right_to_left_text(ocr, ppocr_v6, tmp_path):
+    """With another dictionary, the model gives Arabic from left to right, as Paddle's does."""
+    files = pages.networks(ppocr_v6)
+    (tmp_path / "det.onnx").symlink_to(files["det"])
+    recognizer, characters = pages.without_dictionary(files["rec"])
+    (tmp_path / "rec.onnx").write_bytes(recognizer)
+    swaps = str.maketrans("abcdefghijklmnopqrstuvwxyz", "ابتثجحخدذرزسشصضطظعغفقكلمنه")
+    (tmp_path / "dict.txt").write_text("\n".join(characters).translate(swaps))
+    rows = [("left 312 words", "right side"), ("second row", "first")]
+    pages.table(rows, [30, 400], 600).image.save(tmp_path / "page.png")
+    expected = ["edis thgir sdrow 312 tfel".translate(swaps), "tsrif wor dnoces".translate(swaps)]
+    assert ocr(tmp_path / "page.png", model=tmp_path).stdout.splitlines() == expected
+
+    ocr(tmp_path / "page.png", "-o", tmp_path / "page.pdf", model=tmp_path)
+    assert "edis thgir".translate(swaps) in tool("pdftotext", tmp_path / "page.pdf", "-").decode()
+    assert ocr(tmp_path / "page.pdf").stdout.splitlines() == expected
 
 
-def sheet(text, entries="/MediaBox [0 0 144 72]"):
-    return entries, f"BT /F 12 Tf 10 30 Td ({text}) Tj ET"
+def test_markdown(ocr, tmp_path):
+    image = Image.new("RGB", (900, 700), "white")
+    pages.write(image, ["Harbour notes"], 30, 20, 48)
+    prose = [
+        "The ferry left the harbour with its passen-",
+        "gers and a cargo of winter apples, and",
+        "came back after dark.",
+    ]
+    pages.write(image, prose, 30, 110, spacing=1.3)
+    pages.write(image, ["Fares are <b>low</b> & *fair* in May."], 30, 220)
+    pages.write(image, ["• Bring a coat", "• Book early"], 30, 280)
+    cells = [
+        (390, "Route", ["Remarks"], "Fare"),
+        (435, "North", ["Sails every morning unless the wind", "is from the west"], "12"),
+        (
+            510,
+            "South",
+            ["Calls at both islands on its way out", "and at neither on its way back"],
+            "18",
+        ),
+    ]
+    for top, route, remarks, fare in cells:
+        for left, lines in [(30, [route]), (190, remarks), (720, [fare])]:
+            pages.write(image, lines, left, top, spacing=1.3)
+    image.save(tmp_path / "page.png")
+    ocr(tmp_path / "page.png", "-o", tmp_path / "page.md")
+    assert (tmp_path / "page.md").read_text().split("\n\n") == [
+        "# Harbour notes",
+        " ".join(prose).replace("- ", ""),
+        r"Fares are \<b\>low\</b\> & \*fair\* in May.",
+        "- Bring a coat",
+        "- Book early",
+        "| Route | Remarks | Fare |\n| --- | --- | --- |\n"
+        + "".join(
+            f"| {route} | {' '.join(text)} | {fare} |\n" for _, route, text, fare in cells[1:]
+        ),
+    ]
+
+
+def test_a_long_document_shows_progress(shoal, ppocr_v6, tmp_path):
+    PLAIN.image.save(tmp_path / "long.tif", save_all=True, append_images=[PLAIN.image] * 2)
+    screen, terminal = os.openpty()
+    options = {"capture_output": False, "stdout": subprocess.PIPE, "stderr": terminal}
+    result = shoal("ocr", "--model", ppocr_v6, tmp_path / "long.tif", **options)
+    assert "page 1 of 3" in os.read(screen, 4096).decode()
+    assert result.stdout == "\n".join([PLAIN.text + "\n"] * 3)
+    os.close(screen)
+    os.close(terminal)
 
 
 def test_pdf_input(ocr, tmp_path):
@@ -220,7 +258,7 @@ def test_pdf_input(ocr, tmp_path):
 
     (tmp_path / "-r 1.pdf").write_bytes(data)
     ocr(tmp_path / "-r 1.pdf", "-o", tmp_path / "again.pdf")
-    assert page_sizes(tmp_path / "again.pdf").tolist() == [[144, 72], [72, 144]]
+    assert page_sizes(tmp_path / "again.pdf").tolist() == [[144, 72], [144, 72]]
     assert ocr(tmp_path / "again.pdf").stdout == "first page\n\nsecond page\n"
 
 

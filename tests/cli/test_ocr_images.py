@@ -1,20 +1,29 @@
 """Image files as people have them, and bad ones."""
 
 import io
+import itertools
 import struct
+import subprocess
+import tempfile
 import zlib
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import ocr_pages as pages
 import pytest
 import tifffile
 from ocr_pages import read, text_of
+from pdf_files import tool
 from PIL import Image, ImageOps
+
+from shoal import ocr
 
 PAGE = pages.block(["Invoice 2048", "paid in full"], margin=14)
 RGB = PAGE.image
 GREY = RGB.convert("L")
 LEVELS = np.asarray(GREY)
+GRAINY = pages.photographed(PAGE, (400, 230)).image
 # What a camera stores for each EXIF orientation, given the upright picture.
 STORED = {
     2: Image.FLIP_LEFT_RIGHT,
@@ -87,6 +96,38 @@ def interlaced_png():
     return png_file(*RGB.size, b"".join(b"\0" + row.tobytes() for row in rows), interlaced=True)
 
 
+def heif(image, *options, turned=False):
+    """From libheif's encoder, which stores a JPEG's EXIF orientation as the file's own rotation."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "in.jpg" if turned else "in.png")
+        exif = Image.Exif()
+        exif[0x112] = 6
+        image.save(source, **({"exif": exif, "quality": 95} if turned else {}))
+        command = ["heif-enc", "-q", "80", *options, "-o", f"{folder}/out", source]
+        subprocess.run(command, check=True, capture_output=True)
+        return Path(folder, "out").read_bytes()
+
+
+def run_length_bmp(bits):
+    """Rows begin with pixels given one by one, and a blank row is passed over with a move."""
+    levels = LEVELS[::-1] >> 8 - bits ^ 2**bits - 1
+    data = b""
+    for row in levels.tolist():
+        if not any(row):
+            data += bytes([0, 2, 0, 1])
+            continue
+        literal = row[:37] if bits == 8 else [16 * row[i] + row[i + 1] for i in range(0, 37, 2)]
+        data += bytes([0, 37, *literal, 0])
+        for level, run in itertools.groupby(row[37:]):
+            data += bytes([len(list(run)), level if bits == 8 else 17 * level])
+        data += bytes([0, 0])
+    palette = b"".join(bytes([255 - 255 * i // (2**bits - 1)] * 3 + [0]) for i in range(2**bits))
+    start = 54 + len(palette)
+    fields = [start + len(data) + 2, 0, start, 40, *RGB.size, 1, bits, 8 // bits, len(data) + 2]
+    return b"BM" + struct.pack("<IIIIiiHHII16x", *fields) + palette + data + bytes([0, 1])
+
+
+@cache
 def forms():
     bilevel = RGB.resize((RGB.width * 2, RGB.height * 2), Image.BICUBIC).convert("1", dither=0)
     half_height = bilevel.resize((bilevel.width, RGB.height))
@@ -101,11 +142,13 @@ def forms():
             "JPEG": ["RGB", "L", "CMYK"],
             "TIFF": ["RGB", "L", "P", "CMYK"],
             "WEBP": ["RGB"],
+            "GIF": ["L", "P"],
+            "AVIF": ["RGB"],
             "BMP": ["RGB", "RGBA", "L", "P"],
         }.items()
         for mode in modes
     }
-    for kind in ["PNG", "TIFF", "WEBP"]:
+    for kind in ["PNG", "TIFF", "WEBP", "AVIF"]:
         for ink in ["black", "white"]:
             files[f"{kind} {ink} on nothing"] = encoded(on_transparency(ink), kind)
     for kind in ["PNG", "TIFF"]:
@@ -128,6 +171,14 @@ def forms():
         "JPEG without its end marker": encoded(RGB, "JPEG")[:-2],
         "WEBP lossless": encoded(RGB, "WEBP", lossless=True),
         "WEBP animated": encoded(RGB, "WEBP", save_all=True, append_images=[RGB.rotate(90)]),
+        "GIF animated": encoded(RGB, "GIF", save_all=True, append_images=[RGB.rotate(90)]),
+        "GIF transparent": encoded(keyed, "GIF", transparency=1),
+        "HEIC": heif(RGB),
+        "HEIC 10-bit": heif(Image.fromarray(deep(0, 65535)), "-b", "10"),
+        "HEIC turned": heif(RGB.transpose(STORED[6]), turned=True),
+        "BMP 8-bit runs": run_length_bmp(8),
+        "BMP 4-bit runs": run_length_bmp(4),
+        "PNG 200 x 100 dpi": encoded(half_height, "PNG", dpi=(200, 100)),
         "TIFF group 4": encoded(bilevel, "TIFF", compression="group4"),
         "TIFF standard fax": encoded(half_height, "TIFF", compression="group3", dpi=(204, 98)),
         "TIFF YCbCr": encoded(RGB.convert("YCbCr"), "TIFF", compression="jpeg"),
@@ -154,6 +205,46 @@ def test_every_form_gives_the_same_text(shoal, ppocr_v6, tmp_path):
     results = read(shoal, ppocr_v6, *paths)["results"]
     texts = {path.name: text_of(result) for path, result in zip(paths, results, strict=True)}
     assert {name: text for name, text in texts.items() if text != PAGE.text} == {}
+
+
+def test_searchable_pdfs_show_each_form_and_stay_small(shoal, ppocr_v6, tmp_path):
+    """Poppler's view of each page is compared with Shoal's own of the file."""
+    files = forms() | {
+        "TIFF JPEG strips": encoded(GRAINY, "TIFF", compression="jpeg", strip_size=9999)
+    }
+    files["TIFF YCbCr strips"] = encoded(
+        GRAINY.convert("YCbCr"), "TIFF", compression="jpeg", strip_size=9999
+    )
+    for orientation, transpose in STORED.items():
+        exif = Image.Exif()
+        exif[0x112] = orientation
+        files[f"JPEG {orientation}"] = encoded(RGB.transpose(transpose), "JPEG", exif=exif)
+    paths = write_all(files, tmp_path)
+    shoal("ocr", "--model", ppocr_v6, "--device", "cpu", *paths, "-o", tmp_path / "all.pdf")
+    tool("qpdf", "--check", tmp_path / "all.pdf")
+    tool("pdfimages", "-png", tmp_path / "all.pdf", tmp_path / "stored")
+    tool("pdfimages", "-all", tmp_path / "all.pdf", tmp_path / "raw")
+    outputs = zip(
+        sorted(tmp_path.glob("stored-*")), sorted(tmp_path.glob("raw-*[!s]")), strict=True
+    )
+    for number, (path, (stored, raw)) in enumerate(zip(paths, outputs, strict=True), 1):
+        name, expected = path.name, next(ocr.pages(path)).astype(int)
+        size = ["-scale-to-x", expected.shape[1], "-scale-to-y", expected.shape[0]]
+        drawn = tool("pdftoppm", "-f", number, "-l", number, *size, tmp_path / "all.pdf")
+        # Poppler resamples even at the image's own size, so the two are compared at a quarter.
+        shown = [Image.open(io.BytesIO(drawn)), Image.fromarray(expected.astype(np.uint8))]
+        assert np.corrcoef([np.ravel(each.reduce(4)) for each in shown])[0, 1] > 0.9, name
+        if name.startswith("JPEG"):
+            assert raw.read_bytes().startswith(files[name]), name
+        elif "strips" in name:
+            assert raw.suffix == ".jpg" and raw.stat().st_size <= len(files[name])
+            assert np.abs(np.asarray(Image.open(stored)) - expected).mean() < 0.5, name
+        elif "group 4" in name or "fax" in name:
+            assert raw.suffix == ".ccitt" and raw.stat().st_size < len(files[name]), name
+        elif raw.suffix != ".jpg" and "dpi" not in name:
+            assert np.array_equal(Image.open(stored).convert("RGB"), expected), name
+        else:
+            assert name.startswith(("PNG 200", "WEBP", "HEIC", "AVIF", "TIFF jpeg", "TIFF YCbCr"))
 
 
 @pytest.mark.parametrize(
@@ -203,7 +294,8 @@ def refusal(shoal, ppocr_v6, tmp_path):
 
 @pytest.mark.parametrize(
     "form",
-    ["PNG RGB", "JPEG RGB", "JPEG progressive", "WEBP RGB", "BMP RGB", "TIFF RGB", "TIFF group 4"],
+    ["PNG RGB", "JPEG RGB", "JPEG progressive", "WEBP RGB", "BMP RGB", "TIFF RGB", "TIFF group 4"]
+    + ["GIF P", "HEIC", "AVIF RGB", "BMP 8-bit runs"],
 )
 def test_cut_off_files(refusal, form):
     data = forms()[form]
@@ -213,10 +305,12 @@ def test_cut_off_files(refusal, form):
 
 def test_undecodable_files(refusal):
     assert "is empty" in refusal(b"")
-    assert "not a PNG, JPEG, TIFF, WebP or BMP image" in refusal(b"<html>Not found</html>")
+    assert "not a PNG, JPEG, TIFF, WebP, HEIC, AVIF, GIF or BMP image" in refusal(
+        b"<html>Not found</html>"
+    )
     png = encoded(RGB, "PNG")
     assert "PNG file is damaged" in refusal(png[:200] + bytes(50) + png[250:])
-    assert "GIF is not supported" in refusal(encoded(RGB, "GIF"), status=3)
+    assert "JPEG 2000 is not supported" in refusal(encoded(RGB, "JPEG2000"), status=3)
     assert "PDF file is damaged" in refusal(b"%PDF-1.7\n")
 
 

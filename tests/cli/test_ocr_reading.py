@@ -1,10 +1,12 @@
 """What `shoal ocr` reads, and in which order."""
 
+import textwrap
+
 import numpy as np
 import ocr_pages as pages
 import pytest
 from ocr_pages import Page, character_errors, read, save_all, text_of
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 
 @pytest.fixture(scope="module", params=["v4", "v6"])
@@ -87,6 +89,70 @@ def test_receipts_and_tables_are_read_by_row(assert_exact):
     ]
     receipt = pages.table(bought, [30, 420, 520], 640, pages.MONO)
     assert_exact(receipt, pages.turned(receipt, 5), pages.table(staff, [30, 300, 620], 740))
+
+
+def test_columns_with_a_narrow_gutter(results):
+    """Justified lines, with a gutter no wider than some of their spaces."""
+    image = Image.new("RGB", (900, 330), "white")
+    face = ImageFont.truetype(pages.SERIF, 20)
+    lines = textwrap.wrap(pages.PROSE, 36)[:18]
+    for number, line in enumerate(lines):
+        words = line.split()
+        space = (410 - sum(map(face.getlength, words))) / (len(words) - 1)
+        left = 30 + 426 * (number // 9)
+        for word in words:
+            ImageDraw.Draw(image).text((left, 30 + 28 * (number % 9)), word, "black", face)
+            left += face.getlength(word) + space
+    (result,) = results(image)
+    assert character_errors(text_of(result), " ".join(lines)) == 0, text_of(result)
+
+
+@pytest.mark.parametrize("font", [pages.SANS, pages.SERIF])
+def test_a_drop_capital_starts_its_line(assert_exact, font):
+    known = []
+    for start, rows in [("The ferry", 3), ("In May it", 2), ("When it", 4), ("A new ferry", 3)]:
+        lines = textwrap.wrap(start + pages.PROSE[9:210], 44)
+        image = Image.new("RGB", (760, 230), "white")
+        face = ImageFont.truetype(font, int((rows - 1) * 28 / 0.73 + 22))
+        ImageDraw.Draw(image).text((30, 22 + 28 * rows), start[0], "black", face, anchor="ls")
+        beside = [lines[0][1:].strip(), *lines[1:rows]]
+        pages.write(image, beside, 34 + face.getlength(start[0]), 30, font=font, spacing=28 / 22)
+        pages.write(image, lines[rows:], 30, 30 + 28 * rows, font=font, spacing=28 / 22)
+        known.append(Page(image, lines))
+    assert_exact(*known)
+
+
+def test_text_beside_and_inside_a_large_figure(assert_exact):
+    image = Image.new("RGB", (1200, 1200), "white")
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((100, 120, 1100, 1100), outline="black", width=70)
+    draw.rectangle((100, 570, 1100, 640), "black")
+    lines = ["What follows is a large figure", "and this is printed inside it"]
+    pages.write(image, lines[:1], 100, 70)
+    pages.write(image, lines[1:], 260, 330)
+    assert_exact(Page(image, lines))
+
+
+@pytest.mark.parametrize("font", [pages.SANS, pages.SERIF])
+def test_a_lone_upright_i(assert_exact, font):
+    rows = [("Drug", "Phase", "Sites"), ("Alpha", "I", "120"), ("Beta", "II", "1")]
+    rows += [("Gamma", "I", "7"), ("Delta", "III", "48")]
+    chapter = pages.block(["Chapter", "I", "The ferry left the harbour"], 28, font)
+    assert_exact(
+        pages.block(["I"], 40, font), chapter, pages.table(rows, [30, 250, 420], 600, font)
+    )
+
+
+def test_a_script_that_the_model_lacks_is_reported(shoal, ppocr_v6, tmp_path):
+    korean = pages.block(
+        ["오늘 아침 날씨가 매우 좋습니다", "우리는 공원에 산책하러 갑니다"], 28, pages.CHINESE
+    )
+    hebrew = pages.block(["שלום עולם ומה שלומך היום", "הספרייה נפתחת בתשע בבוקר"], 28)
+    images = {"korean": korean.image, "hebrew": hebrew.image, "latin": pages.prose().image}
+    notices = shoal("ocr", "--model", ppocr_v6, *save_all(images, tmp_path)).stderr
+    for name in ["korean", "hebrew"]:
+        assert f"{name}.png: 2 lines of text were found but could not be read" in notices
+    assert "This model reads Latin, Chinese and Japanese" in notices and "latin.png" not in notices
 
 
 def test_lines_that_run_against_the_page(results):

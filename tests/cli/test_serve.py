@@ -138,13 +138,13 @@ def test_bad_requests(server):
     assert server.ask("/../etc/passwd").error == (404, "unknown_url")
     assert server.ask("/v1/ocr", b"").error == (400, "invalid_value")
     assert server.ask("/v1/ocr?format=doc", b"x").error == (400, "invalid_value")
-    assert server.ask("/v1/ocr", b"GIF89a").error == (415, "unsupported_file")
+    assert server.ask("/v1/ocr", b"\0\0\0\x0cjP  ").error == (415, "unsupported_file")
     assert server.ask("/v1/ocr", b"%PDF-1.4").error == (400, "invalid_file")
     for kind in ["multipart/form-data", "multipart/form-data; boundary=never"]:
         assert server.ask("/v1/ocr", b"x", {"Content-Type": kind}).status == 400
 
 
-@pytest.mark.parametrize("form", ["text", "hocr", "pdf", "json"])
+@pytest.mark.parametrize("form", ["text", "markdown", "hocr", "pdf", "json"])
 def test_ocr_answers_as_the_command_does(shoal, server, ppocr_v6, image, form):
     options = ["--model", ppocr_v6, "--device", "cpu", "--format", form]
     expected = shoal("ocr", image.name, *options, cwd=image.parent, text=False).stdout

@@ -103,6 +103,23 @@ def test_ocr_takes_any_form_of_an_image(reader):
         assert ocr.to_text(reader.read(form)) == LINES[0] + "\n"
 
 
+def test_ocr_writes_the_command_s_documents(shoal, reader, ppocr_v6, tmp_path):
+    image = ocr_pages.block(LINES).image
+    paths = [tmp_path / "page.png", tmp_path / "page.pdf"]
+    for path in paths:
+        image.save(path)
+
+    def written(form, *files):
+        return shoal("ocr", *files, "--model", ppocr_v6, "--format", form, text=False).stdout
+
+    assert reader.to_pdf(*paths) == written("pdf", *paths)
+    assert reader.to_hocr(*paths).encode() == written("hocr", *paths)
+    assert reader.to_markdown(image).encode() == written("markdown", paths[0])
+    searchable = reader.to_pdf(image, bytearray(paths[1].read_bytes()))
+    for lines in reader.read_pages(searchable):
+        assert [(line.text, line.embedded) for line in lines] == [(text, True) for text in LINES]
+
+
 def test_pages_and_mistakes_in_ocr(reader, tmp_path):
     path = tmp_path / "two.tif"
     images = [Image.new("RGB", (30, 20), colour) for colour in ("red", "blue")]

@@ -8,6 +8,7 @@
 #include "ocr/detect/blobs.h"
 #include "ocr/layout/reading_order.h"
 #include "ocr/recognize/ctc.h"
+#include "ocr/text/bidi.h"
 
 namespace shoal::ocr {
 namespace {
@@ -80,8 +81,8 @@ class Layout {
   void expect_order() const {
     const std::vector<Found> backwards(lines_.rbegin(), lines_.rend());
     std::vector<std::size_t> order;
-    for (const auto& row : reading_order(backwards, {1, 0})) {
-      for (const std::size_t index : row) order.push_back(lines_.size() - 1 - index);
+    for (const Placed& line : reading_order(backwards, {1, 0})) {
+      order.push_back(lines_.size() - 1 - line.index);
     }
     std::vector<std::size_t> expected(lines_.size());
     std::iota(expected.begin(), expected.end(), 0);
@@ -127,6 +128,82 @@ TEST(OcrOrder, ATableWithLongCellsIsStillATable) {
     page.add(700, 30 * float(row), 50);
   }
   page.expect_order();
+}
+
+TEST(OcrOrder, AHeadingOverTwoOfThreeColumns) {
+  Layout page;
+  page.add(0, 0, 640);
+  page.add(0, 60, 300, 10);
+  page.add(340, 60, 300, 10);
+  page.add(680, 0, 300, 12);
+  page.expect_order();
+}
+
+TEST(OcrOrder, ColumnsThatNarrowAroundAQuotation) {
+  Layout page;
+  for (const float left : {0.0F, 470.0F}) {
+    page.add(left, 0, 430, 5);
+    page.add(left == 0 ? 0 : 620, 150, 280, 6);
+    page.add(left, 330, 430, 5);
+  }
+  page.add(320, 210, 260, 2);
+  page.expect_order();
+}
+
+TEST(OcrOrder, ACaptionBesideTextIsNotMixedIntoIt) {
+  Layout page;
+  page.add(0, 0, 900, 3);
+  page.add(0, 90, 500, 8);
+  page.add(0, 330, 900, 3);
+  page.add(560, 225, 340, 2);
+  page.expect_order();
+}
+
+TEST(OcrOrder, ATableInOneColumn) {
+  Layout page;
+  page.add(0, 0, 430, 16);
+  page.add(470, 0, 430, 4);
+  for (int row = 0; row < 5; ++row) {
+    for (const float left : {470.0F, 640.0F, 810.0F}) page.add(left, 150 + 30 * float(row), 80);
+  }
+  page.add(470, 330, 430, 5);
+  page.expect_order();
+}
+
+TEST(OcrOrder, CellsOfSeveralLinesAreReadWhole) {
+  Layout page;
+  float top = 0;
+  for (const auto& [first, second] : {std::pair(2, 3), {3, 2}, {2, 4}, {3, 3}}) {
+    page.add(0, top, 300, first);
+    page.add(340, top, 400, second);
+    top += 30 * float(std::max(first, second)) + 15;
+  }
+  page.expect_order();
+}
+
+TEST(OcrBlobs, ALineIsPartedFromAnInitialThatTouchesIt) {
+  ProbabilityMap map{200, 40, std::vector<std::uint8_t>(200 * 40)};
+  for (int y = 0; y < 40; ++y) std::fill_n(&map.values[y * 200], y < 10 ? 200 : 30, 255);
+  std::vector<std::pair<float, float>> sizes;
+  for (const Blob& blob : find_blobs(map, 0.3F)) {
+    const Box box = box_along(blob.hull, {1, 0});
+    sizes.emplace_back(box.length, box.height);
+  }
+  std::ranges::sort(sizes);
+  EXPECT_EQ(sizes, (std::vector<std::pair<float, float>>{{30, 40}, {170, 10}}));
+}
+
+TEST(OcrBidi, NumbersAndLatinKeepTheirOrderInArabic) {
+  // Shown from the left: the year, a Latin name, and two Arabic words with their letters reversed.
+  const std::vector<WordSpan> words = in_logical_order({{"2024", 1, {0, 1}},
+                                                        {"ماع", 1, {2, 3}},
+                                                        {"New", 1, {4, 5}},
+                                                        {"York", 1, {6, 7}},
+                                                        {"يف", 1, {8, 9}},
+                                                        {"ابحرم", 1, {10, 11}}});
+  EXPECT_EQ(joined(words), "مرحبا في New York عام 2024");
+  EXPECT_EQ(words.front().place.low, 10);
+  EXPECT_EQ(words[2].place.low, 4);
 }
 
 TEST(Resample, ShrinkingKeepsTheInkOfThinStrokes) {

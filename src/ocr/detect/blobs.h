@@ -11,7 +11,8 @@ struct Blob {
   float score = 0;  ///< their mean, from 0 to 1
 };
 
-/// The blobs of pixels above `threshold`, a probability. Pixels that touch at a corner connect.
+/// The blobs of pixels above `threshold`, a probability. Pixels that touch at a corner connect,
+/// but a line is parted from a large glyph or another line that it touches.
 std::vector<Blob> find_blobs(const ProbabilityMap& map, float threshold);
 
 }  // namespace shoal::ocr

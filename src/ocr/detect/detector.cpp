@@ -6,6 +6,7 @@
 #include "image/resample.h"
 #include "ocr/detect/blobs.h"
 #include "ocr/detect/detail.h"
+#include "ocr/detect/gutters.h"
 
 namespace shoal::ocr {
 namespace {
@@ -67,16 +68,24 @@ std::vector<Box> boxes_around(std::vector<Blob> blobs, const DetectorModel& mode
   return kept;
 }
 
+/// The box of a large glyph or a figure may cover lines of small text, which are no part of it.
+bool may_be_part(const Box& part, const Box& whole) {
+  return thickness(whole) < 2.5F * thickness(part) || part.length < 2.5F * part.height;
+}
+
 /// Adds the boxes of a closer look to `trusted`, without repeating a line.
 void add_closer(std::vector<Box>& trusted, const std::vector<Box>& closer) {
   std::vector<Box> added;
   for (const Box& box : closer) {
     float known = 0;
-    for (const Box& other : trusted) known += share_inside(box, other);
+    for (const Box& other : trusted)
+      known += may_be_part(box, other) ? share_inside(box, other) : 0;
     if (known < 0.6F) added.push_back(box);
   }
   std::erase_if(trusted, [&](const Box& part) {
-    return std::ranges::any_of(added, [&](auto& box) { return share_inside(part, box) > 0.6F; });
+    return std::ranges::any_of(added, [&](const Box& box) {
+      return may_be_part(part, box) && share_inside(part, box) > 0.6F;
+    });
   });
   trusted.insert(trusted.end(), added.begin(), added.end());
 }
@@ -106,6 +115,20 @@ void join_fragments(std::vector<Box>& boxes) {
       j = i;  // the longer box may reach one that was passed over
     }
   }
+}
+
+/// A letter that has a box of its own within its line's would be read twice.
+void remove_repeated_letters(std::vector<Box>& boxes) {
+  std::vector<Box> lines;
+  std::ranges::copy_if(boxes, std::back_inserter(lines), &Box::elongated);
+  std::erase_if(boxes, [&](const Box& box) {
+    const float size = std::max(box.length, box.height);
+    float shared = 0;
+    for (const Box& line : lines) {
+      if (size < 1.2F * line.height) shared += share_inside(box, line);
+    }
+    return shared > 0.6F;
+  });
 }
 
 }  // namespace
@@ -165,7 +188,8 @@ std::vector<Box> Detector::find(const Image& image) const {
   }
   std::erase_if(boxes, [](const Box& box) { return std::max(box.length, box.height) < speck; });
   join_fragments(boxes);
-  return boxes;
+  remove_repeated_letters(boxes);
+  return cut_at_gutters(image, boxes);
 }
 
 }  // namespace shoal::ocr

@@ -3,7 +3,7 @@
 // Which way a page and each of its lines are read. The classifier errs on single lines, so it only
 // votes on the page and points out suspects. The recogniser's confidence has the last word.
 
-#include "ocr/layout/reading_order.h"
+#include "ocr/found.h"
 #include "ocr/recognize/classifier.h"
 #include "ocr/recognize/recognizer.h"
 
@@ -26,5 +26,12 @@ void classify(Page& page, const Image& image, const Classifier& classifier);
 /// The lines that can be read, each in its best direction and with the score of its text. Reverses
 /// the page if most of them run against it.
 std::vector<Found> read_lines(Page& page, const Image& image, const Recognizer& recognizer);
+
+/// Reads the glyph that fills `box`, without the text that is close around it.
+Found read_alone(const Box& box, const Image& image, const Recognizer& recognizer);
+
+/// How many of the page's lines gave no text or doubtful text, if they are so large a part of it
+/// that the model may lack their script. Otherwise 0.
+int unread_lines(const Page& page, std::span<const Found> found);
 
 }  // namespace shoal::ocr

@@ -1,18 +1,19 @@
 #pragma once
 
-#include "ocr/geometry.h"
+#include "ocr/found.h"
 
 namespace shoal::ocr {
 
-struct Found {
-  Box box;
-  std::string text = {};
-  std::vector<WordSpan> words = {};  ///< placed in pixels from the middle of the box
+/// A line's place in the layout, with the meanings that `Line` gives.
+struct Placed {
+  std::size_t index = 0;
+  int block = 0;
+  int row = 0;
+  int column = -1;
 };
 
-/// Rows in reading order, each with the indices of its lines from left to right. Columns of prose
-/// are read one after the other, and anything else, such as a table, row by row. `along` is the
-/// direction in which the page is read.
-std::vector<std::vector<std::size_t>> reading_order(std::span<const Found> lines, Point along);
+/// The lines in reading order. Columns of text are read one after the other, and anything else,
+/// such as a table, row by row. `along` is the direction in which the page's boxes point.
+std::vector<Placed> reading_order(std::span<const Found> lines, Point along);
 
 }  // namespace shoal::ocr

@@ -14,6 +14,7 @@ namespace shoal::ocr {
 Classifier::Classifier(const ClassifierModel& model)
     : width_(model.width),
       height_(model.height),
+      stretches_(model.stretches),
       network_([network = model.network](const std::vector<Array>& inputs) {
         const Array classes = network.run(inputs[0], 2);
         if (classes.shape(1) != 2) {
@@ -31,6 +32,7 @@ std::vector<float> Classifier::upside_down(const Image& image, std::span<const B
     const auto count = static_cast<int>(std::bit_floor(std::min(boxes.size(), most_boxes)));
     PixelBatch batch(count, width_, height_);
     parallel_for(count, [&](std::int64_t i) {
+      if (stretches_) return batch.crop(i, image, boxes[i], width_);
       Box middle = boxes[i];
       middle.length = std::min(middle.length, longest * middle.height);
       const auto width = static_cast<int>(float(height_) * middle.length / middle.height);

@@ -18,6 +18,7 @@ class Classifier {
  private:
   int width_;
   int height_;
+  bool stretches_;
   CompiledFunction network_;
 };
 

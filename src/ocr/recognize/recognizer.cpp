@@ -8,8 +8,10 @@
 #include <map>
 
 #include "base/error.h"
+#include "ocr/found.h"
 #include "ocr/pixel_batch.h"
 #include "ocr/recognize/ctc.h"
+#include "ocr/text/bidi.h"
 #include "runtime/parallel.h"
 
 namespace shoal::ocr {
@@ -95,6 +97,8 @@ Reading read_line(const Box& box, std::span<const Window> windows, const Recogni
   for (WordSpan& word : reading.words) {
     word.place = {in_pixels(word.place.low), in_pixels(word.place.high)};
   }
+  reading.words = in_logical_order(std::move(reading.words));
+  reading.text = joined(reading.words);
   return reading;
 }
 

@@ -7,6 +7,8 @@
 
 #include "base/error_kinds.h"
 #include "image/formats.h"
+#include "image/pdf/file.h"
+#include "image/pdf/words.h"
 #include "platform/os.h"
 
 namespace shoal::image {
@@ -36,6 +38,7 @@ std::string first_error(const std::string& errors, const std::string& known = ""
 
 ProgramResult run_poppler(std::vector<std::string> words, std::FILE* file) {
   words.emplace_back("/dev/stdin");
+  if (words.front() == "pdftotext") words.emplace_back("-");
   if (std::fseek(file, 0, SEEK_SET) != 0) cannot("reread", "the PDF", errno);
   ProgramResult result;
   try {
@@ -70,7 +73,8 @@ std::vector<Inches> page_sizes(const std::string& listing) {
   return sizes;
 }
 
-double dpi_for(Inches size) {
+/// Poppler ignores a page's `user_unit`, the factor by which it is larger than `size`.
+double dpi_for(Inches size, double user_unit) {
   const double area = size.width * size.height;
   if (!(area > 0)) fail_damaged("PDF", "a page has no size");
   if (area * least_dpi * least_dpi > ImageReader::max_pixels) {
@@ -79,7 +83,8 @@ double dpi_for(Inches size) {
         "it or scale it down",
         size.width, size.height, ImageReader::max_pixels / 1'000'000, least_dpi);
   }
-  return std::clamp(std::floor(std::sqrt(ample_pixels / area)), least_dpi, usual_dpi);
+  return std::clamp(std::floor(std::sqrt(ample_pixels / area)), least_dpi,
+                    usual_dpi * std::max(user_unit, 1.0));
 }
 
 Image decode_ppm(const std::string& file) {
@@ -97,53 +102,64 @@ Image decode_ppm(const std::string& file) {
   return image;
 }
 
-}  // namespace
+class PdfPages : public PageReader::Decoder {
+ public:
+  explicit PdfPages(std::shared_ptr<ByteSource> file) : file_(std::move(file)) {
+    const auto require = [](bool done) {
+      if (!done) cannot("make", "a temporary copy of the PDF", errno);
+    };
+    require(copy_ != nullptr);
+    file_->read_all([&](std::span<const std::byte> piece) {
+      require(std::fwrite(piece.data(), 1, piece.size(), copy_.get()) == piece.size());
+    });
+    require(std::fflush(copy_.get()) == 0);
+    ProgramResult listing = run_poppler({"pdfinfo", "-f", "1", "-l", "999999999"}, copy_.get());
+    sizes_ = page_sizes(listing.output);
+    repaired_ = std::move(listing.errors);
+    units_ = user_units(file_);
+    units_.resize(sizes_.size(), 1);
+  }
 
-struct PdfPages::State {
-  File copy{std::tmpfile()};  // Poppler seeks, which a pipe cannot
-  std::vector<Inches> sizes;
-  std::string repaired;  // complaints about the file's structure, which every run repeats
-  std::string flaw;
-  std::size_t done = 0;
+  std::optional<Page> next(bool with_text) override {
+    if (done_ == sizes_.size()) return std::nullopt;
+    const double unit = units_[done_];
+    const double dpi = dpi_for(sizes_[done_++], unit);
+    const std::string number = std::to_string(done_);
+    const ProgramResult drawn = run_poppler(
+        {"pdftoppm", "-cropbox", "-r", fmt::format("{}", dpi), "-f", number, "-l", number},
+        copy_.get());
+    Page page{.image = decode_ppm(drawn.output), .dpi_down = dpi / unit, .pdf = file_};
+    page.image.dpi = page.dpi_down;
+
+    // Poppler skips what it cannot draw, and still succeeds.
+    page.flaw = first_error(drawn.errors, repaired_);
+    const auto is_white = [](std::uint8_t value) { return value == 255; };
+    if (!page.flaw.empty() && std::ranges::all_of(page.image.pixels, is_white)) {
+      fail_damaged("PDF", page.flaw);
+    }
+    if (with_text) {
+      const ProgramResult listed =
+          run_poppler({"pdftotext", "-cropbox", "-tsv", "-f", number, "-l", number}, copy_.get());
+      page.text = parse_words(listed.output, static_cast<float>(dpi / points_per_inch));
+    }
+    return page;
+  }
+
+  [[nodiscard]] int count() const override { return static_cast<int>(sizes_.size()); }
+
+ private:
+  std::shared_ptr<ByteSource> file_;
+  File copy_{std::tmpfile()};  // Poppler seeks, which a pipe cannot
+  std::vector<Inches> sizes_;
+  std::vector<double> units_;
+  std::string repaired_;  // complaints about the file's structure, which every run repeats
+  std::size_t done_ = 0;
 };
 
-PdfPages::PdfPages(const ByteSource& file) : state_(std::make_unique<State>()) {
-  std::FILE* copy = state_->copy.get();
-  const auto require = [](bool done) {
-    if (!done) cannot("make", "a temporary copy of the PDF", errno);
-  };
-  require(copy != nullptr);
-  file.read_all([&](std::span<const std::byte> piece) {
-    require(std::fwrite(piece.data(), 1, piece.size(), copy) == piece.size());
-  });
-  require(std::fflush(copy) == 0);
-  ProgramResult listing = run_poppler({"pdfinfo", "-f", "1", "-l", "999999999"}, copy);
-  state_->sizes = page_sizes(listing.output);
-  state_->repaired = std::move(listing.errors);
+}  // namespace
+
+std::unique_ptr<PageReader::Decoder> open_pdf(std::shared_ptr<ByteSource> file) {
+  return std::make_unique<PdfPages>(std::move(file));
 }
-
-PdfPages::~PdfPages() = default;
-
-std::optional<Image> PdfPages::next() {
-  state_->flaw.clear();
-  if (state_->done == state_->sizes.size()) return std::nullopt;
-  const double dpi = dpi_for(state_->sizes[state_->done++]);
-  const std::string number = std::to_string(state_->done);
-  const ProgramResult drawn = run_poppler(
-      {"pdftoppm", "-cropbox", "-r", fmt::format("{}", dpi), "-f", number, "-l", number},
-      state_->copy.get());
-  Image image = decode_ppm(drawn.output);
-  image.dpi = dpi;
-
-  // Poppler skips what it cannot draw, and still succeeds.
-  state_->flaw = first_error(drawn.errors, state_->repaired);
-  const auto is_white = [](std::uint8_t value) { return value == 255; };
-  if (!state_->flaw.empty() && std::ranges::all_of(image.pixels, is_white)) {
-    fail_damaged("PDF", state_->flaw);
-  }
-  return image;
-}
-
-const std::string& PdfPages::flaw() const { return state_->flaw; }
 
 }  // namespace shoal::image

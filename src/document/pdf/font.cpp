@@ -1,4 +1,4 @@
-#include "document/pdf_font.h"
+#include "document/pdf/font.h"
 
 #include <algorithm>
 #include <bit>
@@ -79,13 +79,16 @@ std::string font_file() {
 }  // namespace
 
 std::string HiddenFont::encode(std::u32string_view text) {
-  std::string digits = "<";
+  std::string string = "(";
   for (const char32_t point : text) {
     const int code = codes_.emplace(point, codes_.size() + 1).first->second;
     if (code > 0xffff) unsupported("a PDF can have at most 65,535 different characters");
-    digits += fmt::format("{:04X}", code);
+    for (const char byte : fields({code})) {
+      if (byte == '(' || byte == ')' || byte == '\\' || byte == '\r') string += '\\';
+      string += byte == '\r' ? 'r' : byte;
+    }
   }
-  return digits + ">";
+  return string + ")";
 }
 
 std::string HiddenFont::unicode_map() const {
@@ -107,27 +110,40 @@ std::string HiddenFont::unicode_map() const {
   return map + "endcmap CMapName currentdict /CMap defineresource pop end end";
 }
 
-void HiddenFont::write(PdfObjects& objects, int number) const {
-  const std::string file = font_file();
-  const int descriptor = objects.add(fmt::format(
+QPDFObjectHandle HiddenFont::add_to(QPDF& pdf) const {
+  const auto add = [&pdf](const std::string& dictionary) {
+    return pdf.makeIndirectObject(QPDFObjectHandle::parse(&pdf, dictionary));
+  };
+  const std::string bytes = font_file();
+  QPDFObjectHandle file = pdf.newStream(bytes);
+  file.getDict().replaceKey("/Length1", QPDFObjectHandle::newInteger(std::ssize(bytes)));
+  QPDFObjectHandle descriptor = add(fmt::format(
       "<< /Type /FontDescriptor /FontName /ShoalHidden /Flags 5 /FontBBox [0 {0} {1} {2}] "
-      "/ItalicAngle 0 /Ascent {2} /Descent {0} /CapHeight {2} /StemV 80 /FontFile2 {3} 0 R >>",
-      bottom, width, top,
-      objects.add_compressed_stream(fmt::format("/Length1 {}", file.size()), file)));
+      "/ItalicAngle 0 /Ascent {2} /Descent {0} /CapHeight {2} /StemV 80 /FontFile2 {3} >>",
+      bottom, width, top, file.unparse()));
 
   std::string glyph_of_code = fields({0});
   for (std::size_t i = 0; i < codes_.size(); ++i) glyph_of_code += fields({1});
-  const int glyphs = objects.add(fmt::format(
-      "<< /Type /Font /Subtype /CIDFontType2 /BaseFont /ShoalHidden /FontDescriptor {} 0 R /DW {} "
+  QPDFObjectHandle glyphs = add(fmt::format(
+      "<< /Type /Font /Subtype /CIDFontType2 /BaseFont /ShoalHidden /FontDescriptor {} /DW {} "
       "/CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) /Supplement 0 >> "
-      "/CIDToGIDMap {} 0 R >>",
-      descriptor, width, objects.add_compressed_stream("", glyph_of_code)));
-
-  objects.set(
-      number,
+      "/CIDToGIDMap {} >>",
+      descriptor.unparse(), width, pdf.newStream(glyph_of_code).unparse()));
+  return add(
       fmt::format("<< /Type /Font /Subtype /Type0 /BaseFont /ShoalHidden /Encoding /Identity-H "
-                  "/DescendantFonts [{} 0 R] /ToUnicode {} 0 R >>",
-                  glyphs, objects.add_compressed_stream("", unicode_map())));
+                  "/DescendantFonts [{}] /ToUnicode {} >>",
+                  glyphs.unparse(), pdf.newStream(unicode_map()).unparse()));
+}
+
+std::string hex_utf16(std::u32string_view text) {
+  std::string digits;
+  for (const std::uint32_t point : text) {
+    const std::uint32_t high = point - 0x10000;
+    digits += point < 0x10000
+                  ? fmt::format("{:04X}", point)
+                  : fmt::format("{:04X}{:04X}", 0xd800 + (high >> 10U), 0xdc00 + (high & 0x3ffU));
+  }
+  return digits;
 }
 
 }  // namespace shoal::document

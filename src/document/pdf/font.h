@@ -1,8 +1,8 @@
 #pragma once
 
 #include <map>
-
-#include "document/pdf_objects.h"
+#include <qpdf/QPDF.hh>
+#include <string>
 
 namespace shoal::document {
 
@@ -14,16 +14,19 @@ class HiddenFont {
   static constexpr double advance = 0.5;
   static constexpr double descent = 0.2;
 
-  /// A PDF string of codes. It is hexadecimal, so no character can end it.
+  /// A PDF string of codes.
   std::string encode(std::u32string_view text);
 
-  /// Writes the font as the object `number`, after the last `encode`.
-  void write(PdfObjects& objects, int number) const;
+  /// Adds the font to `pdf`, after the last `encode`.
+  QPDFObjectHandle add_to(QPDF& pdf) const;
 
  private:
   [[nodiscard]] std::string unicode_map() const;
 
   std::map<char32_t, int> codes_;
 };
+
+/// UTF-16BE, as hexadecimal digits.
+std::string hex_utf16(std::u32string_view text);
 
 }  // namespace shoal::document
