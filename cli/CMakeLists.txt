@@ -21,7 +21,7 @@ files_need("commands/spectrogram" AUDIO)
 files_need("commands/(chat|generate|train)|server/chat" LM)
 
 add_executable(shoal ${sources})
-shoal_front_end(shoal PRIVATE_HEADERS formats lm text)
+shoal_front_end(shoal PRIVATE_HEADERS formats lm speech text)
 target_compile_definitions(shoal PRIVATE SHOAL_HAS_LM=$<BOOL:${SHOAL_HAS_LM}>)
 target_link_libraries(shoal PRIVATE
   $<TARGET_NAME_IF_EXISTS:shoal_audio> CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -196,7 +196,7 @@ class Say : public Command {
     const speech::Model model = speech::Model::load(path, voice_folder_, precision_.value());
     const int rate = model.sample_rate();
     const int file_rate = sample_rate_ != 0 ? sample_rate_ : audio::allowed_rate(format, rate);
-    audio::Writer writer(file, format, rate, file_rate);
+    audio::Writer writer(audio::sink_of(file), format, rate, file_rate);
     report.set("load_ms", ms_since(loading));
 
     const Clock::time_point start = Clock::now();

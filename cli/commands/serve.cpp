@@ -8,6 +8,7 @@
 #include "precision_option.h"
 #include "progress.h"
 #include "server/service.h"
+#include "speech/errors.h"
 #include "text/encoding.h"
 
 namespace shoal::cli {
@@ -40,6 +41,8 @@ class Serve : public Command {
         .shown_as("ADDRESS");
     arguments.add("--model", speech_models_, "A speech model; repeat it for several").shown_as("M");
     arguments.add("--voice-folder", voice_folder_, "Where Kokoro's voices are").shown_as("DIR");
+    arguments.add("--lexicon", lexicon_, "Lines of `word = respelling` or `word = /IPA/`")
+        .shown_as("FILE");
     arguments.add("--ocr-model", ocr_model_, "An OCR model").shown_as("M");
     if constexpr (SHOAL_HAS_LM) {
       arguments.add("--chat-model", chat_models_, "A language model; repeat it for several")
@@ -55,6 +58,11 @@ class Serve : public Command {
         .shown_as("FILE")
         .noting(has_key_file_);
     arguments
+        .add("--allow-origin", origins_, "A site whose pages may use it; repeat it for several")
+        .shown_as("URL");
+    arguments.add("--allow-host", hosts_, "Another name for this machine; repeat it for several")
+        .shown_as("NAME");
+    arguments
         .add("--queue", max_waiting_, "How many requests may wait, for speech, OCR and chat each")
         .shown_as("N")
         .between(0, 200);
@@ -69,20 +77,25 @@ class Serve : public Command {
     if (precision_.is_quantized() && chat_models_.empty()) {
       throw UsageError("--precision q8 and q4 need a --chat-model");
     }
-    const std::string key = api_key();
+    server::Access access{api_key()};
+    for (const std::string& origin : origins_) access.allow_origin(origin);
+    for (const std::string& host : hosts_) access.allow_host(host);
     // Before the models, so that a port in use fails at once.
     const ListeningSocket socket = listen_on(host_, port_);
-    if (key.empty() && !socket.is_loopback) {
+    access.on_loopback = socket.is_loopback;
+    if (access.key.empty() && !socket.is_loopback) {
       notice("anyone who can reach this machine can use the server; SHOAL_API_KEY sets a key");
     }
     server::Service::Settings settings{
-        {}, {}, {key, socket.is_loopback}, max_waiting_, std::size_t(max_upload_mib_) << 20U};
+        {}, {}, access, max_waiting_, std::size_t(max_upload_mib_) << 20U};
+    if (!lexicon_.empty()) settings.lexicon = speech::load_lexicon(lexicon_);
     load_models(settings);
     server::Service service(std::move(settings));
 
     DeferredInterrupts interrupts;
-    server::HttpServer http(socket.descriptor,
-                            [&](const server::Request& request) { return service.route(request); });
+    server::HttpServer http(
+        socket.descriptor, [&](const server::Request& request) { return service.route(request); },
+        [&](const server::Request& request) { return service.access().cors_headers(request); });
     const bool is_ipv6 = host_.find(':') != std::string::npos;
     notice(
         fmt::format("serving on http://{}:{}", is_ipv6 ? "[" + host_ + "]" : host_, socket.port));
@@ -129,14 +142,19 @@ class Serve : public Command {
     load_chat_models(settings);
     const Precision precision =
         precision_.is_quantized() ? Precision::automatic : precision_.value();
+    bool took_voice_folder = false;
     const auto add_speech = [&](const std::string& name) {
       const std::string id = id_of(name);
       if (std::ranges::count(settings.speech, id, &server::SpeechModel::id) > 0) {
         throw UsageError("two speech models would both be called " + id);
       }
-      settings.speech.push_back(
-          {id, speech::Model::load(speech::download(name, download_progress()), voice_folder_,
-                                   precision)});
+      const fs::path path = speech::download(name, download_progress());
+      try {
+        settings.speech.push_back({id, speech::Model::load(path, voice_folder_, precision)});
+        took_voice_folder = true;
+      } catch (const speech::UnusedVoiceFolder&) {
+        settings.speech.push_back({id, speech::Model::load(path, {}, precision)});
+      }
     };
     const auto add_ocr = [&](const std::string& name) {
       settings.ocr = {id_of(name),
@@ -145,6 +163,9 @@ class Serve : public Command {
                                               default_speech_model))};
     };
     for (const std::string& name : speech_models_) add_speech(name);
+    if (!voice_folder_.empty() && !took_voice_folder) {
+      throw UsageError("only Kokoro takes --voice-folder; add --model kokoro");
+    }
     if (!ocr_model_.empty()) add_ocr(ocr_model_);
     if (!speech_models_.empty() || !ocr_model_.empty() || !chat_models_.empty()) return;
 
@@ -166,9 +187,12 @@ class Serve : public Command {
   std::string host_ = "127.0.0.1";
   std::vector<std::string> speech_models_;
   std::string voice_folder_;
+  std::string lexicon_;
   std::string ocr_model_;
   std::vector<std::string> chat_models_;
   int parallel_chats_ = 8;
+  std::vector<std::string> origins_;
+  std::vector<std::string> hosts_;
   std::string key_;
   std::string key_file_;
   bool has_key_ = false;

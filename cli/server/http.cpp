@@ -137,6 +137,7 @@ class HttpServer::Exchange {
     response_.headers.insert({{"Content-Type", response_.type},
                               {"X-Content-Type-Options", "nosniff"},
                               {"Cache-Control", "no-store"}});
+    response_.headers.merge(server_.common_headers_(request_));
     for (const auto& [name, value] : response_.headers) {
       MHD_add_response_header(reply.get(), name.c_str(), value.c_str());
     }
@@ -168,8 +169,12 @@ class HttpServer::Exchange {
 
   void check_size(std::size_t bytes) const {
     if (bytes <= handler_.max_body) return;
-    throw HttpError(413, "request_too_large",
-                    fmt::format("the body is past the limit of {} bytes", handler_.max_body));
+    const std::size_t kib = handler_.max_body >> 10U;
+    const std::string limit =
+        kib < 1024 ? fmt::format("{} KiB", kib) : fmt::format("{} MiB", kib >> 10U);
+    throw HttpError(
+        413, "request_too_large",
+        fmt::format("the request is past the limit of {}; {}", limit, handler_.if_too_large));
   }
 
   [[noreturn]] static void refuse_form() {
@@ -225,7 +230,8 @@ class HttpServer::Exchange {
   std::size_t sent_ = 0;  // of the response's current piece
 };
 
-HttpServer::HttpServer(int socket, Router router) : router_(std::move(router)) {
+HttpServer::HttpServer(int socket, Router router, CommonHeaders common_headers)
+    : router_(std::move(router)), common_headers_(std::move(common_headers)) {
   const MHD_AccessHandlerCallback on_request = [](void* server, MHD_Connection* connection,
                                                   const char* path, const char* method,
                                                   const char* /*version*/, const char* data,

@@ -47,13 +47,15 @@ struct Request {
   std::map<std::string, FormField> form = {};
 };
 
+using Headers = std::map<std::string, std::string>;
+
 struct Response {
   std::string type;
   std::string body;
   /// If set, gives the pieces that follow `body`, then nothing. If it throws, the connection is
   /// cut, so that the client cannot take a part for the whole.
   std::function<std::optional<std::string>()> more = nullptr;
-  std::map<std::string, std::string> headers = {};
+  Headers headers = {};
   int status = 200;
 };
 
@@ -63,15 +65,19 @@ struct Handler {
   /// It lives until the response is sent, or the client leaves.
   std::function<Response(Request&)> respond;
   std::size_t max_body = 128 << 10;
+  const char* if_too_large = "send less at a time";  ///< the remedy, for the error's message
 };
 
 /// Chooses from the headers alone, so that the body of a refused request is never kept.
 using Router = std::function<Handler(const Request&)>;
 
+/// Headers for the answer to a request, even if it is an error.
+using CommonHeaders = std::function<Headers(const Request&)>;
+
 class HttpServer {
  public:
   /// Takes over `socket`, which is listening.
-  HttpServer(int socket, Router router);
+  HttpServer(int socket, Router router, CommonHeaders common_headers);
   ~HttpServer();
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
@@ -83,6 +89,7 @@ class HttpServer {
   class Exchange;
 
   Router router_;
+  CommonHeaders common_headers_;
   std::atomic<bool> draining_ = false;
   std::atomic<int> accepted_ = 0;
   MHD_Daemon* daemon_ = nullptr;

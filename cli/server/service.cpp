@@ -54,7 +54,9 @@ Service::Service(Settings settings)
       ocr_queue_(settings_.max_waiting),
       chat_queue_(settings_.max_waiting, settings_.chat.empty() ? 0 : settings_.parallel_chats) {
   run_now(speech_queue_, [&](Channel&) {
-    for (const SpeechModel& each : settings_.speech) std::ignore = each.model.say("1");
+    speech::Options options;
+    options.lexicon = settings_.lexicon;
+    for (const SpeechModel& each : settings_.speech) std::ignore = each.model.say("1", options);
   });
   run_now(ocr_queue_, [&](Channel&) {
     constexpr int side = 32;
@@ -65,12 +67,16 @@ Service::Service(Settings settings)
 
 Handler Service::route(const Request& request) {
   const std::string& path = request.path;
+  if (settings_.access.is_preflight(request)) return answering(Response{"text/plain", ""});
   if (path != "/" && path != "/health") settings_.access.check(request);
 
   if (path == "/v1/audio/speech" || path == "/v1/ocr") {
     if (request.method != "POST") return refusing_method("POST");
-    return path == "/v1/ocr" ? ocr_handler(settings_.ocr, ocr_queue_, settings_.max_upload)
-                             : speech_handler(settings_.speech, speech_queue_);
+    if (path != "/v1/ocr")
+      return speech_handler(settings_.speech, settings_.lexicon, speech_queue_);
+    Handler handler = ocr_handler(settings_.ocr, ocr_queue_, settings_.max_upload);
+    handler.if_too_large = "split the file, or start the server with a larger --max-upload";
+    return handler;
   }
   if constexpr (SHOAL_HAS_LM) {
     if (path == "/v1/chat/completions") {
@@ -87,10 +93,15 @@ Handler Service::route(const Request& request) {
   if (path == "/") return read_only(answering(page()));
   if (path == "/health") return read_only(answering(health()));
   if (path == "/v1/audio/voices") return read_only(answering(voices()));
+  if (path == "/v1/audio/models") return read_only(answering(speech_models()));
   if (path == "/v1/models") return read_only(answering(models()));
   if (path.starts_with(one_model))
     return read_only(answering(model(path.substr(one_model.size()))));
-  throw HttpError(404, "unknown_url", "there is no such route; those of the API start with /v1/");
+  throw HttpError(
+      404, "unknown_url",
+      fmt::format("there is no such route; the server has {}POST /v1/audio/speech, POST /v1/ocr, "
+                  "GET /v1/models, GET /v1/audio/models, GET /v1/audio/voices and GET /health",
+                  SHOAL_HAS_LM ? "POST /v1/chat/completions, " : ""));
 }
 
 Json Service::health() const {
@@ -112,7 +123,10 @@ Json Service::models() const {
   for (const ChatModel& each : settings_.chat) entries.push_back(describe_model(each.id, "chat"));
   for (const SpeechModel& each : settings_.speech)
     entries.push_back(describe_model(each.id, "speech"));
-  if (settings_.ocr) entries.push_back(describe_model(settings_.ocr->id, "ocr"));
+  if (settings_.ocr) {
+    entries.push_back(describe_model(settings_.ocr->id, "ocr"));
+    entries.back()["max_upload_bytes"] = settings_.max_upload;
+  }
   return {{"object", "list"}, {"data", std::move(entries)}};
 }
 
@@ -126,17 +140,28 @@ Json Service::model(const std::string& id) const {
   throw HttpError(404, "model_not_found", "the model \"" + id + "\" is not loaded", "model");
 }
 
+/// In the form that Open WebUI reads.
+Json Service::speech_models() const {
+  Json entries = Json::array();
+  for (const SpeechModel& each : settings_.speech) {
+    entries.push_back({{"id", each.id}, {"name", each.id}});
+  }
+  return {{"models", std::move(entries)}};
+}
+
 Json Service::voices() const {
   Json entries = Json::array();
+  Json names = Json::array();  // for Open WebUI
   for (const SpeechModel& each : settings_.speech) {
     for (const auto& [name, alias, language] : each.model.voices()) {
       entries.push_back({{"id", name},
                          {"alias", alias.empty() ? Json() : Json(alias)},
                          {"language", language},
                          {"model", each.id}});
+      names.push_back({{"id", name}, {"name", name}});
     }
   }
-  return {{"object", "list"}, {"data", std::move(entries)}};
+  return {{"object", "list"}, {"data", std::move(entries)}, {"voices", std::move(names)}};
 }
 
 }  // namespace shoal::cli::server

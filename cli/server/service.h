@@ -21,18 +21,21 @@ class Service {
     std::size_t max_upload = 0;
     std::vector<ChatModel> chat = {};
     int parallel_chats = 0;
+    speech::Lexicon lexicon = {};
   };
 
   /// Runs each model once, so that a broken one fails now and not at the first request.
   explicit Service(Settings settings);
 
   Handler route(const Request& request);
+  [[nodiscard]] const Access& access() const { return settings_.access; }
 
  private:
   [[nodiscard]] Json health() const;
   [[nodiscard]] Json describe_model(const std::string& id, std::string_view task) const;
   [[nodiscard]] Json models() const;
   [[nodiscard]] Json model(const std::string& id) const;
+  [[nodiscard]] Json speech_models() const;
   [[nodiscard]] Json voices() const;
 
   Settings settings_;

@@ -29,7 +29,7 @@ const speech::Model& choose_model(std::span<const SpeechModel> models, const std
   if (named != models.end()) return named->model;
   if (name.empty() || is_openai_model(name)) {
     // Many programs let people type a voice, but not a model.
-    const std::string first_of_mix = voice.substr(0, voice.find_first_of(",+:"));
+    const std::string first_of_mix = voice.substr(0, voice.find_first_of(",+:("));
     const auto owner = std::ranges::find_if(
         models, [&](const SpeechModel& each) { return has_voice(each.model, first_of_mix); });
     return (owner == models.end() ? models.front() : *owner).model;

@@ -4,15 +4,16 @@
 
 #include "audio/writer.h"
 #include "base/error_kinds.h"
-#include "commands/say_text.h"
 #include "server/digest.h"
 #include "server/fields.h"
+#include "speech/errors.h"
 
 namespace shoal::cli::server {
 namespace {
 
 constexpr std::ptrdiff_t max_characters = 4096;
-constexpr int sample_rate = 24'000;  // clients take it for granted
+constexpr int sample_rate = 24'000;     // clients take it for granted
+constexpr double pause_seconds = 0.25;  // for a text with nothing to say
 
 struct Encoding {
   audio::Format format;
@@ -25,6 +26,7 @@ struct Order {
   speech::Options options;
   Encoding encoding = {};
   bool as_events = false;
+  bool is_whole = false;  ///< sent at its end, so that its header has the length
 };
 
 std::string input_of(const Fields& fields) {
@@ -36,11 +38,8 @@ std::string input_of(const Fields& fields) {
     refuse("input",
            fmt::format("input has {} characters, and the limit is {}", characters, max_characters));
   }
-  try {
-    TextSource::of_text(text).check({});
-  } catch (const Error& error) {
-    refuse("input", error.what());
-  }
+  if (text.empty()) refuse("input", "input is empty");
+  if (text.find('\0') != std::string::npos) refuse("input", "input has a null character");
   return text;
 }
 
@@ -62,13 +61,18 @@ Encoding encoding_of(const Fields& fields) {
          fmt::format("\"{}\" is not supported; use mp3, opus, flac, wav or pcm", name));
 }
 
-Order read_order(const std::string& body, std::span<const SpeechModel> models) {
+Order read_order(const std::string& body, std::span<const SpeechModel> models,
+                 const speech::Lexicon& lexicon) {
   const Fields fields = parse_fields(body);
   const std::string framing = text_field(fields, "stream_format", "audio");
   if (framing != "audio" && framing != "sse")
     refuse("stream_format", "stream_format must be audio or sse");
   const Speaker speaker = choose_speaker(models, text_field(fields, "model"), voice_of(fields));
   Order order{input_of(fields), speaker.model, {}, encoding_of(fields), framing == "sse"};
+  // libsndfile, and so Python's soundfile, cannot read a FLAC stream of unknown length.
+  order.is_whole = (is_given(fields, "stream") && !flag_field(fields, "stream")) ||
+                   order.encoding.format == audio::Format::flac;
+  order.options.lexicon = lexicon;
   order.options.voice = speaker.voice;
   order.options.speed =
       number_field(fields, "speed", speech::min_speed, speech::max_speed).value_or(1);
@@ -77,7 +81,13 @@ Order read_order(const std::string& body, std::span<const SpeechModel> models) {
 
 void speak(const Order& order, Channel& channel) {
   std::string encoded;
-  audio::Writer writer(encoded, order.encoding.format, order.model->sample_rate(), sample_rate);
+  audio::Sink sink{[&](std::string_view bytes) { encoded += bytes; }};
+  if (order.is_whole) {
+    sink.overwrite = [&](std::int64_t offset, std::string_view bytes) {
+      encoded.replace(offset, bytes.size(), bytes);
+    };
+  }
+  audio::Writer writer(sink, order.encoding.format, order.model->sample_rate(), sample_rate);
   const auto send = [&] {
     std::string bytes = std::exchange(encoded, "");
     if (order.as_events && !bytes.empty())
@@ -89,7 +99,11 @@ void speak(const Order& order, Channel& channel) {
   try {
     stream.emplace(*order.model, order.options, [&](const speech::Chunk& chunk) {
       writer.write(chunk.samples);
-      send();
+      if (order.is_whole) {
+        channel.send("");  // the client may have left
+      } else {
+        send();
+      }
       return true;
     });
   } catch (const MachineError&) {
@@ -97,8 +111,15 @@ void speak(const Order& order, Channel& channel) {
   } catch (const Error& error) {
     refuse("voice", error.what());
   }
-  stream->write(order.text);
-  stream->finish();
+  try {
+    stream->write(order.text);
+    stream->finish();
+  } catch (const speech::NothingToSay&) {
+    // Apps send an answer in pieces, and stop at an error. One piece may be a rule, or an emoji.
+    const double seconds = pause_seconds / order.options.speed;
+    writer.write(
+        std::vector<float>(static_cast<std::size_t>(seconds * order.model->sample_rate())));
+  }
   writer.finish();
   send();
   if (!order.as_events) return;
@@ -109,18 +130,26 @@ void speak(const Order& order, Channel& channel) {
 
 }  // namespace
 
-Handler speech_handler(std::span<const SpeechModel> models, WorkQueue& queue) {
+Handler speech_handler(std::span<const SpeechModel> models, const speech::Lexicon& lexicon,
+                       WorkQueue& queue) {
   if (models.empty()) {
     throw HttpError(404, "model_not_found",
                     "no speech model is loaded; start the server with --model");
   }
-  const auto respond = [models, ticket = std::make_shared<Ticket>(queue)](Request& request) {
-    const Order order = read_order(request.body, models);
+  const auto respond = [models, &lexicon,
+                        ticket = std::make_shared<Ticket>(queue)](Request& request) {
+    const Order order = read_order(request.body, models, lexicon);
     ticket->start([order](Channel& channel) { speak(order, channel); });
     const auto more = [place = ticket.get(), &request] { return place->receive(&request); };
     // The status waits for the first sound, so that a failure before it can still be told.
-    return Response{order.as_events ? "text/event-stream" : order.encoding.media_type,
-                    more().value_or(""), more};
+    Response response{order.as_events ? "text/event-stream" : order.encoding.media_type,
+                      more().value_or("")};
+    if (order.is_whole) {
+      while (const std::optional<std::string> piece = more()) response.body += *piece;
+    } else {
+      response.more = more;
+    }
+    return response;
   };
   return {respond};
 }

@@ -6,6 +6,7 @@
 namespace shoal::cli::server {
 
 /// POST /v1/audio/speech
-Handler speech_handler(std::span<const SpeechModel> models, WorkQueue& queue);
+Handler speech_handler(std::span<const SpeechModel> models, const speech::Lexicon& lexicon,
+                       WorkQueue& queue);
 
 }  // namespace shoal::cli::server

@@ -62,7 +62,7 @@ using Samples = nb::ndarray<const float, nb::ndim<1>, nb::c_contig, nb::device::
 void save_audio(const std::filesystem::path& path, const Samples& samples, int rate,
                 audio::Format format) {
   OutputFile file(path);
-  audio::Writer writer(file, format, rate, audio::allowed_rate(format, rate));
+  audio::Writer writer(audio::sink_of(file), format, rate, audio::allowed_rate(format, rate));
   writer.write({samples.data(), samples.size()});
   writer.finish();
   file.commit();

@@ -53,23 +53,25 @@ int allowed_rate(Format format, int rate) {
   return next_of({8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000});
 }
 
-Writer::Writer(Format format, int rate, int file_rate) : format_(format), rate_(file_rate) {
+Sink sink_of(OutputFile& file) {
+  const auto length = std::make_shared<std::int64_t>(0);
+  Sink sink{[&file, length](std::string_view bytes) {
+    file.write(bytes);
+    *length += std::ssize(bytes);
+  }};
+  if (file.is_stream()) return sink;
+  sink.overwrite = [&file, length](std::int64_t offset, std::string_view bytes) {
+    file.seek(offset);
+    file.write(bytes);
+    *length = std::max(*length, offset + std::ssize(bytes));
+    file.seek(*length);
+  };
+  return sink;
+}
+
+Writer::Writer(Sink sink, Format format, int rate, int file_rate)
+    : sink_(std::move(sink)), format_(format), rate_(file_rate) {
   if (rate != file_rate) resampler_.emplace(rate, file_rate);
-}
-
-Writer::Writer(OutputFile& file, Format format, int rate, int file_rate)
-    : Writer(format, rate, file_rate) {
-  file_ = &file;
-}
-
-Writer::Writer(std::string& bytes, Format format, int rate, int file_rate)
-    : Writer(format, rate, file_rate) {
-  memory_ = &bytes;
-}
-
-void Writer::append(std::span<const std::byte> bytes) {
-  if (file_ != nullptr) return file_->write(bytes);
-  memory_->append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
 }
 
 Writer::~Writer() {
@@ -88,11 +90,10 @@ void Writer::open_encoder() {
   };
   io.read = [](void*, sf_count_t, void*) -> sf_count_t { return 0; };
   io.write = [](const void* bytes, sf_count_t count, void* data) {
-    writer_of(data).put({static_cast<const std::byte*>(bytes), static_cast<std::size_t>(count)});
+    writer_of(data).put({static_cast<const char*>(bytes), static_cast<std::size_t>(count)});
     return count;
   };
-  const std::string header = format_ == Format::wav ? wav_header(rate_, unknown_size) : "";
-  append(std::as_bytes(std::span(header)));
+  if (format_ == Format::wav) sink_.append(wav_header(rate_, unknown_size));
   SF_INFO info = {};
   info.samplerate = rate_;
   info.channels = 1;
@@ -111,18 +112,16 @@ void Writer::open_encoder() {
   }
 }
 
-void Writer::put(std::span<const std::byte> bytes) {
+void Writer::put(std::string_view bytes) {
   const std::int64_t start = std::exchange(position_, position_ + std::ssize(bytes));
   const std::int64_t end = std::exchange(length_, std::max(length_, position_));
   if (abandoned_ || failure_) return;
   try {
     if (start == end) {
-      append(bytes);
+      sink_.append(bytes);
     } else if (!is_stream()) {
       // An encoder goes back only to complete its header.
-      file_->seek(start);
-      file_->write(bytes);
-      file_->seek(length_);
+      sink_.overwrite(start, bytes);
     }
   } catch (...) {
     failure_ = std::current_exception();
@@ -154,8 +153,7 @@ void Writer::finish() {
   rethrow();
   if (format_ != Format::wav || is_stream()) return;
   // Past 4 GiB the size stays unknown, which players take to mean the rest of the file.
-  file_->seek(0);
-  file_->write(wav_header(rate_, std::min(length_, unknown_size)));
+  sink_.overwrite(0, wav_header(rate_, std::min(length_, unknown_size)));
 }
 
 }  // namespace shoal::audio

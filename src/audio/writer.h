@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -19,13 +20,20 @@ enum class Format : std::uint8_t { wav, flac, opus, mp3, pcm };
 /// `rate` if the format allows it, else the next higher rate that it does, or its highest.
 int allowed_rate(Format format, int rate);
 
+/// Where encoded bytes go.
+struct Sink {
+  std::function<void(std::string_view)> append;
+  /// Replaces earlier bytes, from an offset. A stream cannot, and leaves it null.
+  std::function<void(std::int64_t, std::string_view)> overwrite = nullptr;
+};
+
+Sink sink_of(OutputFile& file);
+
 /// Encodes one channel as it comes. In a stream, the header says that the length is unknown.
 class Writer {
  public:
   /// Samples come at `rate`, and are stored at `file_rate`.
-  Writer(OutputFile& file, Format format, int rate, int file_rate);
-  /// Appends a stream to `bytes`, which the caller may empty between calls.
-  Writer(std::string& bytes, Format format, int rate, int file_rate);
+  Writer(Sink sink, Format format, int rate, int file_rate);
   ~Writer();
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
@@ -37,16 +45,13 @@ class Writer {
   void finish();
 
  private:
-  Writer(Format format, int rate, int file_rate);
-  [[nodiscard]] bool is_stream() const { return file_ == nullptr || file_->is_stream(); }
-  void append(std::span<const std::byte> bytes);
+  [[nodiscard]] bool is_stream() const { return !sink_.overwrite; }
   void encode(std::span<const float> samples, bool last);
   void open_encoder();
-  void put(std::span<const std::byte> bytes);
+  void put(std::string_view bytes);
   void rethrow() const;
 
-  OutputFile* file_ = nullptr;
-  std::string* memory_ = nullptr;  // in place of a file
+  Sink sink_;
   Format format_;
   int rate_;
   std::optional<Resampler> resampler_;

@@ -35,7 +35,9 @@ float weight_of(std::string_view text) {
 std::vector<Share> parse_mix(const std::vector<Voice>& voices, std::string_view text) {
   if (text.empty()) return {{0, 1}};
   if (const auto voice = find_voice(voices, text)) return {{*voice, 1}};
-  static const Regex part(R"( *([^,+:]*?) *(: *([^,+]*?) *)?(?:[,+]|\z))");
+  // A weight is written "name:2", or "name(2)" as in Kokoro-FastAPI.
+  static const Regex part(
+      R"((?s) *([^,+:]*?) *(?|(:) *([^,+]*?)|(\() *([^,+()]*?) *\))? *(?:[,+]|\z))");
   std::vector<Share> mix;
   double total = 0;
   while (!text.empty()) {

@@ -3,12 +3,15 @@
 import base64
 import io
 import json
+import re
+import shutil
 
 import av
 import numpy as np
 import ocr_pages as pages
 import openai
 import pytest
+import soundfile
 import speech_mocks as mocks
 from servers import Answer, Server
 
@@ -73,6 +76,8 @@ def test_the_official_client_gets_playable_audio(server, said, piper):
         (("tts-1-hd", "alloy"), ("kokoro",)),
         (("gpt-4o-mini-tts", {"id": "bf_emma"}), ("kokoro", "--voice", "bf_emma")),
         (("tts-1", "hugo:2,Leo"), ("kitten", "--voice", "Hugo:2,Leo")),
+        (("tts-1", "hugo(2)+Leo(1)"), ("kitten", "--voice", "Hugo:2,Leo")),
+        (("kokoro", "af_bella (0.5) + bf_emma"), ("kokoro", "--voice", "af_bella,bf_emma:2")),
         (("kitten", "nova"), ("kitten", "--voice", "Kiki")),
     ],
 )
@@ -87,6 +92,50 @@ def test_events(server, said):
     assert [event["type"] for event in deltas] == ["speech.audio.delta"] * 2
     assert done["type"] == "speech.audio.done"
     assert b"".join(base64.b64decode(event["audio"]) for event in deltas) == said("kokoro")
+
+
+@pytest.mark.parametrize(("name", "extra"), [("flac", {}), ("wav", {"stream": False})])
+def test_a_whole_file_has_its_length(server, said, name, extra):
+    answer = speak(server, response_format=name, extra_body=extra)
+    assert int(answer.response.headers["content-length"]) == len(answer.content)
+    samples, _ = soundfile.read(io.BytesIO(answer.content), dtype="int16")
+    np.testing.assert_allclose(samples, np.frombuffer(said("kokoro"), "<i2"), atol=1)
+    if name == "wav":
+        assert int.from_bytes(answer.content[40:44], "little") == 2 * len(samples)
+
+
+@pytest.mark.parametrize("text", ["---", "...", " \n", "🎉", "```", "|---|---|"])
+def test_nothing_to_say_is_a_moment_of_silence(server, text):
+    assert server.ask(SPEECH, {"input": text, "response_format": "pcm"}).body == bytes(12000)
+    with av.open(io.BytesIO(server.ask(SPEECH, {"input": text}).body)) as mp3:
+        assert sum(frame.samples for frame in mp3.decode(audio=0)) >= 6000
+
+
+def test_a_voice_folder_and_a_lexicon(shoal, models, said, tmp_path):
+    kokoro = shutil.copytree(models["kokoro"], tmp_path / "kokoro")
+    voices = ["--voice-folder", (kokoro / "voices").rename(tmp_path / "voices")]
+    piper = ["--model", mocks.piper(tmp_path / "piper")]
+    (tmp_path / "lexicon").write_text("fine = quite splendid")
+    lexicon = ["--lexicon", tmp_path / "lexicon"]
+    with Server(shoal, *piper, "--model", kokoro, *voices, *lexicon) as server:
+        heard = speak(server, "kokoro", response_format="pcm").content
+        assert heard == said("kokoro", *lexicon) != said("kokoro")
+        assert speak(server).content
+    assert "only Kokoro" in shoal("serve", "--port", 0, *piper, *voices, status=2).stderr
+
+
+def test_open_webuis_listings(server, models):
+    assert [each["id"] for each in server.ask("/v1/audio/models").json()["models"]] == list(models)
+    listing = server.ask("/v1/audio/voices").json()
+    assert listing["voices"] == [{"id": v["id"], "name": v["id"]} for v in listing["data"]]
+
+
+def test_an_unknown_route_lists_the_others(server):
+    message = server.ask("/v1/embeddings", {}).json()["error"]["message"]
+    routes = re.findall(r"(GET|POST) (/[\w/]+)", message)
+    assert len(routes) == 7
+    for method, path in routes:
+        assert b"unknown_url" not in server.ask(path, method=method).body
 
 
 def test_listings(server, models, ppocr_v6):
@@ -105,7 +154,10 @@ def test_listings(server, models, ppocr_v6):
     ("field", "value", "message"),
     [
         ("input", "", "is empty"),
-        ("input", "...", "nothing to speak"),
+        ("input", "a\0b", "null character"),
+        ("voice", "af_bella(0)", "above 0"),
+        ("voice", "af_bella(2", "unknown voice"),
+        ("stream", "no", "true or false"),
         ("input", None, "required"),
         ("input", ["a"], "must be a string"),
         ("input", "é" * 4097, "4097 characters"),
@@ -183,6 +235,31 @@ def test_other_sites_are_kept_out(server):
     for host in ["site.example", "127.0.0.1.site.example", "localhost.site.example"]:
         assert ask(Host=host, Origin=f"http://{host}").error == (403, "host_not_allowed")
     assert ask(Origin=server.url).status == ask(Host="localhost:1").status == 200
+
+
+@pytest.mark.parametrize("key", ["", "sesame"])
+def test_a_named_origin_and_host_are_let_in(shoal, models, key):
+    allowed = ["--allow-origin", "HTTPS://App.example:443/", "--allow-host", "Voice.lan:80"]
+    with Server(shoal, "--model", models["kokoro"], *allowed, env={"SHOAL_API_KEY": key}) as server:
+        site, other = {"Origin": "https://app.example"}, {"Origin": "http://app.example"}
+        asking = {"Access-Control-Request-Headers": "authorization,x-stainless-os"}
+        preflight = server.ask(SPEECH, None, site | asking, "OPTIONS")
+        assert preflight.status == 200
+        assert preflight.headers["Access-Control-Allow-Headers"] == "authorization,x-stainless-os"
+        refused = server.ask(SPEECH, None, other | asking, "OPTIONS")
+        assert refused.status == (401 if key else 403)
+        assert "Access-Control-Allow-Origin" not in refused.headers
+
+        signed = {"Authorization": f"Bearer {key}"}
+        for body, status in [({"input": "Hi"}, 200), ({}, 400)]:
+            answer = server.ask(SPEECH, body, site | signed)
+            assert answer.status == status
+            assert answer.headers["Access-Control-Allow-Origin"] == site["Origin"]
+        assert server.ask("/v1/models", None, site).status == (401 if key else 200)
+        assert server.ask("/v1/models", None, signed | {"Host": "voice.lan:8000"}).status == 200
+        assert server.ask("/v1/models", None, {"Host": "a.voice.lan"}).status in (401, 403)
+    for wrong in [["--allow-origin", "*"], ["--allow-origin", "a.example"], ["--allow-host", "*"]]:
+        assert "takes one" in shoal("serve", "--port", 0, *wrong, status=2).stderr
 
 
 @pytest.mark.parametrize("source", ["option", "file", "variable"])

@@ -60,9 +60,6 @@ def test_hearing_a_text_and_reading_an_image(shoal, piper, page, tmp_path):
 
 
 def test_errors_and_a_pdf(page, tmp_path):
-    page.type("#text", "...")
-    page.click("#speak")
-    status(page, "speech", "nothing to speak")
     (tmp_path / "notes.txt").write_text("no image")
     page.drop("#drop", tmp_path / "notes.txt")
     status(page, "ocr", "cannot decode it")

@@ -5,6 +5,7 @@
 #include "hub/catalog.h"
 #include "onnx/import/download.h"
 #include "platform/files.h"
+#include "speech/errors.h"
 #include "speech/models/families.h"
 #include "text/json.h"
 
@@ -44,7 +45,7 @@ std::unique_ptr<Family> recognize(const fs::path& network, const fs::path& voice
       return open_kokoro(tokenizer, voice_folder.empty() ? root / "voices" : voice_folder);
     });
   }
-  if (!voice_folder.empty()) fail("only Kokoro takes a folder of voices");
+  if (!voice_folder.empty()) throw UnusedVoiceFolder("only Kokoro takes a folder of voices");
   if (fs::exists(piper_config)) {
     return with_json(piper_config, std::bind_front(open_piper, network));
   }

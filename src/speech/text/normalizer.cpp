@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "base/error.h"
+#include "speech/errors.h"
 #include "speech/text/regex.h"
 #include "speech/text/unicode.h"
 
@@ -250,11 +250,13 @@ std::optional<Script> Normalizer::take() {
     had_words_ = true;
     return script;
   }
-  if (finished_ && splitter_.is_blank()) fail("the text is empty");
+  if (finished_ && splitter_.is_blank()) throw NothingToSay("the text is empty");
   if (finished_ && !had_words_) refuse_unspeakable_text();
   return std::nullopt;
 }
 
-void refuse_unspeakable_text() { fail("the text has nothing to speak: no words and no numbers"); }
+void refuse_unspeakable_text() {
+  throw NothingToSay("the text has nothing to speak: no words and no numbers");
+}
 
 }  // namespace shoal::speech
