@@ -16,6 +16,15 @@ class ColumnWriter {
   ColumnWriter(std::byte* panel, std::int64_t lane, std::int64_t width)
       : row_(panel), lane_(lane), width_(width) {}
 
+  /// For a header of f16 that stays so. Converting it, there and back, would take most of the time.
+  void add_plain_block(const BlockFormat& format, const std::byte* header,
+                       const std::int8_t* codes) {
+    for (std::int64_t at = 0; at < format.header_bytes(); at += 2) {
+      add(std::array{header[at], header[at + 1]});
+    }
+    add_codes(format, codes);
+  }
+
   void add_super_block(const BlockFormat& format, const BlockScales& scales,
                        const std::int8_t* codes) {
     add_figure(format.scale_type, scales.header.scale);
@@ -94,7 +103,11 @@ void BlockPanels::pack(const std::byte* matrix, std::byte* panels) const {
       for (std::int64_t at = 0; at < column_bytes; at += step) {
         const std::byte* const source = matrix + column * column_bytes + at;
         read_codes(stored, source, codes.data());
-        writer.add_super_block(format, read_scales(stored, source), codes.data());
+        if (format.scale_type == DType::f16 && !format.has_multipliers()) {
+          writer.add_plain_block(format, source, codes.data());
+        } else {
+          writer.add_super_block(format, read_scales(stored, source), codes.data());
+        }
       }
     }
   });

@@ -49,6 +49,12 @@ void cast(void* output, const Argument* arguments, std::size_t count) {
   }
 }
 
+void widen_halves(void* output, const Argument* arguments, std::size_t count) {
+  if (arguments[0].mask == 0) return cast<Half, float>(output, arguments, count);
+  widen(static_cast<const Half*>(arguments[0].data), static_cast<std::int64_t>(count),
+        static_cast<float*>(output));
+}
+
 template <class T>
 void where(void* output, const Argument* arguments, std::size_t count) {
   const Argument condition = arguments[0];
@@ -65,6 +71,7 @@ void where(void* output, const Argument* arguments, std::size_t count) {
 Function find_function(Op op, DType from, DType to) {
   if (const Function fast = from == DType::f32 ? vector_function(op) : nullptr) return fast;
   if (const Function fast = op == Op::cast ? vector_cast(from, to) : nullptr) return fast;
+  if (op == Op::cast && from == DType::f16 && to == DType::f32) return widen_halves;
   switch (op) {
 #define SHOAL_ROW(name, arity, domain, result, form, wgsl)      \
   case Op::name:                                                \
