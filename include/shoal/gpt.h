@@ -102,7 +102,8 @@ class Model {
   [[nodiscard]] Array logits(std::span<const Token> tokens) const;
 
   /// Continues `prompt`, which may be empty. `on_text` gets the new text as it comes, in whole
-  /// characters, and returns whether to go on. When the context is full, its older half is dropped.
+  /// characters, and returns whether to go on. When the context is full, its older half is dropped,
+  /// though a model with a chat template of its own keeps the prompt, up to half of the context.
   /// Calls on one device from several threads are decoded in one batch, and a prompt that starts as
   /// an earlier text did is read only from where they differ.
   Generation generate(std::span<const Token> prompt, const GenerateOptions& options = {},

@@ -174,7 +174,8 @@ def test_a_run_that_is_stopped_in_any_way_resumes_as_the_commands(story, tmp_pat
     assert last.best_val_loss == pytest.approx(whole["val_loss"], rel=1e-5)
 
 
-def test_fine_tuning_on_chats(tiny, tmp_path):
+@pytest.mark.parametrize("family", ["llama", "gpt2"])
+def test_fine_tuning_on_chats(tiny, tmp_path, family):
     chats = [[user(f"Who is {number}?"), assistant("The otter.")] for number in range(40)]
     file = tmp_path / "chats.jsonl"
     file.write_text("".join(json.dumps({"messages": chat}) + "\n" for chat in chats))
@@ -182,7 +183,9 @@ def test_fine_tuning_on_chats(tiny, tmp_path):
     base = llama.write_folder(tmp_path / "base", sizes, llama.random_weights(sizes))
     for name in ("tokenizer.json", "tokenizer_config.json"):
         shutil.copy(tiny.folder / name, base)
-    lm.train(file, tmp_path / "run", base=base, steps=80, learning_rate=0.01, block=48)
+    if family == "gpt2":
+        base = tiny.folder
+    lm.train(file, tmp_path / "run", base=base, steps=120, learning_rate=0.01, block=48)
     lm.Model(tmp_path / "run").save(tmp_path / "merged")
     reply = lm.Model(tmp_path / "merged").chat(chats[0][:1], temperature=0)
     assert reply.prompt_ids == tiny.prompt(chats[0][:1])

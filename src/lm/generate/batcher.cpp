@@ -26,6 +26,7 @@ struct Batcher::Job {
   Sampler sampler;
   std::int64_t tokens_left;
   bool ignores_end;
+  std::int64_t prompt_length = std::ssize(sequence.tokens);
   std::atomic<std::int64_t> reused = -1;
 
   // Guarded by the mutex.
@@ -172,11 +173,14 @@ void Batcher::append(Job& job, Token token) {
   tokens.push_back(token);
   const std::int64_t context = model_.architecture.context;
   if (std::ssize(tokens) <= context) return;
-  // What is cached depends on positions and on the dropped tokens, so it is computed anew. A model
-  // that starts each text with a token writes nonsense without it.
-  const Tokens& opening = model_.text.opening;
-  const bool keeps_first = context > 2 && !opening.empty() && tokens.front() == opening.front();
-  tokens.erase(tokens.begin() + (keeps_first ? 1 : 0), tokens.end() - ceil_div(context, 2));
+  // A chat keeps its start, where the system message is. A model that opens each text with a token
+  // writes nonsense without that.
+  const TextFormat& text = model_.text;
+  const bool is_chat = text.chat_template && !text.chat_template->is_plain();
+  const bool opens = context > 2 && !text.opening.empty() && tokens.front() == text.opening.front();
+  const std::int64_t start = is_chat ? std::min(job.prompt_length, context / 2) : opens ? 1 : 0;
+  tokens.erase(tokens.begin() + start, tokens.end() - ceil_div(context - start, 2));
+  // What is cached depends on positions and on the dropped tokens, so it is computed anew.
   job.sequence = {std::move(tokens)};
 }
 

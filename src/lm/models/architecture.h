@@ -85,6 +85,6 @@ struct Architecture {
 };
 
 /// Throws for sizes that make no network.
-void check_sizes(const Architecture& architecture, bool is_rotary);
+void check_sizes(const Architecture& architecture);
 
 }  // namespace shoal::gpt

@@ -168,15 +168,22 @@ StoredFile store_text(const fs::path& folder, const fs::path& name, const std::s
                [&](const auto& write) { write(std::as_bytes(std::span(text))); });
 }
 
-void store_text_files(const fs::path& folder, const TextFiles& files, Checkpoint& checkpoint) {
-  for (const auto& [name, text] : files) {
-    const StoredFile file = store_text(folder, name, text);
-    if (name == "tokenizer.json") {
-      checkpoint.tokenizer = file;
-    } else if (!checkpoint.architecture.config.empty()) {
-      checkpoint.text_files[name] = file;
-    }
-  }
+bool needs_text_files(const Architecture& architecture, const TextFormat& format) {
+  const std::optional<Token> end = format.tokenizer.find(end_of_text);
+  return !architecture.config.empty() || !format.opening.empty() ||
+         format.ends != (end ? Tokens{*end} : Tokens()) ||
+         (format.chat_template && !format.chat_template->is_plain());
+}
+
+TextFiles store_text_format(const fs::path& folder, const TextFormat& format,
+                            Checkpoint& checkpoint) {
+  TextFiles files = text_files(format);
+  checkpoint.tokenizer =
+      store_text(folder, "tokenizer.json", files.extract("tokenizer.json").mapped());
+  if (!needs_text_files(checkpoint.architecture, format)) return files;
+  for (const auto& [name, text] : files)
+    checkpoint.text_files[name] = store_text(folder, name, text);
+  return {};
 }
 
 Weights load_arrays(const fs::path& folder, const StoredFile& file) {

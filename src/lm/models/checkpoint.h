@@ -31,7 +31,7 @@ struct Checkpoint {
   Architecture architecture;
   bool chat = false;
   std::optional<StoredFile> tokenizer = {};
-  /// For the Llama family, the files that go with the tokeniser, by their usual names.
+  /// The files that go with the tokeniser, by their usual names, if it `needs_text_files`.
   std::map<std::string, StoredFile> text_files = {};
   /// Those to generate with: the best, or the last until one has been validated.
   std::optional<StoredFile> weights = {};
@@ -59,9 +59,11 @@ StoredFile store_arrays(const std::filesystem::path& folder, const std::string& 
                         const Weights& arrays);
 StoredFile store_text(const std::filesystem::path& folder, const std::filesystem::path& name,
                       const std::string& text);
-/// Stores them all, and names in `checkpoint` those that it needs.
-void store_text_files(const std::filesystem::path& folder, const TextFiles& files,
-                      Checkpoint& checkpoint);
+/// Whether `format` has more than its tokeniser and `Checkpoint::chat` tell.
+bool needs_text_files(const Architecture& architecture, const TextFormat& format);
+/// Stores the files that `checkpoint` needs, and names them there. It returns the others.
+TextFiles store_text_format(const std::filesystem::path& folder, const TextFormat& format,
+                            Checkpoint& checkpoint);
 
 /// These throw if the file is not as it was stored.
 Weights load_arrays(const std::filesystem::path& folder, const StoredFile& file);

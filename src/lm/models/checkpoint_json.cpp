@@ -1,5 +1,5 @@
-// checkpoint.json. A change to what it or the arrays mean needs a new version. Version 1 describes
-// a form, and version 2 a model of the Llama family.
+// checkpoint.json. A change to what it or the arrays mean needs a new version. Version 2 adds
+// "config" and "text_files", and is written only if one of them is needed.
 
 #include <nlohmann/json.hpp>
 
@@ -59,13 +59,11 @@ std::string format_checkpoint(const Checkpoint& checkpoint) {
   Json root = checkpoint;
   root["format"] = format_name;
   const Architecture& architecture = checkpoint.architecture;
-  if (architecture.config.empty()) {
-    root.update({{"version", 1}, {"architecture", architecture.form}});
-  } else {
-    root.update({{"version", 2},
-                 {"config", Json::parse(architecture.config)},
-                 {"text_files", checkpoint.text_files}});
-  }
+  const bool is_form = architecture.config.empty();
+  root["version"] = is_form && checkpoint.text_files.empty() ? 1 : 2;
+  if (is_form) root["architecture"] = architecture.form;
+  if (!is_form) root["config"] = Json::parse(architecture.config);
+  if (root["version"] == 2) root["text_files"] = checkpoint.text_files;
   return root.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -78,12 +76,10 @@ Checkpoint parse_checkpoint(const std::string& text) {
     unsupported("it has format version {}, and this Shoal reads versions 1 and 2", version);
   }
   auto checkpoint = root.get<Checkpoint>();
-  if (version == 1) {
-    checkpoint.architecture = Architecture::of(root.at("architecture").get<Form>());
-  } else {
-    checkpoint.architecture = parse_config(root.at("config").dump(), "its config");
-    root.at("text_files").get_to(checkpoint.text_files);
-  }
+  checkpoint.architecture = root.contains("config")
+                                ? parse_config(root["config"].dump(), "its config")
+                                : Architecture::of(root.at("architecture").get<Form>());
+  if (version == 2) root.at("text_files").get_to(checkpoint.text_files);
   if (checkpoint.training) check(checkpoint.training->recipe);
   check_files(checkpoint);
   return checkpoint;

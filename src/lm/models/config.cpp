@@ -188,7 +188,7 @@ Architecture parse_llama(const Json& config, const std::string& type) {
                  .attention_output = attention_biases,
                  .mlp = is_llama && setting(config, "mlp_bias", false)},
       .config = config.dump()};
-  check_sizes(result, true);
+  check_sizes(result);
   result.rope = RopeScaling(config, result).apply();
   return result;
 }

@@ -31,11 +31,12 @@ void save_model(const StoredModel& model, const std::filesystem::path& folder) {
   require_empty(folder);
   const Architecture& architecture = model.architecture;
   const Weights weights = model.read_weights();
-  const TextFiles texts = text_files(model.text);
   create_folder(folder);
 
   Checkpoint checkpoint{.architecture = architecture, .chat = model.text.chat_template.has_value()};
-  store_text_files(folder, texts, checkpoint);
+  for (const auto& [name, text] : store_text_format(folder, model.text, checkpoint)) {
+    store_text(folder, name, text);
+  }
   if (!architecture.config.empty()) {
     store_arrays(folder, "model", rename_weights(architecture, weights, Naming::llama));
     store_text(folder, "config.json", format_config(architecture, ""));

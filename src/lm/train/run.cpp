@@ -57,10 +57,11 @@ StoredModel new_model(const Corpus& corpus, const Recipe& recipe) {
   return {std::move(architecture), TextFormat(std::move(tokenizer)), {}};
 }
 
-/// A checkpoint of a form keeps only the tokeniser, so a run uses no more than resuming it could.
+/// Shoal's own template is for a run on chats alone.
 TextFormat text_format_of_run(const StoredModel& model, const Corpus& corpus) {
-  TextFormat format =
-      model.architecture.config.empty() ? TextFormat(model.text.tokenizer) : model.text;
+  TextFormat format = needs_text_files(model.architecture, model.text)
+                          ? model.text
+                          : TextFormat(model.text.tokenizer);
   if (corpus.is_of_chats) format.ensure_chat_template();
   return format;
 }
@@ -88,9 +89,7 @@ Run begin_run(const Corpus& corpus, const fs::path& folder, const Recipe& wanted
   remove_leftovers(folder);
   // This comes first, to mark the folder as a run's.
   commit_checkpoint(folder, checkpoint);
-  TextFiles files = text_files(text);
-  if (model.architecture.config.empty()) files = {{"tokenizer.json", files.at("tokenizer.json")}};
-  store_text_files(folder, files, checkpoint);
+  store_text_format(folder, text, checkpoint);
   Weights frozen;
   if (recipe.lora > 0) {
     checkpoint.base = store_arrays(folder, "base", weights);
