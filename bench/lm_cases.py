@@ -1,12 +1,11 @@
 """Language models against llama.cpp, on the same GGUF file. bench/lm_accuracy.py checks results."""
 
 import json
-import os
-import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
-from harness import CaseError, Notes, Result, Settings, output_of, pooled
+from harness import Notes, Result, Settings, output_of, pooled
 from lm_files import gguf_file, llama_program
 
 ON_CPU = [f"{model}_{kind}" for model in ("smollm2", "1b") for kind in ("Q8_0", "Q4_0")]
@@ -17,6 +16,10 @@ TITLES = {
     "8b": "Llama 8B's shape, seeded",
 }
 PROMPT, TOKENS, LONG_CONTEXT, CHATS = 512, 128, 4096, 8
+# From a small parent, since a child's peak starts at its parent's.
+WITH_PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def file_of(settings: Settings, name: str) -> tuple[Path, str]:
@@ -39,15 +42,8 @@ def run_peer(settings: Settings, file: Path, prompt: int, tokens: int) -> Any:
     words = [llama_program(settings, "llama-bench"), "-m", file, "-t", settings.threads, *work]
     words += ["-ngl", 99 if settings.on_gpu else 0, "-r", rounds_of(settings)]
     words += ["--load-mode", "none", "-o", "json"]
-    with subprocess.Popen(
-        map(str, words), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as peer:
-        assert peer.stdout
-        answer = peer.stdout.read()
-        _, status, usage = os.wait4(peer.pid, 0)
-    if status != 0:
-        raise CaseError(f"llama-bench failed on {file}")
-    return json.loads(answer)[0] | {"peak_bytes": usage.ru_maxrss * 1024}
+    answer, _, kibibytes = output_of(sys.executable, "-c", WITH_PEAK, *words).rpartition("]")
+    return json.loads(answer + "]")[0] | {"peak_bytes": 1024 * int(kibibytes)}
 
 
 def against_peer(settings: Settings, name: str, work: str, prompt: int, tokens: int) -> Result:
