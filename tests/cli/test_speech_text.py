@@ -47,6 +47,35 @@ READINGS = {
     "J. K. Rowling met the U.S. Army.": "J K Rowling met the U S Army.",
     "At 6 p.m. Monday, or 7 p.m. Bring tea.": "At six P M Monday, or seven P M.\nBring tea.",
     "I said no. So did I. Tom left.": "I said no.\nSo did I.\nTom left.",
+    "I said no. 5 people left.": "I said no.\nfive people left.",
+    "Room no. 5. No. 5 people left.": "Room number five.\nNo, five people left.",
+    "I ate a fig. 5 are in fig. 2": "I ate a fig.\nfive are in figure two.",
+    "If x>5, y<3 or n<=m": "If x greater than five, y less than three or n is at most m.",
+    "It took 30s.": "It took thirty seconds.",
+    "In her 20s and 30s, a 60s timeout": "In her twenties and thirties, a sixty seconds timeout.",
+    "It took 1800s for 100s of us": "It took one thousand eight hundred seconds for "
+    "hundreds of us.",
+    "ISO 639-3 or 639-1": "ISO six hundred thirty-nine dash three or "
+    "six hundred thirty-nine dash one.",
+    "We won 3-2, a 50-50 game, 3-4 times": "We won three to two, a fifty fifty game, "
+    "three to four times.",
+    "127.0.0.1:8000": "one hundred twenty-seven dot zero dot zero dot one, port eight thousand.",
+    "localhost:80, 16:9, in Job 3:5": "localhost port eighty, sixteen to nine, in Job three five.",
+    "She ran it in 3:00:12.": "She ran it in three hours and twelve seconds.",
+    "Log 3:00:12 at 4:10:05": "Log three oh oh twelve at four ten and five seconds.",
+    "CHAPTER IV.\n\nCHAPTER I.\n\nXLII.": "CHAPTER four.\nCHAPTER one.\nforty-two.",
+    "In this book Mr. Lee takes vitamin D. Why?": "In this book Mister Lee takes vitamin D.\nWhy?",
+    "(ii) f(x) of (float x), from 9-5": "two, f x, of, float x, from nine to five.",
+    "In that chapter I saw part ii": "In that chapter I saw part two.",
+    "Rocky IV, an IV, size XL, Bowl LVIII": "Rocky four, an I V, size XL, Bowl fifty-eight.",
+    "My zip code is 60614.": "My zip code is six zero six one four.",
+    "Chicago, IL 60614, or call 911": "Chicago, IL six zero six one four, or call nine one one.",
+    "Mulholland Dr. in town": "Mulholland Drive in town.",
+    "Ask the Dr. on Elm St. Monday": "Ask the Doctor on Elm Street Monday.",
+    "It has 2048 bytes in 1984 games": "It has two thousand forty-eight bytes in nineteen "
+    "eighty-four games.",
+    "It ends here.[1] Next word[2][3], a[1].": "It ends here.\nNext word, a one.",
+    "An exam-\nple, a hy\u00ad\nphen, pre-\nand post": "An example, a hyphen, pre and post.",
     "See https://example.com/a-b.": "See example dot com slash a dash b.",
     "www.bbc.co.uk": "W W W dot B B C dot co dot U K.",
     "jo.lee@mail.org, R&D": "jo dot lee at mail dot org, R and D.",
@@ -109,6 +138,83 @@ def test_other_languages_keep_their_numbers(read, kokoro_mock):
     german = "Am 3. Oktober kamen z.B. 1.000 Leute."
     assert read(german, "--language", "de") == german
     assert read("你好，世界。再见！", "--language", "cmn") == "你好, 世界.\n再见!"
+
+
+MINUS = {"es": "menos", "fr-fr": "moins", "pl": "minus", "ru": "минус", "uk": "мінус"}
+MINUS |= {"tr": "eksi", "hi": "माइनस", "hu": "mínusz", "pt-br": "menos"}
+
+
+@pytest.mark.parametrize("language", MINUS)
+def test_a_minus_is_spoken(read, language):
+    minus = MINUS[language]
+    assert read("-3, (−4), 5-6", "--language", language) == f"{minus} 3, {minus} 4, 5-6."
+
+
+def test_abbreviations_in_other_languages(read, phonemes):
+    text = "Der Preis gilt inkl. Versand, z. B. Post usw. Das ist gut."
+    assert read(text, "--language", "de") == text.replace("usw. ", "usw.\n")
+    in_full = "Der Preis gilt inklusive Versand, zum Beispiel Post und so weiter. Das ist gut."
+    assert phonemes(text, "--language", "de") == phonemes(in_full, "--language", "de")
+    assert read("Owoce, np. Ananas. Tak.", "--language", "pl") == "Owoce, np. Ananas.\nTak."
+
+
+@pytest.mark.parametrize(
+    ("text", "sounds"),
+    [
+        ("Elizabeth opened it and read the address.", "ɹˈɛd"),
+        ("You should read more.", "ɹˈiːd"),
+        ("An old lead pipe leaked.", "lˈɛd"),
+        ("They lead the army.", "lˈiːd"),
+        ("Wind the toy up.", "wˈaɪnd"),
+        ("He left with a deep bow.", "bˈaʊ"),
+        ("Do not tear the sheet.", "tˈɛɹ"),
+        ("They wound their way home.", "wˈaʊnd"),
+        ("Her uncle lives in Bath.", "lˈɪvz"),
+        ("CLOSE THE GATE", "klˈoʊz"),
+        ("A close-up of them.", "klˈoʊs"),
+    ],
+)
+def test_a_homograph_follows_its_context(phonemes, text, sounds):
+    assert sounds in phonemes(text)
+
+
+def test_a_homograph_keeps_the_voices_accent(phonemes):
+    assert "ɹˈɛkɚd" in phonemes("It is a record.")
+    assert "ɹˈɛkɔːd" in phonemes("It is a record.", "--language", "en-gb")
+
+
+def test_mandarin_is_not_read_as_english(read, tmp_path):
+    voice = speech_mocks.piper(tmp_path, "zh_CN-mock-low", espeak="cmn")
+    assert read("你好", "--phonemes", "--model", voice) == espeak("你好", "cmn-latn-pinyin") + "."
+
+
+def test_arabic_needs_its_vowel_marks(shoal, read, tmp_path):
+    options = ("--phonemes", "--model", speech_mocks.piper(tmp_path, "ar_JO-mock-low", espeak="ar"))
+    assert "vowel marks" in shoal("say", "مرحبا", *options, status=3).stderr
+    assert read("مَرْحَبًا", *options) == espeak("مَرْحَبًا", "ar") + "."
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "notice"),
+    [
+        ("ru", "Hello there, my friend", "fell back to en"),
+        ("ru", "Это мой новый laptop", ""),
+        ("en-us", "Это мой дом", "only spells"),
+    ],
+)
+def test_a_text_in_another_language_is_noticed(shoal, tmp_path, language, text, notice):
+    options = ("--phonemes", "--model", speech_mocks.piper(tmp_path), "--language", language)
+    said = shoal("say", text, *options).stderr
+    assert notice in said
+    assert bool(said) == bool(notice)
+
+
+def test_pipers_default_speaker_comes_first(shoal, tmp_path):
+    voice = speech_mocks.piper(tmp_path, speakers={"low": 0, "mid": 1, "high": 2})
+    config = voice.with_suffix(".onnx.json")
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"default_speaker_id": 2}))
+    listed = json.loads(shoal("say", "--list-voices", "--model", voice, "--json").stdout)["voices"]
+    assert [each["name"] for each in listed] == ["high", "low", "mid"]
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <map>
 #include <ranges>
 
@@ -63,26 +62,15 @@ Rule lookup(std::string_view before, const Table& table, std::string_view after)
       }};
 }
 
-std::int64_t roman_value(std::string_view numeral) {
-  std::int64_t total = 0;
-  std::int64_t largest = 0;
-  for (const char letter : std::views::reverse(numeral)) {
-    const std::int64_t value = letter == 'I' ? 1 : letter == 'V' ? 5 : 10;
-    total += value < largest ? -value : value;
-    largest = std::max(largest, value);
-  }
-  return total;
-}
+}  // namespace
 
 std::string spaced_capitals(const Match& match) {
   std::string letters;
   for (const unsigned char letter : match[1]) {
     if (letter != '.') letters += fmt::format(" {:c}", std::toupper(letter));
   }
-  return letters + std::string(match[2]);
+  return match.size() > 2 ? letters + std::string(match[2]) : letters;
 }
-
-}  // namespace
 
 bool is_title(std::string_view stem) {
   return titles.contains(stem) || stem == "Jr" || stem == "Sr" || stem == "al";
@@ -94,18 +82,10 @@ bool is_abbreviation(std::string_view stem) {
 }
 
 Rules abbreviation_rules() {
-  const std::string roman = R"((?=[IVX])(X{0,3}(?:IX|IV|V?I{0,3}))\b(?!-))";
-  const auto roman_cardinal = [](const Match& m) { return cardinal(roman_value(m[1])); };
   const std::string after_house_number = after_run("[0-9]", R"(\w)", 0, 2, " ");
   const std::string after_common_title =
       after_word({"Mr", "Mrs", "Ms", "Dr", "St", "Mt", "Prof"}, "");
-  const std::string after_ruler =
-      after_word({"Henry", "Edward", "George", "Charles", "James", "William", "Richard",
-                  "Elizabeth", "Louis", "Philip", "Napoleon", "Paul", "Pius", "Benedict", "Leo"},
-                 " ");
-  const std::string after_heading = after_word({"World War", "Chapter", "Part", "Book", "Volume",
-                                                "Act", "Section", "Article", "Phase", "Type"},
-                                               " ");
+  const auto street = [](const Match& m) { return m[1].empty() ? "Drive" : "Street"; };
   return {
       {R"((?i)e\.g\b\.?)", "for example"},
       {R"((?i)i\.e\b\.?)", "that is"},
@@ -117,16 +97,20 @@ Rules abbreviation_rules() {
       // "221B Baker St. London" and "5 Elm Dr." are addresses.
       {"(?=St|Dr)" + after_run(after_house_number + R"(\p{Lu})", R"(\w)", 1, 20, " ") +
            R"((?:(St)|Dr)\b)",
-       [](const Match& m) { return m[1].empty() ? "Drive" : "Street"; }},
+       street},
+      Rule(R"((?:(St)|Dr)\b)", street)
+          .after(
+              R"(\b(?:on|along|down|onto) (?!Mount|Port|Lake|Fort|Old|Rue|\w+day)\p{Lu}\p{Ll}+ $)"),
+      Rule(R"((?:(St)|Dr)\b(?!\.? \p{Lu}))", street)
+          .after(
+              R"(\b(?!(?:The|A|My|Our|Your|Dear|Ask|Call|See|Yes|No|Thanks|Hello)\b)\p{Lu}\p{Ll}+ $)"),
       lookup("", titles, R"((?:\.|)" + after_common_title + R"()(?= \p{Lu}))"),
+      // An answer, and then a count.
+      Rule(R"(No\.(?= [0-9]+ (?:people|of|(?!(?:w?as|is|has)\b)\p{Ll}+s)\b))", "No,")
+          .after(R"(^"?$)"),
       lookup("(?i)", labels, R"(\.(?= ?[0-9]))"),
       lookup("", shortened, R"((?=\.(?!\p{L})))"),
       {R"(((?:[A-Za-z]\.)+[A-Za-z])\b(?:\.?('s)\b)?)", spaced_capitals},
-
-      {after_ruler + R"((?!I\b(?! ?[,.;]| was| of)))" + roman + "('s)?",
-       [](const Match& m) { return fmt::format("the {}{}", ordinal(roman_value(m[1])), m[2]); }},
-      {after_heading + roman, roman_cardinal},
-      {R"((?=[IVX]{2})(?!IV\b|XXX?\b))" + roman, roman_cardinal},
 
       {R"((?<=\p{L})\(e?s\))", ""},
       {R"((?<=\b[CF])#)", "sharp"},
@@ -135,11 +119,11 @@ Rules abbreviation_rules() {
       {R"((?<=\p{L})\.(?=[0-9]))", "point"},
       {R"(/(?=\w))", "slash"},
       {R"(\^(?=-?[0-9]))", "to the power of"},
-      {R"((?<![^ ])<=(?= ))", "is at most"},
-      {R"((?<![^ ])>=(?= ))", "is at least"},
-      {R"((?<![^ ])!=(?= ))", "is not equal to"},
-      {R"((?<![^ (])<(?= |\p{Sc}?[0-9]))", "less than"},
-      {R"((?<![^ (])>(?= |\p{Sc}?[0-9]))", "greater than"},
+      {R"(<=(?!>))", "is at most"},
+      {">=", "is at least"},
+      {"!==?", "is not equal to"},
+      {R"((?<![^ (])<(?= |\p{Sc}?[0-9])|(?<=[\w)])<(?=[-\p{Sc}]?[0-9]|\p{L}\b(?!>)))", "less than"},
+      {R"((?<![^ (])>(?= |\p{Sc}?[0-9])|(?<=[\w)])>(?=[-\p{Sc}]?\w))", "greater than"},
       {R"([-=]>)", "to"},
       {R"(={3,})", ""},
       {"==", "equals"},

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -57,6 +58,21 @@ std::string time_of_day(std::string_view hours, std::string_view minutes, std::s
   return words;
 }
 
+/// "three hours and twelve seconds"
+std::string duration(const Match& match) {
+  constexpr std::array units = {"hour", "minute", "second"};
+  std::vector<std::string> parts;
+  for (std::size_t unit = 0; unit < units.size(); ++unit) {
+    const std::int64_t count = value_of(match[unit + 1]);
+    if (count > 0 || (parts.empty() && unit == 2)) {
+      parts.push_back(
+          fmt::format("{} {}{}", cardinal(count), units.at(unit), count == 1 ? "" : "s"));
+    }
+  }
+  if (parts.size() > 1) parts.back().insert(0, "and ");
+  return fmt::format("{}", fmt::join(parts, " "));
+}
+
 std::string decade(const Match& match) {
   std::string words = year(value_of(match[1]));
   if (!words.ends_with('y')) return words + "s";
@@ -78,6 +94,20 @@ Rules calendar_rules(bool day_first) {
   const std::string half = R"( ?([AaPp])\.?[Mm]\b)";
   // Only slashes make a date of a short year: 1.2.10 is a version.
   const std::string last_year = R"((?:[-/.](?=[12][0-9]{3})|/)([0-9]{4}|[0-9]{2}))" + end;
+
+  const std::string clock = "(?<![0-9]:)([0-9]{1,3}):([0-5][0-9])";
+  const std::string with_seconds = ":([0-5][0-9])(?![:0-9])";
+  const std::string after_duration_word =
+      R"((?i)\b(?:in|took|takes?|last(?:s|ed)?|time of|record of|elapsed:?|duration:?|length:?))"
+      R"((?: (?:just|only|about|under|over))? $)";
+  const std::string after_seconds_word =
+      R"((?i)\b(?:took|takes?|every|after|within|wait(?:s|ed)?|lasted|timeout(?: of| is|:)?) $)";
+  const auto figures = [](const Match& m) {
+    const auto read = [](std::string_view digits) {
+      return digits == "00" ? "oh oh" : year_of(digits);
+    };
+    return digit_groups(m[0], read, " ");
+  };
 
   const Rule day_then_month(day + "[-/.]" + month_number + last_year, [=](const Match& m) {
     return numeric_date(value_of(m[1]), value_of(m[2]), m[3], day_first);
@@ -106,9 +136,27 @@ Rules calendar_rules(bool day_first) {
        [](const Match& m) { return std::string(month_named(m[1])); }},
       {R"((1[0-2]|0?[1-9])(?:[:.]([0-5][0-9])(?::([0-5][0-9]))?)?)" + half,
        [](const Match& m) { return time_of_day(m[1], m[2], m[3], m[4]); }},
-      {R"((2[0-4]|[01]?[0-9]):([0-5][0-9])(?::([0-5][0-9]))?(?![0-9]))",
-       [](const Match& m) { return time_of_day(m[1], m[2], m[3], ""); }},
-      {R"(((?:1[0-9]|20)[0-9]0|[2-9]0)'?s\b)", decade},
+      Rule(clock + with_seconds, duration).after(after_duration_word),
+      Rule(R"((2[0-4]|[01]?[0-9]):([0-5][0-9]))" + with_seconds,
+           [](const Match& m) { return time_of_day(m[1], m[2], m[3], ""); })
+          .after(R"((?i)(?:\b(?:at|until|till|since|on)|[-/][0-9]{2},?) $|[0-9]T$)"),
+      // Unless it is plain which of those it is, the figures are read as they stand.
+      {clock + with_seconds, figures},
+      Rule(clock + R"((?![0-9]))", figures).after(after_duration_word),
+      {R"((2[0-4]|[01]?[0-9]):([0-5][0-9])(?![0-9]))",
+       [](const Match& m) { return time_of_day(m[1], m[2], "", ""); }},
+
+      {R"((10{1,3})'?s(?= of\b))",
+       [](const Match& m) {
+         return m[1] == "10" ? "tens" : m[1] == "100" ? "hundreds" : "thousands";
+       }},
+      // Elsewhere, these are seconds.
+      Rule(R"(((?:1[0-9]|20)[0-9]0)'?s\b)", decade).unless_after(after_seconds_word),
+      Rule(R"(([2-9]0)'?s\b(?! (?:time|delay|interval|limit|window|mark\b|clip)))", decade)
+          .after(R"((?i)(?:\b(?:the|his|her|their|my|our|your|early|late|mid|roaring|swinging)|)"
+                 R"(0'?s(?:,|,? and|,? or| to))[ -]$|'$|0'?s[-/–]$)"),
+      {R"(([2-9]0)(?:'s\b|s(?= (?:music|movies?|films?|songs?|style|fashion|rock|pop|kids?)\b)))",
+       decade},
   };
 }
 

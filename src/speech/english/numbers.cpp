@@ -79,6 +79,18 @@ std::string each_digit(std::string_view digits) {
   return words;
 }
 
+std::string digit_groups(std::string_view text, std::string (*read)(std::string_view),
+                         std::string_view separator) {
+  constexpr std::string_view digits = "0123456789";
+  std::string words;
+  for (std::size_t at = text.find_first_of(digits); at != text.npos;) {
+    const std::size_t end = text.find_first_not_of(digits, at);
+    words.append(words.empty() ? "" : separator).append(read(text.substr(at, end - at)));
+    at = text.find_first_of(digits, end);
+  }
+  return words;
+}
+
 std::string decimal(std::string_view written) {
   const std::size_t point = written.find('.');
   const std::string_view whole = written.substr(0, point);

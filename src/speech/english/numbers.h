@@ -17,6 +17,10 @@ std::string year(std::int64_t number);
 /// "zero four two". Other characters are passed over.
 std::string each_digit(std::string_view digits);
 
+/// Reads each run of digits, and puts `separator` between them.
+std::string digit_groups(std::string_view text, std::string (*read)(std::string_view),
+                         std::string_view separator);
+
 /// Reads "1,250", "3.14", ".5" and "007".
 std::string decimal(std::string_view written);
 

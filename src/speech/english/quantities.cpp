@@ -148,21 +148,8 @@ std::string fraction_sign(const Match& match) {
   return fraction(match[1], digits.substr(0, 1), digits.substr(1));
 }
 
-/// Reads each run of digits, and puts `separator` between them.
-std::string groups(std::string_view text, std::string (*read)(std::string_view),
-                   std::string_view separator) {
-  constexpr std::string_view digits = "0123456789";
-  std::vector<std::string> words;
-  for (std::size_t at = text.find_first_of(digits); at != text.npos;) {
-    const std::size_t end = text.find_first_not_of(digits, at);
-    words.push_back(read(text.substr(at, end - at)));
-    at = text.find_first_of(digits, end);
-  }
-  return fmt::format("{}", fmt::join(words, separator));
-}
-
 std::string telephone(const Match& match) {
-  return (match[0].starts_with('+') ? "plus " : "") + groups(match[0], each_digit, ", ");
+  return (match[0].starts_with('+') ? "plus " : "") + digit_groups(match[0], each_digit, ", ");
 }
 
 }  // namespace
@@ -200,7 +187,7 @@ Rules quantity_rules() {
       {R"((?:\([0-9]{3}\) ?|[0-9]{3}[ .])[0-9]{3}[-.][0-9]{4}\b)", telephone},
       {R"([0-9]+(?:-[0-9]+){2,}(?<=[0-9]{3}|[0-9]{3}-[0-9])|[0-9]{3}-[0-9]{4}(?<!0)\b)", telephone},
       {R"([0-9]+(?:\.[0-9]+){2,})",
-       [](const Match& m) { return groups(m[0], decimal, " point "); }},
+       [](const Match& m) { return digit_groups(m[0], decimal, " point "); }},
 
       {R"(([0-9]{1,3}(?:,[0-9]{3}){1,4}|[0-9]{1,12})(?i:st|nd|rd|th)\b)",
        [](const Match& m) { return ordinal(value_of(m[1])); }},
@@ -220,6 +207,13 @@ Rules quantity_rules() {
        }},
       {R"([1-9][0-9]{0,2}(?: [0-9]{3}){0,3} 000\b)",
        [](const Match& m) { return cardinal(value_of(m[0])); }},
+      // A count of things, though "the 1984 Olympics" and "in 1984 things changed" have years.
+      Rule(
+          R"([12][0-9]{3}(?= (?:people|men|women|children|feet|(?!(?:w?as|is|has|his|its|this|thus|)"
+          R"(plus|versus|across|onwards|unless|perhaps|sees|marks|brings|begins|ends)\b)\p{Ll}+s)\b))",
+          [](const Match& m) { return decimal(m[0]); })
+          .unless_after(R"((?i)(?:\b(?:in|since|until|year|AD|the|of|by|from|before|after|around|)"
+                        R"(its|his|her|their|early|late|and|to)|[0-9],) $|[-–(]$|^$)"),
       // Early years look like counts, so they need a word before them.
       {"(?:1[5-9]|20|(?i:" + after_year_word + ")1[0-4])[0-9]{2}" + whole,
        [](const Match& m) { return year(value_of(m[0])); }},

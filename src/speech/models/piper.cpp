@@ -86,6 +86,12 @@ class Piper : public Family {
       voices.push_back({speaker, has_speakers_ ? std::to_string(id) : "", language});
       speaker_ids_.push_back(id);
     }
+    const auto usual = std::find(speaker_ids_.begin(), speaker_ids_.end(),
+                                 config.value("default_speaker_id", Json()));
+    if (usual == speaker_ids_.end()) return;
+    const auto voice = voices.begin() + (usual - speaker_ids_.begin());
+    std::rotate(voices.begin(), voice, voice + 1);
+    std::rotate(speaker_ids_.begin(), usual, usual + 1);
   }
 
   std::string espeak_voice_;

@@ -20,10 +20,13 @@ constexpr std::string_view end_of_request = "[[pktkpkpttkppktkkpt]]\n";
 Espeak::Espeak(const std::string& language) : language_(language) {
   static const Regex name("[A-Za-z][A-Za-z0-9_-]{0,38}");
   if (!name.matches(language)) fail("\"{}\" is not a language, such as en-us", language);
+  // Its plain Mandarin looks up a character's pinyin, and then reads that as English.
+  static const Regex mandarin("(?i)cmn|zh|zh-cmn|zh-cn");
+  const std::string voice = mandarin.matches(language) ? "cmn-latn-pinyin" : language;
   try {
     // It makes sound even when quiet. The highest plain rate halves that work.
     process_ = std::make_unique<ChildProcess>(std::vector<std::string>{
-        "espeak-ng", "-q", "--ipa", "--tie=^", "-b", "1", "-s", "449", "-v", language});
+        "espeak-ng", "-q", "--ipa", "--tie=^", "-b", "1", "-s", "449", "-v", voice});
   } catch (const SystemError& error) {
     constexpr auto remedy =
         "Speech needs it for phonemes. Install it, as with `apt install espeak-ng`.";
@@ -41,17 +44,28 @@ std::string Espeak::read_line() {
       language_);
 }
 
-std::u32string Espeak::transcribe(std::string clause) {
-  while (end_of_answer_.empty()) end_of_answer_ = read_line();
-
+std::string Espeak::as_text(std::string text) {
   // Brackets would start phoneme input, and control characters commands.
   std::ranges::replace_if(
-      clause, [](unsigned char c) { return c < ' ' || c == '[' || c == ']'; }, ' ');
+      text, [](unsigned char c) { return c < ' ' || c == '[' || c == ']'; }, ' ');
+  return text;
+}
+
+std::string Espeak::as_phonemes(std::string_view mnemonics) {
+  return fmt::format("[[{}]]", mnemonics);
+}
+
+std::u32string Espeak::transcribe(const std::string& clause) {
+  while (end_of_answer_.empty()) end_of_answer_ = read_line();
   process_->write(fmt::format("{}\n{}", clause, end_of_request));
   std::string answer = read_line();
   for (std::string line; (line = read_line()) != end_of_answer_;) answer += " " + line;
 
   // A foreign word comes between the names of two languages: "(en)wiːkˈɛnd(fr)".
+  static const Regex all_foreign(R"( *\(([^)]*)\)[^(]*(?:\([^)]*\) *\(\1\)[^(]*)*\([^)]*\) *$)");
+  const std::optional<Match> foreign = all_foreign.match_at(answer);
+  fallback_ = foreign ? (*foreign)[1] : "";
+  std::erase(fallback_, static_cast<char>(tie));
   static const Regex unwanted(R"(\([^)]*\)|^ +| +$| +(?= ))");
   return to_utf32(unwanted.replace(answer, ""));
 }

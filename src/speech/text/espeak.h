@@ -22,8 +22,14 @@ class Espeak {
 
   explicit Espeak(const std::string& language);
 
+  /// A clause is made of these. Text stays text, whatever it holds.
+  static std::string as_text(std::string text);
+  static std::string as_phonemes(std::string_view mnemonics);
+
   /// The IPA of a clause, with stress marks, ties, and spaces between most words.
-  std::u32string transcribe(std::string clause);
+  std::u32string transcribe(const std::string& clause);
+  /// The language in which it read all of the last clause, if that was not its own.
+  [[nodiscard]] const std::string& fallback() const { return fallback_; }
 
   [[nodiscard]] const std::string& language() const { return language_; }
   [[nodiscard]] bool is_usable() const { return !failed_ && !process_->is_inherited(); }
@@ -34,6 +40,7 @@ class Espeak {
   std::string language_;
   std::unique_ptr<ChildProcess> process_;
   std::string end_of_answer_;
+  std::string fallback_;
   bool failed_ = false;
 };
 

@@ -4,7 +4,9 @@
 #include <sstream>
 
 #include "speech/errors.h"
+#include "speech/text/foreign.h"
 #include "speech/text/regex.h"
+#include "speech/text/typesetting.h"
 #include "speech/text/unicode.h"
 
 namespace shoal::speech {
@@ -16,8 +18,8 @@ constexpr std::size_t word_piece_characters = 16;
 
 Rules english_rules(bool day_first) {
   Rules all;
-  for (const Rules& rules :
-       {address_rules(), calendar_rules(day_first), quantity_rules(), abbreviation_rules()}) {
+  for (const Rules& rules : {address_rules(), calendar_rules(day_first), code_rules(),
+                             quantity_rules(), roman_rules(), abbreviation_rules()}) {
     all.insert(all.end(), rules.begin(), rules.end());
   }
   return all;
@@ -63,11 +65,13 @@ class Normalizer::Reading {
  public:
   Reading(const Normalizer& normalizer, const Sentence& sentence)
       : normalizer_(normalizer), parts_(sentence.parts) {
-    static const Regex broken_word(R"(\p{L}-$)");
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       const Gap gap = parts_[i].token.gap;
-      const bool rejoined = i > 0 && gap == Gap::line && broken_word.is_in(parts_[i - 1].plain);
-      if (gap != Gap::none && !rejoined && !text_.empty()) text_ += ' ';
+      const Break broken = i > 0 && gap == Gap::line
+                               ? break_between(parts_[i - 1].token.text, parts_[i].plain)
+                               : Break::none;
+      if (broken == Break::syllable && text_.ends_with('-')) text_.pop_back();
+      if (gap != Gap::none && broken == Break::none && !text_.empty()) text_ += ' ';
       starts_.push_back(text_.size());
       text_ += parts_[i].plain;
     }
@@ -84,8 +88,8 @@ class Normalizer::Reading {
 
  private:
   std::size_t read_next() {
-    for (const auto read :
-         {&Reading::read_lexicon, &Reading::read_rule, &Reading::read_emoji, &Reading::read_word}) {
+    for (const auto read : {&Reading::read_lexicon, &Reading::read_rule, &Reading::read_sign,
+                            &Reading::read_emoji, &Reading::read_word}) {
       if (const std::size_t length = (this->*read)()) return length;
     }
     return read_mark();
@@ -114,15 +118,32 @@ class Normalizer::Reading {
   std::size_t read_rule() {
     if (normalizer_.rules_ == nullptr) return 0;
     // Most words are plain, and trying every rule on them would take most of the time.
-    static const Regex plain(R"((?!(?:the|etc|vs|x|s|k|bn)\b)[a-z]++(?= ))");
+    static const Regex plain(R"((?!(?:the|etc|vs|[ivx]+|s|k|bn)\b)[a-z]++(?= ))");
     if (plain.match_at(text_, at_)) return 0;
+    constexpr std::size_t looked_back = 60;
+    const std::size_t space = at_ > looked_back ? text_.find(' ', at_ - looked_back) : 0;
+    const std::string_view before =
+        std::string_view(text_).substr(0, at_).substr(std::min(space, at_));
     for (const Rule& rule : *normalizer_.rules_) {
       const std::optional<Match> match = rule.pattern.match_at(text_, at_);
-      if (!match || match->front().empty()) continue;
+      if (!match || match->front().empty() || !rule.applies(before, *match)) continue;
       say(rule.read(*match), match->front().size());
       return match->front().size();
     }
     return 0;
+  }
+
+  /// espeak-ng drops these in most languages, or names them in English.
+  std::size_t read_sign() {
+    if (normalizer_.rules_ != nullptr) return 0;
+    static const Regex sign(
+        R"((?<![\p{L}\p{N}%°-])[-–](?=\p{Sc}?\d)|(?<=\p{Han})-(?=\d)|−|(?<=[\w )])[<>](?= ?-?\d| \w))");
+    const std::optional<Match> match = sign.match_at(text_, at_);
+    const std::string_view words =
+        match ? sign_in_words(normalizer_.language_, match->front()) : "";
+    if (words.empty()) return 0;
+    say(std::string(words), match->front().size());
+    return match->front().size();
   }
 
   std::size_t read_emoji() {
@@ -228,15 +249,14 @@ std::string to_text(std::span<const SpokenWord> words) {
   return text;
 }
 
-bool is_english(std::string_view language) {
-  return fold_case(language.substr(0, language.find('-'))) == "en";
-}
+bool is_english(std::string_view language) { return base_language(language) == "en"; }
 
 Normalizer::Normalizer(std::string_view language, const Options& options)
-    : rules_(rules_for(language)),
+    : language_(language),
+      rules_(rules_for(language)),
       lexicon_(options.lexicon),
       read_emoji_(options.read_emoji),
-      splitter_(is_english(language)) {}
+      splitter_(language) {}
 
 void Normalizer::finish() {
   splitter_.finish();

@@ -19,9 +19,10 @@ inline constexpr std::u32string_view pause_marks = U",—;:.…!?";
 
 struct SpokenWord {
   std::string text;
-  std::u32string ipa;       ///< if the lexicon gives it
-  char32_t pause = 0;       ///< the mark after it, if any
-  std::size_t written = 0;  ///< what it is read from, in `Script::written`
+  std::u32string ipa;        ///< if the lexicon gives it
+  char32_t pause = 0;        ///< the mark after it, if any
+  std::size_t written = 0;   ///< what it is read from, in `Script::written`
+  std::string request = {};  ///< what espeak-ng gets for it: see requests.h
 };
 
 /// A sentence as it is to be said.
@@ -50,6 +51,7 @@ class Normalizer {
  private:
   class Reading;
 
+  std::string language_;
   const Rules* rules_;  // null in other languages
   LexiconIndex lexicon_;
   bool read_emoji_;

@@ -6,7 +6,9 @@
 
 #include "base/error.h"
 #include "speech/alignment.h"
+#include "speech/text/foreign.h"
 #include "speech/text/regex.h"
+#include "speech/text/requests.h"
 #include "speech/text/unicode.h"
 
 namespace shoal::speech {
@@ -22,7 +24,7 @@ constexpr std::size_t min_clause_bytes = 25;
 
 std::size_t bytes_of(std::span<const SpokenWord> words) {
   std::size_t bytes = 0;
-  for (const SpokenWord& word : words) bytes += word.text.size() + 1;
+  for (const SpokenWord& word : words) bytes += std::max(word.text.size(), word.request.size()) + 1;
   return bytes;
 }
 
@@ -55,6 +57,19 @@ std::size_t quick_start(std::span<const SpokenWord> words) {
   return 0;
 }
 
+/// Arabic is mostly written without its short vowels, which espeak-ng then leaves out.
+void require_vowel_marks(std::span<const SpokenWord> words) {
+  const std::u32string text = to_utf32(to_text(words));
+  const auto count = [&](char32_t first, char32_t last) {
+    return std::ranges::count_if(text,
+                                 [=](char32_t each) { return each >= first && each <= last; });
+  };
+  if (4 * count(U'\u064B', U'\u0652') >= count(U'\u0621', U'\u064A')) return;
+  unsupported(
+      "Arabic needs its vowel marks (tashkeel) to be spoken, and Shoal cannot add them; give text "
+      "that has them");
+}
+
 std::u32string trimmed(std::u32string text) {
   text.erase(text.find_last_not_of(' ') + 1);
   return text.erase(0, text.find_first_not_of(' '));
@@ -79,11 +94,17 @@ Phonemizer::Phonemizer(const Family& family, std::shared_ptr<Espeak> espeak, con
 }
 
 std::vector<Utterance> Phonemizer::phonemize(const Script& script) {
-  const Words words = script.spoken;
-  const std::size_t opening = std::exchange(is_first_, false) ? quick_start(words) : 0;
+  std::vector<SpokenWord> requested = script.spoken;
+  write_requests(requested, espeak_->language());
+  const Words words = requested;
+  if (base_language(espeak_->language()) == "ar") require_vowel_marks(words);
+  fallbacks_.clear();
+  const std::size_t opening = is_first_ ? quick_start(words) : 0;
   std::vector<Utterance> utterances;
   if (opening > 0) add_cut_to_fit(words.first(opening), utterances);
   add_cut_to_fit(words.subspan(opening), utterances);
+  // A later sentence of a word or two is likely a quotation or a name.
+  if (std::exchange(is_first_, false) || words.size() > 3) notice_other_language(words);
 
   // So far each knows the written word that it starts in.
   for (std::size_t i = 0; i < utterances.size(); ++i) {
@@ -112,6 +133,7 @@ void Phonemizer::add_cut_to_fit(Words words, std::vector<Utterance>& utterances)
     halves[0].text = to_utf8(letters.substr(0, letters.size() / 2));
     halves[1].text = to_utf8(letters.substr(letters.size() / 2));
     halves[0].pause = 0;
+    for (SpokenWord& half : halves) half.request = Espeak::as_text(half.text);
     words = halves;
   }
   const std::size_t cut = best_cut(words, 1 / std::ceil(excess));
@@ -146,6 +168,7 @@ void Phonemizer::add_clause(Words clause, Utterance& utterance) {
     text += (i == 0 ? "" : " ") + requests.emplace_back(request_for(clause, i));
   }
   const std::u32string whole = transcribe(text);
+  fallbacks_.insert(espeak_->fallback());
   std::u32string& symbols = utterance.symbols;
   const auto has_ipa = [](const SpokenWord& word) { return !word.ipa.empty(); };
   if (!time_words_ && std::ranges::none_of(clause, has_ipa)) {
@@ -172,6 +195,21 @@ void Phonemizer::add_clause(Words clause, Utterance& utterance) {
   }
 }
 
+void Phonemizer::notice_other_language(Words sentence) const {
+  static const Regex latin(R"(\p{Latin})");
+  static const Regex letters(R"(\p{L}{2})");
+  constexpr auto remedy = "choose a voice or a language that suits the text";
+  const std::string text = to_text(sentence);
+  const std::string& language = espeak_->language();
+  if (fallbacks_.size() == 1 && !fallbacks_.begin()->empty()) {
+    notice(fmt::format("espeak-ng's language {} cannot read a sentence, and fell back to {}; {}",
+                       language, *fallbacks_.begin(), remedy));
+  } else if (is_english(language) && letters.is_in(text) && !latin.is_in(text)) {
+    notice(fmt::format("espeak-ng's language {} only spells a sentence in another script; {}",
+                       language, remedy));
+  }
+}
+
 std::u32string Phonemizer::transcribe(const std::string& text) {
   return trimmed(family_.spell(espeak_->transcribe(text), espeak_->language()));
 }
@@ -183,7 +221,7 @@ std::string Phonemizer::request_for(Words clause, std::size_t index) const {
     static const Regex vowel("[ˈˌ]?[aeiouæɑɐɒɔəɛɜɪʊʌ]");
     return vowel.match_at(to_utf8(word.ipa)) ? "op" : "top";
   }
-  if (word.text != "A" || !is_english(espeak_->language())) return word.text;
+  if (word.text != "A" || !is_english(espeak_->language())) return word.request;
   // The hyphen makes it the letter, as in "A4" and "vitamin A", and not the article.
   static const Regex lower_case(R"(\p{Ll})");
   const bool joins_next = index + 1 < clause.size() && clause[index + 1].written == word.written;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -41,6 +42,7 @@ class Phonemizer {
   void add_cut_to_fit(Words words, std::vector<Utterance>& utterances);
   Utterance utter(Words words);
   void add_clause(Words clause, Utterance& utterance);
+  void notice_other_language(Words sentence) const;
   std::u32string transcribe(const std::string& text);
   [[nodiscard]] std::string request_for(Words clause, std::size_t index) const;
 
@@ -49,6 +51,8 @@ class Phonemizer {
   std::size_t max_symbols_;
   bool time_words_;
   bool is_first_ = true;
+  /// `Espeak::fallback` for each clause of this sentence.
+  std::set<std::string> fallbacks_;
 };
 
 }  // namespace shoal::speech

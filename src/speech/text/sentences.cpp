@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "speech/english/english.h"
+#include "speech/text/foreign.h"
 #include "speech/text/markup.h"
 #include "speech/text/regex.h"
+#include "speech/text/typesetting.h"
 #include "speech/text/unicode.h"
 
 namespace shoal::speech {
@@ -13,56 +14,10 @@ namespace {
 
 constexpr std::size_t max_sentence_bytes = 1000;
 
-/// Whether a sentence ends after a token, which may depend on the next one.
-enum class Ending : std::uint8_t { never, before_opener, before_no_date, before_capital, always };
-
-Ending ending_of_english(std::string_view stem) {
-  static const Regex joining(R"((?i)mrs?|ms|messrs|prof|e\.g|i\.e|vs?|cf|viz|approx)");
-  static const Regex initials(R"((?!I)\p{Lu}|(?:\p{L}{1,2}\.)+\p{L})");
-  static const Regex time(R"((?i)(?:.*\d)?[ap]\.m)");
-  if (time.matches(stem)) return Ending::before_no_date;
-  if (joining.matches(stem)) return Ending::never;
-  if (is_title(stem) || initials.matches(stem)) return Ending::before_opener;
-  return is_abbreviation(stem) ? Ending::before_capital : Ending::always;
-}
-
-Ending ending_of_other(std::string_view stem) {
-  // Many languages write an ordinal as "3.".
-  static const Regex joining(
-      R"(\d{1,2}|\p{Lu}|(?:\p{L}{1,2}\.)+\p{L}|Dr|Dra|Prof|Sr|Sra|Sig|Mme|Mlle|Hr|Fr|St|Nr|bzw|ca)");
-  static const Regex short_word(R"(\p{L}{1,4})");
-  if (joining.matches(stem)) return Ending::never;
-  return short_word.matches(stem) ? Ending::before_capital : Ending::always;
-}
-
-Ending ending_of(std::string_view plain, bool english) {
-  static const Regex ending(R"(["'(\[¿¡]*+(.*?)(\p{Sentence_Terminal}++)(["')\]]*+)$)");
-  const std::optional<Match> match = ending.match_at(plain);
-  if (!match) return Ending::never;
-  const std::string_view stem = (*match)[1];
-  const std::string_view marks = (*match)[2];
-  if (marks.starts_with("..") || !(*match)[3].empty()) return Ending::before_capital;
-  if (marks != ".") return Ending::always;
-  return english ? ending_of_english(stem) : ending_of_other(stem);
-}
-
-bool starts_sentence(Ending ending, std::string_view next) {
-  static const Regex capital(R"(["'(\[¿¡]*+(?!\p{Ll})\p{L})");
-  static const Regex opener(
-      R"(["'(]*(?:The|This|That|These|There|Then|They|Their|It|He|She|We|You|His|Her|Our|My|An|In|)"
-      R"(On|At|If|But|And|So|When|What|Why|How|However|After|Please|[AI](?!\.))\b)");
-  static const Regex date(
-      R"(\w+day\b|\p{Lu}{2}|Eastern|Central|Pacific|Jan|Feb|Mar|Apr|May|Ju[nl]|)"
-      "Aug|Sep|Oct|Nov|Dec");
-  if (ending == Ending::before_no_date) return capital.match_at(next) && !date.match_at(next);
-  if (ending == Ending::before_capital) return capital.match_at(next).has_value();
-  return ending == Ending::before_opener && opener.match_at(next).has_value();
-}
-
 }  // namespace
 
-SentenceSplitter::SentenceSplitter(bool english)
-    : english_(english), scanner_(std::bind_front(&SentenceSplitter::add, this)) {}
+SentenceSplitter::SentenceSplitter(std::string_view language)
+    : language_(language), scanner_(std::bind_front(&SentenceSplitter::add, this)) {}
 
 void SentenceSplitter::finish() {
   scanner_.finish();
@@ -89,15 +44,12 @@ void SentenceSplitter::add(Token token) {
   if (before_text_ && read_line_mark(token)) return;
   before_text_ = false;
 
-  std::string plain = strip_markup(token.text);
-  if (!open_.parts.empty() &&
-      starts_sentence(ending_of(open_.parts.back().plain, english_), plain)) {
-    end_sentence();
-  }
-  const Ending ending = ending_of(plain, english_);
+  std::string plain = strip_markup(without_footnote_marks(token.text));
+  if (!open_.parts.empty() && starts_sentence(ending_, plain)) end_sentence();
+  ending_ = ending_of(open_.parts.empty() ? "" : open_.parts.back().plain, plain, language_);
   open_bytes_ += token.text.size() + 1;
   open_.parts.push_back({std::move(token), std::move(plain)});
-  if (ending == Ending::always) end_sentence();
+  if (ending_ == Ending::always) end_sentence();
   if (open_bytes_ > max_sentence_bytes && open_.parts.size() > 1) cut_long_sentence();
 }
 
@@ -117,7 +69,8 @@ bool SentenceSplitter::read_line_mark(const Token& token) {
     end_sentence();
     return true;
   }
-  if (!number.matches(text) || (!english_ && text.ends_with('.'))) return false;
+  if (!number.matches(text) || (base_language(language_) != "en" && text.ends_with('.')))
+    return false;
   // A wrapped line may start with the number that ends a sentence.
   const std::string digits = text.substr(0, text.size() - 1);
   if (!open_.parts.empty() && !in_numbered_list_ && digits != "1") return false;
@@ -125,6 +78,7 @@ bool SentenceSplitter::read_line_mark(const Token& token) {
   in_numbered_list_ = true;
   before_text_ = false;
   open_.parts.push_back({token, digits + ","});
+  ending_ = Ending::never;
   return true;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "speech/text/scanner.h"
+#include "speech/text/sentence_endings.h"
 
 namespace shoal::speech {
 
@@ -24,7 +25,7 @@ struct Sentence {
 /// heading, a list or a table of them.
 class SentenceSplitter {
  public:
-  explicit SentenceSplitter(bool english);
+  explicit SentenceSplitter(std::string_view language);
   SentenceSplitter(const SentenceSplitter&) = delete;
   SentenceSplitter& operator=(const SentenceSplitter&) = delete;
 
@@ -44,10 +45,11 @@ class SentenceSplitter {
   void end_sentence();
   void cut_long_sentence();
 
-  bool english_;
+  std::string language_;
   Scanner scanner_;
   Sentence open_;
   std::size_t open_bytes_ = 0;
+  Ending ending_ = Ending::never;  // of its last part
   std::deque<Sentence> complete_;
   bool blank_ = true;
   bool before_text_ = true;  // of this line
