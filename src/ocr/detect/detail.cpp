@@ -51,12 +51,36 @@ bool is_near(const Box& box, Point point) {
          std::abs(dot(offset, box.down())) <= (box.height + cell) / 2;
 }
 
+std::int64_t area_of(Region region) {
+  return std::int64_t{region.right - region.left} * (region.bottom - region.top);
+}
+
+/// Adds a region, and merges it with those that it overlaps, or that cost less to search with it
+/// than in a run of their own.
+void gather(std::vector<Region>& regions, Region added) {
+  // The cost of a run, in pixels. It rises with their number, which bounds that number.
+  const std::int64_t overhead = 2000 * (10 + std::ssize(regions));
+  for (std::size_t i = regions.size(); i-- > 0;) {
+    const Region other = regions[i];
+    const Region both{std::min(added.left, other.left), std::min(added.top, other.top),
+                      std::max(added.right, other.right), std::max(added.bottom, other.bottom)};
+    const bool overlaps = added.left < other.right && other.left < added.right &&
+                          added.top < other.bottom && other.top < added.bottom;
+    if (!overlaps && area_of(both) > area_of(added) + area_of(other) + overhead) continue;
+    added = both;
+    regions.erase(regions.begin() + std::ptrdiff_t(i));
+    i = regions.size();
+  }
+  regions.push_back(added);
+}
+
 }  // namespace
 
-Region unexplained_detail(const Image& image, std::span<const Box> known) {
+std::vector<Region> unexplained_detail(const Image& image, std::span<const Box> known) {
   std::vector<std::vector<bool>> marks((image.height + cell - 1) / cell);
   parallel_for(std::ssize(marks), [&](auto row) { marks[row] = marked_cells(image, row * cell); });
-  Region found{image.width, image.height, 0, 0};
+  constexpr int around = 3 * cell;
+  std::vector<Region> found;
   for (int top = 0; top < image.height; top += cell) {
     std::vector<Box> nearby;
     std::ranges::copy_if(known, std::back_inserter(nearby), [top](const Box& box) {
@@ -69,15 +93,12 @@ Region unexplained_detail(const Image& image, std::span<const Box> known) {
       if (!marked || std::ranges::any_of(nearby, [&](auto& box) { return is_near(box, centre); })) {
         continue;
       }
-      found = {std::min(found.left, left), std::min(found.top, top),
-               std::max(found.right, left + cell), top + cell};
+      gather(found, {std::max(left - around, 0), std::max(top - around, 0),
+                     std::min(left + cell + around, image.width),
+                     std::min(top + cell + around, image.height)});
     }
   }
-  if (found.empty()) return {};
-  constexpr int around = 3 * cell;
-  return {std::max(found.left - around, 0), std::max(found.top - around, 0),
-          std::min(found.right + around, image.width),
-          std::min(found.bottom + around, image.height)};
+  return found;
 }
 
 }  // namespace shoal::ocr

@@ -5,8 +5,8 @@
 
 namespace shoal::ocr {
 
-/// The part of the image that has sharp marks outside the `known` boxes. They might be small
-/// print; on a clean scan whose text is all known, there are none.
-Region unexplained_detail(const Image& image, std::span<const Box> known);
+/// The parts of the image that have sharp marks outside the `known` boxes. They might be small
+/// print; on a clean scan whose text is all known, there are none. The parts do not overlap.
+std::vector<Region> unexplained_detail(const Image& image, std::span<const Box> known);
 
 }  // namespace shoal::ocr

@@ -70,7 +70,8 @@ std::vector<Box> boxes_around(std::vector<Blob> blobs, const DetectorModel& mode
 
 /// The box of a large glyph or a figure may cover lines of small text, which are no part of it.
 bool may_be_part(const Box& part, const Box& whole) {
-  return thickness(whole) < 2.5F * thickness(part) || part.length < 2.5F * part.height;
+  const float most_ratio = whole.length > 3 * whole.height ? 6 : 2.5F;
+  return thickness(whole) < most_ratio * thickness(part) || part.length < 2.5F * part.height;
 }
 
 /// Adds the boxes of a closer look to `trusted`, without repeating a line.
@@ -80,7 +81,8 @@ void add_closer(std::vector<Box>& trusted, const std::vector<Box>& closer) {
     float known = 0;
     for (const Box& other : trusted)
       known += may_be_part(box, other) ? share_inside(box, other) : 0;
-    if (known < 0.6F) added.push_back(box);
+    // The edge of a searched region may cut a letter or two from a known line.
+    if (known < (box.elongated() ? 0.6F : 0.25F)) added.push_back(box);
   }
   std::erase_if(trusted, [&](const Box& part) {
     return std::ranges::any_of(added, [&](const Box& box) {
@@ -144,15 +146,15 @@ std::vector<Box> Detector::search(const Image& image, float scale,
   const Point factors{float(seen.width) / float(image.width),
                       float(seen.height) / float(image.height)};
 
-  Region region{0, 0, seen.width, seen.height};
+  std::vector<Region> regions{{0, 0, seen.width, seen.height}};
   if (known) {
     std::vector<Box> explained;
     for (const Box& box : *known) explained.push_back(scaled(box, factors));
-    region = unexplained_detail(seen, explained);
-    if (region.empty()) return {};
+    regions = unexplained_detail(seen, explained);
+    if (regions.empty()) return {};
   }
   std::vector<Box> boxes =
-      boxes_around(find_blobs(mapper_.map(seen, region), model_.pixel_threshold), model_);
+      boxes_around(find_blobs(mapper_.map(seen, regions), model_.pixel_threshold), model_);
   for (Box& box : boxes) box = scaled(box, {1 / factors.x, 1 / factors.y});
   return boxes;
 }

@@ -125,9 +125,21 @@ TextMapper::TextMapper(const ImageNetwork& network)
         return std::vector{astype(map * 255 + 0.5, DType::u8)};
       }) {}
 
-ProbabilityMap TextMapper::map(const Image& image, Region region) const {
+Array TextMapper::run(const Array& tile) const {
+  const auto known = plans_.find(tile.shape());
+  const auto compiled = known ? *known : std::make_shared<CompiledFunction>(network_);
+  if (!known) plans_.add(tile.shape(), compiled);
+  return (*compiled)({tile}).front();
+}
+
+ProbabilityMap TextMapper::map(const Image& image, std::span<const Region> regions) const {
   ProbabilityMap map{image.width, image.height,
                      std::vector<std::uint8_t>(std::size_t(image.width) * image.height)};
+  for (const Region region : regions) fill(map, image, region);
+  return map;
+}
+
+void TextMapper::fill(ProbabilityMap& map, const Image& image, Region region) const {
   const std::pair<Tiling, Tiling> plan = plan_tiles(region);
   const Tiling& across = plan.first;
   const Tiling& down = plan.second;
@@ -155,12 +167,11 @@ ProbabilityMap TextMapper::map(const Image& image, Region region) const {
     for (int column = 0; column < across.count(); ++column) {
       PixelBatch tile(1, across.side(), down.side());
       copy_tile(image, across.start(column), down.start(row), outside, tile.canvas(0));
-      started.push_back({column, row, network_({tile.array()}).front()});
+      started.push_back({column, row, run(tile.array())});
       if (started.size() > 2) finish_oldest();  // a GPU works while the next tiles are cut
     }
   }
   while (!started.empty()) finish_oldest();
-  return map;
 }
 
 }  // namespace shoal::ocr

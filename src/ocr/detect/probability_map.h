@@ -3,6 +3,7 @@
 #include <shoal/image.h>
 
 #include "graph/compiled.h"
+#include "graph/plan_cache.h"
 #include "ocr/model_folder.h"
 
 namespace shoal::ocr {
@@ -13,8 +14,6 @@ struct Region {
   int top = 0;
   int right = 0;
   int bottom = 0;
-
-  [[nodiscard]] bool empty() const { return left >= right || top >= bottom; }
 };
 
 /// For each pixel, how surely it is in the core of a line of text, from 0 to 255.
@@ -30,11 +29,17 @@ class TextMapper {
  public:
   explicit TextMapper(const ImageNetwork& network);
 
-  /// The map is zero outside `region`.
-  [[nodiscard]] ProbabilityMap map(const Image& image, Region region) const;
+  /// The map is zero outside `regions`.
+  [[nodiscard]] ProbabilityMap map(const Image& image, std::span<const Region> regions) const;
 
  private:
-  CompiledFunction network_;
+  void fill(ProbabilityMap& map, const Image& image, Region region) const;
+
+  [[nodiscard]] Array run(const Array& tile) const;
+
+  ArrayFunction network_;
+  /// Tiles come in hundreds of shapes, and a `CompiledFunction` would keep the plans of 64.
+  mutable PlanCache<Shape, std::shared_ptr<CompiledFunction>> plans_{8};
 };
 
 }  // namespace shoal::ocr

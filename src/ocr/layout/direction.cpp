@@ -57,7 +57,8 @@ std::vector<Found> best_readings(const Page& page, const Image& image,
   std::vector<std::size_t> owners;
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     const bool suspect = page.upside_down[i] > sure_angle && boxes[i].elongated();
-    if (suspect || readings[i].score < sure_score ||
+    const bool upright = page.upside_down[i] < 1 - sure_angle && boxes[i].elongated();
+    if (suspect || readings[i].score < (upright ? least_score : sure_score) ||
         is_turned_stroke(readings[i], boxes[i], page)) {
       add_alternatives(boxes[i], page.along, retries);
     }

@@ -45,7 +45,7 @@ void remove_stray_marks(std::vector<Found>& lines) {
   std::vector<Found> kept;
   for (const Found& line : lines) {
     const std::u32string codes = to_utf32(line.text);
-    const bool foreign = codes.size() <= 2 && trusted >= 20 && unspaced == 0 &&
+    const bool foreign = codes.size() <= 4 && trusted >= 20 && unspaced == 0 &&
                          std::ranges::any_of(codes, is_unspaced);
     const bool tiny = codes.size() <= 2 && line.box.height < 0.6F * usual_height;
     float needed = codes.size() <= 3 ? 0.85F : 0.7F;

@@ -21,7 +21,7 @@ class Recognizer {
   [[nodiscard]] std::vector<Reading> read(const Image& image, std::span<const Box> boxes) const;
 
  private:
-  void read_group(const Image& image, std::span<const Box> boxes,
+  void read_group(const Image& image, std::span<const Box> boxes, bool squeeze,
                   std::vector<Reading>& readings) const;
 
   RecognizerModel model_;
