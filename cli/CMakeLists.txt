@@ -14,21 +14,27 @@ function(files_need pattern)
 endfunction()
 files_need("commands/(compress|decompress|info)" CODEC)
 files_need("commands/infer" ONNX NPZ)
-files_need("commands/ocr|ocr_format|load_models" OCR)
+files_need("commands/(ocr|say_pdf)|ocr_format|load_models" OCR)
 files_need("commands/say" SPEECH AUDIO)
 files_need("commands/serve|server/" OCR SPEECH AUDIO)
 files_need("commands/spectrogram" AUDIO)
 files_need("commands/(chat|generate|train)|server/chat" LM)
 
 add_executable(shoal ${sources})
-shoal_front_end(shoal PRIVATE_HEADERS formats lm speech text)
-target_compile_definitions(shoal PRIVATE SHOAL_HAS_LM=$<BOOL:${SHOAL_HAS_LM}>)
+shoal_front_end(shoal PRIVATE_HEADERS document formats lm speech text)
+target_compile_definitions(shoal PRIVATE SHOAL_VERSION="${PROJECT_VERSION}"
+  SHOAL_HAS_LM=$<BOOL:${SHOAL_HAS_LM}> SHOAL_HAS_OCR=$<BOOL:${SHOAL_HAS_OCR}>)
 target_link_libraries(shoal PRIVATE
   $<TARGET_NAME_IF_EXISTS:shoal_audio> CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_include_directories(shoal PRIVATE .)
 # The parser runs once, and optimising it takes longer than compiling any kernel.
-set_source_files_properties(main.cpp PROPERTIES
-  COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(commands/say.cpp IN_LIST sources)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+  target_link_libraries(shoal PRIVATE PkgConfig::xxhash)
+endif()
 
 if(commands/serve.cpp IN_LIST sources)
   find_package(OpenSSL REQUIRED)

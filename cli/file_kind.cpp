@@ -46,6 +46,7 @@ constexpr auto telling_extensions = std::to_array<std::pair<std::string_view, Fi
     {".mp3", FileKind::audio},
     {".txt", FileKind::text},
     {".md", FileKind::text},
+    {".html", FileKind::text},
     {".jsonl", FileKind::text},
     {".onnx", FileKind::onnx},
 });

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <memory>
 
 namespace shoal::cli {
@@ -56,6 +57,12 @@ std::string format_bytes(std::int64_t bytes) {
   if (size < 1e6) return fmt::format("{:.1f} kB", size / 1e3);
   if (size < 1e9) return fmt::format("{:.1f} MB", size / 1e6);
   return fmt::format("{:.1f} GB", size / 1e9);
+}
+
+std::string format_duration(double duration) {
+  const std::int64_t seconds = std::lround(duration);
+  if (seconds < 3600) return fmt::format("{}:{:02}", seconds / 60, seconds % 60);
+  return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
 hub::Progress download_progress() {

@@ -30,6 +30,9 @@ class ProgressBar {
 /// "90.4 MB"
 std::string format_bytes(std::int64_t bytes);
 
+/// "1:02:03" or "2:03"
+std::string format_duration(double duration);
+
 /// Shows downloads on standard error: a bar on a terminal, else a line for each file.
 hub::Progress download_progress();
 

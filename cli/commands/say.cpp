@@ -1,15 +1,18 @@
 #include <shoal/speech.h>
 
+#include <xxhash.h>
+
 #include <chrono>
 #include <cmath>
 #include <utility>
 
 #include <algorithm>
-#include "audio/writer.h"
 #include "base/error.h"
 #include "command.h"
+#include "commands/say_journal.h"
+#include "commands/say_output.h"
+#include "commands/say_pdf.h"
 #include "commands/say_text.h"
-#include "commands/say_timestamps.h"
 #include "commands/say_voices.h"
 #include "load_models.h"
 #include "precision_option.h"
@@ -20,6 +23,38 @@ namespace {
 
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
+
+/// About four minutes of speech. A shorter text is soon spoken again.
+constexpr std::int64_t min_resumable_bytes = 4096;
+
+/// Shows how far the speech has come, and the time left at this run's pace.
+class SpeechProgress {
+ public:
+  explicit SpeechProgress(std::int64_t text_bytes) : total_(text_bytes) {}
+
+  void show(std::int64_t reached, double audio_seconds) {
+    // The first chunk includes loading and compiling.
+    if (first_ < 0) {
+      first_ = reached;
+      start_ = Clock::now();
+      return;
+    }
+    std::string label = format_duration(std::floor(audio_seconds)) + " of audio";
+    if (reached > first_ && reached < total_) {
+      const std::chrono::duration<double> spent = Clock::now() - start_;
+      const double share =
+          static_cast<double>(total_ - reached) / static_cast<double>(reached - first_);
+      label += ", " + format_duration(std::ceil(spent.count() * share)) + " left";
+    }
+    bar_.show(std::min(reached, total_), total_, label);
+  }
+
+ private:
+  ProgressBar bar_;
+  std::int64_t total_;
+  std::int64_t first_ = -1;
+  Clock::time_point start_;
+};
 
 double ms_since(Clock::time_point start) {
   return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
@@ -33,10 +68,11 @@ std::string format_named_by(const fs::path& path) {
 class Say : public Command {
   void declare(Arguments& arguments) override {
     arguments.add("TEXT", text_, "What to say; by default, standard input").noting(has_text_);
-    arguments.add("-f,--file", file_, "Read the text from a file").shown_as("FILE");
+    arguments.add("-f,--file", file_, "Read text, Markdown, HTML, EPUB or PDF").shown_as("FILE");
     arguments.add("-o,--output", output_, "The audio file; - is standard output").shown_as("FILE");
     arguments.add("--format", format_, "By default, the file's extension, else wav")
         .one_of({"wav", "flac", "opus", "mp3", "pcm"});
+    arguments.add("--split-chapters", split_chapters_, "Write each chapter to a file of its own");
     arguments.add("--sample-rate", sample_rate_, "By default, the model's")
         .shown_as("HZ")
         .between(8000, 192'000);
@@ -61,6 +97,10 @@ class Say : public Command {
     arguments.add("--cue-words", cue_words_, "The most words in a subtitle")
         .shown_as("N")
         .between(1, 1000);
+    if constexpr (SHOAL_HAS_OCR) {
+      arguments.add("--ocr-model", ocr_model_, "The OCR model for a PDF's scanned pages")
+          .shown_as("M");
+    }
     arguments.add("--dry-run", dry_run_, "Print the words that would be spoken");
     arguments.add("--phonemes", phonemes_, "Print the phonemes that would be spoken");
     precision_.declare(arguments);
@@ -71,10 +111,11 @@ class Say : public Command {
   [[nodiscard]] bool prefers_cpu() const override { return is_silent(); }
 
   void list_files(FileGuard& files, const Report& report) override {
+    guard_ = &files;
     files.input(file_.empty() && !has_text_ ? "-" : file_);
     files.input(lexicon_);
     files.input(model_);
-    files.input_kinds({FileKind::text});
+    files.input_kinds({FileKind::text, FileKind::pdf});
     if (is_silent()) {
       if (!report.wanted()) files.output("the listing", "-");
       return;
@@ -93,13 +134,23 @@ class Say : public Command {
     options_.time_words = !timestamps_.empty();
     if (!lexicon_.empty()) options_.lexicon = speech::load_lexicon(lexicon_);
     const TextSource text =
-        has_text_ ? TextSource::of_text(text_) : TextSource::of_file(file_.empty() ? "-" : file_);
+        has_text_ ? TextSource::of_text(text_)
+                  : TextSource::of_file(file_.empty() ? "-" : file_, [&] { return pdf_text(); });
     text.check(options_);
     if (is_silent()) {
       transcribe(text, report);
     } else {
       speak(text, report);
     }
+  }
+
+  [[nodiscard]] std::string pdf_text() const {
+    if constexpr (SHOAL_HAS_OCR) {
+      // Reading may take long, so a mistake in the output should be told first.
+      if (!is_silent()) std::ignore = audio_format();
+      return read_pdf(file_, ocr_model_, precision_.value());
+    }
+    unsupported("{} is a PDF, and this Shoal was built without its component \"ocr\"", file_);
   }
 
   void check_usage() const {
@@ -111,6 +162,9 @@ class Say : public Command {
     }
     if (is_silent()) return;
     if (output_.empty()) throw UsageError("name the audio file with -o, such as -o speech.wav");
+    if (split_chapters_ && (output_ == "-" || timestamps_ == "-")) {
+      throw UsageError("--split-chapters needs a name for its files, such as -o book.mp3");
+    }
     if (output_ == "-" && is_terminal(stdout)) {
       throw UsageError("-o - would write audio to the terminal; pipe it to a player");
     }
@@ -185,46 +239,84 @@ class Say : public Command {
     report.set(phonemes_ ? "phonemes" : "text", lines);
   }
 
-  void speak(const TextSource& text, Report& report) const {
-    const audio::Format format = audio_format();
-    std::optional<TimestampFile> timestamps;
-    if (!timestamps_.empty()) timestamps.emplace(timestamps_, timestamp_format(), cue_words_);
-    OutputFile file(output_);
+  /// Of all that decides the chunks.
+  [[nodiscard]] std::uint64_t fingerprint(const TextSource& text, const fs::path& model) const {
+    const std::string settings = fmt::format(
+        "{}\n{}\n{}\n{}\n{}\n{} {} {} {}\n", SHOAL_VERSION, fs::weakly_canonical(model).string(),
+        voice_folder_, options_.voice, options_.language, options_.speed, options_.seed,
+        options_.read_emoji, options_.time_words);
+    const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
+                                                                         XXH3_freeState);
+    if (XXH3_64bits_reset(state.get()) != XXH_OK) throw std::bad_alloc();
+    const auto add = [&](std::string_view bytes) {
+      XXH3_64bits_update(state.get(), bytes.data(), bytes.size());
+    };
+    add(settings);
+    for (const auto& [word, sound] : options_.lexicon) add(fmt::format("{}={}\n", word, sound));
+    text.read(add);
+    return XXH3_64bits_digest(state.get());
+  }
 
+  [[nodiscard]] SpeechOutput::Settings output_settings(const TextSource& text) const {
+    SpeechOutput::Settings settings{output_,
+                                    audio_format(),
+                                    sample_rate_,
+                                    timestamps_,
+                                    {timestamp_format(), cue_words_, !text.is_extracted()},
+                                    text.chapters(),
+                                    split_chapters_};
+    if (split_chapters_ && settings.chapters.empty()) {
+      fail(
+          "no chapters were found; --split-chapters needs a file with a table of contents, "
+          "headings, or lines such as \"Chapter 1\"");
+    }
+    return settings;
+  }
+
+  void speak(const TextSource& text, Report& report) const {
+    SpeechOutput output(output_settings(text), *guard_);
     const fs::path path = model_path();
     const Clock::time_point loading = Clock::now();
     const speech::Model model = speech::Model::load(path, voice_folder_, precision_.value());
-    const int rate = model.sample_rate();
-    const int file_rate = sample_rate_ != 0 ? sample_rate_ : audio::allowed_rate(format, rate);
-    audio::Writer writer(audio::sink_of(file), format, rate, file_rate);
+    const int file_rate = output.set_rate(model.sample_rate());
     report.set("load_ms", ms_since(loading));
 
     const Clock::time_point start = Clock::now();
-    ProgressBar bar;
-    std::int64_t chunks = 0;
-    double seconds = 0;
-    speech::Stream stream(model, options_, [&](const speech::Chunk& chunk) {
-      writer.write(chunk.samples);
-      if (chunks++ == 0) report.set("first_audio_ms", ms_since(start));
-      if (timestamps) timestamps->add(chunk.words);
-      seconds += static_cast<double>(chunk.samples.size()) / rate;
-      if (chunks > 1) {
-        const auto whole = static_cast<std::int64_t>(seconds);
-        bar.show(std::min(chunk.reached.byte, text.size()), text.size(),
-                 fmt::format("{}:{:02} of audio", whole / 60, whole % 60));
+    speech::Options options = options_;
+    std::optional<SpeechJournal> journal;
+    if (text.is_repeatable() && text.size() >= min_resumable_bytes && !output.is_stream()) {
+      journal.emplace(output_, fingerprint(text, path));
+      journal->replay([&](const speech::Chunk& chunk) {
+        if (options.skip_chunks++ == 0) notice("resuming the run that was interrupted");
+        output.add(chunk);
+      });
+    }
+
+    const double resumed_seconds = output.seconds();
+    SpeechProgress progress(text.size());
+    std::int64_t chunks = options.skip_chunks;
+    speech::Stream stream(model, options, [&](speech::Chunk chunk) {
+      for (speech::Word& word : chunk.words) {
+        word.start += resumed_seconds;
+        word.end += resumed_seconds;
       }
+      if (journal) journal->add(chunk);
+      output.add(chunk);
+      if (chunks++ == options.skip_chunks) report.set("first_audio_ms", ms_since(start));
+      progress.show(chunk.reached.byte, output.seconds());
       return true;
     });
     text.read([&](std::string_view piece) { stream.write(piece); });
     stream.finish();
-    writer.finish();
-    file.commit();
-    if (timestamps) timestamps->commit();
+    output.finish();
+    if (journal) journal->remove();
 
     report.set("wall_ms", ms_since(start));
-    report.set("audio_seconds", seconds);
+    report.set("audio_seconds", output.seconds());
     report.set("sample_rate", file_rate);
     report.set("chunks", chunks);
+    report.set("resumed_chunks", options.skip_chunks);
+    report.set("chapters", output.chapter_count());
   }
 
   std::string text_;
@@ -235,15 +327,18 @@ class Say : public Command {
   int sample_rate_ = 0;
   std::string model_;
   std::string voice_folder_;
+  std::string ocr_model_;
   std::string lexicon_;
   std::string timestamps_;
   int cue_words_ = 1;
   int seed_ = 0;
   speech::Options options_;
   bool list_voices_ = false;
+  bool split_chapters_ = false;
   bool dry_run_ = false;
   bool phonemes_ = false;
   PrecisionOption precision_{"auto"};
+  const FileGuard* guard_ = nullptr;
 };
 
 const Registration<Say> say_command("say", "Speak a text");

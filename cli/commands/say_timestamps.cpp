@@ -35,25 +35,31 @@ std::string escaped(std::string_view text, Format format) {
   return result;
 }
 
-std::string json_entry(const speech::Word& word) {
-  std::string line = to_line({{"text", word.text},
-                              {"start", static_cast<double>(milliseconds(word.start)) / 1000},
-                              {"end", static_cast<double>(milliseconds(word.end)) / 1000},
-                              {"offset", word.from.character},
-                              {"length", word.to.character - word.from.character}});
+std::string json_entry(const speech::Word& word, bool has_offsets) {
+  Json entry = {{"text", word.text},
+                {"start", static_cast<double>(milliseconds(word.start)) / 1000},
+                {"end", static_cast<double>(milliseconds(word.end)) / 1000}};
+  if (has_offsets) {
+    entry["offset"] = word.from.character;
+    entry["length"] = word.to.character - word.from.character;
+  }
+  std::string line = to_line(entry);
   line.pop_back();
   return line;
 }
 
 }  // namespace
 
-TimestampFile::TimestampFile(const std::string& path, Format format, int cue_words)
-    : file_(path), format_(format), cue_words_(cue_words) {}
+TimestampFile::TimestampFile(const std::string& path, Settings settings)
+    : file_(path),
+      format_(settings.format),
+      cue_words_(settings.cue_words),
+      has_offsets_(settings.has_offsets) {}
 
 void TimestampFile::add(std::span<const speech::Word> words) {
   if (format_ == Format::json) {
     for (const speech::Word& word : words) {
-      file_.write((entries_++ == 0 ? "[\n" : ",\n") + json_entry(word));
+      file_.write((entries_++ == 0 ? "[\n" : ",\n") + json_entry(word, has_offsets_));
     }
     return;
   }
@@ -78,7 +84,7 @@ void TimestampFile::add_cue(std::span<const speech::Word> words) {
 }
 
 void TimestampFile::commit() {
-  if (format_ == Format::json) file_.write("\n]\n");
+  if (format_ == Format::json) file_.write(entries_ == 0 ? "[]\n" : "\n]\n");
   file_.commit();
 }
 

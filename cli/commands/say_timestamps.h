@@ -15,8 +15,13 @@ class TimestampFile {
  public:
   enum class Format : std::uint8_t { json, srt, vtt };
 
-  /// A subtitle has up to `cue_words` words.
-  TimestampFile(const std::string& path, Format format, int cue_words);
+  struct Settings {
+    Format format = Format::json;
+    int cue_words = 1;        ///< the most in a subtitle
+    bool has_offsets = true;  ///< not for a text that was taken out of a document
+  };
+
+  TimestampFile(const std::string& path, Settings settings);
 
   /// The words of one chunk. No subtitle spans two.
   void add(std::span<const speech::Word> words);
@@ -28,6 +33,7 @@ class TimestampFile {
   OutputFile file_;
   Format format_;
   std::size_t cue_words_;
+  bool has_offsets_;
   std::int64_t entries_ = 0;
 };
 

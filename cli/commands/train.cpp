@@ -13,13 +13,6 @@
 namespace shoal::cli {
 namespace {
 
-/// "1:02:03" or "2:03"
-std::string format_duration(double duration) {
-  const std::int64_t seconds = std::lround(duration);
-  if (seconds < 3600) return fmt::format("{}:{:02}", seconds / 60, seconds % 60);
-  return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
-}
-
 /// A bar on a terminal, and anywhere a line for each validation.
 class TrainingDisplay {
  public:

@@ -40,6 +40,9 @@ struct Options {
   Lexicon lexicon;
   bool read_emoji = false;  ///< says their names
   bool time_words = false;
+  /// To go on after an interruption: so many chunks are neither made nor given. The rest sound as
+  /// they would have, and words are timed from the first of them.
+  std::int64_t skip_chunks = 0;
 };
 
 /// A place in the text, as it was given.

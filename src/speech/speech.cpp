@@ -49,6 +49,7 @@ struct Started : Planned {
   std::vector<std::shared_future<Take>> takes = {};
   /// Works through them on another thread, if they are not left to be made when they are needed.
   std::future<void> worker = {};
+  std::size_t skipped = 0;  ///< how many of its first utterances
 };
 
 double checked_speed(double speed) {
@@ -79,6 +80,7 @@ class Stream::State {
         normalizer_(voice_.text_language, options),
         listener_(std::move(listener)),
         seed_(options.seed),
+        to_skip_(options.skip_chunks),
         time_words_(options.time_words) {
     if (time_words_ && !model_->network.has_durations()) {
       unsupported("{} does not show how long its phonemes last, so words cannot be timed",
@@ -119,7 +121,7 @@ class Stream::State {
     if (stopped_) return false;
     normalizer_.finish();
     if (!write("")) return false;
-    if (samples_made_ == 0) refuse_unspeakable_text();
+    if (runs_ == 0) refuse_unspeakable_text();
     return true;
   }
 
@@ -147,6 +149,12 @@ class Stream::State {
     Started started{std::move(sentence)};
     for (const Utterance& utterance : started.utterances) {
       std::shared_future<Take>& take = started.takes.emplace_back();
+      if (to_skip_ > 0) {
+        --to_skip_;
+        ++started.skipped;
+        runs_ += utterance.symbols.empty() ? 0 : 1;
+        continue;
+      }
       if (utterance.symbols.empty()) continue;
       // A seed for each run makes the sound independent of its thread, and of what else that does.
       take = std::async(std::launch::deferred, &State::record, this, utterance,
@@ -174,9 +182,16 @@ class Stream::State {
     std::vector<Word>& written = sentence.script.written;
     std::size_t timed = 0;
     std::size_t done = 0;
-    double lead = sentence.script.starts_paragraph && samples_made_ > 0 ? paragraph_pause : 0;
+    double lead = sentence.script.starts_paragraph && has_begun_ ? paragraph_pause : 0;
     auto take = sentence.takes.begin();
     for (const Utterance& utterance : sentence.utterances) {
+      has_begun_ = has_begun_ || !utterance.symbols.empty();
+      if (std::cmp_less(take - sentence.takes.begin(), sentence.skipped)) {
+        ++take;
+        lead = 0;
+        timed = done = utterance.written_done;
+        continue;
+      }
       Chunk chunk;
       add_silence(chunk, std::exchange(lead, 0));
       const std::vector<double> times = add_sound(chunk, utterance, std::exchange(*take++, {}));
@@ -237,9 +252,11 @@ class Stream::State {
   Normalizer normalizer_;
   Listener listener_;
   std::uint64_t seed_;
+  std::int64_t to_skip_;
   bool time_words_;
   std::uint64_t runs_ = 0;
   std::size_t samples_made_ = 0;
+  bool has_begun_ = false;
   bool stopped_ = false;
 };
 

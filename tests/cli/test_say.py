@@ -182,7 +182,7 @@ def test_each_word_is_timed_to_its_own_sounds(say, kokoro_mock, tmp_path):
         ("Out", "ˌWT"),
         ("of", "əv"),
         ("the", "ðɪ"),
-        ("**iPhone**", "ˈI fˈOn"),
+        ("iPhone", "ˈI fˈOn"),
         ("came", "kˈAm"),
         ("$5 million.", "fˈIv mˈɪliən dˈɑləɹz"),
         ("Yes—", "jˈɛs"),

@@ -132,7 +132,7 @@ def test_only_a_terminal_gets_a_bar_and_never_audio(shoal, command, tmp_path):
 
 @pytest.mark.parametrize("name", ["srt", "vtt"])
 def test_subtitles(shoal, command, tmp_path, name):
-    text = "Use <b>R&D</b> a-->b {\\an8}x."
+    text = "Use `<b>R&D</b>` a-->b {\\an8}x."
 
     def cues(*options):
         shoal(*command, text, "-o", "/dev/null", "--timestamps", tmp_path / f"a.{name}", *options)
@@ -146,7 +146,7 @@ def test_subtitles(shoal, command, tmp_path, name):
     words = json.loads(shoal(*command, text, "-o", "/dev/null", "--timestamps", "-").stdout)
     assert [cue[:2] for cue in cues()] == [(word["start"], word["end"]) for word in words]
     shown = [cue[2].replace("\u2060", "") for cue in cues()]
-    assert shown[:3] == text.split()[:3]
+    assert shown[:3] == text.replace("`", "").split()[:3]
     assert "{\\an8}" not in (tmp_path / "a.srt").read_text() if name == "srt" else "an8" in shown[3]
     pairs = cues("--cue-words", "3")
     assert [cue[:2] for cue in pairs] == [(words[i]["start"], words[i + 1]["end"]) for i in (0, 2)]

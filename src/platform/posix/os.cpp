@@ -291,7 +291,7 @@ std::int64_t read_some(std::FILE* file, std::span<char> buffer) {
 
 bool flush_to_disk(std::FILE* file) { return std::fflush(file) == 0 && fsync(fileno(file)) == 0; }
 
-FileLock::FileLock(const fs::path& path, const std::string& notice_if_busy)
+SHOAL_PRIVATE_API FileLock::FileLock(const fs::path& path, const std::string& notice_if_busy)
     : file_(std::fopen(path.c_str(), "ae")) {
   if (file_) {
     if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) == 0) return;

@@ -9,6 +9,23 @@
 
 namespace shoal::speech {
 
+void remove_stray_marks(Token& token) {
+  // Not the signs in 2*3, 2 * 3 and snake_case.
+  static const Regex marks(
+      R"(\[\^\w+\]:?|`|~~|(?<![\p{L}\p{N}*_])[*_]++(?=.)|(?<=.)[*_]++(?![\p{L}\p{N}]))");
+  if (token.text.find_first_of("^`~*_") == std::string::npos) return;
+  std::string text = marks.replace(token.text, "");
+  const std::size_t start = token.text.find(text);
+  if (start != text.npos && std::ssize(token.text) == token.to.byte - token.from.byte) {
+    const std::int64_t before = std::ssize(to_utf32(token.text.substr(0, start)));
+    token.from = {token.from.byte + static_cast<std::int64_t>(start),
+                  token.from.character + before};
+    token.to = {token.from.byte + std::ssize(text),
+                token.from.character + std::ssize(to_utf32(text))};
+  }
+  token.text = std::move(text);
+}
+
 std::string strip_markup(std::string_view token) {
   if (std::ranges::all_of(token, [](unsigned char c) { return c < 0x80 && std::isalnum(c); })) {
     return std::string(token);
@@ -23,15 +40,6 @@ std::string strip_markup(std::string_view token) {
       {Regex("[‘’‚‛ʼ´]"), "'"},
       {Regex("[“”„‟«»‹›「」『』]"), "\""},
       {Regex("[‐‑]"), "-"},
-      // A link's target, a footnote's mark, an image's mark, code, and struck-out text.
-      {Regex(R"(\]\((?:[^()]|\([^()]*\))*\)?|\[\^\w+\]:?|!(?=\[)|`|~~)"), ""},
-      {Regex(R"((?i)</?(?:[biup]|br|em|strong|code|kbd|su[bp]|div|span|li|[ou]l|h\d)/?>|&nbsp;)"),
-       " "},
-      {Regex(R"(^<(?=\w+(?:://|@))(\S+)>)"), "$1"},
-      {Regex("&amp;"), "&"},
-      {Regex(R"(\\(?=[\p{P}\p{S}]))"), ""},
-      // Emphasis, but not the signs in 2*3 and snake_case.
-      {Regex(R"((?<![\p{L}\p{N}*_])[*_]++(?=.)|(?<=.)[*_]++(?![\p{L}\p{N}]))"), ""},
   });
   std::string text = plain_forms(token);
   for (const auto& [pattern, replacement] : rewrites) text = pattern.replace(text, replacement);

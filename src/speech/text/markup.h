@@ -3,10 +3,15 @@
 #include <string>
 #include <string_view>
 
+#include "speech/text/scanner.h"
+
 namespace shoal::speech {
 
-/// One token without its Markdown, HTML tags and invisible characters, and with straight quotes
-/// and plain letters.
+/// Removes what the Markdown parser leaves: footnotes' marks, and emphasis that is not closed, or
+/// not yet.
+void remove_stray_marks(Token& token);
+
+/// One token without its invisible characters, and with straight quotes and plain letters.
 std::string strip_markup(std::string_view token);
 
 }  // namespace shoal::speech

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "speech/text/markup.h"
 #include "speech/text/unicode.h"
 
 namespace shoal::speech {
@@ -45,16 +46,14 @@ void Decoder::refuse(unsigned char byte) const {
   fail("the text is not UTF-8: line {} has the byte 0x{:02X}; save it as UTF-8", line_, byte);
 }
 
-void Scanner::write(std::string_view bytes) {
-  decoder_.write(bytes, std::bind_front(&Scanner::add, this));
-}
-
-void Scanner::finish() {
-  decoder_.finish();
+void Scanner::add_gap(Gap gap, bool starts_block) {
   end_token();
+  token_.gap = std::max(token_.gap, gap);
+  token_.starts_block = token_.starts_block || starts_block;
+  in_colour_code_ = false;
 }
 
-void Scanner::add(char32_t character, std::string_view bytes) {
+void Scanner::add(char32_t character, Position from, Position to) {
   const char32_t previous = std::exchange(previous_, character);
   // A terminal's colour code runs from an escape and a bracket to a letter.
   if (character == escape) return;
@@ -73,16 +72,17 @@ void Scanner::add(char32_t character, std::string_view bytes) {
     token_.gap = std::max(token_.gap, gap);
     return;
   }
-  const Position here = decoder_.position();
-  if (token_.text.empty()) token_.from = here;
-  token_.text += bytes;
-  token_.to = {here.byte + std::ssize(bytes), here.character + 1};
+  if (token_.text.empty()) token_.from = from;
+  token_.text += to_utf8({&character, 1});
+  token_.to = to;
   // These marks are written with no space after them.
   if (is_one_of(character, U"—。！？，、；：") || token_.text.size() >= max_token_bytes)
     end_token();
 }
 
 void Scanner::end_token() {
+  if (token_.text.empty()) return;
+  remove_stray_marks(token_);
   if (token_.text.empty()) return;
   sink_(std::exchange(token_, Token{"", {}, {}, Gap::none}));
 }

@@ -36,7 +36,8 @@ struct Token {
   std::string text;
   Position from;
   Position to;
-  Gap gap = Gap::paragraph;  ///< before it
+  Gap gap = Gap::paragraph;   ///< before it
+  bool starts_block = false;  ///< such as a heading, a list's item or a table's row
 };
 
 /// Cuts text into tokens, of a bounded length.
@@ -44,15 +45,13 @@ class Scanner {
  public:
   explicit Scanner(std::function<void(Token)> sink) : sink_(std::move(sink)) {}
 
-  void write(std::string_view bytes);
-  void finish();
-
- private:
-  void add(char32_t character, std::string_view bytes);
+  /// `from` and `to` are its place in the source.
+  void add(char32_t character, Position from, Position to);
+  void add_gap(Gap gap, bool starts_block);
   void end_token();
 
+ private:
   std::function<void(Token)> sink_;
-  Decoder decoder_;
   Token token_;
   char32_t previous_ = 0;
   bool in_colour_code_ = false;

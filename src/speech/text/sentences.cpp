@@ -17,10 +17,10 @@ constexpr std::size_t max_sentence_bytes = 1000;
 }  // namespace
 
 SentenceSplitter::SentenceSplitter(std::string_view language)
-    : language_(language), scanner_(std::bind_front(&SentenceSplitter::add, this)) {}
+    : language_(language), words_(std::bind_front(&SentenceSplitter::add, this)) {}
 
 void SentenceSplitter::finish() {
-  scanner_.finish();
+  words_.finish();
   end_sentence();
 }
 
@@ -32,7 +32,7 @@ std::optional<Sentence> SentenceSplitter::take() {
 }
 
 void SentenceSplitter::add(Token token) {
-  blank_ = false;
+  if (token.starts_block) end_sentence();
   if (token.gap >= Gap::line) {
     if (std::exchange(line_stands_alone_, false) || token.gap == Gap::paragraph) end_sentence();
     before_text_ = true;
@@ -54,16 +54,13 @@ void SentenceSplitter::add(Token token) {
 }
 
 bool SentenceSplitter::read_line_mark(const Token& token) {
-  static const Regex silent(R"(>+|\[[xX]\])");
-  static const Regex heading("#{1,6}");
-  static const Regex divider(R"([-*+•◦‣▪]|[-=*_]{3,}|(?:`{3,}|~{3,})[\w+-]*)");
+  static const Regex divider(R"([-*+•◦‣▪]|[-=*_]{3,})");
   static const Regex number(R"(\d{1,3}[.)])");
   const std::string& text = token.text;
-  if (silent.matches(text)) return true;
-  if (heading.matches(text) || text.starts_with('|')) {
+  if (text.starts_with('|')) {  // a table that the parser did not take for one
     end_sentence();
     line_stands_alone_ = true;
-    return text.starts_with('#');
+    return false;
   }
   if (divider.matches(text)) {
     end_sentence();

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "speech/text/scanner.h"
+#include "speech/documents/markdown_stream.h"
 #include "speech/text/sentence_endings.h"
 
 namespace shoal::speech {
@@ -29,29 +29,28 @@ class SentenceSplitter {
   SentenceSplitter(const SentenceSplitter&) = delete;
   SentenceSplitter& operator=(const SentenceSplitter&) = delete;
 
-  void write(std::string_view bytes) { scanner_.write(bytes); }
+  void write(std::string_view bytes) { words_.write(bytes); }
   void finish();
 
   /// The oldest of the sentences that are complete.
   std::optional<Sentence> take();
 
   /// Whether there has been nothing but spaces.
-  [[nodiscard]] bool is_blank() const { return blank_; }
+  [[nodiscard]] bool is_blank() const { return words_.is_blank(); }
 
  private:
   void add(Token token);
-  /// Acts on a token before a line's text, and returns whether it was one of Markdown's marks.
+  /// Acts on a token before a line's text, and returns whether it was a list's mark.
   bool read_line_mark(const Token& token);
   void end_sentence();
   void cut_long_sentence();
 
   std::string language_;
-  Scanner scanner_;
+  MarkdownStream words_;
   Sentence open_;
   std::size_t open_bytes_ = 0;
   Ending ending_ = Ending::never;  // of its last part
   std::deque<Sentence> complete_;
-  bool blank_ = true;
   bool before_text_ = true;  // of this line
   bool line_stands_alone_ = false;
   bool in_numbered_list_ = false;
