@@ -42,9 +42,14 @@ if(commands/serve.cpp IN_LIST sources)
   pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
   target_link_libraries(shoal PRIVATE PkgConfig::microhttpd OpenSSL::Crypto)
   # The server's page, as a string literal.
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS server/page.html)
-  file(READ server/page.html page)
-  file(CONFIGURE OUTPUT server_page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+  find_program(ESBUILD esbuild REQUIRED)
+  set(page ${CMAKE_CURRENT_SOURCE_DIR}/server/page)
+  file(GLOB page_files CONFIGURE_DEPENDS ${page}/*)
+  add_custom_command(OUTPUT server_page.inc
+    COMMAND ${ESBUILD} ${page}/main.ts --bundle --target=es2022 --log-level=warning --outfile=page.js
+    COMMAND ${CMAKE_COMMAND} -DSCRIPT=page.js -DOUTPUT=server_page.inc -P ${page}/embed.cmake
+    DEPENDS ${page_files})
+  target_sources(shoal PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/server_page.inc)
   set_source_files_properties(server/service.cpp PROPERTIES
     INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 endif()

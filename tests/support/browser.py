@@ -41,7 +41,9 @@ class Browser:
                 return answer["result"]
 
     def value(self, expression):
-        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        answer = self.call(
+            "Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True
+        )
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 
@@ -51,6 +53,7 @@ class Browser:
     def middle_of(self, selector):
         element = f"document.querySelector({selector!r})"
         self.wait_for(f"{element}?.checkVisibility()")
+        self.value(f"{element}.scrollIntoView({{block: 'nearest'}})")
         box = self.value(f"{element}.getBoundingClientRect().toJSON()")
         return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
 
@@ -68,9 +71,21 @@ class Browser:
         self.value("document.activeElement.select()")
         self.call("Input.insertText", text=text)
 
-    def drop(self, selector, path):
+    def press(self, key, shift=False):
+        """Tab or Enter."""
+        event = {"key": key, "windowsVirtualKeyCode": {"Tab": 9, "Enter": 13}[key]}
+        event |= {"modifiers": 8 * shift, "text": "\r" * (key == "Enter")}
+        for kind in ["keyDown", "keyUp"]:
+            self.call("Input.dispatchKeyEvent", type=kind, **event)
+
+    def choose(self, selector, *paths):
+        found = self.call("Runtime.evaluate", expression=f"document.querySelector({selector!r})")
+        files = list(map(str, paths))
+        self.call("DOM.setFileInputFiles", objectId=found["result"]["objectId"], files=files)
+
+    def drop(self, selector, *paths):
         place = self.middle_of(selector)
-        data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+        data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
         for kind in ["dragEnter", "dragOver", "drop"]:
             self.call("Input.dispatchDragEvent", type=kind, data=data, **place)
 
