@@ -103,7 +103,7 @@ std::vector<Array> CompiledFunction::operator()(std::vector<Array> inputs) const
     for (Array& output : outputs) output = row_major(output);
     return outputs;
   };
-  Traced traced = trace_and_run(with_dense_outputs, tensors, sizes_vary_);
+  Traced traced = trace_and_run(with_dense_outputs, std::move(tensors), sizes_vary_);
   if (traced.replay) plans_->add(std::move(signature), std::move(*traced.replay));
   return std::move(traced.results);
 }

@@ -20,7 +20,10 @@ Plan evaluate_on(Backend& (*backend)(), Lock lock, std::span<const Array> roots,
   if (sizes_vary) plan.expect_other_sizes();
   const std::vector<Array> kept = write_plan(plan, roots, parameters);
   Storages given;
-  for (const Array& parameter : parameters) given.push_back(Node::of(parameter).tensor.storage);
+  for (const Array& parameter : parameters) {
+    std::shared_ptr<Storage>& storage = Node::of(parameter).tensor.storage;
+    given.push_back(Trace::current()->consumes_inputs ? std::move(storage) : storage);
+  }
   lock.unlock();
 
   plan.finish();

@@ -27,12 +27,11 @@ std::vector<Array> Replay::operator()(Storages inputs) const {
   return results;
 }
 
-Traced trace_and_run(const ArrayFunction& function, const std::vector<Tensor>& inputs,
-                     bool sizes_vary) {
+Traced trace_and_run(const ArrayFunction& function, std::vector<Tensor> inputs, bool sizes_vary) {
   ++traces();
   std::vector<Array> parameters;
-  for (const Tensor& input : inputs) {
-    Node::of(parameters.emplace_back(Node::leaf(input))).traced = true;
+  for (Tensor& input : inputs) {
+    Node::of(parameters.emplace_back(Node::leaf(std::move(input)))).traced = true;
   }
   Trace trace(sizes_vary);  // the function changes it, through Trace::current()
   const std::vector<Array> outputs = function(parameters);

@@ -26,8 +26,7 @@ struct Traced {
 
 /// Traces `function`, and starts its work on the current device. Results keep the layouts that
 /// their kernels gave them.
-Traced trace_and_run(const ArrayFunction& function, const std::vector<Tensor>& inputs,
-                     bool sizes_vary);
+Traced trace_and_run(const ArrayFunction& function, std::vector<Tensor> inputs, bool sizes_vary);
 
 /// How many functions this thread has traced.
 std::int64_t trace_count();

@@ -21,6 +21,9 @@ struct Trace {
 
   bool sizes_vary;
   bool replayable = true;
+  /// The function may set this if it keeps no array that depends on its inputs. Its first run can
+  /// then update them in place, as a replay does.
+  bool consumes_inputs = false;
   /// How often a value that depends on the inputs was needed before the end.
   int reads = 0;
   /// The stream's place at the first draw, which becomes one more parameter of the plan.

@@ -4,6 +4,7 @@
 
 #include "graph/compiled.h"
 #include "graph/evaluate.h"
+#include "graph/trace.h"
 #include "suites.h"
 
 namespace shoal::test {
@@ -65,6 +66,24 @@ TEST_P(EachDevice, AnInputIsDonatedOnlyIfItsOwnerLetsGo) {
   EXPECT_EQ(counts.to_vector<float>(), (Floats{1, 3, 0}));
   EXPECT_EQ(kept.to_vector<float>(), (Floats{1, 1, 0}));
   EXPECT_EQ(view.item<float>(), 2);
+}
+
+TEST_P(EachDevice, AFunctionThatConsumesItsInputsUpdatesThemOnItsFirstRun) {
+  const auto launches_of = [](bool consumes, const std::optional<Array>& held) {
+    const CompiledFunction step([=](const Arrays& in) {
+      Trace::current()->consumes_inputs = consumes;
+      return Arrays{scatter(in[0], in[1], 7, 0)};
+    });
+    Arrays inputs = {held.value_or(scatter(Array(Floats(3), {3}), index_of(0), 1, 0)), index_of(1)};
+    eval(inputs);
+    const std::int64_t before = counters().launches;
+    EXPECT_EQ(step(std::move(inputs))[0].to_vector<float>(), (Floats{1, 7, 0}));
+    return counters().launches - before;
+  };
+  EXPECT_EQ(launches_of(true, {}) + 1, launches_of(false, {}));
+  const Array held(Floats{1, 0, 0}, {3});
+  launches_of(true, held);
+  EXPECT_EQ(held.to_vector<float>(), (Floats{1, 0, 0}));
 }
 
 TEST_P(EachDevice, ALoopThatNeverReadsKeepsFewNodes) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "graph/precision.h"
+#include "graph/trace.h"
 #include "ops/layers/paged_cache.h"
 
 namespace shoal::gpt {
@@ -12,6 +13,11 @@ namespace {
 /// The inputs of a step, which the layers' caches follow. Only a prompt has `pages`, and `seen`,
 /// whose length is that of the sequence so far.
 enum Input : std::uint8_t { embedded, places, angles, pages, seen };
+
+/// Or each new length of prompt would copy the whole cache, and hold it twice.
+void consume_inputs() {
+  if (Trace::current() != nullptr) Trace::current()->consumes_inputs = true;
+}
 
 /// Runs a step, and gives what follows the caches in its results.
 std::optional<Array> run_step(const CompiledFunction& step, Arrays inputs, KvCache& cache) {
@@ -131,6 +137,7 @@ Array Decoder::embed(std::span<const Token> tokens, std::span<const std::int32_t
 }
 
 Arrays Decoder::trace_prompt(bool scores, const Arrays& inputs) const {
+  consume_inputs();
   Arrays results;
   const Array x = network_.transform(inputs[embedded], [&](int layer, const Array& projected) {
     const Array& cache = results.emplace_back(
@@ -147,6 +154,7 @@ Arrays Decoder::trace_prompt(bool scores, const Arrays& inputs) const {
 }
 
 Arrays Decoder::trace_tokens(const Arrays& inputs) const {
+  consume_inputs();
   // So few rows wait for their weights, and gain nothing from being rounded.
   const PrecisionScope scope(inputs[embedded].shape(0) <= 4 ? Narrowing{} : Narrowing::current());
   Arrays results;

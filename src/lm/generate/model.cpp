@@ -4,7 +4,10 @@
 #include <chrono>
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "graph/precision.h"
+#include "graph/tape.h"
+#include "graph/trace.h"
 #include "lm/chat/conversation.h"
 #include "lm/generate/batcher.h"
 #include "lm/generate/stop_strings.h"
@@ -45,7 +48,7 @@ struct Model::Loaded : StoredModel {
 
   Decoder decoder;
   ModelPrecision narrowed{Precision::f16};
-  mutable std::mutex mutex;
+  mutable ForkAware<std::mutex> mutex;
   mutable std::map<const Backend*, Batcher> batchers;
 };
 
@@ -99,6 +102,9 @@ Generation Model::generate(std::span<const Token> prompt, const GenerateOptions&
                            const std::function<bool(std::string_view)>& on_text) const {
   using Clock = std::chrono::steady_clock;
   constexpr std::int64_t untimed_tokens = 2;
+  if (Trace::current() != nullptr || Tape::current() != nullptr) {
+    fail("generate cannot be called inside a compiled or differentiated function");
+  }
   loaded_->require_known(prompt);
   StopStrings stops(options.stop);
   Generation result;
