@@ -24,7 +24,7 @@ namespace {
 Tokens random_prompt(int length, int seed) {
   std::mt19937 random(seed);
   Tokens prompt(std::max(length, 1));
-  for (Token& token : prompt) token = static_cast<Token>(random() % 1000);
+  for (Token& token : prompt) token = static_cast<Token>(random() % 64);
   return prompt;
 }
 

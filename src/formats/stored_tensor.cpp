@@ -95,15 +95,14 @@ std::shared_ptr<const ByteSource> open_weights_file(const std::filesystem::path&
   return file;
 }
 
-StoredTensor converted(StoredTensor tensor, Encoding encoding, float factor) {
-  if (encoding == tensor.encoding && factor == 1) return tensor;
+StoredTensor converted(StoredTensor tensor, Encoding encoding) {
+  if (encoding == tensor.encoding) return tensor;
   StoredTensor result{tensor.shape, encoding, {}};
-  result.read = [source = std::move(tensor), encoding, factor](std::int64_t first,
-                                                               std::span<std::byte> bytes) {
+  result.read = [source = std::move(tensor), encoding](std::int64_t first,
+                                                       std::span<std::byte> bytes) {
     const std::int64_t length = source.length();
     const std::int64_t step = encoding.row_bytes(length);
     const auto convert = [&](std::int64_t row, std::span<float> values) {
-      for (float& value : values) value *= factor;
       std::byte* target = &bytes[row * step];
       if (encoding.blocks) {
         for (std::size_t at = 0; at < values.size(); at += length, target += step) {

@@ -56,8 +56,8 @@ using StoredTensors = std::map<std::string, StoredTensor>;
 /// A small file is copied, so that no later change to it matters.
 std::shared_ptr<const ByteSource> open_weights_file(const std::filesystem::path& path);
 
-/// `tensor` times `factor`, as f32, f16, `q8_0` or `q4_0`.
-StoredTensor converted(StoredTensor tensor, Encoding encoding, float factor = 1);
+/// `tensor` as f32, f16, `q8_0` or `q4_0`.
+StoredTensor converted(StoredTensor tensor, Encoding encoding);
 /// The rows of two tensors that are encoded alike.
 StoredTensor stacked(StoredTensor top, StoredTensor bottom);
 

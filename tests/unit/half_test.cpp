@@ -8,6 +8,7 @@
 #include "base/context.h"
 #include "graph/compiled.h"
 #include "graph/precision.h"
+#include "ops/layers/paged_cache.h"
 #include "ops/linalg/quantized.h"
 #include "suites.h"
 
@@ -238,6 +239,22 @@ void expect_attention(const Heads& heads, const nn::AttentionOptions& options,
             .second;
       },
       text_of({heads.queries, heads.keys, heads.features}));
+}
+
+TEST_P(GpuOnly, HalfPagedCache) {
+  const CachedHeads heads{.heads = 6, .kv_heads = 2, .features = 24};
+  constexpr int length = 20;
+  std::vector<std::int32_t> places;
+  // The sequence has the pages 2 and 0.
+  for (int at = 0; at < length; ++at) places.insert(places.end(), {(32 + at) % 48, at, 2, 0});
+  const auto attend = [&](const Array& rows) {
+    const CachedRows step{heads, rows, Array(places, {length, 4}), zeros({length, 2})};
+    const Array cache = empty_cache(heads, 3, can_round_activations() ? f16 : f32);
+    return Arrays{attend_to_cache(write_cache(cache, step, 1), step, 1, 0)};
+  };
+  const Array rows = sample({length, heads.row_length()}, f32, -1, 1).array;
+  expect_near_f32([&] { return attend(rows); });
+  EXPECT_EQ(try_in_half([&] { return attend(rows * 1e6); }).has_value(), !can_round_activations());
 }
 
 TEST_P(GpuOnly, HalfAttention) {

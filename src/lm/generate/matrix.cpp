@@ -1,8 +1,5 @@
 #include "lm/generate/matrix.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "graph/compiled.h"
 
 namespace shoal::gpt {
@@ -54,28 +51,24 @@ void Matrix::add(const StoredTensor& tensor, bool by_output, Precision precision
     return;
   }
 
+  // Kernels read f16. Of bf16, that changes only weights under 2^-17, by at most 2^-25.
   StoredTensor kept = tensor;
-  float scale = 1;
-  // Kernels read f16, which holds bf16 exactly once the largest weight is scaled up to its top.
   const DType dtype = tensor.encoding.dtype;
   if (dtype == DType::bf16 || (dtype == DType::f32 && precision == Precision::f16)) {
     const float largest = tensor.largest_magnitude();
-    const bool suits = largest > 0x1p-64F && largest < 0x1p64F;
-    if (suits) scale = std::ldexp(1.0F, 14 - std::ilogb(largest));
-    kept = converted(tensor, {suits ? DType::f16 : DType::f32}, scale);
+    const bool suits =
+        largest >= (precision == Precision::f16 ? 0x1p-10F : 0x1p-6F) && largest <= 65504;
+    kept = converted(tensor, {suits ? DType::f16 : DType::f32});
   }
-  parts_.emplace_back(Floats{by_output ? transpose(kept.deferred()) : kept.deferred(), scale});
+  parts_.emplace_back(by_output ? transpose(kept.deferred()) : kept.deferred());
 }
 
 Array Matrix::multiply(const Array& x) const {
   Arrays products;
   for (const auto& part : parts_) {
-    if (const auto* floats = std::get_if<Floats>(&part)) {
-      const Array product = matmul(x, floats->weights);
-      products.push_back(floats->scale == 1 ? product : product * (1 / floats->scale));
-    } else {
-      products.push_back(std::get<BlockMatrix>(part).multiply(x, may_round_));
-    }
+    const auto* const blocks = std::get_if<BlockMatrix>(&part);
+    products.push_back(blocks != nullptr ? blocks->multiply(x, may_round_)
+                                         : matmul(x, std::get<Array>(part)));
   }
   return products.size() == 1 ? products.front() : concatenate(products, -1);
 }

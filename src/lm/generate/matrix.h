@@ -19,16 +19,10 @@ class Matrix {
   [[nodiscard]] Array multiply(const Array& x) const;
 
  private:
-  /// [in, out], times `scale`.
-  struct Floats {
-    Array weights;
-    float scale = 1;
-  };
-
   void add(const StoredTensor& tensor, bool by_output, Precision precision);
 
-  /// Side by side. There are several only if the file's pieces differ in type.
-  std::vector<std::variant<Floats, BlockMatrix>> parts_;
+  /// Each [in, out], side by side. There are several only if the file's pieces differ in type.
+  std::vector<std::variant<Array, BlockMatrix>> parts_;
   bool may_round_;
 };
 
