@@ -27,7 +27,7 @@ std::string_view name_of_tag(std::string_view tag) {
 void mask_false_tags(std::string& text) {
   static const Regex bare_words(
       R"((?i)<(?!details|video|audio|input|script)\w+\s+\w[^=>]*(?:>|\z))");
-  static const Regex address(R"(<[\w.+-]+[:@])");
+  static const Regex certain(R"(<[\w.+-]+[:@]|<[^<>]*/>)");  // an address, or an empty element
   constexpr std::size_t max_tag_bytes = 200;
   std::set<std::string, std::less<>> closed;
   for (std::size_t at = text.find("</"); at != text.npos; at = text.find("</", at + 1)) {
@@ -36,7 +36,7 @@ void mask_false_tags(std::string& text) {
   for (std::size_t at = text.find('<'); at != text.npos; at = text.find('<', at + 1)) {
     const std::string_view tag = std::string_view(text).substr(at, max_tag_bytes);
     const std::string_view name = name_of_tag(tag);
-    if (name.empty() || tag[1] == '/' || closed.contains(name) || address.match_at(tag)) continue;
+    if (name.empty() || tag[1] == '/' || closed.contains(name) || certain.match_at(tag)) continue;
     if (!boundary_of_tag(name) || bare_words.match_at(tag)) text[at] = *mask;
   }
 }
@@ -95,7 +95,9 @@ std::string link_definitions(std::string_view text) {
   std::set<std::string_view> labels;
   for (std::size_t at = text.find('['); at != text.npos; at = text.find('[', at + 1)) {
     const std::size_t before = std::min<std::size_t>(at, 4);  // a character, to look behind at
-    const auto match = reference.match_at(text.substr(at - before, max_link_bytes), before);
+    const std::string_view near = text.substr(at - before, max_link_bytes);
+    if (near.find(']') == near.npos) continue;
+    const auto match = reference.match_at(near, before);
     if (!match) continue;
     const Match& groups = *match;
     labels.insert(!groups[2].empty() ? groups[2] : !groups[1].empty() ? groups[1] : groups[3]);
@@ -157,7 +159,10 @@ class MarkdownWalker {
   }
 
   void enter(MD_BLOCKTYPE type, const void* detail) {
-    runs_.add_boundary(boundary_of(type));
+    // The last letter makes a list loose, and a paragraph of each item.
+    const bool is_item = type == MD_BLOCK_P && open_items_ > 0;
+    runs_.add_boundary(is_item ? Boundary::block : boundary_of(type));
+    open_items_ += type == MD_BLOCK_LI ? 1 : 0;
     block_ = type;
     is_raised_ = false;
     if (type == MD_BLOCK_H) {
@@ -169,6 +174,7 @@ class MarkdownWalker {
     if (!html_.empty()) end_html();
     runs_.add_boundary(std::min(boundary_of(type), Boundary::block));
     runs_.heading = 0;
+    open_items_ -= type == MD_BLOCK_LI ? 1 : 0;
     block_ = MD_BLOCK_LI;  // only there can text follow a block's end
   }
 
@@ -193,10 +199,21 @@ class MarkdownWalker {
     result_.ends_in_prose = block_ == MD_BLOCK_P || block_ == MD_BLOCK_LI || block_ == MD_BLOCK_H;
     if (block_ == MD_BLOCK_HTML) return gather_html(text, from);
     if (type == MD_TEXT_HTML) return add_tag(text);
+    if (runs_.pending == Boundary::line && resumes_list(from)) runs_.add_boundary(Boundary::block);
     runs_.add(type == MD_TEXT_ENTITY ? decode_entity(text)
               : is_raised_           ? raised(text)
                                      : std::string(text),
               from, from + text.size());
+  }
+
+  /// Whether a line starts with an item's number, after the indented end of the item before.
+  [[nodiscard]] bool resumes_list(std::size_t from) const {
+    static const Regex number(R"([0-9]{1,3}[.)](?:\s|\z))");
+    if (from == 0 || !number.match_at(source_.substr(from, 5))) return false;
+    if (open_items_ > 0) return true;
+    const std::size_t end = source_.find_last_not_of("\r\n", from - 1);
+    const std::size_t start = source_.find_last_of("\r\n", end) + 1;
+    return end != source_.npos && source_[from - 1] != ' ' && source_[start] == ' ';
   }
 
   /// Each line keeps its offset, and what was between them, such as a quote's mark, is blank.
@@ -240,6 +257,7 @@ class MarkdownWalker {
   Runs runs_;
   Markdown result_;
   MD_BLOCKTYPE block_ = MD_BLOCK_DOC;
+  int open_items_ = 0;
   bool is_raised_ = false;
   std::string html_;
   std::size_t html_start_ = 0;

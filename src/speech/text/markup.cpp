@@ -12,8 +12,8 @@ namespace shoal::speech {
 void remove_stray_marks(Token& token) {
   // Not the signs in 2*3, 2 * 3 and snake_case.
   static const Regex marks(
-      R"(\[\^\w+\]:?|`|~~|(?<![\p{L}\p{N}*_])[*_]++(?=.)|(?<=.)[*_]++(?![\p{L}\p{N}]))");
-  if (token.text.find_first_of("^`~*_") == std::string::npos) return;
+      R"(\[\^\w+\]:?|^\{#[\w-]+\}$|`|~~|(?<![\p{L}\p{N}*_])[*_]++(?=.)|(?<=.)[*_]++(?![\p{L}\p{N}]))");
+  if (token.text.find_first_of("^{`~*_") == std::string::npos) return;
   std::string text = marks.replace(token.text, "");
   const std::size_t start = token.text.find(text);
   if (start != text.npos && std::ssize(token.text) == token.to.byte - token.from.byte) {

@@ -7,8 +7,8 @@
 
 namespace shoal::speech {
 
-/// Removes what the Markdown parser leaves: footnotes' marks, and emphasis that is not closed, or
-/// not yet.
+/// Removes what the Markdown parser leaves: footnotes' marks, a heading's {#anchor}, and emphasis
+/// that is not closed, or not yet.
 void remove_stray_marks(Token& token);
 
 /// One token without its invisible characters, and with straight quotes and plain letters.
