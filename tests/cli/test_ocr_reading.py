@@ -6,6 +6,7 @@ import numpy as np
 import ocr_pages as pages
 import pytest
 from ocr_pages import Page, character_errors, read, save_all, text_of
+from pdf_files import tool
 from PIL import Image, ImageDraw, ImageFont
 
 
@@ -91,7 +92,7 @@ def test_receipts_and_tables_are_read_by_row(assert_exact):
     assert_exact(receipt, pages.turned(receipt, 5), pages.table(staff, [30, 300, 620], 740))
 
 
-def test_columns_with_a_narrow_gutter(results):
+def test_columns_with_a_narrow_gutter(shoal, ppocr_v6, tmp_path):
     """Justified lines, with a gutter no wider than some of their spaces."""
     image = Image.new("RGB", (900, 330), "white")
     face = ImageFont.truetype(pages.SERIF, 20)
@@ -103,8 +104,10 @@ def test_columns_with_a_narrow_gutter(results):
         for word in words:
             ImageDraw.Draw(image).text((left, 30 + 28 * (number % 9)), word, "black", face)
             left += face.getlength(word) + space
-    (result,) = results(image)
-    assert character_errors(text_of(result), " ".join(lines)) == 0, text_of(result)
+    command = ["ocr", "--model", ppocr_v6, *save_all({"page": image}, tmp_path)]
+    assert shoal(*command).stdout.split() == " ".join(lines).split()
+    shoal(*command, "-o", tmp_path / "page.pdf")
+    assert tool("pdftotext", tmp_path / "page.pdf", "-").decode().split() == " ".join(lines).split()
 
 
 @pytest.mark.parametrize("font", [pages.SANS, pages.SERIF])

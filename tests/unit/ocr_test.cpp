@@ -159,6 +159,15 @@ TEST(OcrOrder, ACaptionBesideTextIsNotMixedIntoIt) {
   page.expect_order();
 }
 
+TEST(OcrOrder, WideTextCloseUnderTheFirstColumn) {
+  Layout page;
+  page.add(0, 0, 430, 14);
+  page.add(470, 0, 430, 6);
+  page.add(470, 230, 430, 4);
+  page.add(0, 434, 900, 12);
+  page.expect_order();
+}
+
 TEST(OcrOrder, ATableInOneColumn) {
   Layout page;
   page.add(0, 0, 430, 16);

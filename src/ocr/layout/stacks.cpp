@@ -108,6 +108,29 @@ Stack describe_stack(std::span<Item* const> items) {
   return stack;
 }
 
+/// Cuts running text between two paragraphs of very different widths, where columns begin or end.
+void add_in_parts(std::span<Item* const> chain, std::vector<std::vector<Item*>>& parts) {
+  const bool flowing = describe_stack(chain).flowing;
+  const auto width_over = [&](std::size_t from, std::size_t to) {
+    Interval x = chain[from]->x;
+    for (std::size_t i = from; i < std::min(to, chain.size()); ++i) x = united(x, chain[i]->x);
+    return x.length();
+  };
+  constexpr std::size_t reach = 4;  // lines
+  for (std::size_t i = 0; i < chain.size(); ++i) {
+    Item& item = *chain[i];
+    if (flowing && !item.wraps && i > 2 && i + 1 < chain.size()) {
+      const float ratio = width_over(i, i + reach) / width_over(i - std::min(i, reach), i);
+      if (ratio > 1.5F || ratio < 1 / 1.5F) item.above = nullptr;
+    }
+    if (item.above == nullptr) {
+      item.fills_above = false;
+      parts.emplace_back();
+    }
+    parts.back().push_back(&item);
+  }
+}
+
 bool has_same_rows(const Stack& a, const Stack& b) {
   return std::ranges::equal(a.items, b.items, [](const Item* one, const Item* other) {
     return std::abs(one->y - other->y) < 0.3F * one->height;
@@ -131,8 +154,10 @@ std::vector<Stack> stacks_of(std::span<Item> sorted) {
     }
     chains[chain_of[i]].push_back(&item);
   }
+  std::vector<std::vector<Item*>> parts;
+  for (const auto& chain : chains) add_in_parts(chain, parts);
   std::vector<Stack> stacks;
-  for (const auto& chain : chains) stacks.push_back(describe_stack(chain));
+  for (const auto& part : parts) stacks.push_back(describe_stack(part));
 
   // Long lines that each have a short cell beside them are cells too.
   for (std::size_t i = 0; i < stacks.size(); ++i) {
@@ -144,7 +169,7 @@ std::vector<Stack> stacks_of(std::span<Item> sorted) {
     };
     if (std::ranges::none_of(stacks, is_short_twin)) continue;
     stack.wordy = stack.flowing = false;
-    for (Item* item : chains[i]) item->wraps = item->fills_above = false;
+    for (Item* item : parts[i]) item->wraps = item->fills_above = false;
   }
   return stacks;
 }
