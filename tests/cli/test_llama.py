@@ -98,6 +98,7 @@ def test_values_too_large_for_a_cache_of_halves(shoal, tmp_path):
         ({"rope_scaling": {"type": "su", "factor": 2}}, 3, '"su"'),
         ({"partial_rotary_factor": 0.5}, 3, "partial_rotary_factor"),
         ({"use_sliding_window": True}, 3, "use_sliding_window"),
+        ({"layer_types": ["full_attention", "linear_attention"]}, 3, "linear_attention"),
         ({"quantization_config": {"quant_method": "awq"}}, 3, "awq"),
         ({"architectures": ["LlamaForSequenceClassification"]}, 3, "SequenceClassification"),
         ({"num_key_value_heads": 4}, 1, "not a multiple"),

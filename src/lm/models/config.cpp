@@ -153,6 +153,10 @@ Architecture parse_llama(const Json& config, const std::string& type) {
     unsupported("it uses the activation {}", name);
   }
   require_usual(config, {{"partial_rotary_factor", 1}, {"use_sliding_window", false}}, "Llama");
+  const char* const usual_layer = is_mistral ? "sliding_attention" : "full_attention";
+  for (const Json& layer : setting(config, "layer_types", Json::array())) {
+    if (layer != usual_layer) unsupported("its layer_types has {}", layer.dump());
+  }
   const int heads = setting(config, "num_attention_heads", 32);
   const int width = setting(config, "hidden_size", 4096);
   const auto unless_given = [&](const char* key, int missing, int null) {

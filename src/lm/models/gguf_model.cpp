@@ -26,6 +26,9 @@ class Settings {
 
   [[nodiscard]] Json config() const {
     if (get("expert_count", 0) != 0) unsupported("it is a mixture of experts");
+    if (get("attention.causal", true) == false)
+      unsupported("it is an encoder, which writes no text");
+    if (get("attention.scale", 0) != 0) unsupported("it has an attention.scale of its own");
     const auto table = file_.tensors.find("token_embd.weight");
     const Json vocabulary =
         table != file_.tensors.end() ? Json(table->second.rows()) : get("vocab_size", 1);
