@@ -56,7 +56,8 @@ def speeds_of(group: dict[str, Record]) -> list[float]:
 
 def title_of(run: Run) -> str:
     machine = run["machine"]
-    return machine["gpu"].split(",")[0] or f"{machine['processor']}, {machine['threads']} threads"
+    processor = f"{machine['processor']}, {machine['instructions']}, {machine['threads']} threads"
+    return machine["gpu"].split(",")[0] or processor
 
 
 def section(run: Run) -> str:
