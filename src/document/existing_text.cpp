@@ -29,8 +29,8 @@ bool is_legible(std::span<const PdfWord> line) {
 ocr::Point run_of(std::span<const PdfWord> line) {
   const PdfWord& first = line.front();
   const PdfWord& last = line.back();
-  const ocr::Point run{last.left + last.right - first.left - first.right,
-                       last.top + last.bottom - first.top - first.bottom};
+  const ocr::Point run{(last.left - first.left) + (last.right - first.right),
+                       (last.top - first.top) + (last.bottom - first.bottom)};
   return std::abs(run.x) >= std::abs(run.y) ? ocr::Point{run.x, 0} : ocr::Point{0, run.y};
 }
 

@@ -108,6 +108,16 @@ def test_existing_text_is_reported_unless_it_is_read_again(ocr, searchable, tmp_
     assert texts_of(searchable(data, "--redo-ocr")) == ["Typed heading Scanned words"]
 
 
+def test_an_existing_line_of_one_word_runs_across(ocr, tmp_path):
+    words = ["One", "Two", "Three", "Minutes", "Appendix", "Index"]
+    (tmp_path / "in.pdf").write_bytes(typeset(*map(sheet, words)))
+    for page in json.loads(ocr("in.pdf", "--format", "json").stdout):
+        (line,) = page["lines"]
+        start, end = line["box"][:2]
+        assert start[0] < end[0]
+        assert start[1] == pytest.approx(end[1])
+
+
 def test_a_watermark_hides_no_words(ocr, tmp_path):
     watermark = "0.9 g BT /F 75 Tf 5 30 Td (DRAFT) Tj ET 0 g"
     (tmp_path / "in.pdf").write_bytes(typeset((SIZE, f"{watermark} {scan()}")))
