@@ -33,7 +33,9 @@ MARKDOWN = {
     '+++\ntitle = "A"\n+++\nText': "Text.",
     "---\nJust some prose.\n---\nText": "Just some prose.\nText.",
     "Title\n=====\nText ##\n## Next ##": "Title.\nText.\nNext.",
-    "1. Mix\n   - well\n2. Bake\n\n   slowly\n3. Eat": "one, Mix.\nwell.\ntwo, Bake.\nslowly.\nthree, Eat.",
+    "1. Mix\n   - well\n2. Bake\n\n   slowly\n3. Eat": (
+        "one, Mix.\nwell.\ntwo, Bake.\nslowly.\nthree, Eat."
+    ),
     '## Title {#top}\nA <Chart of="x" /> b': "Title.\nA b.",
     "- [x] done\n- [ ] ~~not~~ yet": "done.\nnot yet.",
     "a | b\n---|---\nc | d": "a, b.\nc, d.",
