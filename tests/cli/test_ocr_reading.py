@@ -110,6 +110,20 @@ def test_columns_with_a_narrow_gutter(shoal, ppocr_v6, tmp_path):
     assert tool("pdftotext", tmp_path / "page.pdf", "-").decode().split() == " ".join(lines).split()
 
 
+@pytest.mark.parametrize("above", [True, False])
+def test_a_pdf_keeps_columns_apart_from_text_that_spans_them(shoal, ppocr_v6, tmp_path, above):
+    image = Image.new("RGB", (900, 400), "white")
+    wide = ["This line runs across the page over both columns, and it is set in the same type."]
+    lines = textwrap.wrap(pages.PROSE, 36)[:18]
+    pages.write(image, wide, 30, 30 if above else 282, 20, pages.SERIF)
+    for left, column in [(30, lines[:9]), (460, lines[9:])]:
+        pages.write(image, column, left, 60 if above else 30, 20, pages.SERIF, spacing=1.4)
+    pdf = tmp_path / "page.pdf"
+    shoal("ocr", "--model", ppocr_v6, *save_all({"page": image}, tmp_path), "-o", pdf)
+    expected = " ".join(wide + lines if above else lines + wide)
+    assert tool("pdftotext", pdf, "-").decode().split() == expected.split()
+
+
 @pytest.mark.parametrize("font", [pages.SANS, pages.SERIF])
 def test_a_drop_capital_starts_its_line(assert_exact, font):
     known = []

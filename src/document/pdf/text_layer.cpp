@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
+#include "document/pdf/line_setting.h"
 #include "document/pdf/spool.h"
 #include "ocr/geometry.h"
 #include "ocr/text/bidi.h"
@@ -40,50 +40,6 @@ std::vector<ocr::WordSpan> shown_words(const ocr::Line& line, const Box& frame) 
   return words;
 }
 
-/// The size of type for each line. Extractors group lines of equal size, and measure a gutter and
-/// the space between lines in it. So a paragraph has one size, and most share the page's.
-std::vector<float> type_sizes(std::span<const ocr::Line> lines) {
-  std::map<int, std::vector<float>> by_block;
-  std::vector<float> sizes;
-  for (const ocr::Line& line : lines) {
-    sizes.push_back(Box::of(line.box).height);
-    by_block[line.block].push_back(sizes.back());
-  }
-  if (lines.empty()) return sizes;
-  const float usual = ocr::median(sizes);
-  const auto snapped = [](float size, float to) {
-    return std::abs(size - to) < 0.35F * to ? to : size;
-  };
-  std::map<int, float> of_block;
-  for (auto& [block, own] : by_block) of_block[block] = ocr::median(std::move(own));
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    sizes[i] =
-        std::max(std::round(snapped(snapped(sizes[i], of_block[lines[i].block]), usual)), 1.0F);
-  }
-  return sizes;
-}
-
-/// Extractors read across a gutter that is anywhere narrower than the type's size. This gives how
-/// far each end of a line must draw back from the next column.
-ocr::Interval gutter_insets(std::span<const ocr::Line> lines, std::span<const Box> boxes,
-                            std::size_t index, float size) {
-  const Box& own = boxes[index];
-  ocr::Interval insets;
-  for (std::size_t i = 0; i < boxes.size(); ++i) {
-    const Box& box = boxes[i];
-    const Point offset = box.centre - own.centre;
-    const float gap = -ocr::overlap(own.extent(own.along), box.extent(own.along));
-    // On a skewed page, long lines that are far apart may even overlap.
-    const bool faces = box.length > 6 * size
-                           ? gap > -std::min(1.5F * size, own.length / 2)
-                           : gap > -size / 2 && std::abs(ocr::dot(offset, own.down())) < 2 * size;
-    if (!faces || lines[i].block == lines[index].block) continue;
-    float& inset = ocr::dot(offset, own.along) < 0 ? insets.low : insets.high;
-    inset = std::max(inset, (1.15F * std::clamp(box.height, size, 1.5F * size) - gap) / 2);
-  }
-  return insets;
-}
-
 /// Moves the words evenly, as far as they must to lie within `room`.
 void fit_into(std::span<ocr::WordSpan> words, ocr::Interval room) {
   const ocr::Interval from{words.front().place.low, words.back().place.high};
@@ -99,7 +55,8 @@ class TextOperators {
   TextOperators(HiddenFont& font, std::string_view font_name, bool whole_lines)
       : font_(font), font_name_(font_name), whole_lines_(whole_lines) {}
 
-  void add(const ocr::Line& line, float size, ocr::Interval insets) {
+  void add(const ocr::Line& line, const LineSetting& setting) {
+    const auto [size, insets] = setting;
     Box frame = Box::of(line.box);
     const bool askew = !straighten(frame);
     std::vector<ocr::WordSpan> words = shown_words(line, frame);
@@ -149,18 +106,17 @@ class TextOperators {
 
 std::string text_layer(std::span<const ocr::Line> lines, const QPDFMatrix& matrix, HiddenFont& font,
                        std::string_view font_name) {
-  const std::vector<float> sizes = type_sizes(lines);
   std::vector<Box> boxes;
   for (const ocr::Line& line : lines) {
     boxes.push_back(Box::of(line.box));
     straighten(boxes.back());
   }
+  const std::vector<LineSetting> settings = line_settings(lines, boxes);
   const auto packed = [&](bool whole_lines) {
     TextOperators operators(font, font_name, whole_lines);
     for (const ocr::Line& line : lines) {
       if (line.embedded || line.words.empty() || line.text.empty()) continue;
-      const auto index = &line - lines.data();
-      operators.add(line, sizes[index], gutter_insets(lines, boxes, index, sizes[index]));
+      operators.add(line, settings[&line - lines.data()]);
     }
     if (operators.text().empty()) return std::string();
     return deflated(fmt::format("q {:.8f} {:.8f} {:.8f} {:.8f} {:.4f} {:.4f} cm 3 Tr\n{}Q\n",
