@@ -37,11 +37,13 @@ def run_shoal(settings: Settings, file: Path, prompt: int, tokens: int, chats: i
 
 
 def run_peer(settings: Settings, file: Path, prompt: int, tokens: int) -> Any:
-    """It reads its file as Shoal does. A mapped file would count twice once it is repacked."""
+    """On a CPU it reads its file as Shoal does. A mapped one would count twice once repacked."""
     work = ["-p", 0, "-n", tokens, "-d", prompt] if tokens else ["-p", prompt, "-n", 0]
     words = [llama_program(settings, "llama-bench"), "-m", file, "-t", settings.threads, *work]
     words += ["-ngl", 99 if settings.on_gpu else 0, "-r", rounds_of(settings)]
-    words += ["--load-mode", "none", "-o", "json"]
+    # Its programs for chat turn flash attention on by themselves, but some builds of this do not.
+    words += ["-fa", 1] if settings.on_gpu else ["--load-mode", "none"]
+    words += ["-o", "json"]
     answer, _, kibibytes = output_of(sys.executable, "-c", WITH_PEAK, *words).rpartition("]")
     return json.loads(answer + "]")[0] | {"peak_bytes": 1024 * int(kibibytes)}
 

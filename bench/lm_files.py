@@ -1,15 +1,18 @@
 """GGUF files for the language models: SmolLM2 by llama.cpp's own tools, and seeded shapes."""
 
+import functools
 import sys
 from pathlib import Path
 
 import numpy as np
-from harness import CaseError, Settings, output_of
+from harness import Array, CaseError, Settings, output_of
 from model_files import from_hub
 
 # The layers, the width and the MLP's width of Llama 3.2 1B and Llama 3.1 8B.
 SHAPES = {"1b": (16, 2048, 8192), "8b": (32, 4096, 14336)}
 HEADS, KV_HEADS, VOCABULARY = 32, 8, 128256
+# Drawing billions of weights takes minutes, so they repeat. A prime keeps the rows different.
+PERIOD = 500_009
 
 
 def llama_program(settings: Settings, name: str) -> Path:
@@ -38,15 +41,20 @@ def write_seeded(file: Path, shape: str, kind: str) -> None:
     scales = {"Q8_0": [3e-4], "Q4_0": [4e-3], "Q4_K": [1e-4, 8e-4]}
     random = np.random.default_rng(0)
 
-    def add_matrix(name: str, rows: int, columns: int) -> None:
+    @functools.cache
+    def drawn(rows: int, columns: int) -> Array:
         if kind == "F16":
-            values = random.standard_normal((rows, columns), np.float32) * 0.02
-            writer.add_tensor(f"{name}.weight", values.astype(np.float16))
-            return
-        blocks = random.integers(0, 256, (rows, columns // codes, size), np.uint8)
+            values = (random.standard_normal(PERIOD) * 0.02).astype(np.float16)
+            return np.resize(values, (rows, columns))
+        blocks = random.integers(0, 256, (PERIOD, size), np.uint8)
         header = np.array(scales[kind], np.float16).view(np.uint8)
-        blocks[..., : len(header)] = header
-        writer.add_tensor(f"{name}.weight", blocks.reshape(rows, -1), raw_dtype=stored)
+        blocks[:, : len(header)] = header
+        # With scales of either sign the weights have no mean, which would grow from layer to layer.
+        blocks[:, 1 : len(header) : 2] |= random.choice(np.uint8([0, 128]), (PERIOD, 1))
+        return np.resize(blocks, (rows, columns // codes * size))
+
+    def add_matrix(name: str, rows: int, columns: int) -> None:
+        writer.add_tensor(f"{name}.weight", drawn(rows, columns), raw_dtype=stored)
 
     add_matrix("token_embd", VOCABULARY, width)
     writer.add_tensor("output_norm.weight", np.ones(width, np.float32))
@@ -69,10 +77,11 @@ def gguf_file(settings: Settings, model: str, kind: str) -> Path:
     if file.exists():
         return file
     draft = file.with_suffix(".part")
-    quantizer = llama_program(settings, "llama-quantize")
     if model in SHAPES:
         write_seeded(draft, model, kind)
-    elif kind in ("F16", "BF16"):
+        return draft.rename(file)
+    quantizer = llama_program(settings, "llama-quantize")
+    if kind in ("F16", "BF16"):
         converter = [sys.executable, quantizer.parents[2] / "convert_hf_to_gguf.py"]
         folder = from_hub(settings, model).parent
         output_of(*converter, folder, "--outtype", kind.lower(), "--outfile", draft)
