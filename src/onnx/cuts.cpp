@@ -14,6 +14,8 @@ namespace {
 constexpr int products_in_segment = 16;
 /// The device is idle after a wait, so it gets something to do sooner.
 constexpr int products_after_wait = 4;
+/// The host is idle while the device works on the last segment before a wait.
+constexpr int products_before_wait = 5;
 
 class Cutter {
  public:
@@ -40,29 +42,44 @@ class Cutter {
       stages_.resize(std::max<std::size_t>(stages_.size(), level + 1));
       if (reads[at]) {
         stages_[level].reads.push_back(at);
-      } else if (steps_[at].stores_input) {
+      } else if (steps_[at].stores_input || steps_[at].is_recurrent) {
         stages_[level].products.push_back(at);
       }
     }
   }
 
-  /// The steps that no length affects are one segment, with one plan for all runs.
-  void place_fixed(const std::vector<bool>& slot_varies, const std::vector<bool>& reads) {
+  /// Marks the steps that no length affects.
+  void find_fixed(const std::vector<bool>& slot_varies, const std::vector<bool>& reads) {
+    const auto varies = [&](Slot slot) { return slot != omitted && slot_varies[slot]; };
+    std::vector<bool> is_fixed(steps_.size());
     for (int at = 0; at < std::ssize(steps_); ++at) {
-      const auto varies = [&](Slot slot) { return slot != omitted && slot_varies[slot]; };
-      if (!reads[at] && is_ready(at) && std::ranges::none_of(steps_[at].inputs, varies)) place(at);
+      is_fixed[at] =
+          !reads[at] && std::ranges::none_of(steps_[at].inputs, varies) &&
+          std::ranges::all_of(sources_[at], [&](int each) -> bool { return is_fixed[each]; });
     }
-    cut(true);
+    std::vector<int> needed_at(steps_.size(), static_cast<int>(stages_.size()) - 1);
+    for (auto at = static_cast<int>(steps_.size()) - 1; at >= 0; --at) {
+      const int level = is_fixed[at] ? needed_at[at] : levels_[at];
+      if (is_fixed[at]) stages_[level].fixed.push_back(at);
+      for (const int source : sources_[at]) needed_at[source] = std::min(needed_at[source], level);
+    }
   }
 
-  std::vector<Cut> place_rest(bool overlaps) && {
+  std::vector<Cut> place_all(bool overlaps) && {
     for (const Stage& stage : stages_) {
+      // One plan serves these on all runs. The device works on them while the next are traced.
+      for (const int step : stage.fixed) place(step);
+      cut(true);
       int products = 0;
       for (const int product : stage.products) {
-        place(producer(steps_[product].inputs[0]));
-        const bool is_due = overlaps && ++products % products_in_segment == products_after_wait;
+        const bool is_recurrent = steps_[product].is_recurrent;
+        place(is_recurrent ? product : producer(steps_[product].inputs[0]));
+        const auto left = std::ssize(stage.products) - ++products;
         // A short rest is not worth keeping the arrays that would cross the cut.
-        if (is_due && std::ssize(stage.products) - products >= products_in_segment / 2) cut(true);
+        const bool is_due = products % products_in_segment == products_after_wait
+                                ? left >= products_in_segment / 2
+                                : left == products_before_wait && products > products_in_segment;
+        if (overlaps && (is_due || is_recurrent)) cut(true);
       }
       if (stage.reads.empty()) break;
       for (const int read : stage.reads) {
@@ -82,6 +99,8 @@ class Cutter {
 
   /// Of the steps that come after the same number of waits.
   struct Stage {
+    /// Those that no length affects, and that are first needed here.
+    std::vector<int> fixed;
     std::vector<int> products;
     std::vector<int> reads;
   };
@@ -138,8 +157,8 @@ std::vector<Cut> find_cuts(const Program& program, const std::vector<bool>& read
   std::vector<bool> varies(program.constants().size());
   for (std::size_t i = 0; i < is_fixed.size(); ++i) varies[program.inputs()[i]] = !is_fixed[i];
   Cutter cutter(program, reads);
-  cutter.place_fixed(varies, reads);
-  return std::move(cutter).place_rest(overlaps);
+  cutter.find_fixed(varies, reads);
+  return std::move(cutter).place_all(overlaps);
 }
 
 }  // namespace shoal::onnx

@@ -23,6 +23,8 @@ struct Step {
   /// Whether it may draw from the random stream, and so must keep its order among those that do.
   bool draws = false;
   bool reads_only_shape = false;
+  /// Whether it takes a GPU far longer than it takes to trace, and so should start early.
+  bool is_recurrent = false;
 
   /// Empty unless a `ShapeMemo` may stand in for the kernel.
   std::string signature = {};

@@ -179,6 +179,7 @@ void Importer::add_step(const NodeProto& proto, Step step, Draft& draft) {
   });
   constexpr auto products = std::to_array<std::string_view>({"Conv", "ConvTranspose", "MatMul"});
   step.stores_input = std::ranges::count(products, proto.op_type) > 0;
+  step.is_recurrent = proto.op_type == "LSTM";
   step.draws = may_draw(proto);
   step.reads_only_shape = proto.op_type == "Shape";
   step.signature = memo_signature(proto);
