@@ -5,6 +5,8 @@
 #include <shoal/random.h>
 
 #include <algorithm>
+#include <numeric>
+#include <unordered_set>
 
 #include "base/shape.h"
 #include "onnx/edited_model.h"
@@ -18,9 +20,24 @@ using onnx::NodeProto;
 /// About ten words. The padding's arithmetic costs a GPU less than planning costs the host.
 constexpr std::int64_t bucket_tokens = 128;
 constexpr std::int64_t noise_channels = 2;
+constexpr std::string_view bert_tokens = "padded_bert_tokens";
+constexpr std::string_view true_places = "true_token_places";
 
 bool is_among(std::string_view name, const std::vector<std::string_view>& names) {
   return std::ranges::count(names, name) > 0;
+}
+
+/// Its scale would depend on the padding.
+bool quantizes(const NodeProto& node) { return node.op_type.starts_with("DynamicQuantize"); }
+
+void add_input(onnx::GraphProto& graph, std::string_view name, std::int64_t type) {
+  graph.inputs.push_back(
+      {.name = name, .has_type = true, .is_tensor = true, .elem_type = type, .dims = {}});
+}
+
+std::int64_t padding_of(const Array& tokens) {
+  if (current_device().info().id == "cpu") return 0;
+  return round_up(tokens.shape(1), bucket_tokens) - tokens.shape(1);
 }
 
 /// Whether `node` is VITS's `randn(batch, 2, tokens)`, in f32.
@@ -45,10 +62,6 @@ bool draws_duration_noise(const std::vector<NodeProto>& nodes, const NodeProto& 
 std::string make_noise_an_input(onnx::GraphProto& graph) {
   std::vector<NodeProto>& nodes = graph.nodes;
   const auto masks = [](const NodeProto& node) { return is_among("input_lengths", node.inputs); };
-  // Its scale would depend on the padding.
-  const auto quantizes = [](const NodeProto& node) {
-    return node.op_type.starts_with("DynamicQuantize");
-  };
   const auto draws = [](const NodeProto& node) { return node.op_type.starts_with("Random"); };
   const auto rounding = std::ranges::find(nodes, "Ceil", &NodeProto::op_type);
   const auto noise = std::find_if(nodes.begin(), rounding, draws);
@@ -58,12 +71,60 @@ std::string make_noise_an_input(onnx::GraphProto& graph) {
       !draws_duration_noise(nodes, *noise)) {
     return {};
   }
-  graph.inputs.push_back({.name = noise->outputs[0],
-                          .has_type = true,
-                          .is_tensor = true,
-                          .elem_type = onnx::f32_code,
-                          .dims = {}});
+  add_input(graph, noise->outputs[0], onnx::f32_code);
   nodes.erase(noise);
+  return std::string(graph.inputs.back().name);
+}
+
+/// The values that `from` computes and `to` reads.
+std::vector<std::string_view> values_between(std::span<const NodeProto> from,
+                                             std::span<const NodeProto> to) {
+  std::unordered_set<std::string_view> read;
+  for (const NodeProto& node : to) {
+    read.insert(node.inputs.begin(), node.inputs.end());
+    read.insert(node.captures.begin(), node.captures.end());
+  }
+  std::vector<std::string_view> values;
+  for (const NodeProto& node : from) {
+    std::ranges::copy_if(node.outputs, std::back_inserter(values),
+                         [&](std::string_view name) { return read.contains(name); });
+  }
+  return values;
+}
+
+/// Kokoro's BERT has a mask, which its export fills with ones. That becomes an input, whose name is
+/// returned. The BERT gets tokens of its own, and what follows it takes only the true ones' rows.
+std::string give_bert_its_own_tokens(onnx::GraphProto& graph) {
+  std::vector<NodeProto> nodes = graph.nodes;
+  // It goes first, so that its segments have none of the work on the true tokens.
+  const auto rest = std::ranges::stable_partition(
+      nodes, [](const NodeProto& node) { return node.name.starts_with("/encoder/bert/"); });
+  const std::span bert(nodes.begin(), rest.begin());
+  const auto mask = std::ranges::find(bert, "/encoder/bert/ConstantOfShape", &NodeProto::name);
+  if (mask == bert.end() || mask->attributes.size() != 1 || !mask->attributes[0].tensor ||
+      std::ranges::any_of(bert, quantizes) ||
+      std::ranges::count(graph.inputs, "input_ids", &onnx::ValueInfoProto::name) == 0 ||
+      values_between(bert, rest) != bert.back().outputs || !values_between(rest, bert).empty()) {
+    return {};
+  }
+  for (NodeProto& node : bert)
+    std::ranges::replace(node.inputs, std::string_view("input_ids"), bert_tokens);
+  constexpr std::string_view padded_rows = "padded_bert_rows";
+  NodeProto take;
+  take.op_type = "Gather";
+  take.inputs = {padded_rows, true_places};
+  take.outputs = std::exchange(bert.back().outputs, {padded_rows});
+  onnx::AttributeProto& axis = take.attributes.emplace_back();
+  axis.name = "axis";
+  axis.type = onnx::AttributeType::integer;
+  axis.integer = 1;
+  add_input(graph, bert_tokens, onnx::i64_code);
+  add_input(graph, true_places, onnx::i64_code);
+  add_input(graph, mask->outputs.at(0), mask->attributes[0].tensor->data_type);
+  const auto mask_at = mask - bert.begin();
+  nodes.insert(rest.begin(), take);
+  nodes.erase(nodes.begin() + mask_at);
+  graph.nodes = std::move(nodes);
   return std::string(graph.inputs.back().name);
 }
 
@@ -73,15 +134,28 @@ PaddedModel::PaddedModel(const std::filesystem::path& path,
                          const std::vector<std::string>& extra_outputs, Precision precision)
     : model_(onnx::EditedModel::load(path, extra_outputs, precision, [&](onnx::GraphProto& graph) {
         noise_ = make_noise_an_input(graph);
+        bert_mask_ = give_bert_its_own_tokens(graph);
       })) {}
 
 std::int64_t PaddedModel::padding(const std::map<std::string, Array>& inputs) const {
-  if (noise_.empty() || current_device().info().id == "cpu") return 0;
-  const std::int64_t count = inputs.at("input").shape(1);
-  return round_up(count, bucket_tokens) - count;
+  return noise_.empty() ? 0 : padding_of(inputs.at("input"));
 }
 
 std::map<std::string, Array> PaddedModel::run(std::map<std::string, Array> inputs) const {
+  if (!bert_mask_.empty()) {
+    // Made on the host, since each would be a plan of its own.
+    std::vector<std::int64_t> tokens = inputs.at("input_ids").to_vector<std::int64_t>();
+    const std::int64_t count = std::ssize(tokens);
+    const std::int64_t padded = count + padding_of(inputs.at("input_ids"));
+    std::vector<std::int64_t> places(count);
+    std::iota(places.begin(), places.end(), 0);
+    std::vector<float> mask(count, 1);
+    tokens.resize(padded);
+    mask.resize(padded);
+    inputs.emplace(bert_tokens, Array(tokens, {1, padded}));
+    inputs.emplace(true_places, Array(places, {count}));
+    inputs.emplace(bert_mask_, astype(Array(mask, {1, padded}), model_.inputs().back().dtype));
+  }
   if (noise_.empty()) return model_.run_named(inputs);
   Array& tokens = inputs.at("input");
   const std::int64_t extra = padding(inputs);

@@ -8,9 +8,9 @@
 
 namespace shoal::speech {
 
-/// An ONNX model whose tokens are padded to a few lengths on a GPU, if it is Piper's and so masks
-/// them. All that comes before the durations, which is most of its launches, is then replayed for
-/// a new sentence. Any other model runs as it is.
+/// An ONNX model whose tokens are padded to a few lengths on a GPU, as far as it masks them. That
+/// part is then replayed for a new sentence. Of Piper, it is all that comes before the durations,
+/// and of Kokoro, its BERT. Any other model runs as it is.
 class PaddedModel {
  public:
   PaddedModel(const std::filesystem::path& path, const std::vector<std::string>& extra_outputs,
@@ -18,15 +18,17 @@ class PaddedModel {
 
   [[nodiscard]] const std::vector<onnx::Port>& outputs() const { return model_.outputs(); }
 
-  /// The sound is what it would be without padding. An output for each token has the padding's too.
+  /// The sound is what it would be without padding. An output for each token may be longer.
   [[nodiscard]] std::map<std::string, Array> run(std::map<std::string, Array> inputs) const;
 
-  /// How many tokens `run` adds to these inputs.
+  /// By how many tokens it is, for these inputs.
   [[nodiscard]] std::int64_t padding(const std::map<std::string, Array>& inputs) const;
 
  private:
-  /// The input that stands for the durations' noise. Empty if the model cannot be padded.
+  /// The input that stands for the durations' noise. Empty if it is not Piper, or cannot be padded.
   std::string noise_;
+  /// The same for the mask of its BERT.
+  std::string bert_mask_;
   onnx::Model model_;
 };
 
