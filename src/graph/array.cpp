@@ -9,6 +9,29 @@
 namespace shoal {
 namespace {
 
+/// It lasts as long as `x`, since a dense tensor is never replaced.
+const Tensor& dense_tensor(const Array& x) {
+  Node& node = Node::of(x);
+  if (node.is_final() && node.tensor.layout.is_dense()) return node.tensor;
+  auto lock = planning_lock();
+  if (node.pending() && !node.constant) compute_if_trivial(node);
+  const auto is_dense = [&] {
+    return node.dense || (!node.pending() && node.tensor.layout.is_dense());
+  };
+  if (!is_dense()) {
+    lock.unlock();
+    Tensor dense = evaluated(Node::make(primitive::Contiguous{}, x.dtype(), x.shape(), {x}));
+    lock.lock();
+    // Another thread may have come first, and be reading its own copy.
+    if (!is_dense() && node.is_final()) node.dense = std::make_unique<Tensor>(dense);
+    if (!is_dense()) node.settle(std::move(dense));
+  }
+  return node.dense ? *node.dense : node.tensor;
+}
+
+}  // namespace
+namespace {
+
 Array weak_scalar(Number number, DType dtype) {
   Array result = scalar_constant(number, dtype);
   Node::of(result).number = number;
@@ -49,19 +72,7 @@ std::int64_t Array::size() const { return node_->size; }
 std::span<const std::byte> Array::bytes() const {
   const AtWork at_work;
   note_read(*node_);
-  auto lock = planning_lock();
-  if (node_->pending() && !node_->constant) compute_if_trivial(*node_);
-  const auto is_dense = [&] { return !node_->pending() && node_->tensor.layout.is_dense(); };
-  if (!is_dense()) {
-    lock.unlock();
-    Tensor dense = evaluated(Node::make(primitive::Contiguous{}, dtype(), shape(), {*this}));
-    lock.lock();
-    // Another thread may have come first, and be reading its own copy.
-    if (!is_dense()) node_->settle(std::move(dense));
-  }
-  // A dense tensor is never replaced.
-  lock.unlock();
-  const auto& [layout, storage] = node_->tensor;
+  const auto& [layout, storage] = dense_tensor(*this);
   return {storage->host() + layout.offset * size_of(dtype()), layout.bytes()};
 }
 

@@ -60,6 +60,7 @@ Plan evaluate(std::span<const Array> roots, std::span<const Array> parameters) {
 }
 
 void eval(const std::vector<Array>& arrays) {
+  if (std::ranges::all_of(arrays, &Node::is_final, Node::of)) return;
   {
     const auto lock = planning_lock();
     bool needs_plan = false;
@@ -75,6 +76,7 @@ void eval(const std::vector<Array>& arrays) {
 }
 
 Tensor tensor_of(const Array& x) {
+  if (Node::of(x).is_final()) return Node::of(x).tensor;
   const auto lock = planning_lock();
   return Node::of(x).tensor;
 }

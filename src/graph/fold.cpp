@@ -124,12 +124,10 @@ void fold_if_small(Node& node) {
   const auto is_ready = [&](const Array& input) {
     const Node& source = Node::of(input);
     // Only a uniform result is spared from reading all of a uniform input.
-    return is_small(source) && !source.pending() &&
+    return is_small(source) && source.is_final() &&
            (node.uniform || source.size <= small_enough_to_fold);
   };
-  if (!is_small(node)) return;
-  const auto lock = planning_lock();
-  if (!std::ranges::all_of(node.inputs, is_ready)) return;
+  if (!is_small(node) || !std::ranges::all_of(node.inputs, is_ready)) return;
   if (std::optional<Tensor> tensor = folded(node)) node.settle(std::move(*tensor));
 }
 

@@ -185,6 +185,8 @@ struct detail::Node {
   // Guarded by the planning lock.
   std::vector<Array> inputs;
   Tensor tensor;
+  /// A constant's dense copy, once one has been read. Any other node's replaces its `tensor`.
+  std::unique_ptr<const Tensor> dense;
 
   Node() = default;
   Node(const Node&) = delete;
@@ -192,6 +194,9 @@ struct detail::Node {
   ~Node();
 
   [[nodiscard]] bool pending() const { return !tensor.storage; }
+
+  /// If so, its tensor never changes, and may be read without the planning lock.
+  [[nodiscard]] bool is_final() const { return constant && depth == 0; }
 
   /// Stores its value, and returns the inputs that it no longer needs.
   std::vector<Array> settle(Tensor value) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory_resource>
 #include <utility>
 
 #include "graph/evaluate.h"
@@ -177,7 +178,8 @@ class Planner {
 
   Plan& plan_;
   const Schedule* schedule_ = nullptr;
-  std::unordered_map<const Node*, Value> values_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<const Node*, Value> values_{&arena_};
   std::unordered_map<const Node*, std::vector<Value>> several_;
   std::vector<Array> composed_;
 };

@@ -24,6 +24,7 @@ Narrowing narrowing_for(Precision precision, bool is_guarded) {
 
 /// The f16 array that `weight` was widened from, through any views of it.
 std::optional<Array> before_widening(const Array& weight) {
+  if (Node::of(weight).is_final()) return std::nullopt;
   const auto lock = planning_lock();
   std::vector<const Node*> views;
   const Node* node = &Node::of(weight);

@@ -1,6 +1,7 @@
 #include "graph/schedule.h"
 
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_set>
 #include <utility>
 
@@ -185,7 +186,8 @@ bool Schedule::fused_into(const Node& node, int launch) const {
 
 std::vector<Array> pending_constants(std::span<const Array> roots) {
   std::vector<Array> constants;
-  std::unordered_set<const Node*> seen;
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::unordered_set<const Node*> seen(&arena);
   std::vector<std::span<const Array>> stack{roots};
   while (!stack.empty()) {
     const std::span<const Array> arrays = stack.back();
