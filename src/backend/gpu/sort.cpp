@@ -23,22 +23,26 @@ Routine prepare(Gpu& gpu, const work::Sort& work, const Launch& launch) {
       .add("flip", work.descending ? -1 : 0);
 
   std::vector<Round> rounds;
-  std::int64_t halves = 0;
-  std::int64_t half_kept = 0;
-  for (std::int64_t span = lanes_for(length, group_threads); halves != 1; span *= 2) {
+  std::int64_t sources = 0;
+  std::int64_t source_kept = 0;
+  // Merging more runs at once takes more searching, but a short round is bound by its dispatch.
+  const auto ways = [&] { return rows * sources * source_kept <= 1024 * gpu.cores() ? 8 : 2; };
+  for (std::int64_t span = lanes_for(length, group_threads); sources != 1; span *= ways()) {
     const std::int64_t runs = ceil_div(length, span);
     const std::int64_t kept = std::min(span, launch.output().shape.back());
     Parameters parameters = shared;
-    parameters.add("span", span).add("runs", runs).add("kept", kept);
-    parameters.add("halves", halves).add("half_kept", half_kept);
-    const std::int64_t slots = rows * (rounds.empty() ? runs * span : halves * half_kept);
+    parameters.add("span", rounds.empty() ? span : span / ways())
+        .add("runs", runs)
+        .add("kept", kept);
+    parameters.add("sources", sources).add("source_kept", source_kept).add("ways", ways());
+    const std::int64_t slots = rows * (rounds.empty() ? runs * span : sources * source_kept);
     const Layout entries = Layout::dense(DType::u32, {rows, runs * kept, words});
     if (runs > 1) gpu.check_fits(entries);
     rounds.push_back(
         {gpu.plan(shader, parameters, ceil_div(slots, group_threads), moving_cost(16 * slots)),
          entries.bytes()});
-    halves = runs;
-    half_kept = kept;
+    sources = runs;
+    source_kept = kept;
   }
   return in_rounds(gpu, std::move(rounds));
 }

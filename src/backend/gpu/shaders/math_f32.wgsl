@@ -115,7 +115,11 @@ fn turns_of(a: f32) -> u32 {
   let skipped = (magnitude_bits(a) >> 23u) - 86u;
   let word = skipped >> 5u;
   let shift = skipped & 31u;
-  let words = vec3(turn_word(word), turn_word(word + 1u), turn_word(word + 2u));
+  // Nearly all angles need only the first words, which are then constants.
+  var words = select(vec3(0u, 0u, turn_word(2u)), vec3(0u, turn_word(2u), turn_word(3u)), word == 1u);
+  if word > 1u {
+    words = vec3(turn_word(word), turn_word(word + 1u), turn_word(word + 2u));
+  }
   let window = (words.xy << vec2(shift)) | ((words.yz >> vec2(1u)) >> vec2(31u - shift));
   let top = significand >> 8u;
   let carried = ((top * (window.y >> 16u)) >> 8u) + ((top * (window.y & 0xffffu)) >> 24u)

@@ -1,9 +1,9 @@
 // A merge sort of each row. An entry is an element's bits, changed so that they rise with it, and
 // then its position; no two are equal. A thread has one entry, and finds its place in a merged run
-// by counting those before it in the other run.
+// by counting those before it in the other runs.
 //
-// The first round makes runs of up to 256 in workgroup memory, and each later one doubles them. A
-// run keeps no more entries than are wanted. The last round stores only positions.
+// The first round makes runs of up to 256 in workgroup memory, and each later one merges up to eight.
+// A run keeps no more entries than are wanted. The last round stores only positions.
 
 #if two_words
 alias Entry = vec3u;
@@ -95,37 +95,46 @@ fn stored_entry(at: u32) -> Entry {
   return entry;
 }
 
-// How many entries a run of the round before has.
-fn length_of_half(half: u32) -> u32 {
-  return min(p.half_kept, p.length - min(half * (p.span / 2u), p.length));
+// How many entries a run of the round before has. Each was made of p.span elements.
+fn length_of_source(run: u32) -> u32 {
+  return min(p.source_kept, p.length - min(run * p.span, p.length));
 }
 
 fn merge_runs(slot: u32) {
-  let row = slot / p.half_kept / p.halves;
-  let half = slot / p.half_kept % p.halves;
-  let place = slot % p.half_kept;
-  if row >= p.rows || place >= length_of_half(half) {
+  let row = slot / p.source_kept / p.sources;
+  let own = slot / p.source_kept % p.sources;
+  var place = slot % p.source_kept;
+  if row >= p.rows || place >= length_of_source(own) {
     return;
   }
   let entry = stored_entry(slot);
-  let other = (row * p.halves + (half ^ 1u)) * p.half_kept;
-  var low = 0u;
-  var high = length_of_half(half ^ 1u);
-  while low < high {
-    let middle = (low + high) / 2u;
-    if comes_before(stored_entry(other + middle), entry) {
-      low = middle + 1u;
-    } else {
-      high = middle;
+  // The searches go side by side, and so wait for memory together.
+#for w 7
+  let other${w} = (row * p.sources + (own ^ ${next_w}u)) * p.source_kept;
+  let length${w} = select(0u, length_of_source(own ^ ${next_w}u), ${next_w}u < p.ways && (own ^ ${next_w}u) < p.sources);
+  var count${w} = 0u;
+#end
+  for (var step = 1u << firstLeadingBit(p.source_kept); step > 0u; step /= 2u) {
+#for w 7
+    var tried${w} = entry;
+    if count${w} + step <= length${w} {
+      tried${w} = stored_entry(other${w} + count${w} + step - 1u);
     }
+#end
+#for w 7
+    count${w} += select(0u, step, comes_before(tried${w}, entry));
+#end
   }
-  store_entry(row * p.runs + half / 2u, place + low, entry);
+#for w 7
+  place += count${w};
+#end
+  store_entry(row * p.runs + own / p.ways, place, entry);
 }
 
 @compute @workgroup_size(256)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
   let slot = (p.first_group + group.x) * 256u + thread;
-  if p.halves == 0u {
+  if p.sources == 0u {
     sort_tiles(slot, thread);
   } else {
     merge_runs(slot);
