@@ -113,9 +113,8 @@ class WebGpuBackend final : public Gpu {
 
   void download(const Memory& memory, std::span<std::byte> host) override {
     claim_drivers();
-    transfers_.download(memory, host);
     ++statistics().readbacks;
-    check_overflow();
+    stream().download(memory, host);
   }
 
   void check_overflow() override { stream().check_overflow(); }

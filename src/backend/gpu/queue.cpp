@@ -12,11 +12,10 @@ namespace {
 constexpr std::int64_t most_groups = 65535;
 /// Desktop drivers reset a GPU that spends 2 s on one submission. A weak one does this in 1 s.
 constexpr double most_cost = 2e11;
-/// The GPU starts on these while the next are recorded.
-constexpr int most_dispatches = 32;
-static_assert(most_dispatches <= driver::most_timed_dispatches &&
-              most_dispatches * driver::most_parameter_bytes <=
-                  driver::most_submitted_parameter_bytes);
+/// The GPU starts on a batch while the next is recorded, which takes a third as long as running it.
+constexpr int most_dispatches = 256;
+constexpr std::size_t most_parameter_words =
+    (driver::most_submitted_parameter_bytes - driver::most_parameter_bytes) / 4;
 
 }  // namespace
 
@@ -38,9 +37,11 @@ void Queue::dispatch(const Dispatch& dispatch, std::span<const Memory> arrays,
   for (std::int64_t first = 0; first < dispatch.groups; first += step) {
     const std::int64_t count = std::min(step, dispatch.groups - first);
     const double cost = group_cost * static_cast<double>(count);
-    if (dispatches_ >= batch_ || cost_ + cost > most_cost) {
+    if (dispatches_ >= batch_ || cost_ + cost > most_cost ||
+        parameters_.size() > most_parameter_words ||
+        (row && std::cmp_greater_equal(dispatches_, driver::most_timed_dispatches))) {
       flush();
-      batch_ = std::min(2 * batch_, most_dispatches);
+      batch_ = std::min(3 * batch_, most_dispatches);
     }
 
     const std::size_t start = parameters_.size();
@@ -82,6 +83,11 @@ void Queue::retire(LogicalDevice::Buffer buffer) {
   forget_bindings();
   retired_buffers_.push_back(std::move(buffer));
   if (commands_.empty()) flush();
+}
+
+void Queue::copy(const driver::Command& copy) {
+  const std::scoped_lock lock(mutex_);
+  commands_.push_back(copy);
 }
 
 driver::Ticket Queue::copy_now(const driver::Command& copy) {

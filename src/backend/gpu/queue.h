@@ -30,6 +30,7 @@ class Queue {
 
   /// With a `row`, the dispatch's time is added to it.
   void dispatch(const Dispatch& dispatch, std::span<const Memory> arrays, const Timer::Row& row);
+  void copy(const driver::Command& copy);
   /// Records a copy and submits it.
   driver::Ticket copy_now(const driver::Command& copy);
   /// Records a copy of at most `shared_upload_bytes`, which costs no submission of its own.
@@ -47,7 +48,7 @@ class Queue {
   void collect_times();
 
  private:
-  static constexpr int first_batch = 10;
+  static constexpr int first_batch = 12;
   static constexpr std::size_t most_arrays = driver::most_arrays;
 
   struct BindingsKey {

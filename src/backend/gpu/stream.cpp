@@ -83,7 +83,17 @@ void Stream::check_overflow() {
   if (!std::exchange(may_have_overflowed_, false)) return;
   std::uint32_t value = 0;
   transfers_->download(overflow_, std::as_writable_bytes(std::span(&value, 1)));
-  if (value == 0) return;
+  raise_overflow_if(value);
+}
+
+void Stream::download(const Memory& source, std::span<std::byte> host) {
+  if (host.empty()) return check_overflow();
+  const bool checks = std::exchange(may_have_overflowed_, false);
+  raise_overflow_if(transfers_->download(source, host, checks ? overflow_ : nullptr));
+}
+
+void Stream::raise_overflow_if(std::uint32_t flag) {
+  if (flag == 0) return;
   overflow_.reset();
   WatchingOverflow::note();
   throw Overflow();

@@ -26,12 +26,16 @@ class Stream {
   Memory overflow_flag(const std::function<Memory()>& create);
   /// Throws `Overflow` if one has since the last call.
   void check_overflow();
+  /// `Transfers::download`, and that check in the same wait.
+  void download(const Memory& source, std::span<std::byte> host);
 
   Timer::Row row;
 
  private:
   struct Flag;
   class BadIndexError;
+
+  void raise_overflow_if(std::uint32_t flag);
 
   Transfers* transfers_ = nullptr;
   /// The results that depend on it keep it alive.

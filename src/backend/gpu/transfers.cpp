@@ -1,6 +1,7 @@
 #include "backend/gpu/transfers.h"
 
 #include <algorithm>
+#include <cstring>
 #include <deque>
 
 #include "runtime/parallel.h"
@@ -23,7 +24,8 @@ void Transfers::upload(std::span<const std::byte> host, const Memory& target) {
   }
 }
 
-void Transfers::download(const Memory& source, std::span<std::byte> host) {
+std::uint32_t Transfers::download(const Memory& source, std::span<std::byte> host,
+                                  const Memory& flag) {
   constexpr std::size_t most_on_their_way = 3;
   struct Chunk {
     LogicalDevice::Buffer staging;
@@ -31,11 +33,20 @@ void Transfers::download(const Memory& source, std::span<std::byte> host) {
     std::span<std::byte> place;
   };
   StagingPool& pool = host.size() <= small_readbacks_.bytes() ? small_readbacks_ : readbacks_;
+  std::uint32_t word = 0;
+  LogicalDevice::Buffer flag_staging = flag ? small_readbacks_.take() : nullptr;
+  driver::Ticket finished = 0;
   std::deque<Chunk> chunks;
   for (std::size_t asked = 0; asked < host.size() || !chunks.empty();) {
     if (asked < host.size() && chunks.size() < most_on_their_way) {
       const std::size_t bytes = std::min(host.size() - asked, pool.bytes());
       LogicalDevice::Buffer staging = pool.take();
+      if (flag && asked == 0) {
+        queue_.copy({.kind = driver::Command::Kind::copy,
+                     .source = buffer_of(flag),
+                     .target = flag_staging.get(),
+                     .bytes = sizeof word});
+      }
       const driver::Ticket ticket = queue_.copy_now({.kind = driver::Command::Kind::copy,
                                                      .source = buffer_of(source),
                                                      .target = staging.get(),
@@ -49,8 +60,13 @@ void Transfers::download(const Memory& source, std::span<std::byte> host) {
     device_.wait(ticket);
     parallel_copy(place.data(), device_.mapped(staging), place.size());
     pool.give_back(std::move(staging), ticket);
+    finished = ticket;
     chunks.pop_front();
   }
+  if (!flag) return word;
+  std::memcpy(&word, device_.mapped(flag_staging), sizeof word);
+  small_readbacks_.give_back(std::move(flag_staging), finished);
+  return word;
 }
 
 }  // namespace shoal::gpu

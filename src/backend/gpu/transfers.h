@@ -13,8 +13,9 @@ class Transfers {
   Transfers(LogicalDevice& device, Queue& queue) : device_(device), queue_(queue) {}
 
   void upload(std::span<const std::byte> host, const Memory& target);
-  /// Waits for all that was recorded before.
-  void download(const Memory& source, std::span<std::byte> host);
+  /// Waits for all that was recorded before. It returns the first word of any `flag`, which then
+  /// costs no wait of its own. With one, `host` must not be empty.
+  std::uint32_t download(const Memory& source, std::span<std::byte> host, const Memory& flag = {});
 
  private:
   static constexpr std::size_t chunk_bytes = std::size_t{8} << 20U;

@@ -163,7 +163,10 @@ Arrays Batcher::compute(const Jobs& jobs) {
                                           : decoder_.read_tokens(*cache_, sequences);
   if (!logits) return {};
   if (is_prompt) cache_->remember(first);
-  return {*logits, scores_.highest(*logits, samplers)};
+  Array highest = scores_.highest(*logits, samplers);
+  // Read here, they come in the same wait as the check for overflow.
+  std::ignore = highest.bytes();
+  return {*logits, std::move(highest)};
 }
 
 void Batcher::append(Job& job, Token token) {
