@@ -167,18 +167,14 @@ struct Lowering {
     const int position = position_of(order, update.axis);
     const Value result =
         plan.add_update("update", work::Update{around(target.layout.shape, position, position)},
-                        target, {dense_in_order(plan, inputs[1], order), inputs[2]});
+                        target, {dense_in_order(plan, inputs[1], order), inputs[2]})[0];
     return result.viewed_as(result.layout.permuted(inverse(order)));
   }
 
   Value operator()(const primitive::CacheWrite& write) {
     const std::vector<Value> operands = dense_inputs();
     return plan.add_update("cache_write", write, operands.back(),
-                           {operands.begin(), operands.end() - 1});
-  }
-
-  Value operator()(const primitive::CacheAttention& attention) {
-    return plain("cache_attention", attention);
+                           {operands.begin(), operands.end() - 1})[0];
   }
 
   Value operator()(const primitive::Scatter& scatter) {
@@ -216,7 +212,9 @@ struct Lowering {
     std::vector<Value> operands = dense_inputs();
     if (!operands[1].layout.lies_in_quads()) operands[1] = copy(plan, operands[1]);
     const Shape& shape = node.shape;
-    return launch("lstm", work::Lstm{shape[0] - 1, shape[1], shape[2], shape[3]}, operands,
+    const bool half =
+        node.half && operands[1].constant && plan.backend().capabilities().half_activations;
+    return launch("lstm", work::Lstm{shape[0] - 1, shape[1], shape[2], shape[3], half}, operands,
                   row_major());
   }
 
@@ -261,7 +259,8 @@ struct Lowering {
     }
     const Value source = dense_in_order(plan, x(), source_order);
     const int position = position_of(source_order, take.axis);
-    return launch("take", work::Take{around(source.layout.shape, position, position)},
+    return launch("take",
+                  work::Take{around(source.layout.shape, position, position), take.in_range},
                   {source, dense_in_order(plan, inputs[1], row_major_order(index_rank))}, order);
   }
 
@@ -333,9 +332,14 @@ std::optional<Layout> view_of(const Node& node, const Layout& x) {
 }
 
 std::vector<Value> lower_several(Plan& plan, const Node& node, const std::vector<Value>& inputs) {
-  return plan.add("adamw", std::get<primitive::AdamStep>(node.primitive),
-                  Lowering{plan, node, inputs}.dense_inputs(),
-                  std::vector(3, Layout::dense(node.dtype, node.shape)));
+  const std::vector<Value> operands = Lowering{plan, node, inputs}.dense_inputs();
+  const Layout result = Layout::dense(node.dtype, node.shape);
+  if (const auto* attention = std::get_if<primitive::CacheAttention>(&node.primitive)) {
+    return plan.add_update("cache_attention", *attention, operands.back(),
+                           {operands.begin(), operands.end() - 1}, {result});
+  }
+  return plan.add("adamw", std::get<primitive::AdamStep>(node.primitive), operands,
+                  std::vector(3, result));
 }
 
 Value lower(Plan& plan, const Node& node, const std::vector<Value>& inputs, DType stored) {

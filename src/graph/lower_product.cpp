@@ -184,6 +184,23 @@ OpenLaunch lower_conv(Plan& plan, const Node& node, const primitive::Conv& conv,
   return {name, std::move(product), {image, weight}, order};
 }
 
+/// Adds the norm's weight, and any gate's matrix.
+OpenLaunch with_norm(Plan& plan, OpenLaunch launch, const work::Product::Norm& norm,
+                     const std::vector<Value>& inputs) {
+  auto& product = std::get<work::Product>(launch.work);
+  product.norm = norm;
+  product.half = false;
+  launch.name = (norm.gated ? "rms_norm+gated_" : "rms_norm+") + launch.name;
+  launch.inputs.push_back(dense_in_order(plan, inputs[2], {0}));
+  if (!norm.gated) return launch;
+  Value gate = inputs[3];
+  gate.layout =
+      gate.layout.reshaped({1, 1, 1, 1, gate.layout.shape[0], gate.layout.shape[1]}).value();
+  if (product.blocks) gate.layout = gate.layout.permuted({0, 1, 2, 3, 5, 4});
+  launch.inputs.push_back(gate);
+  return launch;
+}
+
 /// Rounds constant f32 weights, unless f16's range does not suit them.
 bool round_weights(Plan& plan, Value& weights) {
   if (!weights.constant || weights.layout.dtype == DType::f16) return true;
@@ -198,6 +215,12 @@ bool round_weights(Plan& plan, Value& weights) {
 
 OpenLaunch lower_product(Plan& plan, const Node& node, const std::vector<Value>& inputs) {
   const auto* matmul = std::get_if<primitive::MatMul>(&node.primitive);
+  if (matmul != nullptr && matmul->norm) {
+    return with_norm(plan,
+                     matmul->blocks ? lower_block_matmul(plan, node, *matmul->blocks, inputs)
+                                    : lower_matmul(plan, node, inputs[0], inputs[1]),
+                     *matmul->norm, inputs);
+  }
   if (matmul != nullptr && matmul->blocks) {
     return lower_block_matmul(plan, node, *matmul->blocks, inputs);
   }

@@ -46,6 +46,7 @@ struct FromPairs {};
 /// This and `Conv` may have the quantised operands of `work::Product`.
 struct MatMul {
   std::optional<work::Product::Blocks> blocks = {};
+  std::optional<work::Product::Norm> norm = {};
 };
 /// The window's lists are filled in.
 struct Conv {
@@ -101,6 +102,7 @@ struct Output {
 };
 struct Take {
   int axis;
+  bool in_range = false;
 };
 struct Concatenate {
   int axis;
@@ -228,7 +230,7 @@ struct detail::Node {
 using detail::Node;
 
 inline bool has_several_outputs(const Node& node) {
-  return is_any_of<primitive::AdamStep>(node.primitive);
+  return is_any_of<primitive::AdamStep, primitive::CacheAttention>(node.primitive);
 }
 
 /// Gives a node that has just been made its composed form.

@@ -84,15 +84,17 @@ std::vector<Value> Plan::add(std::string name, Launch::Work work, const std::vec
   return results;
 }
 
-Value Plan::add_update(std::string name, Launch::Work work, const Value& target,
-                       const std::vector<Value>& inputs) {
+std::vector<Value> Plan::add_update(std::string name, Launch::Work work, const Value& target,
+                                    const std::vector<Value>& inputs,
+                                    std::vector<Layout> more_outputs) {
   const Layout output = Layout::dense(target.layout.dtype, target.layout.shape);
-  Value result = add(std::move(name), std::move(work), inputs, output);
+  more_outputs.insert(more_outputs.begin(), output);
+  std::vector<Value> results = add(std::move(name), std::move(work), inputs, more_outputs);
   Step& step = steps_.back();
   step.target = target.slot;
   step.copy = step.backend->prepare(
       {work::Map{}, {{target.layout}}, {output}, {{{Op::input, output.dtype}}, {}}});
-  return result;
+  return results;
 }
 
 void Plan::add_custom(std::string name, work::Custom work, const std::vector<Memory>& buffers,

@@ -41,10 +41,12 @@ class Plan {
   /// The same for a launch with several outputs.
   std::vector<Value> add(std::string name, Launch::Work work, const std::vector<Value>& inputs,
                          const std::vector<Layout>& outputs);
-  /// The same for one whose output starts as `target`, which is dense. If nothing else can read
-  /// `target` afterwards, it donates its memory and is updated in place. Otherwise it is copied.
-  Value add_update(std::string name, Launch::Work work, const Value& target,
-                   const std::vector<Value>& inputs);
+  /// The same for one whose first output starts as `target`, which is dense. If nothing else can
+  /// read `target` afterwards, it donates its memory and is updated in place. Otherwise it is
+  /// copied. Any `more_outputs` follow it.
+  std::vector<Value> add_update(std::string name, Launch::Work work, const Value& target,
+                                const std::vector<Value>& inputs,
+                                std::vector<Layout> more_outputs = {});
 
   /// Adds a launch that works in `buffers`, which lie on the device. A profile shows `shape`.
   void add_custom(std::string name, work::Custom work, const std::vector<Memory>& buffers,
@@ -77,7 +79,7 @@ class Plan {
     Backend* backend = nullptr;
     std::vector<int> inputs = {};
     std::vector<Output> outputs = {};
-    /// The slot that its output starts as, and the kernel that copies that.
+    /// The slot that its first output starts as, and the kernel that copies that.
     int target = none;
     Kernel copy = {};
     std::vector<int> last_reads = {};

@@ -50,11 +50,12 @@ class Plan::Run {
     for (const int slot : step.inputs) {
       error = either(std::move(error), inputs_.emplace_back(slots_[slot].get())->deferred_error());
     }
-    if (step.target == none) {
-      for (const Output& output : step.outputs) outputs_.push_back(memory_for(step, output));
-    } else {
+    if (step.target != none) {
       error = either(std::move(error), slots_[step.target]->deferred_error());
       outputs_.push_back(memory_to_update(step));
+    }
+    for (const Output& output : std::span(step.outputs).subspan(outputs_.size())) {
+      outputs_.push_back(memory_for(step, output));
     }
     error = either(std::move(error), step.kernel.run(inputs_, outputs_));
     for (std::size_t at = 0; at < outputs_.size(); ++at) {

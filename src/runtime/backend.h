@@ -41,6 +41,9 @@ struct Capabilities {
   bool half_activations = false;
   /// Of one attention head on matrix units; 0 if there are none.
   std::int64_t matrix_attention_features = 0;
+  /// The most rows of a matmul with a norm. Its weights must be constant, with over four columns
+  /// and a depth that is a multiple of 32.
+  std::int64_t normed_rows = 0;
 
   [[nodiscard]] bool has_matrix_units() const { return matrix_attention_features > 0; }
 };

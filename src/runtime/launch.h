@@ -92,6 +92,18 @@ struct Product {
   /// Set for a matmul whose input 1 is quantised in blocks. Its depth is then a column's bytes.
   std::optional<Blocks> blocks = {};
 
+  struct Norm {
+    double epsilon = 0;
+    /// Whether input 3 is a gate's matrix, which is like input 1. The sums are then multiplied by
+    /// the SiLU of the gate's.
+    bool gated = false;
+
+    bool operator==(const Norm&) const = default;
+  };
+  /// Set for a matmul whose rows first get an RMS norm, with input 2 as its weight. See
+  /// `Capabilities::normed_rows`.
+  std::optional<Norm> norm = {};
+
   bool operator==(const Product&) const = default;
 };
 
@@ -227,7 +239,8 @@ struct CacheWrite {
   bool operator==(const CacheWrite&) const = default;
 };
 
-/// Each row's queries attend to its pages, up to its position. Output: [row, head, feature].
+/// As `CacheWrite`, and then each row's queries attend to its pages, up to its position. No row may
+/// attend to another's slot. Outputs: the cache, and [row, head, feature].
 struct CacheAttention {
   CachedHeads heads;
   /// How many of the latest places they see, or 0 for all.
@@ -263,6 +276,8 @@ struct Lstm {
   std::int64_t batch = 1;
   std::int64_t directions = 1;
   std::int64_t units = 1;
+  /// Whether the weights, which are then constant, and the hidden state may be rounded to f16.
+  bool half = false;
 
   bool operator==(const Lstm&) const = default;
 };
@@ -270,6 +285,8 @@ struct Lstm {
 /// Inputs, both dense: the source, and i32 or i64 indices into its axis.
 struct Take {
   AroundAxis source;
+  /// Whether they are known to be, so that reading the result need not ask a GPU.
+  bool in_range = false;
 
   bool operator==(const Take&) const = default;
 };

@@ -15,13 +15,13 @@ struct CachedHeads {
 
   /// The columns of a row's places. Its slot counts through all the pages.
   enum Place : std::uint8_t { slot, position, first_page };
-  /// The inputs of both kinds of work, all dense. Only attention has the cache among them.
+  /// The inputs of both kinds of work, all dense. Only attention has the last.
   ///
   ///   rows: f32 [row, (heads + 2 * kv_heads) * features]
   ///   places: i32 [row, place]
   ///   angles: f32 [row, features], RoPE's cosines and then its sines
-  ///   norm_weight: f32 [features]
-  enum Input : std::uint8_t { rows, places, angles, norm_weight, cache };
+  ///   key_weight, query_weight: f32 [features], of their norms
+  enum Input : std::uint8_t { rows, places, angles, key_weight, query_weight };
 
   std::int64_t heads = 1;
   std::int64_t kv_heads = 1;

@@ -49,7 +49,7 @@ TEST_P(EachDevice, MatmulWithGgufBlocks) {
     const Stored stored = gguf_blocks(format, columns * depth / block_codes);
     const Shape shape{columns, std::ssize(stored.bytes) / columns};
     const BlockMatrix matrix(shoal::constant(Array(stored.bytes, shape)), format, depth);
-    for (const std::int64_t rows : {1, 19}) {
+    for (const std::int64_t rows : {1, 3, 8, 19}) {
       // Whole numbers, with 127 in each block, are their own rounding to 8 bits.
       std::vector<float> x(rows * depth);
       for (std::size_t at = 0; at < x.size(); ++at) {
@@ -71,6 +71,83 @@ TEST_P(EachDevice, MatmulWithGgufBlocks) {
       }
     }
   }
+}
+
+// A GPU has a kernel for a few rows, one for a few rows that are not whole quads, and tiles.
+TEST_P(GpuOnly, MatmulWithSuperBlocks) {
+  constexpr std::int64_t depth = 4608;
+  constexpr std::int64_t columns = 36;
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same on every run
+  for (const BlockFormat format : {BlockFormat{.bits = 5, .has_offset = true, .blocks_in_super = 8},
+                                   BlockFormat{.bits = 6, .block = 16, .blocks_in_super = 16}}) {
+    // Any two such bytes are a finite f16.
+    std::vector<std::uint8_t> bytes(columns * format.column_bytes(depth));
+    for (std::uint8_t& byte : bytes) byte = (byte = random()) % 128 < 124 ? byte : 0;
+    std::vector<float> weights(columns * depth);
+    dequantize_column(format, reinterpret_cast<const std::byte*>(bytes.data()), columns * depth,
+                      weights.data());
+    const BlockMatrix matrix(shoal::constant(Array(bytes, {columns, format.column_bytes(depth)})),
+                             format, depth);
+    for (const auto& [rows, offset] : {std::pair{1, 0}, {2, 1}, {19, 0}}) {
+      std::vector<float> x(offset + rows * depth);
+      for (float& value : x) value = static_cast<float>(random() % 255) - 127;
+      const Array view = reshape(slice(Array(x, {std::ssize(x)}), 0, offset, {}), {rows, depth});
+      const auto y = matrix.multiply(view, false).to_vector<double>();
+      for (std::int64_t at = 0; at < rows * columns; ++at) {
+        double sum = 0;
+        double size = 0;
+        for (std::int64_t k = 0; k < depth; ++k) {
+          const double term = static_cast<double>(x[offset + at / columns * depth + k]) *
+                              weights[at % columns * depth + k];
+          sum += term;
+          size += std::abs(term);
+        }
+        ASSERT_NEAR(y[at], sum, 0x1p-21 * size) << format.bits << " bits, " << rows << " rows";
+      }
+    }
+  }
+}
+
+TEST_P(GpuOnly, NormedProducts) {
+  constexpr std::int64_t depth = 96;
+  constexpr std::int64_t columns = 22;
+  // The second half of each is the gate.
+  const Stored stored = gguf_blocks(q4_0, 2 * columns * depth / block_codes);
+  const Array blocks =
+      shoal::constant(Array(stored.bytes, {2 * columns, q4_0.column_bytes(depth)}));
+  const Array floats =
+      shoal::constant(astype(Array(stored.weights, {2 * columns, depth}), DType::f32));
+  const Array weight = shoal::constant(sample({depth}, DType::f32, -1, 1).array);
+  for (const auto& [rows, quantised, gated] :
+       {std::tuple{1, true, true}, {7, false, true}, {2, true, false}}) {
+    const auto matrix = [&, quantised = quantised](std::int64_t first) -> ProductWeights {
+      if (quantised) return {slice(blocks, 0, first, first + columns), q4_0};
+      return {transpose(slice(floats, 0, first, first + columns))};
+    };
+    const Array x = sample({rows, depth}, DType::f32, -3, 3).array;
+    const auto y = normed_product(x, {weight, 0.5}, matrix(0),
+                                  gated ? std::optional(matrix(columns)) : std::nullopt)
+                       .value()
+                       .to_vector<double>();
+    const auto values = x.to_vector<double>();
+    const auto product = [&](std::int64_t row, std::int64_t column) {
+      double sum = 0;
+      double squares = 0;
+      for (std::int64_t k = 0; k < depth; ++k) {
+        const double value = values[row * depth + k];
+        sum += value * weight.values<float>()[k] * stored.weights[column * depth + k];
+        squares += value * value;
+      }
+      return sum / std::sqrt(squares / depth + 0.5);
+    };
+    for (std::int64_t at = 0; at < rows * columns; ++at) {
+      const double gate = product(at / columns, columns + at % columns);
+      const double expected =
+          product(at / columns, at % columns) * (gated ? gate / (1 + std::exp(-gate)) : 1);
+      ASSERT_NEAR(y[at], expected, 0x1p-16 * (1 + std::abs(expected))) << rows << " rows";
+    }
+  }
+  EXPECT_FALSE(normed_product(ones({9, depth}), {weight, 0.5}, {transpose(floats)}));
 }
 
 TEST_P(GpuOnly, BlocksPastTheLargestArrayAreCut) {

@@ -8,6 +8,7 @@
 #include "base/context.h"
 #include "graph/compiled.h"
 #include "graph/precision.h"
+#include "ops/layers/layers.h"
 #include "ops/layers/paged_cache.h"
 #include "ops/linalg/quantized.h"
 #include "suites.h"
@@ -88,6 +89,35 @@ TEST_P(GpuOnly, HalfMatmulOperands) {
       matmul(stride(halves({9, 99}), 1, 90, 43, -2), stride(halves({43, 60}), 1, 3, 52)));
   // Weights that f16 cannot hold keep the product in f32.
   EXPECT_IN_HALF(matmul(sample({9, 43}), constant(sample({43, 52}, f32, -1e-6, 1e-6))));
+}
+
+// A language model's file has each column's weights in a row, and they are read where they lie.
+TEST_P(GpuOnly, HalfWeightsTimesFewRows) {
+  for (const auto& [rows, depth, columns] :
+       {std::tuple{1, 4128, 22}, {5, 96, 1040}, {20, 96, 72}}) {
+    const Array x = halves({rows, depth}).array;
+    const Array along = shoal::constant(astype(halves({columns, depth}).array, f16));
+    const Array across = shoal::constant(astype(halves({depth, columns}).array, f16));
+    expect_near_f32(
+        [&] { return Arrays{shoal::matmul(x, shoal::transpose(along)), shoal::matmul(x, across)}; },
+        text_of({rows, depth, columns}));
+  }
+}
+
+TEST_P(GpuOnly, HalfLstm) {
+  for (const auto& [steps, batch, units] : {std::tuple{9, 1, 256}, {11500, 2, 32}}) {
+    const Array gates = halves({steps, batch, 2, 4 * units}).array;
+    const Array weights = shoal::constant(halves({2, units, 4 * units}, 0.1).array);
+    const Array state = halves({batch, 2, units}).array;
+    const auto run = [&](const Array& given) {
+      const LstmResult result = lstm(gates, given, state, state);
+      return Arrays{result.outputs, result.cell};
+    };
+    expect_near_f32([&] { return run(weights); }, text_of({steps, batch, units}));
+    if (steps > 9) continue;
+    const bool is_kept = try_in_half([&] { return run(weights * 6e5); }).has_value();
+    EXPECT_EQ(is_kept, !can_round_activations());
+  }
 }
 
 // Sums of small whole numbers are exact in any order, so the CPU can check sizes that fill a GPU.
@@ -250,7 +280,7 @@ TEST_P(GpuOnly, HalfPagedCache) {
   const auto attend = [&](const Array& rows) {
     const CachedRows step{heads, rows, Array(places, {length, 4}), zeros({length, 2})};
     const Array cache = empty_cache(heads, 3, can_round_activations() ? f16 : f32);
-    return Arrays{attend_to_cache(write_cache(cache, step, 1), step, 1, 0)};
+    return Arrays{attend_to_cache(write_cache(cache, step, 1), step, 1, 1, 0).result};
   };
   const Array rows = sample({length, heads.row_length()}, f32, -1, 1).array;
   expect_near_f32([&] { return attend(rows); });

@@ -28,7 +28,6 @@ Routine prepare(const work::Lstm& work, const Launch& launch);
 Routine prepare(const work::LayerNormGradient& work, const Launch& launch);
 Routine prepare(const work::AttentionGradient& work, const Launch& launch);
 Routine prepare(const work::CacheWrite& work, const Launch& launch);
-Routine prepare(const work::CacheAttention& work, const Launch& launch);
 Routine prepare(const work::CrossEntropy& work, const Launch& launch);
 Routine prepare(const work::Scatter& work, const Launch& launch);
 Routine prepare(const work::Take& work, const Launch& launch);
@@ -38,6 +37,7 @@ Routine prepare(const work::Update& work, const Launch& launch);
 
 /// Work with several outputs makes a whole kernel.
 Kernel prepare(const work::AdamStep& work, const Launch& launch);
+Kernel prepare(const work::CacheAttention& work, const Launch& launch);
 
 Routine prepare_depthwise(const work::Product& work, const Launch& launch);
 Routine prepare_byte_product(const work::Product& work, const Launch& launch);

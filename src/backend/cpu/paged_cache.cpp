@@ -24,7 +24,9 @@ class StepRows {
     };
     rows_ = floats(CachedHeads::rows);
     angles_ = floats(CachedHeads::angles);
-    norm_weight_ = floats(CachedHeads::norm_weight);
+    key_weight_ = floats(CachedHeads::key_weight);
+    if (inputs.size() > CachedHeads::query_weight)
+      query_weight_ = floats(CachedHeads::query_weight);
     places_ = first_element<std::int32_t>(inputs[CachedHeads::places],
                                           operands[CachedHeads::places].layout);
   }
@@ -48,8 +50,8 @@ class StepRows {
       scale /= std::sqrt(mean + static_cast<float>(heads_.epsilon));
     }
     for (std::int64_t at = 0; at < count; ++at) target[at] = source[at] * scale;
-    if (heads_.normed)
-      std::transform(target, target + count, norm_weight_, target, std::multiplies());
+    const float* const weight = head < heads_.heads ? query_weight_ : key_weight_;
+    if (heads_.normed) std::transform(target, target + count, weight, target, std::multiplies());
     if (!heads_.rotary) return;
     const float* const cosines = angles_ + row * count;
     for (std::int64_t at = 0, half = count / 2; at < half; ++at) {
@@ -65,7 +67,8 @@ class StepRows {
   const Dims& table_;
   const float* rows_;
   const float* angles_;
-  const float* norm_weight_;
+  const float* key_weight_;
+  const float* query_weight_ = nullptr;
   const std::int32_t* places_;
 };
 
@@ -98,9 +101,12 @@ void join_parts(const float* parts, std::int64_t count, std::int64_t stride, std
 class CacheAttention {
  public:
   CacheAttention(const work::CacheAttention& work, const Launch& launch)
-      : heads_(work.heads), window_(work.window), operands_(launch.inputs) {}
+      : heads_(work.heads),
+        window_(work.window),
+        operands_(launch.inputs),
+        dtype_(launch.output().dtype) {}
 
-  void operator()(Inputs inputs, std::byte* output) const {
+  void operator()(Inputs inputs, const std::byte* cache, float* target) const {
     const StepRows rows(heads_, operands_, inputs);
     std::vector<Run> runs;
     std::vector<std::int64_t> first_runs;
@@ -118,14 +124,11 @@ class CacheAttention {
     const std::int64_t stride = heads_.heads * length;
     const Memory memory = allocate_pooled(runs.size() * stride * sizeof(float));
     auto* const results = static_cast<float*>(memory.get());
-    const std::byte* const cache =
-        first_element(inputs[CachedHeads::cache], operands_[CachedHeads::cache].layout);
     parallel_for(std::ssize(runs) * heads_.kv_heads, [&](std::int64_t task) {
       attend(rows, runs[task / heads_.kv_heads], task % heads_.kv_heads, cache,
              results + task * stride / heads_.kv_heads);
     });
 
-    auto* target = reinterpret_cast<float*>(output);
     for (std::int64_t row = 0; row < rows.count(); ++row) {
       for (std::int64_t head = 0; head < heads_.heads; ++head, target += heads_.features) {
         join_parts(results + first_runs[row] * stride + head * length,
@@ -160,14 +163,14 @@ class CacheAttention {
       offsets[key] = heads_.key_offset(pages[position / CachedHeads::page_slots], head,
                                        position % CachedHeads::page_slots);
     }
-    attend_to_part({queries, group, padded, cache,
-                    operands_[CachedHeads::cache].layout.dtype == DType::f16, offsets, run.count,
+    attend_to_part({queries, group, padded, cache, dtype_ == DType::f16, offsets, run.count,
                     heads_.value_offset(), results});
   }
 
   CachedHeads heads_;
   std::int64_t window_;
   std::vector<Operand> operands_;
+  DType dtype_;
 };
 
 }  // namespace
@@ -199,8 +202,14 @@ Routine prepare(const work::CacheWrite& work, const Launch& launch) {
   };
 }
 
-Routine prepare(const work::CacheAttention& work, const Launch& launch) {
-  return CacheAttention(work, launch);
+Kernel prepare(const work::CacheAttention& work, const Launch& launch) {
+  return {[write = prepare(work::CacheWrite{work.heads}, launch),
+           attend = CacheAttention(work, launch)](Inputs inputs, Outputs outputs) {
+    auto* const cache = static_cast<std::byte*>(outputs[0].get());
+    write(inputs, cache);
+    attend(inputs, cache, static_cast<float*>(outputs[1].get()));
+    return nullptr;
+  }};
 }
 
 }  // namespace shoal::cpu

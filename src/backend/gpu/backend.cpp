@@ -7,6 +7,7 @@
 #include "backend/gpu/driver_owner.h"
 #include "backend/gpu/gpu.h"
 #include "backend/gpu/kernel_cache.h"
+#include "backend/gpu/product/matvec.h"
 #include "backend/gpu/stream.h"
 #include "base/error_kinds.h"
 #include "platform/memory_pool.h"
@@ -60,6 +61,7 @@ class WebGpuBackend final : public Gpu {
     // A kernel that rounds binds a flag besides its arrays.
     capabilities_.half_activations = adapter.has(driver::f16) && adapter.facts.limits.arrays > 8;
     capabilities_.matrix_attention_features = matrix_attention_features(*this);
+    capabilities_.normed_rows = most_matvec_rows;
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return device_.adapter().info; }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <unordered_map>
 
 #include "base/convert.h"
 
@@ -138,7 +139,10 @@ std::string wgsl_of(Op op, DType dtype, Shader& shader) {
   return info.result == OpResult::boolean ? fmt::format("u32({})", text) : narrowed(text, dtype);
 }
 
-void add_expression(Shader& shader, const Launch& launch, std::size_t first_input) {
+namespace {
+
+Shader write_expression(const Launch& launch, std::size_t first_input) {
+  Shader shader;
   const Expression& expression = launch.expression;
   const bool copies = is_copy(launch);
   const auto stored = [&](DType dtype) { return copies ? same_size_type(dtype) : dtype; };
@@ -153,8 +157,8 @@ void add_expression(Shader& shader, const Launch& launch, std::size_t first_inpu
                             last.op == Op::cast && last.dtype == DType::f16 &&
                             expression.steps[last.arguments[0]].dtype == DType::f32;
   const auto result = store_rounds ? last.arguments[0] : std::ssize(expression.steps) - 1;
-  shader.variables["statements"] = body + fmt::format("return s{};", result);
-  shader.variables["Result"] = computed_type(stored(launch.output().dtype));
+  shader.set("statements", body + fmt::format("return s{};", result));
+  shader.set("Result", computed_type(stored(launch.output().dtype)));
   shader.set("plain_views", false);
   shader.set("inputs", static_cast<std::int64_t>(launch.inputs.size() - first_input));
   for (std::size_t index = first_input; index < launch.inputs.size(); ++index) {
@@ -162,11 +166,36 @@ void add_expression(Shader& shader, const Launch& launch, std::size_t first_inpu
     const Expression::Step as_f32{Op::input, DType::f32, {static_cast<int>(index)}};
     std::string name = fmt::format("input{}", index - first_input);
     shader.set(fmt::format("is_bias{}", index - first_input), false);
-    shader.variables[fmt::format("Input{}", index - first_input)] = computed_type(dtype);
+    shader.set(fmt::format("Input{}", index - first_input), computed_type(dtype));
     shader.bindings.push_back(std::ranges::count(expression.steps, as_f32) > 0
                                   ? activation(std::move(name), dtype)
                                   : Binding{std::move(name), dtype});
   }
+  return shader;
+}
+
+}  // namespace
+
+void add_expression(Shader& shader, const Launch& launch, std::size_t first_input) {
+  // A model that is traced on each run comes with the same few again and again. The key has all
+  // that they are written from, and the planning lock guards them.
+  static auto* const written = new std::unordered_map<std::string, Shader>;
+  std::string key{static_cast<char>(launch.work.index()), static_cast<char>(first_input),
+                  static_cast<char>(launch.output().dtype),
+                  static_cast<char>(launch.inputs.size())};
+  for (const Operand& input : launch.inputs) key += static_cast<char>(input.layout.dtype);
+  for (const auto& [op, dtype, arguments] : launch.expression.steps) {
+    key += {static_cast<char>(op), static_cast<char>(dtype)};
+    key.append(reinterpret_cast<const char*>(arguments.data()), sizeof arguments);
+  }
+  auto known = written->find(key);
+  if (known == written->end())
+    known = written->emplace(key, write_expression(launch, first_input)).first;
+
+  const Shader& part = known->second;
+  shader.settings += part.settings;
+  shader.bindings.insert(shader.bindings.end(), part.bindings.begin(), part.bindings.end());
+  shader.libraries.insert(shader.libraries.end(), part.libraries.begin(), part.libraries.end());
 }
 
 bool is_copy(const Launch& launch) {
@@ -226,8 +255,11 @@ Dispatch plan_map(Gpu& gpu, const Launch& launch, std::size_t first_input, std::
   shader.set("rounds", shader.checks_overflow());
 
   Parameters parameters;
-  parameters.add("parts", parts);
-  add_expression(parameters, launch, first_input, true, 0);
+  // One division then places every input that depends on the column alone.
+  const Dims& shape = launch.output().shape;
+  const std::int64_t row_length = !shape.empty() && whole_quads(shape.back()) ? shape.back() : 0;
+  parameters.add("parts", parts).add("row_length", std::max<std::int64_t>(row_length, 1));
+  add_expression(parameters, launch, first_input, true, row_length);
   const std::int64_t count = launch.output().size();
   return gpu.plan(shader, parameters, ceil_div(count, 4 * group_threads),
                   moving_cost(count * (parts + 1)));

@@ -97,7 +97,6 @@ Routine prepare(Gpu& gpu, const work::Lstm& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::LayerNormGradient& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::AttentionGradient& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::CacheWrite& work, const Launch& launch);
-Routine prepare(Gpu& gpu, const work::CacheAttention& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::CrossEntropy& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Update& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Scatter& work, const Launch& launch);
@@ -109,6 +108,7 @@ Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& lau
 // These make whole kernels: they have no output, several, or one that may be too large for the GPU.
 Kernel prepare(Gpu& gpu, const work::Custom& work, const Launch& launch);
 Kernel prepare(Gpu& gpu, const work::AdamStep& work, const Launch& launch);
+Kernel prepare(Gpu& gpu, const work::CacheAttention& work, const Launch& launch);
 Kernel prepare(Gpu& gpu, const work::Fourier& work, const Launch& launch);
 
 /// The widest head that the matrix units can attend with, in steps of 8; 0 if there are none.

@@ -9,7 +9,7 @@ namespace shoal::gpu {
 namespace {
 
 Dispatch plan_move(Gpu& gpu, Shader shader, Parameters parameters, const Layout& output) {
-  shader.variables["T"] = computed_type(shader.bindings[0].dtype);
+  shader.set("T", computed_type(shader.bindings[0].dtype));
   parameters.add("count", output.size());
   return gpu.plan(shader, parameters, ceil_div(output.size(), 4 * group_threads),
                   moving_cost(output.size()));
@@ -34,14 +34,14 @@ struct Indexed {
         .add("inner", whole.inner);
   }
 
-  Routine run(Gpu& gpu, std::vector<Dispatch> dispatches) const {
-    return [&gpu, dispatches = std::move(dispatches), indices = indices, length = length](
+  Routine run(Gpu& gpu, std::vector<Dispatch> dispatches, bool in_range = false) const {
+    return [&gpu, dispatches = std::move(dispatches), indices = indices, length = length, in_range](
                Inputs inputs, const Memory& output) {
       // Checked on the host, a bad index is reported at once and by value.
       const bool only_on_device = inputs[1]->needs_download();
       if (!only_on_device) checked_indices(*inputs[1], indices, length);
       std::vector<Memory> arrays = gpu.arrays(inputs, output);
-      arrays.push_back(gpu.index_flag(only_on_device));
+      arrays.push_back(gpu.index_flag(only_on_device && !in_range));
       for (const Dispatch& dispatch : dispatches) gpu.run(dispatch, arrays);
     };
   }
@@ -59,7 +59,8 @@ Routine prepare(Gpu& gpu, const work::Take& work, const Launch& launch) {
                {"output", same_size_type(launch.output().dtype), Access::write_quads});
   take.parameters.add(
       "in_quads", whole_quads(work.source.inner) && whole_quads(launch.inputs[0].layout.offset));
-  return take.run(gpu, {plan_move(gpu, take.shader, take.parameters, launch.output())});
+  return take.run(gpu, {plan_move(gpu, take.shader, take.parameters, launch.output())},
+                  work.in_range);
 }
 
 Routine prepare(Gpu& gpu, const work::Update& work, const Launch& launch) {
@@ -75,8 +76,8 @@ Routine prepare(Gpu& gpu, const work::Scatter& work, const Launch& launch) {
   const DType dtype = launch.output().dtype;
   Indexed scatter("scatter", launch, work.target,
                   {"output", dtype, Access::write_plain, "atomic<u32>"});
-  scatter.shader.variables["T"] = computed_type(dtype);
-  scatter.shader.variables["combine"] = wgsl_of(work.op, dtype, scatter.shader);
+  scatter.shader.set("T", computed_type(dtype));
+  scatter.shader.set("combine", wgsl_of(work.op, dtype, scatter.shader));
   scatter.shader.set("counts", work.op == Op::add && is_integer(dtype))
       .set("two_words", dtype == DType::i64);
   const auto plan = [&](bool clears, std::int64_t count) {

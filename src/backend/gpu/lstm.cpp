@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "backend/gpu/gpu.h"
+#include "backend/gpu/product/packed_operand.h"
 
 namespace shoal::gpu {
 namespace {
@@ -38,6 +38,21 @@ Parameters lstm_parameters(const work::Lstm& work, const Launch& launch) {
       .add("directions", work.directions);
 }
 
+/// Some drivers stop a thread after 65,535 rounds of its loops in all, and a step takes `rounds`.
+std::vector<Dispatch> in_stretches(Gpu& gpu, const work::Lstm& work, const Launch& launch,
+                                   const Shader& shader, std::int64_t rounds) {
+  const std::int64_t stretch = std::max<std::int64_t>(32768 / rounds, 1);
+  const std::int64_t sequences = sequences_of(work);
+  std::vector<Dispatch> dispatches;
+  for (std::int64_t first = 0; first < work.steps; first += stretch) {
+    const std::int64_t end = std::min(first + stretch, work.steps);
+    dispatches.push_back(gpu.plan(
+        shader, lstm_parameters(work, launch).add("first_step", first).add("end_step", end),
+        sequences, moving_cost((end - first) * sequences * work.units * work.units)));
+  }
+  return dispatches;
+}
+
 /// A workgroup for each sequence, which goes through many steps.
 Routine in_one_group(Gpu& gpu, const work::Lstm& work, const Launch& launch) {
   // It keeps many loads in flight.
@@ -51,20 +66,35 @@ Routine in_one_group(Gpu& gpu, const work::Lstm& work, const Launch& launch) {
   const Shader shader =
       lstm_shader("lstm", work).set("lanes", lanes).set("threads", threads).set("loads", loads);
 
-  // Some drivers stop a thread after 65,535 rounds of its loops in all.
   const std::int64_t rounds =
       ceil_div(lanes * units, threads) * (ceil_div(units, lanes * loads) + 4 * lanes + 8);
-  const std::int64_t stretch = std::max<std::int64_t>(32768 / rounds, 1);
-  const std::int64_t sequences = sequences_of(work);
-  std::vector<Dispatch> dispatches;
-  for (std::int64_t first = 0; first < work.steps; first += stretch) {
-    const std::int64_t end = std::min(first + stretch, work.steps);
-    dispatches.push_back(gpu.plan(
-        shader, lstm_parameters(work, launch).add("first_step", first).add("end_step", end),
-        sequences, moving_cost((end - first) * sequences * units * units)));
-  }
-  return [&gpu, dispatches = std::move(dispatches)](Inputs inputs, const Memory& output) {
+  return [&gpu, dispatches = in_stretches(gpu, work, launch, shader, rounds)](
+             Inputs inputs, const Memory& output) {
     const std::vector<Memory> arrays = gpu.arrays(inputs, output);
+    for (const Dispatch& dispatch : dispatches) gpu.run(dispatch, arrays);
+  };
+}
+
+/// The same with f16 weights, most of which then stay within the core.
+Routine in_one_group_of_halves(Gpu& gpu, const work::Lstm& work, const Launch& launch) {
+  const Layout& given = launch.inputs[1].layout;
+  const PackedOperand weights(
+      gpu, launch.inputs[1],
+      given.reshaped({1, 1, 1, 1, given.size() / 4 / work.units, 4 * work.units}).value(), false,
+      Packing::words);
+  // Each thread reads so many runs of eight words. Five of those take 160 of its 255 registers.
+  const std::int64_t eights = work.units / 16;
+  const std::int64_t held = std::min<std::int64_t>(gpu.info().software ? 1 : 5, eights);
+  const bool stages = held < eights && 162 * work.units <= gpu.workgroup_bytes();
+  const bool reads_pairs = (eights - held - (stages ? 1 : 0)) % 2 == 0;
+  Shader shader = lstm_shader("lstm_half", work);
+  shader.bindings[1] = {"weights", DType::f16, Access::read_plain, "vec4u", Halves::native};
+  shader.libraries.emplace_back("narrowing");
+  shader.set("held", held).set("stages", stages).set("together", reads_pairs ? 2 : 1);
+  return [&gpu, weights, dispatches = in_stretches(gpu, work, launch, shader, eights + 1)](
+             Inputs inputs, const Memory& output) {
+    const std::vector<Memory> arrays{inputs[0]->on(gpu), weights.on_device(*inputs[1]),
+                                     inputs[2]->on(gpu), inputs[3]->on(gpu), output};
     for (const Dispatch& dispatch : dispatches) gpu.run(dispatch, arrays);
   };
 }
@@ -96,6 +126,11 @@ constexpr auto lstm_kernels = std::to_array<LstmKernel>({
        return reading_time(work) * static_cast<double>(ceil_div(sequences_of(work), cores));
      },
      in_one_group},
+    {[](const work::Lstm& work) { return work.half && work.units % 16 == 0 && work.units <= 256; },
+     [](const work::Lstm& work, std::int64_t cores) {
+       return reading_time(work) / 4 * static_cast<double>(ceil_div(sequences_of(work), cores));
+     },
+     in_one_group_of_halves},
     {[](const work::Lstm& work) { return work.units % 32 == 0; },
      [](const work::Lstm& work, std::int64_t cores) {
        constexpr double dispatch = 3.5;

@@ -40,7 +40,7 @@ Routine prepare_norm(Gpu& gpu, const work::LayerNorm& work, const Launch& launch
   const bool in_quads =
       std::ranges::all_of(launch.inputs, &Layout::lies_in_quads, &Operand::layout);
   shader.set("centred", work.centred).set("gradient", gradient).set("in_quads", in_quads);
-  shader.variables.insert({{"input0", "source"}, {"input1", "weight"}, {"input2", "other"}});
+  shader.set("input0", "source").set("input1", "weight").set("input2", "other");
   if (in_quads) shader.bindings.back().access = Access::write_quads;
   Parameters parameters;
   parameters.add("weight_offset", launch.inputs[1].layout.offset)
@@ -81,8 +81,8 @@ struct Spread {
 Shader folding_shader(std::string kernel, Op op, DType dtype) {
   Shader shader{
       std::move(kernel), {}, {{"source", dtype}, {"output", dtype, Access::write_elements}}};
-  shader.variables["T"] = computed_type(dtype);
-  shader.variables["combine"] = wgsl_of(op, dtype, shader);
+  shader.set("T", computed_type(dtype));
+  shader.set("combine", wgsl_of(op, dtype, shader));
   return shader;
 }
 

@@ -4,10 +4,21 @@
 
 #include <algorithm>
 #include <bit>
+#include <sstream>
 
 namespace shoal::gpu {
 
-Parameters::Parameters() { add("first_group", 0); }
+namespace {
+
+constexpr std::size_t usual_text = 960;
+
+}  // namespace
+
+Parameters::Parameters() {
+  fields_.reserve(usual_text);
+  words_.reserve(usual_text / sizeof(std::uint32_t));
+  add("first_group", 0);
+}
 
 Parameters& Parameters::add(std::string_view name, std::int64_t value) {
   fields_.append(name).append(": u32, ");
@@ -40,9 +51,23 @@ Parameters& Parameters::add_sweep(std::string_view name, const Sweep& sweep) {
   return add_block(name, "Sweep", words);
 }
 
-Shader& Shader::set(std::string name, std::int64_t value) {
-  variables[std::move(name)] = std::to_string(value);
+Shader& Shader::set(std::string_view name, std::string_view value) {
+  if (settings.empty()) settings.reserve(usual_text);
+  settings.append(name) += '\0';
+  settings.append(value) += '\0';
   return *this;
+}
+
+Shader& Shader::set(std::string_view name, std::int64_t value) {
+  const fmt::format_int digits(value);
+  return set(name, {digits.data(), digits.size()});
+}
+
+Variables Shader::variables() const {
+  Variables result;
+  std::istringstream text(settings);
+  for (std::string name; std::getline(text, name, '\0');) std::getline(text, result[name], '\0');
+  return result;
 }
 
 Binding activation(std::string name, DType stored, Access access) {
@@ -58,8 +83,7 @@ bool Shader::checks_overflow() const {
 }
 
 std::string Shader::key(const Parameters& parameters) const {
-  std::string text = kernel + ' ' + parameters.fields();
-  for (const auto& [name, value] : variables) text.append(name).append("=").append(value) += ';';
+  std::string text = fmt::format("{} {}{}", kernel, parameters.fields(), settings);
   for (const Binding& binding : bindings) {
     text.append(name_of(binding.dtype)).append(binding.element) +=
         static_cast<char>('a' + static_cast<int>(binding.access));
@@ -72,6 +96,7 @@ std::string Shader::source(const Parameters& parameters) const {
   std::string text =
       fmt::format("struct Parameters {{ {} }}\n@group(0) @binding(0) var<uniform> p: Parameters;\n",
                   parameters.fields());
+  const Variables variables = this->variables();
   // naga wants this, and browsers, which have no f64, never see such a shader.
   if (const auto real = variables.find("Real"); real != variables.end() && real->second == "f64") {
     text.insert(0, "enable wgpu_f64;\n");
@@ -99,18 +124,20 @@ std::string Shader::source(const Parameters& parameters) const {
                       binding.is_written() ? "read_write" : "read", binding.name, binding.element);
       continue;
     }
-    Shader array{"", {{"name", binding.name}, {"T", std::string(computed_type(binding.dtype))}}};
-    array.set("binding", static_cast<std::int64_t>(index) + 1)
+    Shader array;
+    array.set("name", binding.name)
+        .set("T", computed_type(binding.dtype))
+        .set("binding", static_cast<std::int64_t>(index) + 1)
         .set("read", binding.access == Access::read)
         .set("quads", binding.access == Access::write_quads)
         .set("flag", binding.access == Access::flag)
         .set("byte", size_of(binding.dtype) == 1)
         .set("two_bytes", size_of(binding.dtype) == 2)
-        .set("word", size_of(binding.dtype) == 4);
-    array.variables["format"] = binding.dtype == DType::bf16 ? "bfloat" : "half";
-    array.variables["narrow"] = binding.halves == Halves::checked ? "narrowed" : "vec4h";
+        .set("word", size_of(binding.dtype) == 4)
+        .set("format", binding.dtype == DType::bf16 ? "bfloat" : "half")
+        .set("narrow", binding.halves == Halves::checked ? "narrowed" : "vec4h");
     const bool as_bits = binding.halves == Halves::as_bits;
-    text += expand(as_bits ? "#include array" : "#include half_array", array.variables);
+    text += expand(as_bits ? "#include array" : "#include half_array", array.variables());
     if (as_bits && is_16_bit_float(binding.dtype)) includes += "#include math_f16\n";
   }
   for (const std::string& library : libraries) includes += "#include " + library + '\n';

@@ -73,14 +73,19 @@ Binding activation(std::string name, DType stored, Access access = Access::read)
 /// Everything that makes one pipeline differ from another.
 struct Shader {
   std::string kernel;
-  Variables variables = {};
+  /// What `set` was given, as one text. A model that is traced on each run describes hundreds of
+  /// shaders that it already has, and a map of these took a fifth of its time.
+  std::string settings = {};
   std::vector<Binding> bindings = {};
-  /// The kernel file of each set of functions that `variables` call.
+  /// The kernel file of each set of functions that its variables call.
   std::vector<std::string> libraries = {};
   /// The kernel files of another layer.
   const KernelFiles* own_files = nullptr;
 
-  Shader& set(std::string name, std::int64_t value);
+  /// Gives a variable of the template its value.
+  Shader& set(std::string_view name, std::string_view value);
+  Shader& set(std::string_view name, std::int64_t value);
+  [[nodiscard]] Variables variables() const;
 
   /// If so, the flag `overflow` is bound after the others.
   [[nodiscard]] bool checks_overflow() const;

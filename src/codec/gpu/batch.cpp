@@ -94,7 +94,8 @@ void GpuBatch::add_for_cells(Shader shader, Parameters parameters, std::vector<B
 
 void GpuBatch::add_transform(const Recipe& recipe, bool merges,
                              const std::array<Memory, 2>& arenas) {
-  Shader shader{"lift", {{"change", merges ? "-=" : "+="}}};
+  Shader shader{"lift"};
+  shader.set("change", merges ? "-=" : "+=");
   shader.set("merges", merges);
   for (int step = 0; step < 4; ++step) {
     shader.set(fmt::format("factor{}", step), lifting_factors[merges ? 3 - step : step]);
@@ -124,8 +125,8 @@ Shader GpuBatch::forecasting(std::string kernel, const Recipe& recipe) {
   shader.set("link0", taps).set("link1", taps + 1);
   for (int tap = 0; tap < taps; ++tap) {
     shader.set(fmt::format("backward{}", tap), taps - 3 - tap);
-    shader.variables[fmt::format("tap{}", tap)] =
-        fmt::format("vec4({}u)", fmt::join(quad_of(recipe.taps[tap]), "u, "));
+    shader.set(fmt::format("tap{}", tap),
+               fmt::format("vec4({}u)", fmt::join(quad_of(recipe.taps[tap]), "u, ")));
   }
   return shader;
 }

@@ -6,6 +6,7 @@
 #include "graph/precision.h"
 #include "graph/trace.h"
 #include "ops/layers/paged_cache.h"
+#include "runtime/parallel.h"
 
 namespace shoal::gpt {
 namespace {
@@ -71,7 +72,12 @@ std::unique_ptr<KvCache> Decoder::new_cache(DType dtype) const {
   // A matrix is in memory twice while it is packed, so the largest goes before the others.
   eval({matrices_.at(head_name(architecture_))
             .multiply(Array(std::vector<float>(architecture_.width), {1, architecture_.width}))});
-  return std::make_unique<KvCache>(heads_, architecture_.layers, dtype);
+  // On a GPU, growing costs as much as reading a long prompt.
+  const Backend& device = Backend::of(current_device());
+  const std::int64_t fitting = device.info().max_array_bytes / (16 * architecture_.kv_width());
+  const std::int64_t least =
+      device.is_host() ? 0 : std::min<std::int64_t>(architecture_.context, fitting);
+  return std::make_unique<KvCache>(heads_, architecture_.layers, dtype, least);
 }
 
 Array Decoder::logits(std::span<const Token> tokens) const {
@@ -123,9 +129,11 @@ Array Decoder::read_tokens(KvCache& cache, std::span<Sequence* const> sequences)
 Array Decoder::embed(std::span<const Token> tokens, std::span<const std::int32_t> positions) const {
   const auto look_up = [width = architecture_.width](const StoredWeight& table, auto rows) {
     std::vector<float> values(rows.size() * width);
-    for (std::size_t at = 0; at < rows.size(); ++at) {
-      table.pieces.front().read_floats(rows[at], std::span(values).subspan(at * width, width));
-    }
+    parallel_ranges(std::ssize(rows), 16, [&](std::int64_t from, std::int64_t to) {
+      for (std::int64_t at = from; at < to; ++at) {
+        table.pieces.front().read_floats(rows[at], std::span(values).subspan(at * width, width));
+      }
+    });
     return values;
   };
   std::vector<float> rows = look_up(model_.weights.at("wte.weight"), tokens);
@@ -156,15 +164,24 @@ Arrays Decoder::trace_prompt(bool scores, const Arrays& inputs) const {
 Arrays Decoder::trace_tokens(const Arrays& inputs) const {
   consume_inputs();
   // So few rows wait for their weights, and gain nothing from being rounded.
-  const PrecisionScope scope(inputs[embedded].shape(0) <= 4 ? Narrowing{} : Narrowing::current());
+  const bool are_few =
+      inputs[embedded].shape(0) <= Backend::of(current_device()).capabilities().normed_rows;
+  const PrecisionScope scope(are_few ? Narrowing{} : Narrowing::current());
   Arrays results;
-  const Array x = network_.transform(inputs[embedded], [&](int layer, const Array& projected) {
-    const CachedRows rows{heads_, projected, inputs[places], inputs[angles]};
-    const Array& cache = results.emplace_back(
-        write_cache(inputs[angles + 1 + layer], rows, network_.head_norm_weight(layer, "k_norm")));
-    return attend_to_cache(cache, rows, network_.head_norm_weight(layer, "q_norm"),
-                           architecture_.window);
-  });
+  const auto attend = [&](int layer, const Array& projected) {
+    auto [cache, result] = attend_to_cache(
+        inputs[angles + 1 + layer], {heads_, projected, inputs[places], inputs[angles]},
+        network_.head_norm_weight(layer, "k_norm"), network_.head_norm_weight(layer, "q_norm"),
+        architecture_.window);
+    results.push_back(std::move(cache));
+    return result;
+  };
+  const auto multiply = [&](const Array& x, const RmsNorm& norm, const std::string& name,
+                            const std::string& gate) {
+    return matrices_.at(name).multiply_normed(x, norm,
+                                              gate.empty() ? nullptr : &matrices_.at(gate));
+  };
+  const Array x = network_.transform(inputs[embedded], attend, multiply);
   results.push_back(network_.score(x));
   return results;
 }

@@ -24,6 +24,12 @@ std::int32_t Sequence::slot(std::int64_t position) const {
                                    position % page_slots);
 }
 
+KvCache::KvCache(const CachedHeads& heads, int layers, DType dtype, std::int64_t tokens)
+    : heads_(heads),
+      layer_count_(layers),
+      dtype_(dtype),
+      first_pages_(std::min(ceil_div(tokens, page_slots), modest_pages)) {}
+
 void KvCache::reserve(Sequence& sequence) {
   if (sequence.pages.empty()) share_prefix(sequence);
   const std::int64_t needed = ceil_div(std::ssize(sequence.tokens), page_slots);
@@ -75,12 +81,13 @@ void KvCache::make_room(std::int64_t pages) {
   if (missing() <= 0) return;
 
   // Each size needs its own plans, and a copy of the cache.
-  const std::int64_t count = round_up(page_count_ + std::max(missing(), page_count_ / 4), 16);
+  const std::int64_t count =
+      round_up(std::max(page_count_ + std::max(missing(), page_count_ / 4), first_pages_), 16);
+  while (std::ssize(layers_) < layer_count_) layers_.push_back(empty_cache(heads_, 1, dtype_));
   for (Array& layer : layers_) {
     layer = grown_cache(layer, count);
     eval({layer});
   }
-  while (std::ssize(layers_) < layer_count_) layers_.push_back(empty_cache(heads_, count, dtype_));
   free_pages_.reserve(count);  // so that freeing one cannot throw
   for (std::int64_t page = count; page > page_count_;) {
     free_pages_.push_back(static_cast<std::int32_t>(--page));

@@ -27,8 +27,8 @@ struct Sequence {
 /// For one thread at a time.
 class KvCache {
  public:
-  KvCache(const CachedHeads& heads, int layers, DType dtype)
-      : heads_(heads), layer_count_(layers), dtype_(dtype) {}
+  /// It starts with room for `tokens`, up to a modest size.
+  KvCache(const CachedHeads& heads, int layers, DType dtype, std::int64_t tokens);
   KvCache(const KvCache&) = delete;
   KvCache& operator=(const KvCache&) = delete;
 
@@ -50,6 +50,7 @@ class KvCache {
   int layer_count_;
   DType dtype_;
   Arrays layers_;
+  std::int64_t first_pages_;
   std::int64_t page_count_ = 0;
   std::vector<std::int32_t> free_pages_;
   /// The most recently used is last.

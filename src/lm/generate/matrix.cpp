@@ -18,6 +18,15 @@ StoredTensor transposed_whole(const StoredTensor& tensor) {
   return StoredTensor::in_memory(StoredWeight{{tensor}, true}.values());
 }
 
+ProductWeights weights_of(const std::variant<Array, BlockMatrix>& part) {
+  const auto* const blocks = std::get_if<BlockMatrix>(&part);
+  return blocks != nullptr ? blocks->weights() : ProductWeights{std::get<Array>(part)};
+}
+
+Array side_by_side(const Arrays& products) {
+  return products.size() == 1 ? products.front() : concatenate(products, -1);
+}
+
 }  // namespace
 
 Matrix::Matrix(const StoredWeight& weight, bool is_table, Precision precision)
@@ -70,7 +79,22 @@ Array Matrix::multiply(const Array& x) const {
     products.push_back(blocks != nullptr ? blocks->multiply(x, may_round_)
                                          : matmul(x, std::get<Array>(part)));
   }
-  return products.size() == 1 ? products.front() : concatenate(products, -1);
+  return side_by_side(products);
+}
+
+std::optional<Array> Matrix::multiply_normed(const Array& x, const RmsNorm& norm,
+                                             const Matrix* gate) const {
+  if (gate != nullptr) {
+    if (parts_.size() > 1 || gate->parts_.size() > 1) return std::nullopt;
+    return normed_product(x, norm, weights_of(parts_[0]), weights_of(gate->parts_[0]));
+  }
+  Arrays products;
+  for (const auto& part : parts_) {
+    const std::optional<Array> product = normed_product(x, norm, weights_of(part));
+    if (!product) return std::nullopt;
+    products.push_back(*product);
+  }
+  return side_by_side(products);
 }
 
 }  // namespace shoal::gpt

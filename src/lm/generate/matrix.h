@@ -17,6 +17,9 @@ class Matrix {
   Matrix(const StoredWeight& weight, bool is_table, Precision precision);
 
   [[nodiscard]] Array multiply(const Array& x) const;
+  /// See `normed_product`.
+  [[nodiscard]] std::optional<Array> multiply_normed(const Array& x, const RmsNorm& norm,
+                                                     const Matrix* gate) const;
 
  private:
   void add(const StoredTensor& tensor, bool by_output, Precision precision);

@@ -76,7 +76,7 @@ std::optional<Token> Sampler::draw_from_highest(std::span<const float> logits,
         {known == seen_.end() ? logits[at] : penalized(logits[at], known->second), token});
   }
   if (candidates_.size() < wanted()) return std::nullopt;
-  std::sort(candidates_.begin(), candidates_.end());
+  if (has_penalties()) std::sort(candidates_.begin(), candidates_.end());
   candidates_.resize(wanted());
   if (has_penalties() && candidates_.back().score <= logits.back()) return std::nullopt;
   std::ranges::sort(candidates_, {}, &Candidate::token);

@@ -67,14 +67,13 @@ Array Network::embed(const Array& tokens) const {
   return reshape(drop(x), {-1, architecture_.width});
 }
 
-Array Network::transform(Array x, const Attend& attend) const {
+Array Network::transform(Array x, const Attend& attend, const MultiplyNormed& fused) const {
   for (int layer = 0; layer < architecture_.layers; ++layer) {
     const std::string block = layer_name(layer);
-    const Array attended =
-        attend(layer, project(block + ".attn.c_attn", normalize(block + ".ln_1", x)));
+    const Array attended = attend(layer, heads_of(block, x, fused));
     if (attended.shape(0) < x.shape(0)) x = slice(x, 0, -attended.shape(0), {});
     x = x + drop(project(block + ".attn.c_proj", attended));
-    x = x + drop(mlp(block + ".mlp", normalize(block + ".ln_2", x)));
+    x = x + drop(feed_forward(block, x, fused));
   }
   return x;
 }
@@ -133,11 +132,39 @@ Array Network::normalize(const std::string& name, const Array& x) const {
 }
 
 Array Network::project(const std::string& name, const Array& x) const {
-  Array y = multiply_ ? multiply_(name, x) : matmul(x, weights_.at(name + ".weight"));
-  if (const auto bias = weights_.find(name + ".bias"); bias != weights_.end()) y = y + bias->second;
+  Array y =
+      with_bias(name, multiply_ ? multiply_(name, x) : matmul(x, weights_.at(name + ".weight")));
   const auto down = weights_.find(name + ".lora_a");
   if (down == weights_.end()) return y;
   return y + nn::linear(nn::linear(x, down->second), weights_.at(name + ".lora_b"));
+}
+
+Array Network::with_bias(const std::string& name, const Array& y) const {
+  const auto bias = weights_.find(name + ".bias");
+  return bias != weights_.end() ? y + bias->second : y;
+}
+
+Array Network::heads_of(const std::string& block, const Array& x,
+                        const MultiplyNormed& fused) const {
+  const std::string name = block + ".attn.c_attn";
+  if (fused && !architecture_.centred_norms) {
+    const RmsNorm norm{weights_.at(block + ".ln_1.weight"), architecture_.epsilon};
+    if (const auto product = fused(x, norm, name, {})) return with_bias(name, *product);
+  }
+  return project(name, normalize(block + ".ln_1", x));
+}
+
+Array Network::feed_forward(const std::string& block, const Array& x,
+                            const MultiplyNormed& fused) const {
+  const std::string name = block + ".mlp";
+  if (fused && !architecture_.centred_norms && architecture_.activation == Activation::swiglu &&
+      !weights_.contains(name + ".c_fc.bias")) {
+    const RmsNorm norm{weights_.at(block + ".ln_2.weight"), architecture_.epsilon};
+    if (const auto gated = fused(x, norm, name + ".c_fc", name + ".c_gate")) {
+      return project(name + ".c_proj", *gated);
+    }
+  }
+  return mlp(name, normalize(block + ".ln_2", x));
 }
 
 Array Network::mlp(const std::string& name, const Array& x) const {

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "lm/models/architecture.h"
+#include "ops/linalg/normed_product.h"
 
 namespace shoal::gpt {
 
@@ -29,6 +30,9 @@ class Network {
   using Attend = std::function<Array(int layer, const Array& projected)>;
   /// `x` times the matrix of that name, for matrices that are not among the weights.
   using Multiply = std::function<Array(const std::string& name, const Array& x)>;
+  /// The same as a `normed_product`, with the name of any gate's matrix.
+  using MultiplyNormed = std::function<std::optional<Array>(
+      const Array& x, const RmsNorm& norm, const std::string& name, const std::string& gate)>;
 
   /// Holds on to both. A matrix NAME.weight is adapted where there is a NAME.lora_a and .lora_b.
   Network(const Architecture& architecture, const Weights& weights, double dropout = 0,
@@ -44,7 +48,8 @@ class Network {
   [[nodiscard]] Array logits(Array embedded, std::int64_t length) const;
 
   /// Runs the layers. `attend` gets each one's queries, keys and values side by side.
-  [[nodiscard]] Array transform(Array x, const Attend& attend) const;
+  [[nodiscard]] Array transform(Array x, const Attend& attend,
+                                const MultiplyNormed& fused = {}) const;
   /// Splits what `attend` gets, and gives queries and keys their norm and their `rope_angles`.
   [[nodiscard]] Heads split(int layer, const Array& projected, const Array& angles) const;
   /// Causal attention, as rows. The queries are those of the last positions.
@@ -59,6 +64,12 @@ class Network {
   [[nodiscard]] Array embed(const Array& tokens) const;
   [[nodiscard]] Array normalize(const std::string& name, const Array& x) const;
   [[nodiscard]] Array project(const std::string& name, const Array& x) const;
+  [[nodiscard]] Array with_bias(const std::string& name, const Array& y) const;
+  /// What a layer's attention gets, and what its MLP gives, each with the norm before it.
+  [[nodiscard]] Array heads_of(const std::string& block, const Array& x,
+                               const MultiplyNormed& fused) const;
+  [[nodiscard]] Array feed_forward(const std::string& block, const Array& x,
+                                   const MultiplyNormed& fused) const;
   [[nodiscard]] Array mlp(const std::string& name, const Array& x) const;
   [[nodiscard]] Array drop(const Array& x) const;
 

@@ -34,7 +34,8 @@ std::pair<Array, Array> first_in_order(std::string_view function, const Array& x
   const Array order =
       Node::make(primitive::Sort{descending}, DType::i32, swapaxes(kept, axis, -1).shape(),
                  {astype(rows, wide_type(x.dtype()))});
-  const Array values = take(reshape(rows, {-1}), order + row_starts(rows), 0);
+  const Array values = Node::make(primitive::Take{.axis = 0, .in_range = true}, rows.dtype(),
+                                  order.shape(), {reshape(rows, {-1}), order + row_starts(rows)});
   return {swapaxes(values, axis, -1), astype(swapaxes(order, axis, -1), DType::i64)};
 }
 

@@ -7,10 +7,9 @@
 namespace shoal {
 namespace {
 
-Arrays inputs_of(const Array& cache, const CachedRows& rows, const Array& norm_weight) {
-  const Array weight = astype(norm_weight, DType::f32);
-  return {rows.rows, rows.places, rows.angles,
-          rows.heads.normed ? broadcast_to(weight, {rows.heads.features}) : weight, cache};
+Array norm_weight(const CachedHeads& heads, const Array& given) {
+  const Array weight = astype(given, DType::f32);
+  return heads.normed ? broadcast_to(weight, {heads.features}) : weight;
 }
 
 }  // namespace
@@ -26,15 +25,21 @@ Array grown_cache(const Array& cache, std::int64_t pages) {
 }
 
 Array write_cache(const Array& cache, const CachedRows& rows, const Array& key_weight) {
-  return Node::make(primitive::CacheWrite{rows.heads}, cache.dtype(), cache.shape(),
-                    inputs_of(cache, rows, key_weight));
+  return Node::make(
+      primitive::CacheWrite{rows.heads}, cache.dtype(), cache.shape(),
+      {rows.rows, rows.places, rows.angles, norm_weight(rows.heads, key_weight), cache});
 }
 
-Array attend_to_cache(const Array& cache, const CachedRows& rows, const Array& query_weight,
-                      std::int64_t window) {
-  return Node::make(primitive::CacheAttention{rows.heads, window}, DType::f32,
-                    {rows.rows.shape(0), rows.heads.heads * rows.heads.features},
-                    inputs_of(cache, rows, query_weight));
+Attended attend_to_cache(const Array& cache, const CachedRows& rows, const Array& key_weight,
+                         const Array& query_weight, std::int64_t window) {
+  const CachedHeads& heads = rows.heads;
+  const Array both =
+      Node::make(primitive::CacheAttention{heads, window}, DType::f32,
+                 {rows.rows.shape(0), heads.heads * heads.features},
+                 {rows.rows, rows.places, rows.angles, norm_weight(heads, key_weight),
+                  norm_weight(heads, query_weight), cache});
+  return {Node::make(primitive::Output{0}, cache.dtype(), cache.shape(), {both}),
+          Node::make(primitive::Output{1}, DType::f32, both.shape(), {both})};
 }
 
 std::pair<Array, Array> read_cache(const Array& cache, const CachedHeads& heads, const Array& pages,

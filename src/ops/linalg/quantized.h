@@ -7,7 +7,7 @@
 #include <functional>
 #include <optional>
 
-#include "runtime/blocks.h"
+#include "ops/linalg/normed_product.h"
 
 namespace shoal {
 
@@ -20,6 +20,7 @@ class BlockMatrix {
   /// `rows` times the matrix, in f32. If `may_round`, a CPU first rounds each block of each row to
   /// 8 bits, for its integer dot products.
   [[nodiscard]] Array multiply(const Array& rows, bool may_round) const;
+  [[nodiscard]] ProductWeights weights() const { return {blocks_, format_}; }
 
  private:
   Array blocks_;

@@ -17,19 +17,19 @@ void assign_roles(Shader& shader, Gives gives, std::int64_t tile) {
   const char* const other = by_key ? "query" : "key";
   const char* const other_second = by_key ? "cotangent" : "value";
   shader.set("slopes", slopes).set("staged", tile > 0).set("tile", tile);
-  shader.variables.insert({{"own", by_key ? "key" : "query"},
-                           {"own_second", by_key ? "value" : "cotangent"},
-                           {"other", other},
-                           {"other_second", other_second},
-                           {"other_from", tile > 0 ? "slab" : other},
-                           {"other_second_from", tile > 0 ? "slab" : other_second},
-                           {"summed", slopes ? "other" : "other_second"}});
+  shader.set("own", by_key ? "key" : "query")
+      .set("own_second", by_key ? "value" : "cotangent")
+      .set("other", other)
+      .set("other_second", other_second)
+      .set("other_from", tile > 0 ? "slab" : other)
+      .set("other_second_from", tile > 0 ? "slab" : other_second)
+      .set("summed", slopes ? "other" : "other_second");
 }
 
 Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, Gives gives,
                    std::int64_t output_offset) {
   AttentionPass pass(work, launch, gives >= Gives::key_gradient);
-  auto& [shader, parameters, heads, rows, key_features, value_features, cost] = pass;
+  auto& [shader, parameters, is_masked, heads, rows, key_features, value_features, cost] = pass;
   const bool sums_values = gives == Gives::result || gives == Gives::value_gradient;
   const std::int64_t key_quads = key_features / 4;
   const std::int64_t value_quads = value_features / 4;

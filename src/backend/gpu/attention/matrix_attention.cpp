@@ -77,7 +77,7 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
   const std::int64_t threads = tiling.threads();
   const std::int64_t lines = tiling.rows() * tiling.tile() / 4 / threads;
   Shader& shader = pass.shader;
-  const bool is_masked = shader.variables.at("masked") != "0";
+  const bool is_masked = pass.is_masked;
   shader.kernel = "attention_matrix";
   tiling.units.describe(shader, tiling.subgroups, threads, tiling.slab_words(),
                         tiling.score_quads());
@@ -92,10 +92,10 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
       .set("sums0", role.sums[0])
       .set("sums1", role.sums[1]);
   for (const int side : {0, 1}) describe_side(shader, tiling, side, threads);
-  shader.variables.insert({{"own0", role.by_key ? "key" : "query"},
-                           {"other0", role.by_key ? "query" : "key"},
-                           {"own1", role.sums[0] && !role.by_key ? "cotangent" : "value"},
-                           {"other1", role.by_key ? "cotangent" : "value"}});
+  shader.set("own0", role.by_key ? "key" : "query")
+      .set("other0", role.by_key ? "query" : "key")
+      .set("own1", role.sums[0] && !role.by_key ? "cotangent" : "value")
+      .set("other1", role.by_key ? "cotangent" : "value");
   if (role.sums[0]) shader.libraries.emplace_back("narrowing");
 
   const std::int64_t after_query = role.by_key ? launch.inputs[0].layout.size() : 0;

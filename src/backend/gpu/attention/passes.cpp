@@ -24,9 +24,8 @@ AttentionPass::AttentionPass(const work::Attention& work, const Launch& launch, 
     shader.bindings.push_back(
         {"row_stats", DType::f32, by_key ? Access::read : Access::write_quads});
   }
-  shader.set("by_key", by_key)
-      .set("drops", work.dropout > 0)
-      .set("masked", work.dropout == 0 && launch.inputs.size() == names.size());
+  is_masked = work.dropout == 0 && launch.inputs.size() == names.size();
+  shader.set("by_key", by_key).set("drops", work.dropout > 0).set("masked", is_masked);
 
   const Dims& shape = launch.inputs[0].layout.shape;
   const Dims& values = launch.inputs[2].layout.shape;

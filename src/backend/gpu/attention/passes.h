@@ -13,6 +13,7 @@ struct AttentionPass {
 
   Shader shader;
   Parameters parameters;
+  bool is_masked;
   /// Of all batches.
   std::int64_t heads;
   std::int64_t rows;

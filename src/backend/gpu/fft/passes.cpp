@@ -211,11 +211,12 @@ class PassPlanner {
                                 source.form == Form::half_spectrum_pairs;
 
     Shader shader{"fourier",
-                  {{"Real", is_double_ ? "f64" : "f32"},
-                   {"Source", element(holds_reals(source.form))},
-                   {"statements", group_statements(group)}},
+                  {},
                   {{"source", {}, Access::read_plain, element(holds_reals(source.form))},
                    {"output", {}, Access::write_plain, element(holds_reals(output.form))}}};
+    shader.set("Real", is_double_ ? "f64" : "f32")
+        .set("Source", element(holds_reals(source.form)))
+        .set("statements", group_statements(group));
     for (std::size_t form = 0; form < form_names.size(); ++form) {
       shader.set(std::string("reads_") + form_names.at(form),
                  source.form == static_cast<Form>(form));

@@ -2,12 +2,16 @@
 
 namespace shoal::gpu {
 
-void describe_blocks(Shader& shader, const work::Product& work) {
+void describe_blocks(Shader& shader, const work::Product& work, std::int64_t run) {
   shader.set("blocks", work.blocks.has_value());
   if (!work.blocks) return;
   const BlockFormat& format = work.blocks->format;
   shader.bindings[1] = {"b", DType::u32, Access::read_plain, "vec4u"};
-  shader.set("bits", format.bits)
+  shader.set("matrices", 1)
+      .set("matrix0", "b")
+      .set("run", run)
+      .set("run_words", run / (format.bits == 8 ? 4 : 8))
+      .set("bits", format.bits)
       .set("block", format.block)
       .set("blocks_in_super", format.blocks_in_super)
       .set("has_multipliers", format.has_multipliers())
@@ -20,7 +24,7 @@ void describe_blocks(Shader& shader, const work::Product& work) {
 }
 
 BlockPanels block_panels(const Launch& launch) {
-  constexpr std::int64_t width = 64;
+  constexpr std::int64_t width = 16;
   const BlockFormat& format = std::get<work::Product>(launch.work).blocks.value().format;
   return {format, format, launch.inputs[0].layout.shape[work::Product::depth],
           launch.inputs[1].layout.shape[work::Product::column], width};

@@ -7,8 +7,9 @@
 
 namespace shoal::gpu {
 
-/// Says whether B, the second binding, is in blocks, and in which.
-void describe_blocks(Shader& shader, const work::Product& work);
+/// Says whether B, the second binding, is in blocks, and in which. A thread fetches `run` of their
+/// depth at a time: 8, 16, or 32 if that divides a block.
+void describe_blocks(Shader& shader, const work::Product& work, std::int64_t run);
 
 BlockPanels block_panels(const Launch& launch);
 

@@ -8,6 +8,7 @@
 #include "backend/gpu/product/blocks.h"
 #include "backend/gpu/product/sums.h"
 #include "backend/gpu/product/tiles.h"
+#include "runtime/halves.h"
 
 namespace shoal::gpu {
 namespace {
@@ -16,7 +17,6 @@ using Product = work::Product;
 
 /// Along y and along x together.
 constexpr std::int64_t most_phases = 24;
-const AxisOrder last_two_swapped{0, 1, 2, 3, 5, 4};
 
 /// How many phases there are along x. The passes go through those for each one along y.
 std::int64_t x_phases_of(const Product& work) {
@@ -41,7 +41,8 @@ struct Side {
   static Side of(Gpu& gpu, const Launch& launch, std::size_t input, const Layout& view) {
     const bool windowed = std::get<Product>(launch.work).windowed;
     // Weights that are packed once go across it, in longer runs.
-    const bool across = input == 1 && launch.inputs[1].constant;
+    const bool across =
+        input == 1 && launch.inputs[1].constant && !keeps_weights_along_depth(gpu, launch);
     const bool along =
         windowed || (!across && (view.strides[4] != 1 || (view.strides[5] == 1 && input == 0)));
     return {along,
@@ -137,7 +138,7 @@ class MatrixPlanner {
                   {},
                   {{"a", DType::f16, Access::read_plain, "vec4u"},
                    {"b", DType::f16, Access::read_plain, "vec4u"}}};
-    describe_blocks(result, work_);
+    describe_blocks(result, work_, 8);
     add_expression(result, launch, 2);
     result.bindings.push_back(
         output_binding(launch, aligned ? Access::write_quads : Access::write_elements));
@@ -155,7 +156,11 @@ class MatrixPlanner {
     // the expression.
     const std::int64_t together = !plain ? 2 : launch.expression.steps.size() <= 7 ? 8 : 4;
     tile.describe(result, gpu_.matrix_units(), {a_.along_depth, b_.along_depth}, together);
-    return result.set("aligned", aligned)
+    // A thread fetches a word's depth of four columns at once.
+    if (work_.blocks) result.set("loads1", ceil_div(tile.loads(gpu_.matrix_units(), 1), 4));
+    result.set("operand0", "a").set("operand1", "b");
+    return result.set("plain_operands", work_.blocks ? 1 : 2)
+        .set("aligned", aligned)
         .set("rounds", rounds)
         .set("plain_views", plain)
         .set("windowed", work_.windowed)
@@ -232,6 +237,12 @@ bool suits_matrix_units(const Gpu& gpu, const Product& work, const Launch& launc
   // A tap's depth is padded to eight.
   const bool depth_varies = launch.sizes_vary && !launch.inputs[1].constant && !work.windowed;
   return depth_varies || a.shape[Product::depth] >= (work.windowed ? 3 : 8);
+}
+
+bool keeps_weights_along_depth(const Gpu& gpu, const Launch& launch) {
+  const auto& [weights, constant] = launch.inputs[1];
+  return gpu.matrix_units().side > 0 && constant && !launch.sizes_vary &&
+         weights.dtype == DType::f16 && lies_in_runs(weights.permuted(last_two_swapped), 8);
 }
 
 Routine prepare_on_matrix_units(Gpu& gpu, const Product& work, const Launch& launch,

@@ -14,4 +14,8 @@ bool suits_matrix_units(const Gpu& gpu, const work::Product& work, const Launch&
 Routine prepare_on_matrix_units(Gpu& gpu, const work::Product& work, const Launch& launch,
                                 bool for_all_sizes);
 
+/// Whether the weights are read as a language model's file has them, with a row of f16 for each
+/// column. That is fastest for a few rows, and matrix units can share them.
+bool keeps_weights_along_depth(const Gpu& gpu, const Launch& launch);
+
 }  // namespace shoal::gpu

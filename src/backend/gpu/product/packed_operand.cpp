@@ -1,7 +1,5 @@
 #include "backend/gpu/product/packed_operand.h"
 
-#include <bit>
-
 #include "backend/gpu/product/blocks.h"
 #include "runtime/halves.h"
 
@@ -49,14 +47,13 @@ PackedOperand::PackedOperand(Gpu& gpu, const Operand& operand, const Layout& vie
   pack_ = std::move(pack);
 }
 
-PackedOperand::PackedOperand(Gpu& gpu, const Launch& launch)
+PackedOperand::PackedOperand(Gpu& gpu, const Launch& launch, std::size_t input)
     : gpu_(&gpu),
-      is_constant_(launch.inputs[1].constant),
-      format_{"block panels", &gpu, launch.inputs[1].layout},
+      is_constant_(launch.inputs[input].constant),
+      format_{"block panels", &gpu, launch.inputs[input].layout},
       blocks_(block_panels(launch)) {
   gpu.check_fits(Layout::dense(DType::u8, {blocks_->bytes()}));
-  const auto stride = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(blocks_->depth + 7));
-  layout_ = {DType::f32, {1, 1, 1, 1, blocks_->columns, blocks_->depth}, {0, 0, 0, 0, stride, 0}};
+  layout_ = {DType::f32, {1, 1, 1, 1, blocks_->columns, blocks_->depth}, {0, 0, 0, 0, 0, 0}};
 }
 
 Memory PackedOperand::on_device(Storage& storage) const {

@@ -7,6 +7,8 @@
 
 namespace shoal::gpu {
 
+inline const AxisOrder last_two_swapped{0, 1, 2, 3, 5, 4};
+
 /// How a kernel needs an operand's rows to lie.
 enum class Packing : std::uint8_t {
   any,
@@ -24,9 +26,8 @@ class PackedOperand {
   PackedOperand(Gpu& gpu, const Operand& operand, const Layout& view, bool sizes_vary,
                 Packing packing);
 
-  /// The weights of a product that has them in blocks. In its layout, only columns have a stride,
-  /// which is a power of two past the depth.
-  PackedOperand(Gpu& gpu, const Launch& launch);
+  /// The weights of a product that has them in blocks. Its layout has no strides.
+  PackedOperand(Gpu& gpu, const Launch& launch, std::size_t input = 1);
 
   /// Where the elements lie in what `on_device` returns.
   [[nodiscard]] const Layout& layout() const { return layout_; }

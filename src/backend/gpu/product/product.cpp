@@ -6,6 +6,7 @@
 #include "backend/gpu/expression.h"
 #include "backend/gpu/product/blocks.h"
 #include "backend/gpu/product/matrix_product.h"
+#include "backend/gpu/product/matvec.h"
 #include "backend/gpu/product/sums.h"
 #include "backend/gpu/product/tiles.h"
 
@@ -55,7 +56,7 @@ class Planner {
     const bool half_b = b.dtype == DType::f16;
     if (half_b) base_.bindings[1].element = "vec2u";
     base_.set("half_b", half_b);
-    describe_blocks(base_, work);
+    describe_blocks(base_, work, BlockFormat::block_unit);
     add_expression(base_, launch, 2);
   }
 
@@ -347,6 +348,7 @@ Routine prepare_on_threads(Gpu& gpu, const Product& work, const Launch& launch,
 
 Routine prepare(Gpu& gpu, const Product& work, const Launch& launch) {
   if (work.depthwise) return prepare_depthwise(gpu, work, launch);
+  if (suits_matvec(work, launch)) return prepare_matvec(gpu, work, launch);
   const bool for_all_sizes = launch.sizes_vary && gpu.is_new(fixed_part(work, launch));
   if (!suits_matrix_units(gpu, work, launch))
     return prepare_on_threads(gpu, work, launch, for_all_sizes);

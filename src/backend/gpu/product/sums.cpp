@@ -4,6 +4,10 @@
 
 namespace shoal::gpu {
 
+std::size_t first_expression_input(const work::Product& work) {
+  return !work.norm ? 2 : work.norm->gated ? 4 : 3;
+}
+
 std::int64_t row_length_of(const Launch& launch) {
   const Dims& shape = launch.inputs[1].layout.shape;
   const bool grouped = std::get<work::Product>(launch.work).grouped;
@@ -33,7 +37,8 @@ Parameters output_parameters(const Launch& launch, const Layout& a, const Layout
       .add("batch_columns", grouped ? columns : 0);
   // A group's columns start a quad only if every group is whole quads.
   const bool aligned = whole_quads(columns);
-  add_expression(parameters, launch, 2, aligned, aligned || !grouped ? row_length : 0);
+  add_expression(parameters, launch, first_expression_input(std::get<Product>(launch.work)),
+                 aligned, aligned || !grouped ? row_length : 0);
   return parameters;
 }
 

@@ -6,6 +6,9 @@
 
 namespace shoal::gpu {
 
+/// How many of the launch's inputs are the product's own.
+std::size_t first_expression_input(const work::Product& work);
+
 /// How many elements a row of the output has.
 std::int64_t row_length_of(const Launch& launch);
 

@@ -3,8 +3,6 @@
 
 #include "backend/gpu/product/tiles.h"
 
-#include <fmt/format.h>
-
 #include <limits>
 
 namespace shoal::gpu {
@@ -65,6 +63,11 @@ Tile small_tile(std::int64_t depth) {
   return wastes_little(depth, 32, 16) ? Tile{8, 8, 8, 1, 32, 2} : Tile{16, 8, 4, 1, 16};
 }
 
+std::int64_t MatrixTile::loads(const MatrixUnits& units, int operand) const {
+  return ceil_div((operand == 0 ? rows() : columns()) * depth / 8,
+                  subgroups[0] * subgroups[1] * units.greatest_subgroup);
+}
+
 void MatrixTile::describe(Shader& shader, const MatrixUnits& units, std::array<bool, 2> along_depth,
                           std::int64_t together) const {
   const std::int64_t threads = subgroups[0] * subgroups[1] * units.greatest_subgroup;
@@ -72,17 +75,20 @@ void MatrixTile::describe(Shader& shader, const MatrixUnits& units, std::array<b
   for (const int operand : {0, 1}) {
     const std::int64_t extent = operand == 0 ? rows() : columns();
     const std::string suffix = std::to_string(operand);
-    staged += extent * depth / 8 + (along_depth.at(operand) ? extent : depth);
+    const bool paired = along_depth.at(operand) && depth <= 2 * side && extent % (2 * side) == 0 &&
+                        threads / (depth / 8) % (2 * side) == 0;
+    staged += extent * depth / 8 + (paired ? extent / 2 : along_depth.at(operand) ? extent : depth);
     shader.set("along" + suffix, along_depth.at(operand))
+        .set("paired" + suffix, paired)
         .set("fragments" + suffix, fragments.at(operand))
-        .set("loads" + suffix, ceil_div(extent * depth / 8, threads));
+        .set("loads" + suffix, loads(units, operand));
   }
   const std::int64_t count = subgroups[0] * subgroups[1];
   const std::int64_t quads = fragments[1] * side / 4;
   const std::int64_t shares = ceil_div(side * quads, threads);
   units.describe(shader, count, threads, staged, side * (quads + 2));
   for (std::int64_t held = 0; held < count * shares; ++held) {
-    shader.set(fmt::format("held{}_{}", held / shares, held % shares), held);
+    shader.set("held" + std::to_string(held / shares) + '_' + std::to_string(held % shares), held);
   }
   shader.set("rows", rows())
       .set("columns", columns())

@@ -44,6 +44,9 @@ struct MatrixTile {
   [[nodiscard]] std::int64_t rows() const { return subgroups[0] * fragments[0] * side; }
   [[nodiscard]] std::int64_t columns() const { return subgroups[1] * fragments[1] * side; }
 
+  /// How many words of a step's slab of A or of B each thread stages.
+  [[nodiscard]] std::int64_t loads(const MatrixUnits& units, int operand) const;
+
   /// Gives `shader` the kernel's figures. A thread finishes up to `together` rows at a time.
   void describe(Shader& shader, const MatrixUnits& units, std::array<bool, 2> along_depth,
                 std::int64_t together) const;

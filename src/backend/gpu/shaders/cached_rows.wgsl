@@ -31,22 +31,27 @@ fn norm_factors(squares: vec4f) -> vec4f {
 #end
 }
 
-fn weighted_feature(head: u32, feature: u32) -> f32 {
+fn weighted_feature(head: u32, feature: u32, is_query: bool) -> f32 {
 #if normed
-  return load_rows(head + feature) * load_norm_weight(p.norm_weight_offset + feature);
+  #if has_queries
+  if is_query {
+    return load_rows(head + feature) * load_query_weight(p.query_weight_offset + feature);
+  }
+  #end
+  return load_rows(head + feature) * load_key_weight(p.key_weight_offset + feature);
 #else
   return load_rows(head + feature);
 #end
 }
 
 // A feature of a query or a key, with the norm's weight and its position. Spare ones are 0.
-fn placed_feature(row: u32, head: u32, given: u32) -> f32 {
+fn placed_feature(row: u32, head: u32, given: u32, is_query: bool) -> f32 {
   let feature = min(given, FEATURES - 1u);
-  var value = weighted_feature(head, feature);
+  var value = weighted_feature(head, feature, is_query);
 #if rotary
   const HALF = FEATURES / 2u;
   let angle = p.angles_offset + row * FEATURES + feature % HALF;
-  let other = weighted_feature(head, (feature + HALF) % FEATURES);
+  let other = weighted_feature(head, (feature + HALF) % FEATURES, is_query);
   value = value * load_angles(angle) + select(other, -other, feature < HALF) * load_angles(angle + HALF);
 #end
   return select(0.0, value, given < FEATURES);
@@ -54,4 +59,28 @@ fn placed_feature(row: u32, head: u32, given: u32) -> f32 {
 
 fn plain_feature(head: u32, feature: u32) -> f32 {
   return select(0.0, load_rows(head + min(feature, FEATURES - 1u)), feature < FEATURES);
+}
+
+// Puts one quad of a row's key and of its value in the cache.
+fn write_quad(row: u32, head: u32, quad: u32) {
+  let key = head_at(row, p.heads + head);
+  let value = head_at(row, p.heads + p.kv_heads + head);
+  var squares = 0.0;
+#if normed
+  for (var feature = 0u; feature < FEATURES; feature++) {
+    let given = load_rows(key + feature);
+    squares += given * given;
+  }
+#end
+  let factor = norm_factors(vec4(squares)).x;
+  var keys = array<f32, 4>();
+  var values = array<f32, 4>();
+#for i 4
+  keys[${i}] = placed_feature(row, key, 4u * quad + ${i}u, false) * factor;
+  values[${i}] = plain_feature(value, 4u * quad + ${i}u);
+#end
+  let slot = place_of(row, 0u);
+  let at = key_at(slot / PAGE_SLOTS, head, slot % PAGE_SLOTS) + quad;
+  store_cache(4u * at, keys);
+  store_cache(4u * (at + value_offset()), values);
 }

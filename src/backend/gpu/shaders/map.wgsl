@@ -16,7 +16,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     sum += partial[part * quads + quad];
   }
 #end
-  var values = evaluate_quad(sum, quad * 4u, 0u);
+  var values = evaluate_quad(sum, quad * 4u, quad * 4u % p.row_length);
 #if rounds
   // What lies past the end must not count as an overflow.
   #for i 3

@@ -4,13 +4,11 @@
 //
 // Operand 0 is A and operand 1 is B. Each lies either along the depth or across it, and its slab
 // lies the same way, in lines that are one word longer than their contents to spread them over the
-// memory banks. A convolution's both lie along the depth.
+// memory banks. Short lines lie in pairs, a fragment's side apart, to share that word: without
+// that, the widest tiles would not fit twice in a core. A convolution's both lie along the depth.
 
 #include matrices
 #include product_output
-#if blocks
-  #include blocks
-#end
 #if windowed
   #include sweep
 #end
@@ -34,20 +32,34 @@ const WORDS${s} = DEPTH_WORDS;
 const LINES${s} = DEPTH;
 const WORDS${s} = EXTENT[${s}] / 8u;
   #end
-const PITCH${s} = WORDS${s} + 1u;
+const PAIRED${s} = ${paired${s}}u;
+const PITCH${s} = (WORDS${s} << PAIRED${s}) + 1u;
 const_assert THREADS % WORDS${s} == 0u;
 #end
 const START0 = 0u;
-const START1 = LINES0 * PITCH0;
+const START1 = (LINES0 >> PAIRED0) * PITCH0;
+
+#for s 2
+fn line_at${s}(line: u32) -> u32 {
+  #if paired${s}
+  return START${s} + (line / (2u * SIDE) * SIDE + line % SIDE) * PITCH${s} + line / SIDE % 2u * WORDS${s};
+  #else
+  return START${s} + line * PITCH${s};
+  #end
+}
+#end
 
 // Where the next fetch reads. Positions in the operands count words.
 var<private> next_k: u32;
-#for s 2
+#for s plain_operands
 var<private> stash_at${s}: u32;
   #for i loads${s}
 var<private> at${s}_${i}: u32;
-var<private> fetched${s}_${i}: Fetched${s};
+var<private> fetched${s}_${i}: Word;
   #end
+#end
+#if blocks
+  #include product_matrix_blocks
 #end
 #if windowed
 var<private> sweep_y: Sweep;
@@ -69,39 +81,6 @@ fn is_staged(thread: u32, load: u32, words: u32) -> bool {
   return (load + 1u) * THREADS <= words || thread + load * THREADS < words;
 }
 
-alias Fetched0 = Word;
-
-fn word0(at: u32) -> Word {
-  return a[at];
-}
-
-fn unpacked0(fetched: Word) -> Word {
-  return fetched;
-}
-
-#if blocks
-alias Fetched1 = PackedEight;
-
-// The stride is a power of two.
-fn word1(at: u32) -> PackedEight {
-  return packed_eight((at & (p.b_stride - 1u)) * 8u, at >> countTrailingZeros(p.b_stride));
-}
-
-fn unpacked1(fetched: PackedEight) -> Word {
-  return unpacked_eight(fetched);
-}
-#else
-alias Fetched1 = Word;
-
-fn word1(at: u32) -> Word {
-  return b[at];
-}
-
-fn unpacked1(fetched: Word) -> Word {
-  return fetched;
-}
-#end
-
 #if phased
 // A transposed convolution's phases differ only in these.
 fn in_phase(first: Sweep, facts: vec4u, phase: u32) -> Sweep {
@@ -120,8 +99,11 @@ fn aim(thread: u32, batch: u32, first: vec2u, counts: vec2u, first_step: u32) {
   let starts = vec2(a_batch(batch), b_batch(batch));
   let strides = vec2(p.a_stride, p.b_stride);
   next_k = first_step * DEPTH;
-#for s 2
-  stash_at${s} = START${s} + line_of(thread, WORDS${s}) * PITCH${s} + thread % WORDS${s};
+#if blocks
+  first_column = first.y;
+#end
+#for s plain_operands
+  stash_at${s} = line_at${s}(line_of(thread, WORDS${s})) + thread % WORDS${s};
   #for i loads${s}
   {
     let line = line_of(thread, WORDS${s}) + ${i}u * (THREADS / WORDS${s});
@@ -163,13 +145,13 @@ fn fetch(thread: u32) {
   #for i loads0
   fetched0_${i} = Word();
   if inside && all(corner${i} + shift < vec2(p.height, p.width)) {
-    fetched0_${i} = word0(at0_${i} + a_tap);
+    fetched0_${i} = a[at0_${i} + a_tap];
   }
   #end
   #for i loads1
   fetched1_${i} = Word();
   if inside {
-    fetched1_${i} = word1(at1_${i} + b_tap);
+    fetched1_${i} = b[at1_${i} + b_tap];
   }
   #end
   for (tap_word += DEPTH_WORDS; tap_word >= p.tap_words; tap_word -= p.tap_words) {
@@ -179,10 +161,13 @@ fn fetch(thread: u32) {
   // The last step is fetched twice rather than read past the end.
   let stride = select(0u, DEPTH, next_k + DEPTH < p.depth);
   let strides = vec2(p.a_stride, p.b_stride) * stride;
-  #for s 2
+  #if blocks
+  fetch_blocks(thread);
+  #end
+  #for s plain_operands
     #for i loads${s}
       #if ragged
-  fetched${s}_${i} = Fetched${s}();
+  fetched${s}_${i} = Word();
         #if along${s}
   if next_k + thread % WORDS${s} * 8u < p.depth {
         #else
@@ -191,7 +176,7 @@ fn fetch(thread: u32) {
       #else
   if is_staged(thread, ${i}u, LINES${s} * WORDS${s}) {
       #end
-    fetched${s}_${i} = word${s}(at${s}_${i});
+    fetched${s}_${i} = ${operand${s}}[at${s}_${i}];
   }
   at${s}_${i} += select(strides[${s}], stride / 8u, ${along${s}}u != 0u);
     #end
@@ -201,10 +186,13 @@ fn fetch(thread: u32) {
 }
 
 fn stash(thread: u32) {
-#for s 2
+#if blocks
+  stash_blocks(thread);
+#end
+#for s plain_operands
   #for i loads${s}
   if is_staged(thread, ${i}u, LINES${s} * WORDS${s}) {
-    put_word(stash_at${s} + ${i}u * (THREADS / WORDS${s}) * PITCH${s}, unpacked${s}(fetched${s}_${i}));
+    put_word(stash_at${s} + ${i}u * ((THREADS / WORDS${s}) >> PAIRED${s}) * PITCH${s}, fetched${s}_${i});
   }
   #end
 #end
@@ -240,7 +228,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   let end_step = min(first_step + p.part_steps, steps);
   let own = vec2(subgroup / ACROSS, subgroup % ACROSS) * PART;
 #for s 2
-  let own_at${s} = START${s} + select(own[${s}] / 8u, own[${s}] * PITCH${s}, ${along${s}}u != 0u);
+  #for f fragments${s}
+    #if along${s}
+  let own${s}_${f} = line_at${s}(own[${s}] + ${f}u * SIDE);
+    #else
+  let own${s}_${f} = START${s} + own[${s}] / 8u + ${f}u * SIDE_WORDS;
+    #end
+  #end
 #end
   let multiplies = ${all_multiply}u != 0u || subgroup < SUBGROUPS;
 
@@ -264,16 +258,16 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       {
   #for r fragments0
     #if along0
-        let left${r} = coopLoadT<LeftFragment>(&slab[2u * (own_at0 + ${r}u * SIDE * PITCH0 + ${k}u * SIDE_WORDS)], 2u * PITCH0);
+        let left${r} = coopLoadT<LeftFragment>(&slab[2u * (own0_${r} + ${k}u * SIDE_WORDS)], 2u * PITCH0);
     #else
-        let left${r} = coopLoad<LeftFragment>(&slab[2u * (own_at0 + ${k}u * SIDE * PITCH0 + ${r}u * SIDE_WORDS)], 2u * PITCH0);
+        let left${r} = coopLoad<LeftFragment>(&slab[2u * (own0_${r} + ${k}u * SIDE * PITCH0)], 2u * PITCH0);
     #end
   #end
   #for c fragments1
     #if along1
-        let right${c} = coopLoad<RightFragment>(&slab[2u * (own_at1 + ${c}u * SIDE * PITCH1 + ${k}u * SIDE_WORDS)], 2u * PITCH1);
+        let right${c} = coopLoad<RightFragment>(&slab[2u * (own1_${c} + ${k}u * SIDE_WORDS)], 2u * PITCH1);
     #else
-        let right${c} = coopLoadT<RightFragment>(&slab[2u * (own_at1 + ${k}u * SIDE * PITCH1 + ${c}u * SIDE_WORDS)], 2u * PITCH1);
+        let right${c} = coopLoadT<RightFragment>(&slab[2u * (own1_${c} + ${k}u * SIDE * PITCH1)], 2u * PITCH1);
     #end
     #for r fragments0
         sums${r}_${c} = coopMultiplyAdd(left${r}, right${c}, sums${r}_${c});

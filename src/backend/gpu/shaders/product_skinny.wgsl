@@ -44,13 +44,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let end = min(p.depth, (part + 1u) * p.part_depth);
 #if blocks
     for (var k = part * p.part_depth + lane * 16u; k < end; k += p.depth_lanes * 16u) {
-      var values = array<vec4f, 4>();
+      let run = fetch_run0(k, quad * 4u);
   #for i 4
       if k + 4u * ${i}u < end {
-        values[${i}] = a_quad(a_row, k + 4u * ${i}u);
+        sums += run_weights(run, ${i}u) * a_quad(a_row, k + 4u * ${i}u);
       }
   #end
-      sums += run_sums(values, k, quad * 4u);
     }
 #else
     for (var k = part * p.part_depth + lane * 4u; k < end; k += p.depth_lanes * 4u) {
