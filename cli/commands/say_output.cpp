@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "text/utf8.h"
+
 namespace shoal::cli {
 namespace {
 
@@ -12,7 +14,7 @@ std::string slug_of(std::string_view title) {
   std::string slug;
   for (std::size_t at = 0; at < title.size(); ++at) {
     const auto byte = static_cast<unsigned char>(title[at]);
-    if (slug.size() >= max_bytes && (byte & 0xC0U) != 0x80) break;
+    if (slug.size() >= max_bytes && !is_continuation(title[at])) break;
     const bool is_mark = title.substr(at).starts_with(unicode_punctuation);
     if (!is_mark && (byte >= 0x80 || std::isalnum(byte) != 0)) {
       slug += title[at];

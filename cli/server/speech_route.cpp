@@ -1,5 +1,6 @@
 #include "server/speech_route.h"
 
+#include <functional>
 #include <nlohmann/json.hpp>
 
 #include "audio/writer.h"
@@ -7,6 +8,7 @@
 #include "server/digest.h"
 #include "server/fields.h"
 #include "speech/errors.h"
+#include "text/utf8.h"
 
 namespace shoal::cli::server {
 namespace {
@@ -32,8 +34,7 @@ struct Order {
 std::string input_of(const Fields& fields) {
   if (!is_given(fields, "input")) refuse("input", "input is required");
   std::string text = text_field(fields, "input");
-  const auto characters =
-      std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
+  const auto characters = std::ranges::count_if(text, std::not_fn(is_continuation));
   if (characters > max_characters) {
     refuse("input",
            fmt::format("input has {} characters, and the limit is {}", characters, max_characters));

@@ -3,6 +3,7 @@
 #include "speech/documents/markdown.h"
 #include "speech/text/regex.h"
 #include "speech/text/unicode.h"
+#include "text/utf8.h"
 
 namespace shoal::speech {
 namespace {
@@ -15,8 +16,6 @@ constexpr std::size_t long_paragraph_bytes = 2048;
 constexpr std::size_t max_held_bytes = std::size_t{16} << 20U;
 /// A bracket that is open for longer starts no link.
 constexpr int max_span_words = 200;
-
-bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
 bool is_line_space(char32_t character) {
   return character == ' ' || character == '\t' || character == '\n' || character == '\r';
