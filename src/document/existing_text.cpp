@@ -25,13 +25,16 @@ bool is_legible(std::span<const PdfWord> line) {
   return 4 * unknown < all;
 }
 
+ocr::Point along_nearer_edge(ocr::Point run) {
+  return std::abs(run.x) >= std::abs(run.y) ? ocr::Point{run.x, 0} : ocr::Point{0, run.y};
+}
+
 /// From the first word to the last, along the nearer edge of the page. Zero for one word.
 ocr::Point run_of(std::span<const PdfWord> line) {
   const PdfWord& first = line.front();
   const PdfWord& last = line.back();
-  const ocr::Point run{(last.left - first.left) + (last.right - first.right),
-                       (last.top - first.top) + (last.bottom - first.bottom)};
-  return std::abs(run.x) >= std::abs(run.y) ? ocr::Point{run.x, 0} : ocr::Point{0, run.y};
+  return along_nearer_edge({(last.left - first.left) + (last.right - first.right),
+                            (last.top - first.top) + (last.bottom - first.bottom)});
 }
 
 ocr::Point unit_or(ocr::Point run, ocr::Point otherwise) {
@@ -73,9 +76,7 @@ ocr::Found line_of(std::span<const PdfWord> words, ocr::Point along) {
 std::vector<ocr::Found> existing_lines(std::span<const std::vector<PdfWord>> lines) {
   ocr::Point total;
   for (const auto& line : lines) total = total + run_of(line);
-  const ocr::Point page = unit_or(
-      std::abs(total.x) >= std::abs(total.y) ? ocr::Point{total.x, 0} : ocr::Point{0, total.y},
-      {1, 0});
+  const ocr::Point page = unit_or(along_nearer_edge(total), {1, 0});
   std::vector<ocr::Found> found;
   for (const auto& line : lines) {
     if (is_legible(line)) found.push_back(line_of(line, direction_of(line, page)));
