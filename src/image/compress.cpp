@@ -72,28 +72,19 @@ Compressed as_fax(const Image& image) {
 
 }  // namespace
 
-Compressed compress(const Image& image, Coding source) {
+Compressed compress(const Image& image, bool from_fax) {
   std::optional<Indexed> few = indexed(image);
   const bool grey = few && few->palette.empty();
   if (grey && std::ranges::all_of(few->values, [](int level) { return level % 255 == 0; })) {
     Compressed fax = as_fax(image);
-    if (source == Coding::fax) return fax;
+    if (from_fax) return fax;
     // Group 4 expands a dithered picture.
     for (std::uint8_t& value : few->values) value /= 255;
     few->palette = {0, 0, 0, 255, 255, 255};
     Compressed rows = as_png(image, few);
     return std::move(rows.data.size() < fax.data.size() ? rows : fax);
   }
-  Compressed exact = as_png(image, few);
-  if (source != Coding::lossy || std::max(image.width, image.height) > max_jpeg_side) return exact;
-  std::string jpeg = encode_jpeg(image, grey);
-  if (exact.data.size() <= 2 * jpeg.size()) return exact;
-  return {.coding = Coding::lossy,
-          .width = image.width,
-          .height = image.height,
-          .channels = grey ? 1 : 3,
-          .data = std::move(jpeg),
-          .luma_chroma = !grey};
+  return as_png(image, few);
 }
 
 }  // namespace shoal::image

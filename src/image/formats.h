@@ -36,10 +36,6 @@ std::unique_ptr<PageReader::Decoder> open_pdf(std::shared_ptr<ByteSource> file);
 /// The rows of a PNG file, unless it is interlaced, transparent or deeper than 8 bits.
 std::optional<Compressed> png_rows(Bytes file);
 
-/// The bytes of a JPEG file, fine enough for small print.
-std::string encode_jpeg(const Image& image, bool grey);
-inline constexpr int max_jpeg_side = 65'500;
-
 /// Group 4 code for rows of bits, in which 1 is black.
 std::string encode_fax(std::span<std::uint8_t> rows, int width, int height);
 

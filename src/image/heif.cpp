@@ -79,8 +79,7 @@ class HeifPages : public PageReader::Decoder {
     }
     const bool premultiplied = HEIF(image_handle_is_premultiplied_alpha)(handle) != 0;
     return Page{.image = flatten(std::move(samples),
-                                 premultiplied ? Alpha::premultiplied : Alpha::straight),
-                .coding = Coding::lossy};
+                                 premultiplied ? Alpha::premultiplied : Alpha::straight)};
   }
 
   [[nodiscard]] int count() const override { return static_cast<int>(images_.size()); }

@@ -1,6 +1,5 @@
 #include <array>
 #include <cstdio>
-#include <cstdlib>
 
 // jpeglib.h needs FILE, and jerror.h needs jpeglib.h.
 #include <jpeglib.h>
@@ -57,7 +56,7 @@ class JpegDecoder {
     if (hit_end_ && jpeg_.progressive_mode != FALSE) fail_cut_off("JPEG");
     Image image = flatten(std::move(rgb));
     image.dpi = dpi(jpeg_.X_density);
-    return {std::move(image), dpi(jpeg_.Y_density), orientation(), Coding::lossy, original(file)};
+    return {std::move(image), dpi(jpeg_.Y_density), orientation(), original(file)};
   }
 
  private:
@@ -65,7 +64,7 @@ class JpegDecoder {
   [[nodiscard]] std::optional<Compressed> original(Bytes file) const {
     if (jpeg_.arith_code != FALSE) return std::nullopt;
     return Compressed{
-        .coding = Coding::lossy,
+        .coding = Coding::jpeg,
         .width = static_cast<int>(jpeg_.image_width),
         .height = static_cast<int>(jpeg_.image_height),
         .channels = jpeg_.num_components,
@@ -155,41 +154,5 @@ class JpegDecoder {
 }  // namespace
 
 Page decode_jpeg(Bytes file) { return JpegDecoder().decode(file); }
-
-std::string encode_jpeg(const Image& image, bool grey) {
-  constexpr int quality = 90;
-  std::jmp_buf landing{};
-  jpeg_error_mgr errors{};
-  jpeg_compress_struct jpeg{};
-  jpeg.err = jpeg_std_error(&errors);
-  jpeg.client_data = &landing;
-  errors.error_exit = [](j_common_ptr failed) {
-    std::longjmp(*static_cast<std::jmp_buf*>(failed->client_data), 1);
-  };
-  unsigned char* bytes = nullptr;
-  unsigned long size = 0;
-  const bool finished = finishes(landing, [&] {
-    jpeg_create_compress(&jpeg);
-    jpeg_mem_dest(&jpeg, &bytes, &size);
-    jpeg.image_width = image.width;
-    jpeg.image_height = image.height;
-    jpeg.input_components = 3;
-    jpeg.in_color_space = JCS_RGB;
-    jpeg_set_defaults(&jpeg);
-    if (grey) jpeg_set_colorspace(&jpeg, JCS_GRAYSCALE);
-    jpeg_set_quality(&jpeg, quality, TRUE);
-    jpeg_start_compress(&jpeg, TRUE);
-    for (std::size_t y = 0; y < jpeg.image_height; ++y) {
-      auto* row = const_cast<JSAMPROW>(&image.pixels[y * image.width * 3]);
-      jpeg_write_scanlines(&jpeg, &row, 1);
-    }
-    jpeg_finish_compress(&jpeg);
-  });
-  jpeg_destroy_compress(&jpeg);
-  // After a failure, `bytes` may point to a buffer that the library has outgrown and freed.
-  if (!finished) fail("cannot encode a JPEG of {} x {} pixels", image.width, image.height);
-  const std::unique_ptr<unsigned char, decltype(&std::free)> owner(bytes, std::free);
-  return {bytes, bytes + size};
-}
 
 }  // namespace shoal::image

@@ -57,6 +57,7 @@ std::optional<Strip> parse_strip(std::string_view text, std::uint32_t whole_heig
 std::optional<std::string> join_jpeg_strips(std::string_view tables,
                                             std::span<const std::string> strips,
                                             std::uint32_t width, std::uint32_t height) {
+  constexpr int max_jpeg_side = 65'500;
   if (strips.empty() || height > max_jpeg_side) return std::nullopt;
   std::string file(tables.size() > 4 ? tables.substr(0, tables.size() - 2) : start_of_image);
   if (strips.size() == 1 && strips[0].starts_with(start_of_image)) {

@@ -10,7 +10,7 @@ namespace shoal::image {
 
 enum class Coding : std::uint8_t {
   lossless,  ///< as a `Compressed`, PNG's filtered and deflated rows
-  lossy,     ///< a JPEG file
+  jpeg,      ///< a whole file
   fax,       ///< Group 4
 };
 
@@ -41,8 +41,8 @@ struct Page {
   Image image;
   double dpi_down = 0;  ///< `image.dpi` is the resolution across
   int orientation = 1;  ///< EXIF's, until it has been applied
-  Coding coding = Coding::lossless;
   std::optional<Compressed> original = {};
+  bool is_fax = false;
   std::shared_ptr<ByteSource> pdf = {};
   std::vector<std::vector<PdfWord>> text = {};  ///< line by line
   std::string flaw = {};                        ///< why part of the page may be missing
@@ -79,7 +79,7 @@ class PageReader {
   bool is_pdf_ = false;
 };
 
-/// Exact, unless the pixels come from a lossy `source` and JPEG takes under half the room.
-Compressed compress(const Image& image, Coding source);
+/// Keeps every pixel. What came from a fax stays one.
+Compressed compress(const Image& image, bool from_fax);
 
 }  // namespace shoal::image

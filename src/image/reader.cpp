@@ -96,7 +96,7 @@ void square_pixels(Page& page) {
   const auto width = std::llround(image.width * (ratio < 1 ? stretch : 1));
   const auto height = std::llround(image.height * (ratio < 1 ? 1 : stretch));
   check_size(width, height);
-  if (!page.original) page.original = compress(image, page.coding);
+  if (!page.original) page.original = compress(image, page.is_fax);
   const double across = image.dpi * double(width) / image.width;
   page.dpi_down *= double(height) / image.height;
   image = resize(image, static_cast<int>(width), static_cast<int>(height));

@@ -222,14 +222,6 @@ double dpi_of(const TiffFile& file, std::uint32_t tag) {
   return unit == RESUNIT_INCH ? stated : 0;
 }
 
-Coding coding_of(int compression) {
-  if (compression >= COMPRESSION_CCITTRLE && compression <= COMPRESSION_CCITTFAX4) {
-    return Coding::fax;
-  }
-  const bool is_jpeg = compression == COMPRESSION_JPEG || compression == COMPRESSION_OJPEG;
-  return is_jpeg ? Coding::lossy : Coding::lossless;
-}
-
 std::optional<Compressed> original_jpeg(const TiffFile& file, const Tags& tags) {
   TIFF* tiff = file.get();
   const bool is_grey = tags.photometric == PHOTOMETRIC_MINISBLACK && tags.samples == 1;
@@ -254,7 +246,7 @@ std::optional<Compressed> original_jpeg(const TiffFile& file, const Tags& tags) 
   std::optional<std::string> joined =
       join_jpeg_strips(as_text({tables, size}), strips, tags.width, tags.height);
   if (!joined) return std::nullopt;
-  return Compressed{.coding = Coding::lossy,
+  return Compressed{.coding = Coding::jpeg,
                     .width = int(tags.width),
                     .height = int(tags.height),
                     .channels = tags.samples,
@@ -271,7 +263,8 @@ Page decode_page(TiffFile& file) {
     unsupported("TIFF compression {} is not supported; convert the file to PNG", compression);
   }
   Page page{tags.plain() ? decode_plain(file, tags) : decode_converted(file, tags),
-            dpi_of(file, TIFFTAG_YRESOLUTION), tags.orientation, coding_of(compression)};
+            dpi_of(file, TIFFTAG_YRESOLUTION), tags.orientation};
+  page.is_fax = compression >= COMPRESSION_CCITTRLE && compression <= COMPRESSION_CCITTFAX4;
   page.image.dpi = dpi_of(file, TIFFTAG_XRESOLUTION);
   if (compression == COMPRESSION_JPEG) page.original = original_jpeg(file, tags);
   return page;

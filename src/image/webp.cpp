@@ -28,12 +28,8 @@ Page decode_webp(Bytes file) {
 
   WebPChunkIterator exif;
   const bool has_exif = WebPDemuxGetChunk(chunks.get(), "EXIF", 1, &exif) != 0;
-  WebPBitstreamFeatures features{};
-  WebPGetFeatures(frame.fragment.bytes, frame.fragment.size, &features);
-  constexpr int lossy_format = 1;
   return {.image = flatten(std::move(samples)),
-          .orientation = has_exif ? exif_orientation({exif.chunk.bytes, exif.chunk.size}) : 1,
-          .coding = features.format == lossy_format ? Coding::lossy : Coding::lossless};
+          .orientation = has_exif ? exif_orientation({exif.chunk.bytes, exif.chunk.size}) : 1};
 }
 
 }  // namespace shoal::image

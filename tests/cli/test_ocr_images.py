@@ -215,6 +215,8 @@ def test_searchable_pdfs_show_each_form_and_stay_small(shoal, ppocr_v6, tmp_path
     files["TIFF YCbCr strips"] = encoded(
         GRAINY.convert("YCbCr"), "TIFF", compression="jpeg", strip_size=9999
     )
+    files |= {f"{kind} photo": encoded(GRAINY, kind, quality=90) for kind in ["WEBP", "AVIF"]}
+    files["HEIC photo"] = heif(GRAINY)
     for orientation, transpose in STORED.items():
         exif = Image.Exif()
         exif[0x112] = orientation
@@ -241,10 +243,10 @@ def test_searchable_pdfs_show_each_form_and_stay_small(shoal, ppocr_v6, tmp_path
             assert np.abs(np.asarray(Image.open(stored)) - expected).mean() < 0.5, name
         elif "group 4" in name or "fax" in name:
             assert raw.suffix == ".ccitt" and raw.stat().st_size < len(files[name]), name
-        elif raw.suffix != ".jpg" and "dpi" not in name:
-            assert np.array_equal(Image.open(stored).convert("RGB"), expected), name
+        elif "dpi" in name:
+            assert np.array_equal(Image.open(stored), Image.open(path)), name  # not stretched
         else:
-            assert name.startswith(("PNG 200", "WEBP", "HEIC", "AVIF", "TIFF jpeg", "TIFF YCbCr"))
+            assert np.array_equal(Image.open(stored).convert("RGB"), expected), name
 
 
 @pytest.mark.parametrize(

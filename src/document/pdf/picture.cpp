@@ -36,7 +36,7 @@ std::string filter_of(const image::Compressed& pixels) {
     return fmt::format("/CCITTFaxDecode /DecodeParms << /K -1 /Columns {} /Rows {} >>",
                        pixels.width, pixels.height);
   }
-  if (pixels.coding == image::Coding::lossy) {
+  if (pixels.coding == image::Coding::jpeg) {
     return fmt::format("/DCTDecode /DecodeParms << /ColorTransform {} >> {}",
                        int{pixels.luma_chroma}, pixels.inverted ? "/Decode [1 0 1 0 1 0 1 0]" : "");
   }
@@ -63,7 +63,7 @@ Picture::Picture(const Page& page) {
   height = rows * scale;
 
   image::Compressed pixels =
-      stored.original ? *stored.original : image::compress(image, stored.coding);
+      stored.original ? *stored.original : image::compress(image, stored.is_fax);
   dictionary = fmt::format(
       "<< /Type /XObject /Subtype /Image /Width {} /Height {} /BitsPerComponent {} /ColorSpace {} "
       "/Filter {} >>",
