@@ -9,6 +9,7 @@ namespace shoal {
 namespace {
 
 constexpr std::size_t slack = std::size_t{16} << 20U;
+constexpr std::size_t small = std::size_t{1} << 20U;
 
 /// Eight sizes to a doubling, so that inputs of nearby lengths share blocks.
 std::size_t size_class(std::size_t bytes) {
@@ -26,7 +27,6 @@ bool MemoryPool::suits(std::size_t block, std::size_t bytes) {
 /// Small blocks that another thread has just used are left to it: a replayed plan then meets the
 /// same ones, and their bindings.
 MemoryPool::Blocks::iterator MemoryPool::find_idle(std::size_t capacity) {
-  constexpr std::size_t small = 1 << 20;
   constexpr std::uint64_t lately = 4096;
   constexpr int most_passed = 64;
   auto fit = idle_.lower_bound({capacity, 0});
@@ -50,6 +50,7 @@ Memory MemoryPool::acquire(std::size_t bytes) {
     return lend(std::move(block.mapped().memory), block.key().first, block.mapped().serial);
   }
 
+  if (order_ == Order::newest) drop_outgrown(capacity);
   // The total stays within twice what was ever in use at once.
   const std::size_t lent = lent_bytes_ + capacity;
   trim_to(2 * std::max(peak_lent_bytes_, lent) + slack - lent);
@@ -74,6 +75,18 @@ Memory MemoryPool::lend(Memory memory, std::size_t capacity, std::uint64_t seria
             idle_.emplace(std::pair(capacity, order_ == Order::fixed ? serial : ~clock_),
                           Idle{std::move(memory), serial, clock_, std::this_thread::get_id()});
           }};
+}
+
+/// A new block takes the place of the next smaller idle one, whose work it can do. Otherwise each
+/// input that is larger than any before would leave a whole set of blocks behind.
+void MemoryPool::drop_outgrown(std::size_t capacity) {
+  const auto larger = idle_.lower_bound({capacity, 0});
+  if (larger == idle_.begin()) return;
+  const auto outgrown = std::prev(larger);
+  const std::size_t bytes = outgrown->first.first;
+  if (bytes <= small || !suits(capacity, bytes)) return;
+  idle_bytes_ -= bytes;
+  idle_.erase(outgrown);
 }
 
 void MemoryPool::trim_to(std::size_t idle_bytes) {

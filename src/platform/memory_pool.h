@@ -21,7 +21,8 @@ class MemoryPool {
 
   /// Which of the idle blocks of one size is lent first.
   enum class Order : std::uint8_t {
-    /// The last to come back, which is likeliest to be in a cache.
+    /// The last to come back, which is likeliest to be in a cache. A new block replaces an idle one
+    /// that it has outgrown.
     newest,
     /// The first that was made. The same requests then get the same blocks, whatever ran between.
     fixed,
@@ -51,6 +52,7 @@ class MemoryPool {
 
   Blocks::iterator find_idle(std::size_t capacity);
   Memory lend(Memory memory, std::size_t capacity, std::uint64_t serial);
+  void drop_outgrown(std::size_t capacity);
   void trim_to(std::size_t idle_bytes);
 
   Allocator allocator_;
