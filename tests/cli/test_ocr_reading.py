@@ -124,6 +124,22 @@ def test_a_pdf_keeps_columns_apart_from_text_that_spans_them(shoal, ppocr_v6, tm
     assert tool("pdftotext", pdf, "-").decode().split() == expected.split()
 
 
+@pytest.mark.parametrize("above", [True, False])
+def test_a_spanning_line_with_a_word_at_a_columns_edge_stays_whole(assert_exact, above):
+    wide = "This line runs across both of the columns on the page, and it is set in the same type."
+    lines = textwrap.wrap(pages.PROSE, 36)[:18]
+    face = ImageFont.truetype(pages.SERIF, 20)
+    known = []
+    for word in ["on the", "the page", "page,", "and it"]:
+        image = Image.new("RGB", (1050, 400), "white")
+        pages.write(image, [wide], 30, 30 if above else 282, 20, pages.SERIF)
+        edge = 30 + face.getlength(wide[: wide.index(word)])
+        for left, column in [(30, lines[:9]), (edge, lines[9:])]:
+            pages.write(image, column, left, 60 if above else 30, 20, pages.SERIF, spacing=1.4)
+        known.append(Page(image, [wide, *lines] if above else [*lines, wide]))
+    assert_exact(*known)
+
+
 @pytest.mark.parametrize("font", [pages.SANS, pages.SERIF])
 def test_a_drop_capital_starts_its_line(assert_exact, font):
     known = []
