@@ -112,6 +112,19 @@ Point main_axis(std::span<const Box> boxes) {
   return axis.x + axis.y < 0 ? axis * -1 : axis;
 }
 
+Point main_direction(std::span<const Box> boxes) {
+  const Point axis = main_axis(boxes);
+  float agreement = 0;
+  for (const Box& box : boxes) agreement += dot(box.along, axis) * box.length;
+  return agreement < 0 ? axis * -1 : axis;
+}
+
+Point nearest_edge(Point direction) {
+  const auto [x, y] = direction;
+  return std::abs(x) >= std::abs(y) ? Point{std::copysign(1.0F, x), 0}
+                                    : Point{0, std::copysign(1.0F, y)};
+}
+
 float median(std::vector<float> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, middle);

@@ -79,6 +79,12 @@ float share_inside(const Box& box, const Box& other);
 /// The axis that most text follows, pointing right or else down.
 Point main_axis(std::span<const Box> boxes);
 
+/// The same axis, pointing as most of that text is read.
+Point main_direction(std::span<const Box> boxes);
+
+/// The unit vector along an edge of the page that is nearest to `direction`.
+Point nearest_edge(Point direction);
+
 /// The upper of the two middle values, if their count is even. `values` must not be empty.
 float median(std::vector<float> values);
 

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <ranges>
-#include <set>
+
+#include "document/pdf/blanks.h"
+#include "document/pdf/runs.h"
 
 namespace shoal::document {
 namespace {
@@ -14,12 +15,12 @@ using ocr::Point;
 
 /// The size of type for each line. Extractors group lines of equal size, and measure a gutter and
 /// the space between lines in it. So a paragraph has one size, and most share the page's.
-std::vector<float> type_sizes(std::span<const ocr::Line> lines) {
+std::vector<float> type_sizes(std::span<const ocr::Line> lines, std::span<const Box> boxes) {
   std::map<int, std::vector<float>> by_block;
   std::vector<float> sizes;
-  for (const ocr::Line& line : lines) {
-    sizes.push_back(Box::of(line.box).height);
-    by_block[line.block].push_back(sizes.back());
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    sizes.push_back(boxes[i].height);
+    by_block[lines[i].block].push_back(sizes.back());
   }
   const float usual = ocr::median(sizes);
   const auto snapped = [](float size, float to) {
@@ -35,63 +36,67 @@ std::vector<float> type_sizes(std::span<const ocr::Line> lines) {
 }
 
 /// Extractors join touching lines of one size, and with them all that lies within their bounds.
-/// So text that spans columns gets a smaller size than the column that it touches.
-void set_spanning_text_apart(std::span<const ocr::Line> lines, std::span<const Box> boxes,
-                             std::span<float> sizes) {
-  struct Block {
-    ocr::Interval across;
-    ocr::Interval down;
-    float size;
-  };
-  const Point axis = ocr::main_axis(boxes);
-  std::map<int, Block> blocks;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    const Block line{boxes[i].extent(axis), boxes[i].extent(ocr::turned(axis)), sizes[i]};
-    Block& block = blocks.try_emplace(lines[i].block, line).first->second;
-    block = {ocr::united(block.across, line.across), ocr::united(block.down, line.down), line.size};
-  }
-  const auto spans = [&](const Block& wide, const Block& column) {
-    const auto under = [&](const Block& block) {
-      return &block != &wide && ocr::overlap(block.across, wide.across) > 2 * wide.size;
+/// So of two runs that touch, the shorter gets smaller type.
+void set_runs_apart(std::span<Run> runs) {
+  std::vector<Run*> longest_first;
+  for (Run& run : runs) longest_first.push_back(&run);
+  std::ranges::stable_sort(longest_first, std::greater(),
+                           [](const Run* run) { return run->rows.size(); });
+  for (auto next = longest_first.begin(); next != longest_first.end(); ++next) {
+    Run& run = **next;
+    const auto joins = [&](const Run* other) {
+      const float size = std::max(run.size, other->size);
+      return std::abs(run.size - other->size) < 0.06F * size &&
+             ocr::overlap(run.across, other->across) > size / 2 &&
+             ocr::overlap(run.levels, other->levels) > -1.6F * size;
     };
-    const auto beside = [&](const Block& other) {
-      return under(other) && ocr::overlap(other.across, column.across) < wide.size &&
-             ocr::overlap(other.down, column.down) > 0;
-    };
-    return column.size == wide.size && under(column) &&
-           ocr::overlap(column.down, wide.down) > -wide.size &&
-           std::ranges::any_of(blocks | std::views::values, beside);
-  };
-  std::set<int> spanning;
-  for (const auto& [number, wide] : blocks) {
-    for (const Block& column : blocks | std::views::values) {
-      if (spans(wide, column)) spanning.insert(number);
+    while (run.size > 1 && std::any_of(longest_first.begin(), next, joins)) {
+      run.size = std::floor(0.9F * run.size);
     }
-  }
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (spanning.contains(lines[i].block)) sizes[i] = std::max(std::floor(0.9F * sizes[i]), 1.0F);
   }
 }
 
 /// Extractors read across a gutter that is anywhere narrower than the type's size. This gives how
 /// far each end of a line must draw back from the next column.
-ocr::Interval gutter_insets(std::span<const ocr::Line> lines, std::span<const Box> boxes,
-                            std::size_t index, float size) {
-  const Box& own = boxes[index];
+ocr::Interval gutter_insets(const Box& own, std::span<const Box> beside, float size) {
+  const Point axis = ocr::nearest_edge(own.along);  // their blocks are upright
+  const float long_line = 6 * size;
   ocr::Interval insets;
-  for (std::size_t i = 0; i < boxes.size(); ++i) {
-    const Box& box = boxes[i];
+  for (const Box& box : beside) {
     const Point offset = box.centre - own.centre;
-    const float gap = -ocr::overlap(own.extent(own.along), box.extent(own.along));
+    const float gap = -ocr::overlap(own.extent(axis), box.extent(axis));
     // On a skewed page, long lines that are far apart may even overlap.
-    const bool faces = box.length > 6 * size
+    const bool faces = box.length > long_line
                            ? gap > -std::min(1.5F * size, own.length / 2)
                            : gap > -size / 2 && std::abs(ocr::dot(offset, own.down())) < 2 * size;
-    if (!faces || lines[i].block == lines[index].block) continue;
+    if (!faces) continue;
     float& inset = ocr::dot(offset, own.along) < 0 ? insets.low : insets.high;
-    inset = std::max(inset, (1.15F * std::clamp(box.height, size, 1.5F * size) - gap) / 2);
+    // A whole column does not give way to a short line, which must then go all the way.
+    const float share = own.length <= long_line && box.length > long_line ? 1 : 0.5F;
+    inset = std::max(inset, share * (1.15F * std::clamp(box.height, size, 1.5F * size) - gap));
   }
   return insets;
+}
+
+/// The lines of the runs that are level with some part of this one.
+std::vector<Box> lines_beside(const Run& run, std::span<const Run> runs,
+                              std::span<const Box> boxes) {
+  std::vector<Box> beside;
+  for (const Run& other : runs) {
+    if (&other == &run || other.is_enclosed != run.is_enclosed ||
+        ocr::overlap(other.levels, run.levels) < -0.7F * run.size) {
+      continue;
+    }
+    for (std::size_t i = other.first(); i < other.end(); ++i) beside.push_back(boxes[i]);
+  }
+  return beside;
+}
+
+LineSetting setting_of(const Box& own, std::span<const Box> beside, float size) {
+  const ocr::Interval insets = gutter_insets(own, beside, size);
+  // A scrap in a gutter has no room to draw back, and would join both columns.
+  if (insets.low + insets.high > 2 * own.length / 3) return {tiny_size(size), {}};
+  return {size, insets};
 }
 
 }  // namespace
@@ -99,12 +104,19 @@ ocr::Interval gutter_insets(std::span<const ocr::Line> lines, std::span<const Bo
 std::vector<LineSetting> line_settings(std::span<const ocr::Line> lines,
                                        std::span<const Box> boxes) {
   if (lines.empty()) return {};
-  std::vector<float> sizes = type_sizes(lines);
-  set_spanning_text_apart(lines, boxes, sizes);
+  std::vector<Run> runs = find_runs(lines, boxes, type_sizes(lines, boxes));
+  set_runs_apart(runs);
   std::vector<LineSetting> settings;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    settings.push_back({sizes[i], gutter_insets(lines, boxes, i, sizes[i])});
+  for (const Run& run : runs) {
+    const std::vector<Box> beside = lines_beside(run, runs, boxes);
+    for (std::size_t i = run.first(); i < run.end(); ++i) {
+      settings.push_back(setting_of(boxes[i], beside, run.size));
+    }
+    // Extractors go wrong only where text lies side by side.
+    const bool has_cells = run.end() - run.first() > run.rows.size();
+    if (has_cells || run.is_enclosed || !beside.empty()) tie_together(run, lines, boxes, settings);
   }
+  put_margin_last(lines, boxes, settings);
   return settings;
 }
 

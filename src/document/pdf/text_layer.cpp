@@ -7,6 +7,7 @@
 
 #include "document/pdf/line_setting.h"
 #include "document/pdf/spool.h"
+#include "ocr/found.h"
 #include "ocr/geometry.h"
 #include "ocr/text/bidi.h"
 #include "text/utf8.h"
@@ -19,9 +20,9 @@ using ocr::Point;
 
 /// Turns a line to the nearest edge of the page, if its ends move by under a quarter of its height.
 bool straighten(Box& frame) {
-  const Point edge{std::round(frame.along.x), std::round(frame.along.y)};
+  const Point edge = ocr::nearest_edge(frame.along);
   const float drift = std::abs(ocr::dot(frame.down(), edge)) * frame.length / 2;
-  if (ocr::dot(edge, edge) != 1 || drift > frame.height / 4) return false;
+  if (drift > frame.height / 4) return false;
   frame.along = edge;
   return true;
 }
@@ -56,7 +57,8 @@ class TextOperators {
       : font_(font), font_name_(font_name), whole_lines_(whole_lines) {}
 
   void add(const ocr::Line& line, const LineSetting& setting) {
-    const auto [size, insets] = setting;
+    const auto& [size, insets, blanks] = setting;
+    for (const Box& blank : blanks) add_blank(blank);
     Box frame = Box::of(line.box);
     const bool askew = !straighten(frame);
     std::vector<ocr::WordSpan> words = shown_words(line, frame);
@@ -69,12 +71,7 @@ class TextOperators {
     if (whole_lines_) {
       words = {{ocr::joined(words), 0, {words.front().place.low, words.back().place.high}}};
     }
-    const Point start = frame.centre + frame.along * words.front().place.low +
-                        frame.down() * (size * float(0.5 - HiddenFont::descent));
-    const auto [x, y] = frame.along;
-    const auto brief = [](float value) { return std::round(value * 1000) / 1000 + 0.0F; };
-    text_ += fmt::format("BT {} {} Tf {} {} {} {} {:.0f} {:.0f} Tm\n", font_name_, size, brief(x),
-                         brief(y), brief(y), brief(-x), start.x, start.y);
+    begin_text(frame, words.front().place.low, size);
     long at = 0;
     for (const ocr::WordSpan& word : words) {
       std::u32string characters = to_utf32(word.text);
@@ -96,6 +93,24 @@ class TextOperators {
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
+  /// Starts at `offset` from the frame's middle.
+  void begin_text(const Box& frame, float offset, float size) {
+    const Point start = frame.centre + frame.along * offset +
+                        frame.down() * (size * float(0.5 - HiddenFont::descent));
+    const auto [x, y] = frame.along;
+    const auto brief = [](float value) { return std::round(value * 1000) / 1000 + 0.0F; };
+    text_ += fmt::format("BT {} {} Tf {} {} {} {} {:.0f} {:.0f} Tm\n", font_name_, size, brief(x),
+                         brief(y), brief(y), brief(-x), start.x, start.y);
+  }
+
+  /// For Poppler, a lone space only ends a word, but a pair is a word and has a place.
+  void add_blank(const Box& blank) {
+    begin_text(blank, -blank.length / 2, blank.height);
+    text_ +=
+        fmt::format("{0:.0f} Tz{1}Tj 0 0 Td /Span <</ActualText (  )>> BDC {1}Tj EMC ET\n",
+                    100 * blank.length / (HiddenFont::advance * blank.height), font_.encode(U" "));
+  }
+
   HiddenFont& font_;
   std::string_view font_name_;
   bool whole_lines_;

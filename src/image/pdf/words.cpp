@@ -20,14 +20,16 @@ std::vector<std::vector<PdfWord>> parse_words(const std::string& table, float pi
     std::string text;
     fields >> level >> unused >> unused >> unused >> unused >> unused;
     fields >> left >> top >> width >> height >> unused >> std::ws;
-    if (!std::getline(fields, text) || !std::isfinite(left + top + width + height)) continue;
-    if (level == word_level) {
+    if (!std::isfinite(left + top + width + height)) continue;
+    // A word of white space parts the cells of a row in Shoal's own PDFs.
+    const bool is_word = level == word_level && std::getline(fields, text);
+    if (is_word) {
       if (!in_line) lines.emplace_back();
       lines.back().push_back({text, left * pixels_per_point, top * pixels_per_point,
                               (left + width) * pixels_per_point,
                               (top + height) * pixels_per_point});
     }
-    in_line = level == word_level;
+    in_line = is_word;
   }
   return lines;
 }
