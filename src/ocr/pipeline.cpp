@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "ocr/detect/initials.h"
+#include "ocr/detect/repeats.h"
 #include "ocr/ink.h"
 #include "ocr/known_text.h"
 #include "ocr/layout/drop_capitals.h"
@@ -109,6 +110,7 @@ std::vector<Line> Pipeline::read(const Image& image, std::vector<Found> known,
     Found initial = read_alone(box, image, *recognizer_);
     if (!initial.text.empty()) found.push_back(std::move(initial));
   }
+  remove_repeated_marks(found);
   remove_known_words(found, known);
   attach_drop_capitals(found);
   std::ranges::move(known, std::back_inserter(found));

@@ -252,6 +252,26 @@ def test_boxes_follow_the_ink(results):
             assert -0.05 < position.min() < 0.3 and 0.7 < position.max() < 1.05
 
 
+@pytest.mark.parametrize(("size", "lift"), [(24, 0.25), (32, 0.25), (40, 0.45)])
+def test_a_superscript_is_read_once(results, size, lift):
+    rows = [["Margaret Smith", "Daniel Pyatkin", "Priya Shah"]]
+    rows += [["Noah Arora", "Hannah Dodge", "Luca Cohan"]]
+    rows += [["Emma Lambert", "Jack Morrison", "Will Peters"]]
+    bold = pages.SERIF.replace("Serif", "Serif-Bold")
+    image = Image.new("RGB", (34 * size, 9 * size), "white")
+    for row, names in enumerate(rows):
+        left, top = size, size * (1.5 + 2.2 * row)
+        for name in names:
+            pages.write(image, [name], left, top, size, bold)
+            left += ImageFont.truetype(bold, size).getlength(name) + 0.2 * size
+            small = int(0.6 * size)
+            pages.write(image, ["2"], left, top - lift * size, small, pages.SERIF, "steelblue")
+            left += 1.3 * size
+    text = text_of(*results(image)).replace("²", "2")
+    assert text.count("2") == 9
+    assert text.replace("2", " ").split() == " ".join(np.ravel(rows)).split()
+
+
 def test_a_line_on_the_gpu(shoal, ppocr_v4, tmp_path):
     pages.block(["Gate 12"], 16, margin=8).image.save(tmp_path / "line.png")
     report = read(shoal, ppocr_v4, tmp_path / "line.png", device="gpu")

@@ -6,6 +6,7 @@
 
 #include "image/resample.h"
 #include "ocr/detect/blobs.h"
+#include "ocr/detect/repeats.h"
 #include "ocr/layout/reading_order.h"
 #include "ocr/recognize/ctc.h"
 #include "ocr/text/bidi.h"
@@ -213,6 +214,62 @@ TEST(OcrBidi, NumbersAndLatinKeepTheirOrderInArabic) {
   EXPECT_EQ(joined(words), "مرحبا في New York عام 2024");
   EXPECT_EQ(words.front().place.low, 10);
   EXPECT_EQ(words[2].place.low, 4);
+}
+
+/// Two lines of upright strokes, from x = 20 to 194 and from 250 to 424, and from y = 40 to 64.
+class OcrRepeats : public testing::Test {
+ protected:
+  OcrRepeats() {
+    for (int x = 0; x < 180; x += 10) {
+      for (const int left : {20, 250}) draw(left + x, 40, 4, 24);
+    }
+  }
+
+  void draw(int left, int top, int width, int height) {
+    for (int y = top; y < top + height; ++y) {
+      std::fill_n(image_.pixels.begin() + std::ptrdiff_t{3} * (y * image_.width + left), 3 * width,
+                  0);
+    }
+  }
+
+  /// What remains of a box, beside those of the lines.
+  std::vector<Box> rest_of(const Box& box) {
+    std::vector<Box> boxes{box, {{107, 52}, {1, 0}, 190, 44}, {{337, 52}, {1, 0}, 190, 44}};
+    remove_repeats(image_, boxes);
+    EXPECT_EQ(std::erase_if(boxes, [](const Box& each) { return each.length == 190; }), 2);
+    return boxes;
+  }
+
+ private:
+  Image image_{450, 100, std::vector<std::uint8_t>(std::size_t{3} * 450 * 100, 255)};
+};
+
+TEST_F(OcrRepeats, ABoxInAGutterWithNoInkOfItsOwnGoes) {
+  EXPECT_TRUE(rest_of({{222, 52}, {1, 0}, 66, 28}).empty());
+}
+
+TEST_F(OcrRepeats, ASuperscriptDrawsBackFromTheLettersBesideIt) {
+  draw(215, 28, 12, 16);
+  const std::vector<Box> rest = rest_of({{222, 45}, {1, 0}, 150, 80});
+  ASSERT_EQ(rest.size(), 1);
+  EXPECT_NEAR(rest[0].extent({1, 0}).low, 202, 0.01);
+  EXPECT_NEAR(rest[0].extent({1, 0}).high, 242, 0.01);
+}
+
+TEST_F(OcrRepeats, BlankMarginsMayOverlap) {
+  draw(215, 40, 12, 24);
+  const std::vector<Box> rest = rest_of({{222, 52}, {1, 0}, 50, 40});
+  ASSERT_EQ(rest.size(), 1);
+  EXPECT_EQ(rest[0].length, 50);
+}
+
+TEST_F(OcrRepeats, AStripOfALinesLettersGoes) {
+  EXPECT_TRUE(rest_of({{107, 43}, {1, 0}, 176, 10}).empty());
+}
+
+TEST_F(OcrRepeats, SmallTextWithinAHighBoxStays) {
+  for (int x = 20; x < 190; x += 6) draw(x, 67, 2, 5);
+  EXPECT_EQ(rest_of({{107, 69}, {1, 0}, 176, 9}).size(), 1);
 }
 
 TEST(Resample, ShrinkingKeepsTheInkOfThinStrokes) {

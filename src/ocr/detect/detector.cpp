@@ -7,6 +7,7 @@
 #include "ocr/detect/blobs.h"
 #include "ocr/detect/detail.h"
 #include "ocr/detect/gutters.h"
+#include "ocr/detect/repeats.h"
 
 namespace shoal::ocr {
 namespace {
@@ -119,20 +120,6 @@ void join_fragments(std::vector<Box>& boxes) {
   }
 }
 
-/// A letter that has a box of its own within its line's would be read twice.
-void remove_repeated_letters(std::vector<Box>& boxes) {
-  std::vector<Box> lines;
-  std::ranges::copy_if(boxes, std::back_inserter(lines), &Box::elongated);
-  std::erase_if(boxes, [&](const Box& box) {
-    const float size = std::max(box.length, box.height);
-    float shared = 0;
-    for (const Box& line : lines) {
-      if (size < 1.2F * line.height) shared += share_inside(box, line);
-    }
-    return shared > 0.6F;
-  });
-}
-
 }  // namespace
 
 std::vector<Box> Detector::search(const Image& image, float scale,
@@ -190,7 +177,7 @@ std::vector<Box> Detector::find(const Image& image) const {
   }
   std::erase_if(boxes, [](const Box& box) { return std::max(box.length, box.height) < speck; });
   join_fragments(boxes);
-  remove_repeated_letters(boxes);
+  remove_repeats(image, boxes);
   return cut_at_gutters(image, boxes);
 }
 

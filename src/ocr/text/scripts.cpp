@@ -73,6 +73,15 @@ bool is_letter(char32_t code) {
   return category_of(code) >= UTF8PROC_CATEGORY_LU && category_of(code) <= UTF8PROC_CATEGORY_LO;
 }
 
+char32_t on_baseline(char32_t code) {
+  const auto point = static_cast<utf8proc_int32_t>(code);
+  const auto type = utf8proc_get_property(point)->decomp_type;
+  if (type != UTF8PROC_DECOMP_TYPE_SUPER && type != UTF8PROC_DECOMP_TYPE_SUB) return code;
+  utf8proc_int32_t plain = 0;
+  const auto options = static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT);
+  return utf8proc_decompose_char(point, &plain, 1, options, nullptr) == 1 ? char32_t(plain) : code;
+}
+
 bool is_list_marker(std::string_view word) {
   const std::u32string codes = to_utf32(word);
   if (codes.size() == 1) {
