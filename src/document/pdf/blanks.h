@@ -9,11 +9,6 @@ namespace shoal::document {
 
 /// Makes a run one block, with blanks between the cells of a row and between rows that are far
 /// apart. Otherwise level paragraphs of two columns pass for a table, and are read across.
-void tie_together(const Run& run, std::span<const ocr::Line> lines, std::span<const ocr::Box> boxes,
-                  std::span<LineSetting> settings);
-
-/// Keeps a line that runs along the right margin from swapping the columns.
-void put_margin_last(std::span<const ocr::Line> lines, std::span<const ocr::Box> boxes,
-                     std::span<LineSetting> settings);
+void tie_together(const Run& run, std::span<LineSetting> settings);
 
 }  // namespace shoal::document

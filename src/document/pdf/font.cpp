@@ -110,29 +110,34 @@ std::string HiddenFont::unicode_map() const {
   return map + "endcmap CMapName currentdict /CMap defineresource pop end end";
 }
 
-QPDFObjectHandle HiddenFont::add_to(QPDF& pdf) const {
+HiddenFont::Objects HiddenFont::add_to(QPDF& pdf) const {
   const auto add = [&pdf](const std::string& dictionary) {
     return pdf.makeIndirectObject(QPDFObjectHandle::parse(&pdf, dictionary));
   };
   const std::string bytes = font_file();
   QPDFObjectHandle file = pdf.newStream(bytes);
   file.getDict().replaceKey("/Length1", QPDFObjectHandle::newInteger(std::ssize(bytes)));
-  QPDFObjectHandle descriptor = add(fmt::format(
-      "<< /Type /FontDescriptor /FontName /ShoalHidden /Flags 5 /FontBBox [0 {0} {1} {2}] "
-      "/ItalicAngle 0 /Ascent {2} /Descent {0} /CapHeight {2} /StemV 80 /FontFile2 {3} >>",
-      bottom, width, top, file.unparse()));
-
   std::string glyph_of_code = fields({0});
   for (std::size_t i = 0; i < codes_.size(); ++i) glyph_of_code += fields({1});
-  QPDFObjectHandle glyphs = add(fmt::format(
-      "<< /Type /Font /Subtype /CIDFontType2 /BaseFont /ShoalHidden /FontDescriptor {} /DW {} "
-      "/CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) /Supplement 0 >> "
-      "/CIDToGIDMap {} >>",
-      descriptor.unparse(), width, pdf.newStream(glyph_of_code).unparse()));
-  return add(
-      fmt::format("<< /Type /Font /Subtype /Type0 /BaseFont /ShoalHidden /Encoding /Identity-H "
-                  "/DescendantFonts [{}] /ToUnicode {} >>",
-                  glyphs.unparse(), pdf.newStream(unicode_map()).unparse()));
+  const std::string glyph_map = pdf.newStream(glyph_of_code).unparse();
+  const std::string to_unicode = pdf.newStream(unicode_map()).unparse();
+
+  const auto add_font = [&](std::string_view name, float height) {
+    QPDFObjectHandle descriptor = add(fmt::format(
+        "<< /Type /FontDescriptor /FontName {4} /Flags 5 /FontBBox [0 {0} {1} {2}] "
+        "/ItalicAngle 0 /Ascent {2} /Descent {0} /CapHeight {2} /StemV 80 /FontFile2 {3} >>",
+        bottom * height, width, top * height, file.unparse(), name));
+    QPDFObjectHandle glyphs = add(
+        fmt::format("<< /Type /Font /Subtype /CIDFontType2 /BaseFont {} /FontDescriptor {} /DW {} "
+                    "/CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) /Supplement 0 >> "
+                    "/CIDToGIDMap {} >>",
+                    name, descriptor.unparse(), width, glyph_map));
+    return add(
+        fmt::format("<< /Type /Font /Subtype /Type0 /BaseFont {} /Encoding /Identity-H "
+                    "/DescendantFonts [{}] /ToUnicode {} >>",
+                    name, glyphs.unparse(), to_unicode));
+  };
+  return {add_font("/ShoalHidden", 1), add_font("/ShoalHiddenTall", tall_height)};
 }
 
 std::string hex_utf16(std::u32string_view text) {

@@ -8,14 +8,15 @@
 namespace shoal::document {
 
 struct LineSetting {
-  float size;                         ///< of the type, in pixels
-  ocr::Interval insets;               ///< how far each end draws back
+  /// Where extractors, which know no slope, are to find the words. It runs along an edge of the
+  /// page, and its height is the size of the type.
+  ocr::Box place;
+  bool is_tiny = false;               ///< the type is a fraction of the line's height
   std::vector<ocr::Box> blanks = {};  ///< white space to put before it
 };
 
-/// How to set each line, which lies in the matching box, so that text extractors keep columns
-/// whole and apart. They go by the type's size and place, and not by the order in the file.
-std::vector<LineSetting> line_settings(std::span<const ocr::Line> lines,
-                                       std::span<const ocr::Box> boxes);
+/// How to set each line so that text extractors keep columns whole, apart and in order. They go by
+/// the type's size and place, and not by the order in the file.
+std::vector<LineSetting> line_settings(std::span<const ocr::Line> lines);
 
 }  // namespace shoal::document

@@ -12,6 +12,7 @@ struct Placed {
   float level;
   float size;
   int block;
+  int row;
   bool follows_page;  ///< extractors keep other directions apart
   bool is_added;      ///< how the file's own text is set cannot be changed
   bool is_enclosed = false;
@@ -23,7 +24,7 @@ std::vector<Placed> placed_lines(std::span<const ocr::Line> lines, std::span<con
   std::vector<Placed> placed;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     placed.push_back({boxes[i].extent(axis), ocr::dot(boxes[i].centre, ocr::turned(axis)), sizes[i],
-                      lines[i].block, ocr::dot(boxes[i].along, axis) > 0.9F,
+                      lines[i].block, lines[i].row, ocr::dot(boxes[i].along, axis) > 0.9F,
                       !lines[i].embedded && !lines[i].words.empty()});
   }
   return placed;
@@ -82,12 +83,17 @@ bool are_alike(const Placed& a, const Placed& b) {
 Row row_from(std::span<const Placed> lines, std::size_t first) {
   const Placed& start = lines[first];
   Row row{first, first + 1, start.across, start.level};
+  ocr::Interval levels{start.level, start.level};
   for (; row.end < lines.size(); ++row.end) {
     const Placed& line = lines[row.end];
-    if (!are_alike(start, line) || std::abs(line.level - start.level) > 0.4F * start.size) {
+    // On a bent page the cells of a row are not quite level.
+    const bool is_next_cell =
+        line.row == start.row && ocr::overlap(line.across, row.across) < line.size;
+    levels = ocr::united(levels, {line.level, line.level});
+    if (!are_alike(start, line) || levels.length() > (is_next_cell ? 0.9F : 0.4F) * start.size)
       break;
-    }
     row.across = ocr::united(row.across, line.across);
+    row.level = levels.middle();
   }
   return row;
 }
@@ -136,8 +142,12 @@ std::vector<Run> find_runs(std::span<const ocr::Line> lines, std::span<const ocr
   std::vector<Run> runs;
   for (std::size_t next = 0; next < placed.size(); next = runs.back().end()) {
     const Row row = row_from(placed, next);
-    runs.push_back(
-        {{row}, row.across, {row.level, row.level}, placed[next].size, placed[next].is_enclosed});
+    runs.push_back({{row},
+                    row.across,
+                    {row.level, row.level},
+                    placed[next].size,
+                    placed[next].is_enclosed,
+                    placed[next].follows_page});
   }
   // Paragraphs come first, and then columns, so that a wide heading does not take a column's top.
   runs = joined(std::move(runs), placed, [&](const Run& upper, const Run& lower) {

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "document/pdf/font.h"
 #include "ocr/geometry.h"
 
 namespace shoal::document {
@@ -15,7 +16,12 @@ namespace shoal::document {
 inline constexpr float linking_distance = 1.4F;
 
 /// Poppler keeps words out of a block that covers them only if their size is under 40% of its own.
-inline float tiny_size(float size) { return std::max(std::floor(size / 3), 1.0F); }
+inline float tiny_size(float size) {
+  return std::max(std::floor(size / HiddenFont::tall_height), 1.0F);
+}
+
+/// The size of a blank that is too small to join any text.
+inline constexpr float speck_size = 2;
 
 /// Lines that are read one after another on one level.
 struct Row {
@@ -31,8 +37,9 @@ struct Run {
   std::vector<Row> rows;
   ocr::Interval across;
   ocr::Interval levels;
-  float size;        ///< of its type
-  bool is_enclosed;  ///< a column runs round it, as round a caption
+  float size;         ///< of its type
+  bool is_enclosed;   ///< a column runs round it, as round a caption
+  bool follows_page;  ///< it is not sideways, or at some other angle to most text
 
   [[nodiscard]] std::size_t first() const { return rows.front().first; }
   [[nodiscard]] std::size_t end() const { return rows.back().end; }

@@ -158,7 +158,10 @@ struct SearchablePdf::State {
           page.file);
     }
     for (const Object& each : input.pdf->getAllPages()) {
-      while (fonts_have(each, input.font_name)) input.font_name += '+';
+      while (fonts_have(each, input.font_name) ||
+             fonts_have(each, HiddenFont::tall_name(input.font_name))) {
+        input.font_name += '+';
+      }
     }
     if (base) file->close();  // there may be more inputs than a process has descriptors
     if (!base) base = input.pdf;
@@ -186,16 +189,17 @@ struct SearchablePdf::State {
     input.pages_with_text.push_back(target);
   }
 
-  Object page_of(const InputImage& image, Object hidden) {
+  Object page_of(const InputImage& image, HiddenFont::Objects hidden) {
     Object text =
         image.text.size > 0 ? spool.stream(*base, image.text, flate_entries) : base->newStream("");
     return base->makeIndirectObject(Object::parse(
         base.get(),
         fmt::format("<< /Type /Page /MediaBox [0 0 {:.4f} {:.4f}] /Contents [{} {}] "
-                    "/Resources << /XObject << /Scan {} >> /Font << /Hidden {} >> >> >>",
+                    "/Resources << /XObject << /Scan {} >> /Font << /Hidden {} {} {} >> >> >>",
                     image.width, image.height, base->newStream(image.operators).unparse(),
                     text.unparse(), spool.stream(*base, image.pixels, image.dictionary).unparse(),
-                    hidden.unparse())));
+                    hidden.plain.unparse(), HiddenFont::tall_name("/Hidden"),
+                    hidden.tall.unparse())));
   }
 
   /// The first PDF takes in the other inputs, so all else in it stays.
@@ -205,7 +209,7 @@ struct SearchablePdf::State {
       base = QPDF::create();
       base->emptyPDF();
     }
-    const Object hidden = font.add_to(*base);
+    const HiddenFont::Objects hidden = font.add_to(*base);
     for (auto& input : inputs) {
       if (const auto* image = std::get_if<InputImage>(&input)) {
         insert_page(*base, page_of(*image, hidden), next);
@@ -221,8 +225,9 @@ struct SearchablePdf::State {
         }
       }
       for (const Object& page : other.pages_with_text) {
-        fonts_of(other.pdf == base ? page : base->copyForeignObject(page))
-            .replaceKey(other.font_name, hidden);
+        Object fonts = fonts_of(other.pdf == base ? page : base->copyForeignObject(page));
+        fonts.replaceKey(other.font_name, hidden.plain);
+        fonts.replaceKey(HiddenFont::tall_name(other.font_name), hidden.tall);
       }
     }
   }
