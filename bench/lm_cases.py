@@ -27,12 +27,13 @@ def file_of(settings: Settings, name: str) -> tuple[Path, str]:
     return gguf_file(settings, model, kind), f"{TITLES[model]}, {kind}"
 
 
-def rounds_of(settings: Settings) -> int:
-    return 5 if settings.on_gpu else 1
+def rounds_of(settings: Settings, tokens: int) -> int:
+    """After a model has loaded, a GPU is up to four times slower for the first few prompts."""
+    return 1 if not settings.on_gpu else 5 if tokens else 60
 
 
 def run_shoal(settings: Settings, file: Path, prompt: int, tokens: int, chats: int = 1) -> Any:
-    words = [settings.device, settings.threads, file, prompt, tokens, chats, rounds_of(settings)]
+    words = [settings.device, settings.threads, file, prompt, tokens, chats, rounds_of(settings, tokens)]
     return json.loads(output_of(settings.program("shoal_lm_bench"), *words))
 
 
@@ -40,7 +41,7 @@ def run_peer(settings: Settings, file: Path, prompt: int, tokens: int) -> Any:
     """On a CPU it reads its file as Shoal does. A mapped one would count twice once repacked."""
     work = ["-p", 0, "-n", tokens, "-d", prompt] if tokens else ["-p", prompt, "-n", 0]
     words = [llama_program(settings, "llama-bench"), "-m", file, "-t", settings.threads, *work]
-    words += ["-ngl", 99 if settings.on_gpu else 0, "-r", rounds_of(settings)]
+    words += ["-ngl", 99 if settings.on_gpu else 0, "-r", rounds_of(settings, tokens)]
     # Its programs for chat turn flash attention on by themselves, but some builds of this do not.
     words += ["-fa", 1] if settings.on_gpu else ["--load-mode", "none"]
     words += ["-o", "json"]
