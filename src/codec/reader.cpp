@@ -7,8 +7,6 @@
 namespace shoal::codec {
 namespace {
 
-constexpr int coarsest_level = 30;
-
 /// Copies the window's part of a brick to its place in `output`.
 void place(const DecodedBrick& brick, const Box& box, const Window& window, std::byte* output) {
   const Box part = window.part_in(box);
@@ -34,39 +32,6 @@ void place(const DecodedBrick& brick, const Box& box, const Window& window, std:
 }  // namespace
 
 struct Reader::State {
-  /// The first cell and the length of the result, along each of the array's axes.
-  [[nodiscard]] std::pair<Shape, Shape> resolve(const Selection& selection) const {
-    const Shape& shape = directory.info.shape;
-    if (selection.level < 0 || selection.level > coarsest_level) {
-      fail("the level must be from 0 to {}, but is {}", coarsest_level, selection.level);
-    }
-    if (selection.region.size() > shape.size()) {
-      fail("the region has {} ranges, but the shape is {}", selection.region.size(),
-           to_string(shape));
-    }
-    std::pair<Shape, Shape> result;
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-      const auto [start, stop] =
-          axis < selection.region.size() ? selection.region[axis] : Range{0, shape[axis]};
-      if (start < 0 || start > stop || stop > shape[axis]) {
-        fail("the range {}:{} does not lie within axis {} of the shape {}", start, stop, axis,
-             to_string(shape));
-      }
-      result.first.push_back(start);
-      result.second.push_back(ceil_div(stop - start, std::int64_t{1} << selection.level));
-    }
-    return result;
-  }
-
-  [[nodiscard]] Window window_of(const Selection& selection) const {
-    const auto [origin, lengths] = resolve(selection);
-    Window window{on_four_axes(directory.info.shape, origin, 0),
-                  on_four_axes(directory.info.shape, lengths, 1), selection.level};
-    // The empty axis may be one that was dropped.
-    if (element_count(lengths) == 0) window.extent = {};
-    return window;
-  }
-
   void decode_on_cpu(std::span<const Wanted> wanted, const Window& window,
                      std::byte* output) const {
     if (wanted.empty()) return;
@@ -88,7 +53,9 @@ Reader::Reader(std::span<const std::byte> stream)
 
 const Info& Reader::info() const { return state_->directory.info; }
 
-Shape Reader::shape(const Selection& selection) const { return state_->resolve(selection).second; }
+Shape Reader::shape(const Selection& selection) const {
+  return resolve(info().shape, selection).second;
+}
 
 void Reader::verify() const {
   const Directory& directory = state_->directory;
@@ -99,7 +66,7 @@ void Reader::verify() const {
 }
 
 Array Reader::read(const Selection& selection) const {
-  const Window window = state_->window_of(selection);
+  const Window window = window_of(info().shape, selection);
   const Layout layout = Layout::dense(info().dtype, shape(selection));
   // Every record is checked before the result is allocated.
   const std::vector<Wanted> wanted = wanted_bricks(state_->stream, state_->directory, window);
@@ -115,7 +82,7 @@ Array Reader::read(const Selection& selection) const {
 }
 
 void Reader::read(const Selection& selection, std::span<std::byte> cells) const {
-  const Window window = state_->window_of(selection);
+  const Window window = window_of(info().shape, selection);
   if (const std::size_t needed = cells_of(window.extent) * size_of(info().dtype);
       cells.size() != needed) {
     fail("read: the selection takes {} bytes, but there is room for {}", needed, cells.size());

@@ -26,6 +26,13 @@ struct Window {
   }
 };
 
+/// The first cell and the length of the result, along each of the array's axes.
+std::pair<Shape, Shape> resolve(const Shape& shape, const Selection& selection);
+Window window_of(const Shape& shape, const Selection& selection);
+
+/// The indices of those that hold any of its cells, in the stream's order.
+std::vector<std::int64_t> bricks_in(const Bricks& bricks, const Window& window);
+
 /// A brick that a window needs, checked and ready to decode.
 struct Wanted {
   Box box;

@@ -68,7 +68,7 @@ std::uint32_t directory_checksum(std::span<const std::byte> bytes, int version) 
 
 /// The directory's bytes, once the stream's two ends and its checksum are found right.
 std::span<const std::byte> find_directory(std::span<const std::byte> stream) {
-  const std::int64_t present = std::min(std::ssize(stream), signature_bytes);
+  const std::int64_t present = std::min<std::int64_t>(std::ssize(stream), signature_bytes);
   if (stream.empty() || !std::ranges::equal(stream.first(present), stream_start().first(present))) {
     fail("not a .shz stream");
   }
@@ -118,7 +118,15 @@ Bytes stream_end(const Directory& directory) {
   return bytes;
 }
 
-Directory read_directory(std::span<const std::byte> stream) {
+std::int64_t stream_end_bytes(std::span<const std::byte> stream) {
+  Trailer trailer{};
+  if (stream.size() < sizeof trailer) return 0;
+  std::memcpy(&trailer, stream.last(sizeof trailer).data(), sizeof trailer);
+  return trailer.mark == Trailer{}.mark ? std::int64_t{sizeof trailer} + trailer.directory_bytes
+                                        : 0;
+}
+
+Directory read_directory(std::span<const std::byte> stream, std::int64_t left_out) {
   const std::span<const std::byte> bytes = find_directory(stream);
   BitReader in(bytes);
   Directory directory;
@@ -133,7 +141,7 @@ Directory read_directory(std::span<const std::byte> stream) {
   }
 
   // Entries are kept only as they are read, so a false shape allocates nothing.
-  const std::int64_t end = bytes.data() - stream.data();
+  const std::int64_t end = bytes.data() - stream.data() + left_out;
   std::int64_t offset = std::ssize(start);
   for (std::int64_t brick = 0; brick < directory.info.bricks; ++brick) {
     const auto size = in.natural<std::int64_t>("a brick's size", 1, end - offset, size_order);

@@ -33,7 +33,11 @@ std::span<const std::byte> stream_start();
 /// What comes after them.
 Bytes stream_end(const Directory& directory);
 
-Directory read_directory(std::span<const std::byte> stream);
+/// How long that is, by the stream's last bytes. It is 0 if they are not a stream's.
+std::int64_t stream_end_bytes(std::span<const std::byte> stream);
+
+/// So many bytes of the records may be `left_out` of `stream`.
+Directory read_directory(std::span<const std::byte> stream, std::int64_t left_out = 0);
 
 /// A brick's record, once its checksum is found right.
 std::span<const std::byte> checked_record(std::span<const std::byte> stream,
