@@ -10,6 +10,7 @@ function(shoal_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "FOR_FRONT_ENDS" "" "USES;LINKS;EXCLUDE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX /driver/[^/]+$) # Driver.cmake chooses among those
+  list(FILTER sources EXCLUDE REGEX /web/[^/]+$) # js/CMakeLists.txt builds those
   list(TRANSFORM layer_EXCLUDE PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   list(REMOVE_ITEM sources ${layer_EXCLUDE})
   add_library(shoal_${name} STATIC ${sources})

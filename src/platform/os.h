@@ -19,6 +19,14 @@
 
 namespace shoal {
 
+/// Under an event loop, as in a browser, a GPU and other programs answer only one thread, and only
+/// while it sleeps.
+#ifdef __EMSCRIPTEN__
+inline constexpr bool has_event_loop = true;
+#else
+inline constexpr bool has_event_loop = false;
+#endif
+
 /// How many cores the process may use, by its affinity mask and its control group's quota.
 int usable_cores();
 

@@ -101,7 +101,8 @@ class Stream::State {
       return true;
     };
     for (std::optional<Planned> next = plan_next(); next;) {
-      auto coming = std::async(std::launch::async, plan_next);
+      auto coming =
+          std::async(has_event_loop ? std::launch::deferred : std::launch::async, plan_next);
       const std::size_t ahead = sentences_ahead();
       started.push_back(start(std::move(*next), ahead > 0));
       if (!speak_all_but(ahead)) return false;

@@ -4,6 +4,7 @@
 
 #include "backend/gpu/driver_owner.h"
 #include "base/error_kinds.h"
+#include "platform/os.h"
 #include "runtime/recording_ahead.h"
 #include "runtime/statistics.h"
 
@@ -90,7 +91,7 @@ Ticket LogicalDevice::poll_or_wait(Ticket ticket) {
 
 void LogicalDevice::wait(Ticket ticket) {
   // Sleeping in the driver wakes late, which matters only to short work.
-  constexpr double spin_us = 5000;
+  constexpr double spin_us = has_event_loop ? 0 : 5000;
   const double deadline = now_us() + (adapter_.info.software ? 0 : spin_us);
   while (finished_ < ticket) {
     if (now_us() >= deadline) {
