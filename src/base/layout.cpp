@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <utility>
+
+#include "base/error_kinds.h"
 
 namespace shoal {
 
@@ -24,6 +27,14 @@ Dims permuted(const Dims& shape, const AxisOrder& order) {
   Dims result(order.size());
   std::ranges::transform(order, result.begin(), [&](int axis) { return shape[axis]; });
   return result;
+}
+
+std::size_t Layout::bytes() const {
+  const std::int64_t count = size() * static_cast<std::int64_t>(size_of(dtype));
+  if (!std::in_range<std::ptrdiff_t>(count)) {
+    fail_as<OutOfMemory>("an array of {} bytes is past WebAssembly's limit of 2 GiB", count);
+  }
+  return count;
 }
 
 Layout Layout::dense(DType dtype, const Dims& shape) {

@@ -28,7 +28,8 @@ struct Layout {
 
   [[nodiscard]] int rank() const { return static_cast<int>(shape.size()); }
   [[nodiscard]] std::int64_t size() const;
-  [[nodiscard]] std::size_t bytes() const { return size() * size_of(dtype); }
+  /// Throws if they are more than an address can count, as may be in 32 bits.
+  [[nodiscard]] std::size_t bytes() const;
 
   /// Row-major with no gaps, at any offset.
   [[nodiscard]] bool is_dense() const;

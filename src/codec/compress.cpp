@@ -168,7 +168,7 @@ void encode_on_cpu(Source& source, const Scheme& scheme, std::int64_t first,
     if (records[at].empty()) missing.push_back(first + at);
   }
   for (std::span rest(missing); !rest.empty();) {
-    const auto indices = rest.first(std::min(source.batch(), std::ssize(rest)));
+    const auto indices = rest.first(std::min<std::int64_t>(source.batch(), std::ssize(rest)));
     rest = rest.subspan(indices.size());
     const std::vector<Cells> bricks = source.read(indices);
     on_cpu("encode bricks", [&] {

@@ -29,7 +29,7 @@ Array constant(const Array& x) {
 }
 
 Array deferred_constant(const Shape& shape, DType dtype, std::function<void(void*)> load) {
-  const std::size_t bytes = element_count(shape) * size_of(dtype);
+  const std::size_t bytes = Layout::dense(dtype, {element_count(shape)}).bytes();
   return Node::constant_leaf(
       {Layout::dense(dtype, shape), std::make_shared<Storage>(bytes, std::move(load))});
 }

@@ -1,9 +1,9 @@
 #include "speech/voice_choice.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
+#include <sstream>
 
 #include "base/error.h"
 #include "speech/text/regex.h"
@@ -25,8 +25,10 @@ namespace {
 
 float weight_of(std::string_view text) {
   float weight = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), weight);
-  if (end != text.data() + text.size() || !std::isnormal(weight) || weight < 0) {
+  // libc++ has no `from_chars` for floats.
+  std::istringstream digits{std::string(text)};
+  if (!(digits >> std::noskipws >> weight) || !digits.eof() || !std::isnormal(weight) ||
+      weight < 0) {
     fail("a voice's weight must be a number above 0, not \"{}\"", text);
   }
   return weight;

@@ -139,7 +139,7 @@ Record read_record(std::span<const std::byte> bytes, DType dtype, const Extent& 
   }
   std::int64_t words = 0;
   for (std::int64_t& length : lengths) {
-    words += in.integer("a lane's length", -words, std::ssize(bytes), length_order);
+    words += in.integer<std::int64_t>("a lane's length", -words, std::ssize(bytes), length_order);
     length = 2 * words;
   }
   record.payload = in.rest();

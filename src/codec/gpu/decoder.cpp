@@ -143,7 +143,7 @@ GpuDecoder::GpuDecoder(Backend& gpu, const Directory& directory, std::span<const
   const std::int64_t most = std::max<std::int64_t>(room / (cells + 128), 1);
   for (int role = 0; role <= role_count; ++role) {
     for (Group rest = groups[role]; !rest.empty();) {
-      const Group group = rest.first(std::min(most, std::ssize(rest)));
+      const Group group = rest.first(std::min<std::int64_t>(most, std::ssize(rest)));
       rest = rest.subspan(group.size());
       if (role == role_count) {
         add_ready(group);

@@ -50,7 +50,8 @@ void KvCache::share_prefix(Sequence& sequence) {
   const auto best = std::ranges::max_element(remembered_, {}, shared);
   if (best == remembered_.end()) return;
   // With two tokens left, a prompt takes the kernels that it took before, and gives the same bits.
-  const std::int64_t pages = std::min(shared(*best), std::ssize(sequence.tokens) - 2) / page_slots;
+  const std::int64_t pages =
+      std::min<std::int64_t>(shared(*best), std::ssize(sequence.tokens) - 2) / page_slots;
   if (pages <= 0) return;
   sequence.pages.assign(best->pages.begin(), best->pages.begin() + pages);
   sequence.cached = pages * page_slots;

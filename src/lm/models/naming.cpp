@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/layout.h"
 #include "base/shape.h"
 #include "platform/memory.h"
 
@@ -74,7 +75,7 @@ std::vector<Piece> pieces_of(const Architecture& architecture, const std::string
 Array StoredWeight::values() const {
   Shape shape = pieces.front().shape;
   for (const StoredTensor& piece : std::span(pieces).subspan(1)) shape[0] += piece.shape[0];
-  const Memory memory = allocate_exact(element_count(shape) * sizeof(float));
+  const Memory memory = allocate_exact(Layout::dense(DType::f32, {element_count(shape)}).bytes());
   auto* next = static_cast<std::byte*>(memory.get());
   for (const StoredTensor& piece : pieces) {
     const std::size_t bytes = element_count(piece.shape) * sizeof(float);

@@ -13,7 +13,7 @@ using TokenPair = std::pair<Token, Token>;
 
 struct HashPair {
   std::size_t operator()(TokenPair pair) const {
-    return (static_cast<std::size_t>(pair.first) << 32U) + pair.second;
+    return static_cast<std::size_t>(pair.first) * 0x9E3779B1U + pair.second;
   }
 };
 

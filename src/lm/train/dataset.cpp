@@ -130,7 +130,7 @@ std::int64_t Dataset::validation_batches() const {
 
 Arrays Dataset::validation_batch(std::int64_t index) const {
   const auto rest = std::span(validation_).subspan(index * batch_);
-  return batch_of(rest.first(std::min(batch_, std::ssize(rest))), true);
+  return batch_of(rest.first(std::min<std::int64_t>(batch_, std::ssize(rest))), true);
 }
 
 }  // namespace shoal::gpt

@@ -224,7 +224,7 @@ Value WeightReader::load_dense(const TensorProto& tensor) {
   }
 
   // A u64 that does not fit should be refused at load.
-  const std::size_t bytes = count * size_of(type.dtype);
+  const std::uint64_t bytes = count * size_of(type.dtype);
   if (bytes <= largest_eager_bytes || tensor.data_type == u64_code) {
     std::vector<std::byte> values(bytes);
     stored.copy_to(values.data());

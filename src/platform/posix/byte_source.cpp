@@ -128,7 +128,8 @@ std::string ByteSource::read(std::uint64_t offset, std::uint64_t count) const {
 void ByteSource::read_all(const std::function<void(std::span<const std::byte>)>& take) const {
   std::vector<std::byte> buffer(std::min<std::uint64_t>(size_, 1U << 18U));
   for (std::uint64_t offset = 0; offset < size_; offset += buffer.size()) {
-    const auto piece = std::span(buffer).first(std::min(buffer.size(), size_ - offset));
+    const auto piece =
+        std::span(buffer).first(std::min<std::uint64_t>(buffer.size(), size_ - offset));
     read(offset, piece);
     take(piece);
   }

@@ -101,7 +101,7 @@ StyleTable mix_styles(const std::vector<Share>& mix,
 
 std::map<std::string, Array> style_inputs(const Tokens& tokens, const StyleTable& styles,
                                           std::size_t row, float speed) {
-  row = std::min(row, styles.size() / style_width - 1);
+  row = std::min<std::size_t>(row, styles.size() / style_width - 1);
   const float* first = &styles[row * style_width];
   return {{"input_ids", Array(tokens.ids, {1, std::ssize(tokens.ids)})},
           {"style", Array(std::vector(first, first + style_width), {1, style_width})},

@@ -101,7 +101,8 @@ class ByteProduct {
     const T* const first = first_element<T>(inputs[input], layout);
     const std::int64_t step = layout.size() > 1 ? layout.strides[0] : 0;
     std::vector<T> figures(count, *first);
-    for (std::int64_t at = 0; step != 0 && at < std::min(std::ssize(figures), columns_); ++at) {
+    for (std::int64_t at = 0;
+         step != 0 && at < std::min<std::int64_t>(std::ssize(figures), columns_); ++at) {
       figures[at] = first[at * step];
     }
     return figures;
