@@ -8,6 +8,7 @@ import onnxruntime
 import pytest
 from onnx import TensorProto, helper
 from onnx_graphs import Infer, f32, node, run_onnxruntime
+from spectra import mel_distance
 
 # A software GPU has time for a syllable only. The first warms the model, and the other must then
 # compile nothing.
@@ -21,19 +22,6 @@ BEFORE_VOCODER = [
     "/decoder/decoder/decode.3/Div_4_output_0",
 ]
 SOURCE_SPECTRUM = "/decoder/decoder/generator/Concat_3_output_0"
-
-
-def log_mel(waveform):
-    frames = np.lib.stride_tricks.sliding_window_view(waveform.ravel(), 1024)[::256]
-    spectrum = abs(np.fft.rfft(frames * np.hanning(1024) / 512)).T
-    hertz = np.linspace(0, 12_000, len(spectrum))
-    edges = 700 * (np.geomspace(1, 1 + 12_000 / 700, 82) - 1)
-    bank = [np.interp(hertz, edges[at : at + 3], [0, 1, 0]) for at in range(80)]
-    return np.log(np.maximum(bank @ spectrum, 1e-5))
-
-
-def mel_distance(a, b):
-    return abs(log_mel(a) - log_mel(b)).mean()
 
 
 def error(actual, expected):
