@@ -9,6 +9,7 @@
 #include "backend/gpu/product/matvec.h"
 #include "backend/gpu/product/sums.h"
 #include "backend/gpu/product/tiles.h"
+#include "platform/os.h"
 
 namespace shoal::gpu {
 namespace {
@@ -103,10 +104,17 @@ class Planner {
     [[nodiscard]] std::int64_t rows() const { return group_threads / depth / columns; }
   };
 
+  /// A browser's software adapter, SwiftShader, takes over 11 GB to compile a larger one with GELU.
+  [[nodiscard]] bool needs_small_tiles() const { return has_event_loop && gpu_.info().software; }
+
   /// It depends only on what a model fixes, so at some sizes it may not suit.
   [[nodiscard]] Variant choose_large() const {
     if (columns_vary_) return {large_tile(64, 64), true, false};
-    const Tile tile = large_tile(columns_, depth_);
+    Tile tile = large_tile(columns_, depth_);
+    if (needs_small_tiles()) {
+      tile.thread_rows = 4;
+      tile.thread_quads = 1;
+    }
     const bool transposed =
         !launch_.sizes_vary && !work_.windowed && a_.permuted({0, 1, 2, 3, 5, 4}).lies_in_quads();
     return {.tile = tile,
@@ -122,7 +130,8 @@ class Planner {
   [[nodiscard]] std::vector<Variant> choose_larger() const {
     constexpr std::int64_t wide = 256;
     const Variant large = choose_large();
-    if (work_.windowed || columns_vary_ || large.transposed || std::min(columns_, depth_) < wide) {
+    if (work_.windowed || columns_vary_ || large.transposed || std::min(columns_, depth_) < wide ||
+        needs_small_tiles()) {
       return {large};
     }
     Variant medium = large;
