@@ -47,9 +47,16 @@ bool is_same_throughout(const Array& constant) {
                             bytes.first(bytes.size() - size_of(constant.dtype())));
 }
 
-/// An array that broadcasts to the same values.
-Array compacted(const Array& x, int depth) {
+/// Each array that was made compact, and its compact form.
+using Compacted = std::vector<std::pair<Array, Array>>;
+
+/// An array that broadcasts to the same values. What `x` computes once, it computes once too, so
+/// that both take the same pipeline.
+Array compacted(const Array& x, int depth, Compacted& known) {
   const detail::Node& node = detail::Node::of(x);
+  for (const auto& [given, compact] : known) {
+    if (&detail::Node::of(given) == &node) return compact;
+  }
   if (x.size() <= 1 || depth == 0) return x;
   // A float may be the same throughout by chance, at one size.
   if (node.uniform || (node.constant && x.dtype() == DType::boolean &&
@@ -59,16 +66,19 @@ Array compacted(const Array& x, int depth) {
     return first;
   }
   if (const auto inputs = inputs_if<primitive::Broadcast>(x); !inputs.empty()) {
-    return compacted(inputs[0], depth - 1);
+    return compacted(inputs[0], depth - 1, known);
   }
   std::vector<Array> inputs = inputs_if<primitive::Elementwise>(x);
   Shape shape;
   for (Array& input : inputs) {
-    input = compacted(input, depth - 1);
+    input = compacted(input, depth - 1, known);
     shape = broadcast_shapes("mask", shape, input.shape());
   }
   if (inputs.empty() || element_count(shape) == x.size()) return x;
-  return detail::Node::make(node.primitive, x.dtype(), std::move(shape), std::move(inputs));
+  return known
+      .emplace_back(
+          x, detail::Node::make(node.primitive, x.dtype(), std::move(shape), std::move(inputs)))
+      .second;
 }
 
 }  // namespace
@@ -97,7 +107,8 @@ void drop_repeated_heads(Array& key, Array& value) {
 
 std::optional<Array> compact_mask(const Array& mask) {
   constexpr int deepest = 6;
-  Array compact = compacted(mask, deepest);
+  Compacted known;
+  Array compact = compacted(mask, deepest, known);
   const bool is_zero =
       compact.size() == 1 && detail::Node::of(compact).constant && compact.item<double>() == 0;
   return is_zero ? std::nullopt : std::optional(std::move(compact));
