@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from onnx import TensorProto, helper
+from onnx import TensorProto, helper, numpy_helper
 from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node, run_onnxruntime, single
 
 NUMBERS = {"zero": i64(0), "one": i64(1)}
@@ -68,7 +68,8 @@ def test_a_long_model_is_started_in_parts_and_launches_no_more(infer, device):
         ]
     nodes.append(node("Reshape", ["y40", "shape0"], ["z"]))
     model = model_of(graph(nodes, stretched(5), ["z"], NUMBERS | {"w": floats(4, 4) / 4}))
-    segments = 5 if device == "gpu" else 3
+    # On a GPU, the products are cut after the 4th, the 20th and the 35th.
+    segments = 6 if device == "gpu" else 3
     assert check_in_turn(infer, model, [stretched(5)] * 3, device) == [1, segments, 1]
     assert len({counts["launches"] for counts in infer.report}) == 1
 
@@ -151,6 +152,24 @@ def test_padded_tokens_replay_and_get_the_same_noise(infer):
     renamed = [{"input": run["input"], "count": run["input_lengths"]} for run in runs]
     for actual, expected in zip(on_gpu, infer.in_turn(model, renamed), strict=True):
         assert_same(actual, expected)
+
+
+def test_a_padded_bert_gives_the_true_tokens_rows(infer, device):
+    """In outline, Kokoro's. Its mask is made of ones, and what follows it has none."""
+    bert = [
+        node("Shape", ["input_ids"], ["shape"]),
+        node("ConstantOfShape", ["shape"], ["mask"], value=numpy_helper.from_array(f32([1]))),
+        node("Gather", ["table", "input_ids"], ["rows"]),
+        node("MatMul", ["mask", "rows"], ["total"]),
+        node("Add", ["rows", "total"], ["mixed"]),
+    ]
+    for each in bert:
+        each.name = f"/encoder/bert/{each.op_type}"
+    before = node("Gather", ["table", "input_ids"], ["own"])
+    after = [node("Mul", ["mixed", "own"], ["both"]), node("Softmax", ["both"], ["y"], axis=1)]
+    runs = [{"input_ids": i64([np.arange(count) % 7])} for count in (9, 20, 131)]
+    model = model_of(graph([before, *bert, *after], runs[0], ["y"], {"table": floats(7, 4) / 4}))
+    check_in_turn(infer, model, runs, device)
 
 
 def grid(*axes):
