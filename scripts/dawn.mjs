@@ -17,7 +17,7 @@ globalThis.gpu = create(["backend=null"]);
 const adapter = await globalThis.gpu.requestAdapter();
 const device = await adapter.requestDevice({ requiredFeatures: ["shader-f16", "subgroups"] });
 // Only wgpu has f64, and this dialect of cooperative matrices.
-const native = /\bf64\b|\bcoop(_mat|Load)/;
+const native = /\bf64\b|\bcoop(_mat|Load)|#include matrices/;
 
 function wgslFiles(folder) {
   return readdirSync(folder, { recursive: true })

@@ -2,6 +2,7 @@
 // four columns at once, and unpacks it to f16 a step later.
 
 #include blocks
+#include matrices
 
 var<private> first_column: u32;
 #for i loads1
