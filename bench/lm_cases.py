@@ -33,7 +33,8 @@ def rounds_of(settings: Settings, tokens: int) -> int:
 
 
 def run_shoal(settings: Settings, file: Path, prompt: int, tokens: int, chats: int = 1) -> Any:
-    words = [settings.device, settings.threads, file, prompt, tokens, chats, rounds_of(settings, tokens)]
+    rounds = rounds_of(settings, tokens)
+    words = [settings.device, settings.threads, file, prompt, tokens, chats, rounds]
     return json.loads(output_of(settings.program("shoal_lm_bench"), *words))
 
 

@@ -50,7 +50,7 @@ def write_seeded(file: Path, shape: str, kind: str) -> None:
         header = np.array(scales[kind], np.float16).view(np.uint8)
         blocks[:, : len(header)] = header
         # With scales of either sign the weights have no mean, which would grow from layer to layer.
-        blocks[:, 1 : len(header) : 2] |= random.choice(np.uint8([0, 128]), (PERIOD, 1))
+        blocks[:, 1 : len(header) : 2] |= random.choice(np.array([0, 128], np.uint8), (PERIOD, 1))
         return np.resize(blocks, (rows, columns // codes * size))
 
     def add_matrix(name: str, rows: int, columns: int) -> None:
