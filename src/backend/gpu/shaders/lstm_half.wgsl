@@ -2,9 +2,8 @@
 // so each thread keeps some in its registers, and some in workgroup memory. It reads the others
 // forwards and backwards by turns, so that a step starts with what the last left in the cache.
 //
-// A thread has eight gates and half of the depth, and then finishes one unit.
-// Eight terms at a time are summed in f16, since
-// widening each weight would take longer than reading it.
+// A thread has eight gates and half of the depth, and then finishes one unit. Eight terms at a time
+// are summed in f16, since widening each weight would take longer than reading it.
 
 #include math_f32
 
