@@ -75,7 +75,7 @@ Routine in_one_group(Gpu& gpu, const work::Lstm& work, const Launch& launch) {
   };
 }
 
-/// The same with f16 weights, most of which then stay within the core.
+/// The same with f16 weights, part of which then stays within the core.
 Routine in_one_group_of_halves(Gpu& gpu, const work::Lstm& work, const Launch& launch) {
   const Layout& given = launch.inputs[1].layout;
   const PackedOperand weights(
