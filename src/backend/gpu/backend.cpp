@@ -7,6 +7,7 @@
 #include "backend/gpu/driver_owner.h"
 #include "backend/gpu/gpu.h"
 #include "backend/gpu/kernel_cache.h"
+#include "backend/gpu/occupancy.h"
 #include "backend/gpu/product/matvec.h"
 #include "backend/gpu/stream.h"
 #include "base/error_kinds.h"
@@ -62,6 +63,7 @@ class WebGpuBackend final : public Gpu {
     capabilities_.half_activations = adapter.has(driver::f16) && adapter.facts.limits.arrays > 8;
     capabilities_.matrix_attention_features = matrix_attention_features(*this);
     capabilities_.normed_rows = most_matvec_rows;
+    if (!adapter.info.software) cores_ = count_cores(*this, transfers_);
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return device_.adapter().info; }
@@ -157,9 +159,7 @@ class WebGpuBackend final : public Gpu {
     return {facts.matrix_side, facts.least_subgroup, facts.greatest_subgroup, info().software};
   }
 
-  [[nodiscard]] std::int64_t cores() const override {
-    return device_.adapter().facts.kind == driver::AdapterKind::integrated ? 16 : 128;
-  }
+  [[nodiscard]] std::int64_t cores() const override { return cores_; }
 
   const Pipeline& request(const Shader& shader, const Parameters& parameters) override {
     return pipelines_.request(shader, parameters);
@@ -226,6 +226,8 @@ class WebGpuBackend final : public Gpu {
   Memory unread_flag_;
   std::unordered_set<std::string> names_;
   KernelCache kernels_;
+  /// A software driver is for tests, and so divides its work as a large GPU does.
+  std::int64_t cores_ = 128;
 };
 
 }  // namespace

@@ -37,8 +37,8 @@ struct MatrixUnits {
 /// Its memory is padded to whole quads of any type.
 class Gpu : public Backend {
  public:
-  /// About how many workgroups give each core one. WebGPU does not tell, so this is a large number
-  /// for the adapter's kind. Costs scale with it.
+  /// About how many workgroups give each core one. WebGPU does not tell, so it is measured as the
+  /// GPU opens. Costs scale with it.
   [[nodiscard]] virtual std::int64_t cores() const = 0;
   [[nodiscard]] virtual std::int64_t workgroup_bytes() const = 0;
   [[nodiscard]] virtual std::int64_t workgroup_threads() const = 0;

@@ -60,7 +60,7 @@ bool shoal_driver_adapter(std::size_t index, AdapterInfo* info) {
                  facts["workgroupThreads"].as<std::uint32_t>(),
                  facts["arrays"].as<std::uint32_t>()},
       .features = static_cast<std::uint8_t>(facts["hasF16"].as<bool>() ? f16 : 0),
-      // WebGPU does not say whether a GPU is discrete, and most that run a browser are not.
+      // WebGPU does not say whether a GPU is discrete, and there is no other to prefer.
       .kind = facts["isSoftware"].as<bool>() ? AdapterKind::software : AdapterKind::integrated};
   return true;
 }
