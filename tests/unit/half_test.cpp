@@ -105,7 +105,7 @@ TEST_P(GpuOnly, HalfWeightsTimesFewRows) {
 }
 
 TEST_P(GpuOnly, HalfLstm) {
-  for (const auto& [steps, batch, units] : {std::tuple{9, 1, 256}, {11500, 2, 32}}) {
+  for (const auto& [steps, batch, units] : {std::tuple{9, 17, 256}, {11500, 2, 32}}) {
     const Array gates = halves({steps, batch, 2, 4 * units}).array;
     const Array weights = shoal::constant(halves({2, units, 4 * units}, 0.1).array);
     const Array state = halves({batch, 2, units}).array;

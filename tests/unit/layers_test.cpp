@@ -132,8 +132,11 @@ TEST_P(EachDevice, Lstm) {
   EXPECT_AGREES(lstm(1, 1, 1, 3));
   EXPECT_AGREES(lstm(7, 5, 2, 3));
   EXPECT_AGREES(lstm(4, 2, 2, 264));
-  EXPECT_AGREES(lstm(4, 2, 2, 256));  // on a GPU, a dispatch for each step
-  EXPECT_AGREES(lstm(3, 1, 1, 224));
+  // On a large GPU, a team of workgroups for each sequence, which stalls on a software driver.
+  EXPECT_AGREES(lstm(20, 2, 2, 256));
+  EXPECT_AGREES(lstm(3, 1, 1, 272));
+  EXPECT_AGREES(lstm(2100, 2, 2, 16));  // a team of one, which never waits
+  EXPECT_AGREES(lstm(3, 5, 2, 256));    // too many for that: a dispatch for each step
   // More steps than a GPU takes in one dispatch.
   EXPECT_AGREES(lstm(3000, 1, 2, 3));
   EXPECT_AGREES(lstm(3, 2, 2, 5, f64));

@@ -40,7 +40,8 @@ Parameters lstm_parameters(const work::Lstm& work, const Launch& launch) {
 
 /// Some drivers stop a thread after 65,535 rounds of its loops in all, and a step takes `rounds`.
 std::vector<Dispatch> in_stretches(Gpu& gpu, const work::Lstm& work, const Launch& launch,
-                                   const Shader& shader, std::int64_t rounds) {
+                                   const Shader& shader, std::int64_t rounds,
+                                   std::int64_t team = 1) {
   const std::int64_t stretch = std::max<std::int64_t>(32768 / rounds, 1);
   const std::int64_t sequences = sequences_of(work);
   std::vector<Dispatch> dispatches;
@@ -48,13 +49,14 @@ std::vector<Dispatch> in_stretches(Gpu& gpu, const work::Lstm& work, const Launc
     const std::int64_t end = std::min(first + stretch, work.steps);
     dispatches.push_back(gpu.plan(
         shader, lstm_parameters(work, launch).add("first_step", first).add("end_step", end),
-        sequences, moving_cost((end - first) * sequences * work.units * work.units)));
+        sequences * team, moving_cost((end - first) * sequences * work.units * work.units)));
   }
   return dispatches;
 }
 
 /// A workgroup for each sequence, which goes through many steps.
-Routine in_one_group(Gpu& gpu, const work::Lstm& work, const Launch& launch) {
+std::vector<Dispatch> plan_one_group(Gpu& gpu, const work::Lstm& work, const Launch& launch,
+                                     bool stands_by) {
   // It keeps many loads in flight.
   const std::int64_t units = work.units;
   const std::int64_t loads = std::gcd(units, 8);
@@ -63,13 +65,21 @@ Routine in_one_group(Gpu& gpu, const work::Lstm& work, const Launch& launch) {
   const std::int64_t lanes = std::max<std::int64_t>(
       std::min({most_threads / units, room, units / loads, std::int64_t{8}}), 1);
   const std::int64_t threads = std::min(round_up(lanes * units, 32), most_threads);
-  const Shader shader =
-      lstm_shader("lstm", work).set("lanes", lanes).set("threads", threads).set("loads", loads);
+  Shader shader = lstm_shader("lstm", work);
+  shader.set("lanes", lanes)
+      .set("threads", threads)
+      .set("loads", loads)
+      .set("stands_by", stands_by);
+  if (stands_by) shader.bindings.push_back({"stalled", DType::u32, Access::read_plain, "u32"});
 
   const std::int64_t rounds =
       ceil_div(lanes * units, threads) * (ceil_div(units, lanes * loads) + 4 * lanes + 8);
-  return [&gpu, dispatches = in_stretches(gpu, work, launch, shader, rounds)](
-             Inputs inputs, const Memory& output) {
+  return in_stretches(gpu, work, launch, shader, rounds);
+}
+
+Routine in_one_group(Gpu& gpu, const work::Lstm& work, const Launch& launch) {
+  return [&gpu, dispatches = plan_one_group(gpu, work, launch, false)](Inputs inputs,
+                                                                       const Memory& output) {
     const std::vector<Memory> arrays = gpu.arrays(inputs, output);
     for (const Dispatch& dispatch : dispatches) gpu.run(dispatch, arrays);
   };
@@ -113,6 +123,34 @@ Routine step_by_step(Gpu& gpu, const work::Lstm& work, const Launch& launch) {
   };
 }
 
+constexpr std::int64_t units_in_group = 16;
+
+/// Workgroups that share the weights among their registers, and wait for each other at each step.
+Routine in_teams(Gpu& gpu, const work::Lstm& work, const Launch& launch) {
+  // Some milliseconds. A software driver's workgroups seldom run together.
+  const std::int64_t patience = gpu.info().software ? 2 : 1 << 14;
+  Shader shader = lstm_shader("lstm_team", work);
+  shader.bindings.back() = {"output", DType::f32, Access::write_plain, "atomic<u32>"};
+  shader.bindings.push_back({"stalled", DType::u32, Access::flag});
+  shader.set("depth", work.units / 16).set("patience", patience);
+
+  const std::int64_t size = launch.output().size();
+  std::vector<Dispatch> dispatches{gpu.plan(Shader(shader).set("clears", true),
+                                            lstm_parameters(work, launch),
+                                            ceil_div(size, group_threads), moving_cost(size))};
+  constexpr std::int64_t rounds = 16;
+  for (const auto& part : {in_stretches(gpu, work, launch, shader.set("clears", false), rounds,
+                                        work.units / units_in_group),
+                           plan_one_group(gpu, work, launch, true)}) {
+    dispatches.insert(dispatches.end(), part.begin(), part.end());
+  }
+  return [&gpu, dispatches = std::move(dispatches)](Inputs inputs, const Memory& output) {
+    std::vector<Memory> arrays = gpu.arrays(inputs, output);
+    arrays.push_back(gpu.allocate(sizeof(std::uint32_t)));
+    for (const Dispatch& dispatch : dispatches) gpu.run(dispatch, arrays);
+  };
+}
+
 struct LstmKernel {
   bool (*supports)(const work::Lstm&);
   /// The microseconds of a step.
@@ -120,24 +158,36 @@ struct LstmKernel {
   Routine (*prepare)(Gpu&, const work::Lstm&, const Launch&);
 };
 
+/// For its barriers and its activations.
+constexpr double least_step = 0.5;
+
 constexpr auto lstm_kernels = std::to_array<LstmKernel>({
     {[](const work::Lstm&) { return true; },
      [](const work::Lstm& work, std::int64_t cores) {
-       return reading_time(work) * static_cast<double>(ceil_div(sequences_of(work), cores));
+       return (least_step + reading_time(work)) *
+              static_cast<double>(ceil_div(sequences_of(work), cores));
      },
      in_one_group},
     {[](const work::Lstm& work) { return work.half && work.units % 16 == 0 && work.units <= 256; },
      [](const work::Lstm& work, std::int64_t cores) {
-       return reading_time(work) / 4 * static_cast<double>(ceil_div(sequences_of(work), cores));
+       return (least_step + reading_time(work) / 2) *
+              static_cast<double>(ceil_div(sequences_of(work), cores));
      },
      in_one_group_of_halves},
     {[](const work::Lstm& work) { return work.units % 32 == 0; },
      [](const work::Lstm& work, std::int64_t cores) {
-       constexpr double dispatch = 3.5;
+       constexpr double dispatch = 6.2;
        return dispatch + reading_time(work) * static_cast<double>(sequences_of(work)) /
                              static_cast<double>(cores);
      },
      step_by_step},
+    {[](const work::Lstm& work) { return work.units % units_in_group == 0 && work.units <= 512; },
+     [](const work::Lstm& work, std::int64_t cores) -> double {
+       const std::int64_t team = work.units / units_in_group;
+       if (sequences_of(work) * team > cores) return INFINITY;
+       return team > 1 ? 2 * least_step : least_step;
+     },
+     in_teams},
 });
 
 const LstmKernel& cheapest(const work::Lstm& work, std::int64_t cores) {

@@ -1,6 +1,7 @@
 // Steps of an LSTM; see work::Lstm in runtime/launch.h. A workgroup runs one direction of one sequence,
 // so that a step costs two barriers rather than a dispatch. Its threads spread over the quads of
 // gates and over lanes of the depth, and then one thread for each unit adds up the lanes.
+// If it `stands_by`, it works only when lstm_team.wgsl has stalled.
 
 #include math_f32
 
@@ -23,6 +24,11 @@ fn gate_sum(row: u32, gate: u32) -> f32 {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+#if stands_by
+  if stalled[0] == 0u {
+    return;
+  }
+#end
   let sequence = p.first_group + group.x;
   let direction = sequence % p.directions;
   let advance = select(p.sequences, 0u - p.sequences, direction == 1u);
