@@ -83,7 +83,9 @@ Array Node::make(Primitive primitive, DType dtype, Shape shape, std::vector<Arra
     node->resized |= source.resized;
     input_size += source.uniform ? 1 : source.size;
   }
-  node->constant &= node->uniform || node->size <= std::max(small_constant, 2 * input_size);
+  // A table that is padded for each length must not change its kernels at a longer one.
+  const std::int64_t allowance = node->resized ? 16 * small_constant : small_constant;
+  node->constant &= node->uniform || node->size <= std::max(allowance, 2 * input_size);
   node->constant &= !has_several_outputs(*node);
   node->inputs = std::move(inputs);
   node->depth.store(depth, std::memory_order_relaxed);
