@@ -1,6 +1,7 @@
 add_executable(shoal_bench driver.cpp)
 target_link_libraries(shoal_bench PRIVATE shoal_formats shoal_speech)
 target_compile_options(shoal_bench PRIVATE -Wall -Wextra)
+shoal_link_allocator(shoal_bench)
 
 add_executable(shoal_codec_bench codec_driver.cpp)
 target_link_libraries(shoal_codec_bench PRIVATE shoal_codec shoal_formats shoal_gpu)
@@ -9,6 +10,7 @@ target_compile_options(shoal_codec_bench PRIVATE -Wall -Wextra)
 add_executable(shoal_first_audio first_audio.cpp)
 target_link_libraries(shoal_first_audio PRIVATE shoal_speech)
 target_compile_options(shoal_first_audio PRIVATE -Wall -Wextra)
+shoal_link_allocator(shoal_first_audio)
 
 add_executable(shoal_gpt_probe gpt_probe.cpp)
 target_link_libraries(shoal_gpt_probe PRIVATE shoal_lm)

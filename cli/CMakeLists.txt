@@ -27,6 +27,7 @@ target_compile_definitions(shoal PRIVATE SHOAL_VERSION="${PROJECT_VERSION}"
 target_link_libraries(shoal PRIVATE
   $<TARGET_NAME_IF_EXISTS:shoal_audio> CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_include_directories(shoal PRIVATE .)
+shoal_link_allocator(shoal)
 # The parser runs once, and optimising it takes longer than compiling any kernel.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
