@@ -151,6 +151,12 @@ class Driver:
         time.sleep(0.2)
         return self.times(lines)
 
+    def warm_up(self, line: object) -> None:
+        """After some idle seconds, a GPU's clock takes about 0.4 s of work to rise."""
+        deadline = time.perf_counter() + 1
+        while time.perf_counter() < deadline:
+            self.times([line])
+
     def warm_times(self, line: object, rounds: int) -> Times:
         return self.times_after_warming([line] * rounds)
 

@@ -3,6 +3,8 @@
 import dataclasses
 import re
 import statistics
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,7 @@ import onnx
 from harness import (
     Array,
     CaseError,
+    Driver,
     Notes,
     Result,
     Settings,
@@ -88,11 +91,18 @@ def speech(settings: Settings, name: str) -> Result:
     ]
     error = checked(settings, family, first)
     timed = slice(-len(TIMED), None)
+
+    def times_of(side: Driver, lines: Sequence[object]) -> Times:
+        if not settings.on_gpu:
+            return side.times_after_pause(lines)
+        side.warm_up(first)
+        return side.times(lines)
+
     with (
         start_shoal(settings, model, first, "auto") as shoal,
         start_peer(settings, model, first, settings.on_gpu) as peer,
     ):
-        times = settings.in_turns(files, shoal.times_after_pause, peer.times_after_pause)
+        times = settings.in_turns(files, *(partial(times_of, side) for side in (shoal, peer)))
         ours, theirs = (np.array(own[timed]) for own in times)
         report, versions = shoal.finish(), peer.finish()["versions"]
     seconds = np.array(report["output_sizes"][timed]) / family.sample_rate
