@@ -53,10 +53,12 @@ export interface Timing {
   peer: number;
 }
 
-/** They take turns, so that a busy machine slows both. */
+/** They take turns, so that a busy machine slows both. A GPU is at its best under steady work, so
+ * there each turn starts with a quarter of a second of runs that are not timed. */
 export async function race(
   name: string,
   rounds: number,
+  isOnGpu: boolean,
   ours: () => Promise<unknown>,
   theirs: () => Promise<unknown>,
 ): Promise<Timing> {
@@ -69,6 +71,7 @@ export async function race(
     ] as const) {
       // The other's threads spin for a while after their work.
       await new Promise((wake) => setTimeout(wake, 100));
+      for (const end = performance.now() + 250; isOnGpu && performance.now() < end; ) await run();
       const began = performance.now();
       await run();
       if (round >= 0) times[side].push(performance.now() - began);
@@ -98,7 +101,7 @@ export async function raceModels(
     const [ours, theirs] = [await open(shoal), await open(peer)];
     const [found, expected] = [await ours.run(), await theirs.run()];
     if (found.size !== expected.size) throw new Error(`${name}: the outputs differ in size`);
-    timings.push(await race(name, rounds, ours.run, theirs.run));
+    timings.push(await race(name, rounds, provider === "webgpu", ours.run, theirs.run));
     await Promise.all([ours.session.release(), theirs.session.release()]);
   }
   return timings;

@@ -25,5 +25,5 @@ const [sh, tf] = [await importAny("../dist/node/index.js"), await importAny("@te
 await importAny("@tensorflow/tfjs-backend-webgpu");
 if (!(await tf.setBackend("webgpu"))) throw new Error("TensorFlow.js finds no WebGPU");
 sh.configure({ device: "gpu" });
-printTimings([await race("training step", rounds, shoalStep(sh), tensorflowStep(tf))]);
+printTimings([await race("training step", rounds, true, shoalStep(sh), tensorflowStep(tf))]);
 process.exit();

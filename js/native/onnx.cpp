@@ -31,8 +31,9 @@ val run(const val& request) {
     inputs.emplace(get<std::string>(input, "name"), array_from(input));
   }
   const auto outputs = object<onnx::Model>(request["id"]).run_named(inputs);
-  return to_list(get<std::vector<std::string>>(request, "outputs"),
-                 [&](const std::string& name) { return to_packed(outputs.at(name)); });
+  const auto packed = [&](const std::string& name) { return to_packed(outputs.at(name)); };
+  return object_of("outputs", to_list(get<std::vector<std::string>>(request, "outputs"), packed),
+                   "spent", request["inputs"]);
 }
 
 }  // namespace

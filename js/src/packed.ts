@@ -33,9 +33,11 @@ export interface Packed {
   bytes: Uint8Array<ArrayBuffer>;
 }
 
-/** A copy, so that the caller may change its own. */
-export function bytesOf(data: ArrayBufferView): Uint8Array<ArrayBuffer> {
-  return new Uint8Array(data.buffer, data.byteOffset, data.byteLength).slice();
+/** A copy, so that the caller may change its own. It goes in `spare`, if that has its size. */
+export function bytesOf(data: ArrayBufferView, spare?: Packed["bytes"]): Packed["bytes"] {
+  const copy = spare?.length === data.byteLength ? spare : new Uint8Array(data.byteLength);
+  copy.set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
+  return copy;
 }
 
 export function pack(data: ArrayBufferView, shape?: readonly number[]): Packed {

@@ -69,6 +69,8 @@ function deviceOf({ executionProviders }: SessionOptions): Device {
   return rest.length > 0 ? "auto" : "gpu";
 }
 
+type Input = Packed & { name: string };
+
 function metadataOf({ name, isTensor, shape, elementType, dtype }: Port): ValueMetadata {
   return { name, isTensor, shape, type: typeOfPort(elementType, dtype) };
 }
@@ -79,6 +81,8 @@ export class InferenceSession {
   readonly device: DeviceInfo;
   readonly #id: number;
   readonly #ports: Ports;
+  /** The last run's copies of its inputs. Filling fresh memory takes longer than a GPU's run. */
+  #spent: Input[] = [];
 
   private constructor(id: number, ports: Ports, device: DeviceInfo) {
     this.#id = id;
@@ -140,19 +144,28 @@ export class InferenceSession {
     });
     const inputs = Object.entries(feeds ?? {}).map(([name, tensor]) => {
       if (!(tensor instanceof Tensor)) throw new ShoalError("invalid", `"${name}" is not a Tensor`);
-      return { name, ...packTensor(tensor) };
+      return {
+        name,
+        ...packTensor(
+          tensor,
+          this.#spent.find((input) => input.name === name),
+        ),
+      };
     });
-    const outputs = await engine.call<Packed[]>(
+    this.#spent = [];
+    const { outputs, spent } = await engine.call<{ outputs: Packed[]; spent: Input[] }>(
       "run",
       { id: this.#id, inputs, outputs: wanted.map(({ name }) => name) },
       { device: this.device.kind, signal, transfer: inputs.map(({ bytes }) => bytes.buffer) },
     );
+    this.#spent = spent;
     return Object.fromEntries(
       wanted.map((port, at) => [port.name, unpackTensor(outputs[at] as Packed, port.elementType)]),
     );
   }
 
   async release(): Promise<void> {
+    this.#spent = [];
     engine.releaseModel(this.#id);
   }
 }

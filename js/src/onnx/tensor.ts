@@ -103,9 +103,9 @@ export function typeOfPort(elementType: string, dtype: DType): TensorType {
 
 // The engine holds integers of 16 bits in 32.
 
-export function packTensor({ type, data, dims }: Tensor): Packed {
+export function packTensor({ type, data, dims }: Tensor, spare?: Packed): Packed {
   const wide = type === "int16" || type === "uint16" ? new Int32Array(data as Int16Array) : data;
-  return { dtype: types[type][1], shape: dims, bytes: bytesOf(wide) };
+  return { dtype: types[type][1], shape: dims, bytes: bytesOf(wide, spare?.bytes) };
 }
 
 export function unpackTensor(packed: Packed, elementType: string): Tensor {

@@ -33,8 +33,6 @@ class Table<T> extends Map<number, T> {
   }
 }
 
-type CommandWords = [groups: number, a: number, b: number, from: number, to: number, bytes: number];
-
 export class Device {
   status = Status.ok;
   /** The ticket of the last submission to have finished. */
@@ -177,7 +175,15 @@ export class Device {
       encoder = undefined;
     };
     for (let at = 0; at < words.length; at += 6) {
-      const [groups, a, b, from, to, bytes] = [...words.subarray(at, at + 6)] as CommandWords;
+      const word = (index: number) => words[at + index] as number;
+      const [groups, a, b, from, to, bytes] = [
+        word(0),
+        word(1),
+        word(2),
+        word(3),
+        word(4),
+        word(5),
+      ];
       if (groups > 0) {
         encoder ??= this.#device.createCommandEncoder();
         pass ??= encoder.beginComputePass();
@@ -203,8 +209,13 @@ export class Device {
   }
 
   #write(target: GPUBuffer, offset: number, address: number, bytes: number): void {
-    if (bytes === 0) return;
-    this.#device.queue.writeBuffer(target, offset, new Uint8Array(this.#memory(), address, bytes));
+    // Dawn reuses its staging memory for writes this small, once they have been submitted.
+    const most = 1 << 20;
+    for (let done = 0; done < bytes; done += most) {
+      if (done > 0) this.#device.queue.submit([]);
+      const piece = new Uint8Array(this.#memory(), address + done, Math.min(most, bytes - done));
+      this.#device.queue.writeBuffer(target, offset + done, piece);
+    }
   }
 
   async #readBack(buffer: Buffer, bytes: number): Promise<void> {
