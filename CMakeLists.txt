@@ -40,7 +40,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
-foreach(folder base platform runtime backend/cpu backend/gpu graph ops nn text formats hub)
+foreach(folder base platform runtime backend/cpu backend/gpu graph ops linalg nn text formats hub)
   add_subdirectory(src/${folder})
 endforeach()
 shoal_add_if(src/codec SHOAL_HAS_CODEC)

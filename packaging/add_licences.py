@@ -11,7 +11,13 @@ import sys
 from pathlib import Path
 
 COMMON = Path("/usr/share/common-licenses")
-HEADER_ONLY = ["libcli11-dev", "libprotozero-dev", "libstb-dev", "nlohmann-json3-dev"]
+HEADER_ONLY = [
+    "libcli11-dev",
+    "libeigen3-dev",
+    "libprotozero-dev",
+    "libstb-dev",
+    "nlohmann-json3-dev",
+]
 
 
 def package_of(library: Path) -> str:

@@ -6,6 +6,7 @@
 #include <shoal/error.h>
 #include <shoal/fft.h>
 #include <shoal/indexing.h>
+#include <shoal/linalg.h>
 #include <shoal/ops.h>
 #include <shoal/profile.h>
 #include <shoal/random.h>

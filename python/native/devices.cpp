@@ -6,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <shoal/device.h>
+#include <shoal/profile.h>
 #include "module.h"
 #include "working.h"
 
@@ -61,6 +62,13 @@ void bind_devices(nb::module_& module) {
   module.def("set_thread_count", set_thread_count, "count"_a,
              "How many threads the CPU uses, for the whole process.");
   module.def("thread_count", thread_count);
+
+  nb::class_<Counters>(module, "Counters")
+      .def_ro("compiles", &Counters::compiles, "GPU pipelines.")
+      .def_ro("launches", &Counters::launches, "Kernels run, on any device.")
+      .def_ro("readbacks", &Counters::readbacks, "Copies from a GPU to the host.")
+      .def_ro("cpu_fallbacks", &Counters::cpu_fallbacks, "Kernels that a GPU left to the CPU.");
+  module.def("counters", counters, "Totals since the program started.");
 }
 
 }  // namespace shoal::python

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include <shoal/hub.h>
+#include <shoal/linalg.h>
 #include "base/error_kinds.h"
 #include "base/fork.h"
 #include "module.h"
@@ -35,6 +36,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     raise(PyExc_IndexError, error);
   } catch (const BadAxis& error) {
     raise(nb::module_::import_("numpy.exceptions").attr("AxisError"), error);
+  } catch (const linalg::LinAlgError& error) {
+    raise(nb::module_::import_("numpy.linalg").attr("LinAlgError"), error);
   } catch (const OutOfMemory& error) {
     raise(PyExc_MemoryError, error);
   } catch (const Forked& error) {

@@ -22,6 +22,8 @@ NB_MODULE(_core, module) {
   bind_nn(nn);
   nb::module_ fft = module.def_submodule("fft");
   bind_fft(fft);
+  nb::module_ linalg = module.def_submodule("linalg");
+  bind_linalg(linalg);
   bind_transforms(module);
   bind_codec(module);
   bind_hub(module);

@@ -22,6 +22,7 @@ void bind_windows(nb::module_& module);
 void bind_vision(nb::module_& module);
 void bind_nn(nb::module_& module);
 void bind_fft(nb::module_& module);
+void bind_linalg(nb::module_& module);
 void bind_transforms(nb::module_& module);
 void bind_codec(nb::module_& module);
 void bind_hub(nb::module_& module);

@@ -3,6 +3,7 @@
 from shoal import _core, _methods  # noqa: F401
 from shoal import codec as codec
 from shoal import fft as fft
+from shoal import linalg as linalg
 from shoal import lm as lm
 from shoal import nn as nn
 from shoal import ocr as ocr
@@ -12,6 +13,7 @@ from shoal import speech as speech
 from shoal import vision as vision
 from shoal._core import Array as Array
 from shoal._core import DeviceInfo as DeviceInfo
+from shoal._core import counters as counters
 from shoal._core import current_device as current_device
 from shoal._core import list_devices as list_devices
 from shoal._core import set_default_device as set_default_device

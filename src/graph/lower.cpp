@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "graph/half_storage.h"
 #include "runtime/halves.h"
 
@@ -160,6 +161,16 @@ struct Lowering {
   Value operator()(const primitive::Random& random) { return plain("random", random); }
   Value operator()(const primitive::CrossEntropy& loss) { return plain("cross_entropy", loss); }
   Value operator()(const primitive::Sort& sort) { return plain("sort", sort); }
+  Value operator()(const primitive::HostFunction& host) { return plain(host.name, host); }
+
+  Value operator()(const primitive::Panel& panel) {
+    constexpr std::array names{"lu", "cholesky", "qr", "solve_lower", "solve_upper"};
+    return plain(names.at(static_cast<std::size_t>(panel.kind)), panel);
+  }
+
+  Value operator()(const primitive::Example&) const {
+    fail("vmap: an array that is mapped over cannot be read: use `where` in place of a branch");
+  }
 
   Value operator()(const primitive::Update& update) {
     const AxisOrder order = x().layout.memory_order();

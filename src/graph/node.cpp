@@ -80,6 +80,7 @@ Array Node::make(Primitive primitive, DType dtype, Shape shape, std::vector<Arra
     node->constant &= source.constant;
     node->uniform &= source.uniform;
     node->traced |= source.traced;
+    node->mapped |= source.mapped;
     node->resized |= source.resized;
     input_size += source.uniform ? 1 : source.size;
   }

@@ -87,6 +87,10 @@ using CacheWrite = work::CacheWrite;
 using CacheAttention = work::CacheAttention;
 using CrossEntropy = work::CrossEntropy;
 using AdamStep = work::AdamStep;
+using Panel = work::Panel;
+using HostFunction = work::HostFunction;
+/// Stands for each position along its input's first axis, inside `vmap`. It has no values.
+struct Example {};
 struct Lstm {};
 struct Scatter {
   int axis;
@@ -126,7 +130,8 @@ using Primitive =
                  primitive::Lstm, primitive::StopGradient, primitive::LayerNormGradient,
                  primitive::AttentionGradient, primitive::CrossEntropy, primitive::AdamStep,
                  primitive::Scatter, primitive::Sort, primitive::Update, primitive::Output,
-                 primitive::CacheWrite, primitive::CacheAttention>;
+                 primitive::CacheWrite, primitive::CacheAttention, primitive::Panel,
+                 primitive::HostFunction, primitive::Example>;
 
 template <class... Kinds>
 bool is_any_of(const Primitive& primitive) {
@@ -172,6 +177,8 @@ struct detail::Node {
   std::unique_ptr<const DoubleForm> double_form;
   /// Depends on an input of a compiled function that is being traced.
   bool traced = false;
+  /// Depends on a `primitive::Example`, and so cannot be computed.
+  bool mapped = false;
   /// A constant that was joined or padded during a trace, and so may have another size in the next.
   bool resized = false;
   /// Rises with each node that is made.

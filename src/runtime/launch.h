@@ -317,8 +317,8 @@ struct Concatenate {
 };
 
 /// Discrete Fourier transforms along the middle axis of a dense input, in the input's precision.
-/// This is the only work that sees complex types. Input past what the transform needs is ignored,
-/// and what is missing counts as zeros.
+/// This is the only work but linear algebra that sees complex types. Input past what the transform
+/// needs is ignored, and what is missing counts as zeros.
 struct Fourier {
   enum class Kind : std::uint8_t {
     /// Real or complex input, and `length` complex outputs.
@@ -349,6 +349,53 @@ struct Fourier {
   bool operator==(const Fourier&) const = default;
 };
 
+/// One step of dense linear algebra on each matrix of a batch, which has at most `most_columns`.
+/// Inputs are dense, and real or complex. src/linalg builds larger matrices from these panels.
+struct Panel {
+  static constexpr std::int64_t most_columns = 32;
+
+  /// One workgroup walks a matrix, three times for each column, so a taller one must be narrower:
+  /// lavapipe stops a shader's loops after 65,535 rounds. `columns` is a power of two.
+  static constexpr bool suits_a_gpu(std::int64_t rows, std::int64_t columns) {
+    return rows * columns * (columns + 1) <= 4'400'000;
+  }
+
+  enum class Kind : std::uint8_t {
+    /// With partial pivoting. Output: L below the diagonal, U, and then one more column that says
+    /// which row of the input each row came from.
+    lu,
+    /// Reads the lower triangle. Output: L, which is NaN from a pivot that is not positive on.
+    cholesky,
+    /// By Householder reflections, as LAPACK's geqrf. Output: their vectors below the diagonal, R,
+    /// and then one more row of their factors.
+    qr,
+    /// Inputs: a triangular matrix, and right-hand sides with any number of columns.
+    solve_lower,
+    solve_upper,
+  };
+
+  Kind kind = Kind::lu;
+  /// Whether a solve takes the diagonal for ones.
+  bool unit_diagonal = false;
+
+  bool operator==(const Panel&) const = default;
+};
+
+/// A function that another layer brings for each matrix of a dense batch. Only the CPU runs it.
+struct HostFunction {
+  struct Matrix {
+    DType dtype;
+    std::int64_t rows;
+    std::int64_t columns;
+    const std::byte* values;
+  };
+
+  const char* name;
+  void (*function)(const Matrix& input, std::byte* output);
+
+  bool operator==(const HostFunction&) const = default;
+};
+
 /// A shader that another layer brings, which reads and writes its inputs in place. Only for a GPU.
 struct Custom {
   std::shared_ptr<const gpu::CustomShader> shader;
@@ -374,7 +421,8 @@ struct Launch {
                    work::LayerNorm, work::NormFactors, work::Scan, work::Random, work::Attention,
                    work::Lstm, work::LayerNormGradient, work::AttentionGradient, work::CrossEntropy,
                    work::AdamStep, work::Scatter, work::Take, work::Concatenate, work::Fourier,
-                   work::Sort, work::Update, work::CacheWrite, work::CacheAttention, work::Custom>;
+                   work::Sort, work::Update, work::CacheWrite, work::CacheAttention, work::Panel,
+                   work::HostFunction, work::Custom>;
 
   Work work;
   /// The work's own inputs, then the expression's, which have the output's shape.

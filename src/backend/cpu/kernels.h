@@ -34,6 +34,8 @@ Routine prepare(const work::Take& work, const Launch& launch);
 Routine prepare(const work::Concatenate& work, const Launch& launch);
 Routine prepare(const work::Fourier& work, const Launch& launch);
 Routine prepare(const work::Update& work, const Launch& launch);
+Routine prepare(const work::Panel& work, const Launch& launch);
+Routine prepare(const work::HostFunction& work, const Launch& launch);
 
 /// Work with several outputs makes a whole kernel.
 Kernel prepare(const work::AdamStep& work, const Launch& launch);

@@ -31,6 +31,13 @@ std::string_view reason_to_decline(const Launch& launch, const Adapter& adapter)
     return is_double(launch.output().dtype) && !adapter.has(driver::f64) ? "a double-precision FFT"
                                                                          : "";
   }
+  if (const auto* host = std::get_if<work::HostFunction>(&launch.work)) return host->name;
+  if (std::holds_alternative<work::Panel>(launch.work)) {
+    if (is_double(launch.output().dtype) && !adapter.has(driver::f64)) return "f64 arithmetic";
+    const Dims& shape = launch.inputs[0].layout.shape;
+    return work::Panel::suits_a_gpu(shape.end()[-2], shape.back()) ? ""
+                                                                   : "factoring so tall a matrix";
+  }
   const auto has_double = [](const Expression::Step& step) { return step.dtype == DType::f64; };
   if (!only_moves_data(launch) && (launch.output().dtype == DType::f64 ||
                                    std::ranges::any_of(launch.expression.steps, has_double))) {

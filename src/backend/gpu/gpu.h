@@ -102,7 +102,11 @@ Routine prepare(Gpu& gpu, const work::Update& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Scatter& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Take& work, const Launch& launch);
 Routine prepare(Gpu& gpu, const work::Concatenate& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::Panel& work, const Launch& launch);
+Routine prepare(Gpu& gpu, const work::HostFunction& work, const Launch& launch);
 
+/// A matmul or a convolution in f64.
+Routine prepare_double_product(Gpu& gpu, const work::Product& work, const Launch& launch);
 Routine prepare_depthwise(Gpu& gpu, const work::Product& work, const Launch& launch);
 
 // These make whole kernels: they have no output, several, or one that may be too large for the GPU.
