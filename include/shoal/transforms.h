@@ -1,6 +1,6 @@
 #pragma once
 
-// Functions of functions: gradients, and plans that are made once.
+// Functions of functions: gradients, batches, and plans that are made once.
 
 #include <shoal/array.h>
 
@@ -22,6 +22,11 @@ using ArrayFunction = std::function<Arrays(const Arrays&)>;
 /// then on. It must depend on its inputs alone, though it may draw random arrays. One that reads
 /// values computed from its inputs is traced on every call. Threads may share the result.
 ArrayFunction compile(ArrayFunction function);
+
+/// `function` of each position along the first axis of all its inputs, with the results stacked.
+/// It is called once, with arrays that stand for one example and cannot be read. What it captures
+/// is shared by all examples, and each draws random values of its own.
+ArrayFunction vmap(ArrayFunction function);
 
 /// The same values, marked as fixed, as a model's weights are: kernels pack them only once, and
 /// functions of constants alone are computed on the CPU. `x` is computed now if it is pending.

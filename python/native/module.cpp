@@ -25,6 +25,7 @@ NB_MODULE(_core, module) {
   nb::module_ linalg = module.def_submodule("linalg");
   bind_linalg(linalg);
   bind_transforms(module);
+  bind_optimizers(module);
   bind_codec(module);
   bind_hub(module);
   bind_onnx(module);

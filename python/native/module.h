@@ -24,6 +24,7 @@ void bind_nn(nb::module_& module);
 void bind_fft(nb::module_& module);
 void bind_linalg(nb::module_& module);
 void bind_transforms(nb::module_& module);
+void bind_optimizers(nb::module_& module);
 void bind_codec(nb::module_& module);
 void bind_hub(nb::module_& module);
 void bind_onnx(nb::module_& module);

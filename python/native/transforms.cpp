@@ -1,4 +1,4 @@
-// Gradients, compiled functions and the random stream, over flat lists of arrays.
+// Gradients, batches, compiled functions and the random stream, over flat lists of arrays.
 
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/pair.h>
@@ -37,6 +37,10 @@ void bind_transforms(nb::module_& module) {
       [](const std::function<Array(const Arrays&)>& function, const Arrays& argument) {
         return value_and_grad(function, argument);
       },
+      working);
+  module.def(
+      "vmap",
+      [](const ArrayFunction& function, const Arrays& batches) { return vmap(function)(batches); },
       working);
   module.def("checkpoint", checkpoint, working);
   // A tape's lock is never held across a call of Python, so this one may keep the GIL.

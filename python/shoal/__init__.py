@@ -29,5 +29,6 @@ from shoal._transforms import compile as compile
 from shoal._transforms import eval as eval
 from shoal._transforms import grad as grad
 from shoal._transforms import value_and_grad as value_and_grad
+from shoal._transforms import vmap as vmap
 
 __version__: str = _core.version

@@ -1,15 +1,17 @@
-"""Functions of functions: gradients, and plans that are made once."""
+"""Functions of functions: gradients, batches, and plans that are made once."""
 
 import functools
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ParamSpec, TypeVar, cast
 
+from numpy.lib.array_utils import normalize_axis_index
+
 from shoal import _core
 from shoal._captures import ATOMS, Captures, Effects
 from shoal._core import Array
 from shoal._exchange import asarray, numbers_read
-from shoal._trees import flatten, other_leaves, rebuild
+from shoal._trees import flatten, map_with_axes, other_leaves, rebuild
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -26,39 +28,109 @@ def eval(*trees: Any) -> None:
 
 
 def value_and_grad(
-    function: Callable[..., Array], argnums: int | Sequence[int] = 0
-) -> Callable[..., tuple[Array, Any]]:
+    function: Callable[..., Any], argnums: int | Sequence[int] = 0, has_aux: bool = False
+) -> Callable[..., tuple[Any, Any]]:
     """A function that gives the value, one real number, and its gradient.
 
     The gradient is by the positional argument `argnums`, and has its form: an array, or lists,
     tuples and dictionaries of arrays. For several arguments, it is a tuple.
+
+    With `has_aux`, the function returns its value and anything else, and that pair takes the
+    value's place.
     """
     places = [argnums] if isinstance(argnums, int) else list(argnums)
 
     @functools.wraps(function)
-    def both(*args: Any, **kwargs: Any) -> tuple[Array, Any]:
+    def both(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
         if not all(-len(args) <= place < len(args) for place in places):
             raise TypeError(f"argnums is {argnums}, but {len(args)} positional arguments are given")
         arrays: list[Array] = []
         outline = flatten(tuple(args[p] for p in places), arrays, lambda leaf: leaf is not None)
 
+        aux: list[Any] = []
+
+        def value_in(result: Any) -> Any:
+            if not has_aux:
+                return result
+            if not isinstance(result, tuple | list) or len(result) != 2:
+                raise TypeError("with has_aux, the function must return a pair: (value, aux)")
+            aux.append(result[1])
+            return result[0]
+
         def of_arrays(inputs: Any) -> Array:
             changed = list(args)
             for place, value in zip(places, rebuild(outline, iter(inputs)), strict=True):
                 changed[place] = value
-            return _one_array(lambda: function(*changed, **kwargs))
+            return one_array(lambda: value_in(function(*changed, **kwargs)))
 
         value, gradients = _core.value_and_grad(of_arrays, arrays)
         nested = rebuild(outline, iter(gradients))
-        return value, nested[0] if isinstance(argnums, int) else nested
+        gradient = nested[0] if isinstance(argnums, int) else nested
+        return (value, aux[0]) if has_aux else value, gradient
 
     return both
 
 
-def grad(function: Callable[..., Array], argnums: int | Sequence[int] = 0) -> Callable[..., Any]:
-    """As `value_and_grad`, without the value."""
-    both = value_and_grad(function, argnums)
-    return functools.wraps(function)(lambda *args, **kwargs: both(*args, **kwargs)[1])
+def grad(
+    function: Callable[..., Any], argnums: int | Sequence[int] = 0, has_aux: bool = False
+) -> Callable[..., Any]:
+    """As `value_and_grad`, without the value. With `has_aux`, it gives `(gradient, aux)`."""
+    both = value_and_grad(function, argnums, has_aux)
+
+    @functools.wraps(function)
+    def gradient_of(*args: Any, **kwargs: Any) -> Any:
+        value, gradient = both(*args, **kwargs)
+        return (gradient, value[1]) if has_aux else gradient
+
+    return gradient_of
+
+
+def vmap(function: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callable[..., Any]:
+    """The function of each position along an axis of its arguments, computed all at once.
+
+    `in_axes` is that axis, or None for what all examples share; or it is a tuple with one of those
+    for each positional argument, or lists, tuples and dictionaries of them that follow the
+    arguments' form. Keyword arguments are mapped along their first axis. `out_axes` places the
+    examples in the results.
+    """
+
+    @functools.wraps(function)
+    def mapped(*args: Any, **kwargs: Any) -> Any:
+        batches: list[Array] = []
+        outputs: list[Any] = []
+
+        def collect(leaf: Any, axis: int | None) -> Any:
+            if axis is not None:
+                batches.append(_moved(asarray(leaf), axis, 0))
+            return leaf
+
+        def of_examples(examples: Any) -> list[Array]:
+            own = iter(examples)
+            given_args, given_kwargs = map_with_axes(
+                lambda leaf, axis: leaf if axis is None else next(own), (args, kwargs), (in_axes, 0)
+            )
+            arrays: list[Array] = []
+            result = function(*given_args, **given_kwargs)
+            outputs.append(flatten(result, arrays, lambda leaf: leaf is not None))
+            return arrays
+
+        def place(batch: Array, axis: int | None) -> Array:
+            if axis is None:
+                raise TypeError("vmap: out_axes must give an axis for each result, not None")
+            return _moved(batch, 0, axis)
+
+        map_with_axes(collect, (args, kwargs), (in_axes, 0))
+        results = _core.vmap(of_examples, batches)
+        return map_with_axes(place, rebuild(outputs[0], iter(results)), out_axes)
+
+    return mapped
+
+
+def _moved(x: Array, source: int, target: int) -> Array:
+    order = list(range(x.ndim))
+    axis = order.pop(normalize_axis_index(source, x.ndim, "vmap"))
+    order.insert(normalize_axis_index(target, x.ndim, "vmap"), axis)
+    return _core.ops.transpose(x, order)
 
 
 def checkpoint(function: Callable[Arguments, Array]) -> Callable[Arguments, Array]:
@@ -66,12 +138,12 @@ def checkpoint(function: Callable[Arguments, Array]) -> Callable[Arguments, Arra
 
     @functools.wraps(function)
     def part(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Array:
-        return _core.checkpoint(lambda: _one_array(lambda: function(*args, **kwargs)))
+        return _core.checkpoint(lambda: one_array(lambda: function(*args, **kwargs)))
 
     return part
 
 
-def _one_array(function: Callable[[], Any]) -> Array:
+def one_array(function: Callable[[], Any]) -> Array:
     read_before = numbers_read.get()
     result = function()
     if not isinstance(result, Array | int | float):
@@ -120,7 +192,7 @@ def compile(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
             outputs: list[Array] = []
             return cast(Result, rebuild(call(arrays, outputs), iter(outputs)))
 
-        objects = _objects_in(outline)
+        objects = objects_in(outline)
         roots = (function, *objects)
         kept = latest(*objects)
         traces = kept[0] if kept else None
@@ -132,7 +204,7 @@ def compile(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
             effects = Effects(roots)
             outputs: list[Array] = []
             result_outline = call(inputs, outputs)
-            if effects.happened(_objects_in(result_outline)) or not traces.captures.hold_for(roots):
+            if effects.happened(objects_in(result_outline)) or not traces.captures.hold_for(roots):
                 _core.forbid_replay()
             else:
                 compiled.result_outline = result_outline
@@ -147,5 +219,5 @@ def compile(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
     return replay
 
 
-def _objects_in(outline: Hashable) -> list[object]:
+def objects_in(outline: Hashable) -> list[object]:
     return [leaf for leaf in other_leaves(outline) if not isinstance(leaf, ATOMS)]

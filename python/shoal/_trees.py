@@ -46,3 +46,26 @@ def rebuild(outline: Any, arrays: Iterator[Array]) -> Any:
     if issubclass(kind, list | tuple):
         return getattr(kind, "_make", kind)([rebuild(value, arrays) for value in content])
     return content
+
+
+def map_with_axes(function: Callable[[Any, int | None], Any], tree: Any, axes: Any) -> Any:
+    """`function` of each leaf and its axis. One axis, or None, stands for all of a subtree's."""
+    is_shared = axes is None or isinstance(axes, int | np.integer)
+    if tree is None:
+        return None
+    if isinstance(tree, dict) and (
+        is_shared or (isinstance(axes, dict) and axes.keys() == tree.keys())
+    ):
+        return {
+            key: map_with_axes(function, value, axes if is_shared else axes[key])
+            for key, value in tree.items()
+        }
+    if isinstance(tree, list | tuple):
+        own = [axes] * len(tree) if is_shared else axes
+        if isinstance(own, list | tuple) and len(own) == len(tree):
+            parts = [map_with_axes(function, *pair) for pair in zip(tree, own, strict=True)]
+            return getattr(type(tree), "_make", type(tree))(parts)
+    if not is_shared:
+        size = f" of {len(tree)}" if isinstance(tree, dict | list | tuple) else ""
+        raise ValueError(f"vmap: the axes {axes!r} do not match a {type(tree).__name__}{size}")
+    return function(tree, axes)

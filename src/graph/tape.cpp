@@ -86,6 +86,19 @@ void Tape::customize(const Array& result, const CustomGradient& custom) {
   }
 }
 
+std::unordered_map<const Node*, Tape::CustomGradient> Tape::customs_since(const Array& first) {
+  std::unordered_map<const Node*, CustomGradient> customs;
+  for (const Tape* tape = innermost(); tape != nullptr; tape = tape->outer_) {
+    const std::vector<Entry>& entries = tape->record_.entries;
+    for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
+      const Node& node = Node::of(entry->result);
+      if (node.serial <= Node::of(first).serial) break;
+      if (const auto& custom = entry->custom) customs.emplace(&node, *custom);
+    }
+  }
+  return customs;
+}
+
 bool Tape::watches(const Array& x) {
   OpenRecords& open = open_records();
   if (!open.any) return false;

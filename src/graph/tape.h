@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -60,6 +61,8 @@ class Tape {
   static void note(const Array& result);
   /// `result` is the node that this thread made last.
   static void customize(const Array& result, const CustomGradient& custom);
+  /// The custom gradients that this thread's tapes have for the nodes made after `first`.
+  static std::unordered_map<const Node*, CustomGradient> customs_since(const Array& first);
   /// Whether any thread's tape does.
   static bool watches(const Array& x);
 

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "graph/trace.h"
+#include "ops/autodiff/batching.h"
 #include "ops/common.h"
 
 namespace shoal::random {
@@ -13,7 +14,8 @@ void seed(std::uint64_t value) { seed_stream(value); }
 
 Array uniform(const Shape& shape, std::optional<std::uint64_t> seed) {
   const Draw draw = seed ? fixed_draw(*seed) : next_draw();
-  return Node::make(primitive::Random{draw.skipped}, DType::f32, shape, {draw.key});
+  const Array values = Node::make(primitive::Random{draw.skipped}, DType::f32, shape, {draw.key});
+  return seed ? values : drawn_for_each_example(values);
 }
 
 /// Box and Muller's transform.

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from shoal._core import (
     fft as fft,
+    linalg as linalg,
     nn as nn,
     ops as ops,
     vision as vision
@@ -60,6 +61,26 @@ def set_thread_count(count: int) -> None:
     """How many threads the CPU uses, for the whole process."""
 
 def thread_count() -> int: ...
+
+class Counters:
+    @property
+    def compiles(self) -> int:
+        """GPU pipelines."""
+
+    @property
+    def launches(self) -> int:
+        """Kernels run, on any device."""
+
+    @property
+    def readbacks(self) -> int:
+        """Copies from a GPU to the host."""
+
+    @property
+    def cpu_fallbacks(self) -> int:
+        """Kernels that a GPU left to the CPU."""
+
+def counters() -> Counters:
+    """Totals since the program started."""
 
 class Array:
     """
@@ -244,6 +265,8 @@ class Plans:
 
 def value_and_grad(arg0: Callable[[Sequence[numpy.typing.ArrayLike]], numpy.typing.ArrayLike], arg1: Sequence[numpy.typing.ArrayLike], /) -> tuple[Array, list[Array]]: ...
 
+def vmap(arg0: Callable[[Sequence[numpy.typing.ArrayLike]], Sequence[numpy.typing.ArrayLike]], arg1: Sequence[numpy.typing.ArrayLike], /) -> list[Array]: ...
+
 def checkpoint(arg: Callable[[], numpy.typing.ArrayLike], /) -> Array: ...
 
 def is_differentiated(arg: numpy.typing.ArrayLike, /) -> bool: ...
@@ -263,6 +286,28 @@ def normal(shape: int | Sequence[int]) -> Array:
 
 def multinomial(logits: numpy.typing.ArrayLike, count: int) -> Array:
     """Classes for each row of logits, drawn by its softmax."""
+
+class Sgd:
+    def __init__(self, arg0: float, arg1: float, /) -> None: ...
+
+class AdamW:
+    def __init__(self, arg0: float, arg1: float, arg2: float, arg3: float, /) -> None: ...
+
+def scheduled_rate(arg0: int, arg1: float, arg2: float, arg3: int, arg4: int, arg5: Literal['cosine', 'linear'], /) -> float: ...
+
+class Training:
+    def __init__(self, weights: Mapping[str, numpy.typing.ArrayLike], moments: Mapping[str, numpy.typing.ArrayLike], steps: int, optimizer: Sgd | AdamW, clip: float | None, precision: Literal['f32', 'f16', 'auto']) -> None: ...
+
+    def step(self, arg0: Callable[[Mapping[str, numpy.typing.ArrayLike], Sequence[numpy.typing.ArrayLike]], numpy.typing.ArrayLike], arg1: Sequence[Sequence[numpy.typing.ArrayLike]], arg2: float, /) -> Array: ...
+
+    @property
+    def weights(self) -> dict[str, Array]: ...
+
+    @property
+    def moments(self) -> dict[str, Array]: ...
+
+    @property
+    def steps(self) -> int: ...
 
 class CodecOptions:
     def __init__(self, target: Literal['lossless', 'abs', 'rel', 'psnr'], value: float, fill: float | None, effort: Literal['default', 'max'], rewritable: bool) -> None: ...

@@ -13,18 +13,6 @@
 namespace shoal {
 namespace {
 
-/// Undoes the broadcasting and the promotion of `x`.
-Array fitted_to(const Array& gradient, const Array& x) {
-  const Shape& shape = x.shape();
-  const int added = gradient.ndim() - static_cast<int>(shape.size());
-  Axes axes;
-  for (int axis = 0; axis < gradient.ndim(); ++axis) {
-    if (gradient.shape(axis) != (axis < added ? 1 : shape[axis - added])) axes.push_back(axis);
-  }
-  const Array total = reshape(axes.empty() ? gradient : sum(gradient, axes, true), shape);
-  return astype(is_complex(x.dtype()) ? total : real(total), x.dtype());
-}
-
 /// The gradient of one array, as its readers' shares come in.
 class Total {
  public:
@@ -153,6 +141,17 @@ Array variable(const Array& x) {
 }
 
 }  // namespace
+
+Array fitted_to(const Array& gradient, const Array& x) {
+  const Shape& shape = x.shape();
+  const int added = gradient.ndim() - static_cast<int>(shape.size());
+  Axes axes;
+  for (int axis = 0; axis < gradient.ndim(); ++axis) {
+    if (gradient.shape(axis) != (axis < added ? 1 : shape[axis - added])) axes.push_back(axis);
+  }
+  const Array total = reshape(axes.empty() ? gradient : sum(gradient, axes, true), shape);
+  return astype(is_complex(x.dtype()) ? total : real(total), x.dtype());
+}
 
 Array stop_gradient(const Array& x) {
   return Tape::watches(x) ? Node::make(primitive::StopGradient{}, x.dtype(), x.shape(), {x}) : x;

@@ -9,6 +9,9 @@ namespace shoal {
 
 Gradients gradients_of(const Backward& step);
 
+/// Undoes the broadcasting and the promotion of `x`.
+Array fitted_to(const Array& gradient, const Array& x);
+
 Gradients elementwise_gradients(Op op, const Backward& step);
 Gradients conv_gradients(const primitive::Conv& conv, const Backward& step);
 Array pool_gradient(const primitive::Pool& pool, const Backward& step);
