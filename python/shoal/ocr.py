@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from shoal import _core
 from shoal._exchange import bytes_in
+from shoal._portable import Portable
 
 __all__ = ["Line", "Reader", "Word", "pages", "to_text"]
 
@@ -64,7 +65,7 @@ class Reader:
         *,
         precision: Literal["auto", "f32", "f16"] = "auto",
     ) -> None:
-        self._reader = _core.OcrReader.load(_core.ocr_model_folder(model), precision)
+        self._reader = Portable(_find, _load, model, precision)
 
     def read(self, image: _File | ArrayLike, *, redo_ocr: bool = False) -> list[Line]:
         """The lines of one page, in reading order.
@@ -73,13 +74,13 @@ class Reader:
         Text that a PDF has already is reported as it is, unless `redo_ocr` is set.
         """
         page = _one_page(image, redo_ocr)
-        page.read(self._reader)
+        page.read(self._reader.get())
         return _lines(page)
 
     def detect(self, image: _File | ArrayLike) -> list[Line]:
         """The same without text and words, and with the detector's scores."""
         page = _one_page(image, redo_ocr=True)
-        page.detect(self._reader)
+        page.detect(self._reader.get())
         return _lines(page)
 
     def read_pages(
@@ -115,8 +116,16 @@ class Reader:
     def _read_all(self, images: Iterable[Any], redo_ocr: bool) -> Iterator[_core.OcrPage]:
         for image in images:
             for page in _pages_of(image, redo_ocr):
-                page.read(self._reader)
+                page.read(self._reader.get())
                 yield page
+
+
+def _find(model: str | os.PathLike[str]) -> os.PathLike[str]:
+    return _core.ocr_model_folder(model)
+
+
+def _load(folder: os.PathLike[str], precision: Any) -> _core.OcrReader:
+    return _core.OcrReader.load(folder, precision)
 
 
 def _decoded(file: _File, redo_ocr: bool) -> Iterator[_core.OcrPage]:

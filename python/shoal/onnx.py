@@ -1,6 +1,7 @@
 """ONNX models behind ONNX Runtime's interface: `import shoal.onnx as ort`."""
 
 import enum
+import functools
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ import numpy as np
 from shoal import _core
 from shoal._devices import device
 from shoal._exchange import asarray, bytes_in, view
+from shoal._portable import Portable
 
 __all__ = [
     "ExecutionMode",
@@ -119,14 +121,32 @@ class InferenceSession:
         precision: Literal["auto", "f32", "f16"] = "f32",
         **kwargs: object,
     ) -> None:
-        if isinstance(path_or_bytes, bytes):
-            self._model = _core.OnnxModel.from_bytes(bytes_in(path_or_bytes), precision)
-        else:
-            self._model = _core.OnnxModel.load(os.fspath(path_or_bytes), precision)
-        self._inputs = {port.name: port for port in self._model.inputs}
-        self._outputs = {port.name: port for port in self._model.outputs}
+        self._portable = Portable(os.fspath, _load, path_or_bytes, precision)
         self._options = sess_options or SessionOptions()
         self.set_providers(providers)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Unless it keeps to the CPU, a copy takes the device that is current at its first use."""
+        cached = (
+            ("_inputs", "_outputs") if self._keeps_to_cpu else ("_inputs", "_outputs", "_device")
+        )
+        return {name: value for name, value in vars(self).items() if name not in cached}
+
+    @property
+    def _model(self) -> _core.OnnxModel:
+        return self._portable.get()
+
+    @functools.cached_property
+    def _inputs(self) -> dict[str, _core.OnnxPort]:
+        return {port.name: port for port in self._model.inputs}
+
+    @functools.cached_property
+    def _outputs(self) -> dict[str, _core.OnnxPort]:
+        return {port.name: port for port in self._model.outputs}
+
+    @functools.cached_property
+    def _device(self) -> str:
+        return _core.current_device().id
 
     def run(
         self,
@@ -182,7 +202,14 @@ class InferenceSession:
         provider_options: Sequence[Mapping[Any, Any]] | None = None,
     ) -> None:
         names = [entry if isinstance(entry, str) else entry[0] for entry in providers or ()]
-        self._device = "cpu" if names[:1] == [_CPU] else _core.current_device().id
+        self._keeps_to_cpu = names[:1] == [_CPU]
+        self._device = "cpu" if self._keeps_to_cpu else _core.current_device().id
+
+
+def _load(source: str | bytes, precision: Any) -> _core.OnnxModel:
+    if isinstance(source, bytes):
+        return _core.OnnxModel.from_bytes(bytes_in(source), precision)
+    return _core.OnnxModel.load(source, precision)
 
 
 def _providers_of(device_id: str) -> list[str]:

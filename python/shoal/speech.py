@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shoal import _core
+from shoal._portable import Portable
 
 __all__ = ["Audio", "Model", "Options", "Voice", "Word"]
 
@@ -88,17 +89,17 @@ class Model:
         voice_folder: str | os.PathLike[str] | None = None,
         precision: Literal["auto", "f32", "f16"] = "auto",
     ) -> None:
-        path = _core.speech_model_file(model)
-        self._model = _core.SpeechModel.load(path, voice_folder or "", precision)
+        voices = os.path.abspath(voice_folder) if voice_folder else ""
+        self._model = Portable(_find, _load, model, voices, precision)
 
     @property
     def sample_rate(self) -> int:
-        return self._model.sample_rate
+        return self._model.get().sample_rate
 
     @property
     def voices(self) -> list[Voice]:
         """The default comes first."""
-        return [Voice(*voice) for voice in self._model.voices]
+        return [Voice(*voice) for voice in self._model.get().voices]
 
     def say(self, text: str, **options: Unpack[Options]) -> Audio:
         """All of the speech at once."""
@@ -112,7 +113,7 @@ class Model:
     def _start(self, options: Options) -> _core.Speaking:
         if unknown := options.keys() - _DEFAULTS.keys():
             raise TypeError(f"{min(unknown)} is not one of the options {', '.join(_DEFAULTS)}")
-        return _core.Speaking(self._model, _core.SpeechOptions(**{**_DEFAULTS, **options}))
+        return _core.Speaking(self._model.get(), _core.SpeechOptions(**{**_DEFAULTS, **options}))
 
     def _sentences(self, speaking: _core.Speaking, texts: Iterable[str]) -> Iterator[Audio]:
         for text in texts:
@@ -127,3 +128,11 @@ class Model:
         timed = (word for chunk in chunks for word in chunk.words)
         words = tuple(Word(text, start, end, (a, b)) for text, start, end, a, b in timed)
         return Audio(samples, self.sample_rate, words)
+
+
+def _find(model: str | os.PathLike[str]) -> os.PathLike[str]:
+    return _core.speech_model_file(model)
+
+
+def _load(file: os.PathLike[str], voice_folder: str, precision: Any) -> _core.SpeechModel:
+    return _core.SpeechModel.load(file, voice_folder, precision)
