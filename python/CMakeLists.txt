@@ -22,7 +22,7 @@ set_target_properties(shoal_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
 add_dependencies(shoal_python shoal shoal_hdf5)
 file(MAKE_DIRECTORY ${package})
-file(GLOB files CONFIGURE_DEPENDS shoal/*.py shoal/py.typed shoal/_core)
+file(GLOB files CONFIGURE_DEPENDS shoal/*.py shoal/py.typed shoal/_core shoal/array_api)
 foreach(file IN LISTS files ITEMS ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/lib)
   cmake_path(GET file FILENAME name)
   file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)

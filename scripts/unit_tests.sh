@@ -7,7 +7,7 @@ jobs=$(($(nproc) < 8 ? $(nproc) : 8))
 #
 # With the device's own limits: every CPU case, and the GPU cases of f32, f64 and i32, except the
 # longest sweeps over sizes and forms.
-quick_cases='-*/gpu_bool:*/gpu_i8:*/gpu_u8:*/gpu_u32:*/gpu_i64:*/gpu_f16:*/gpu_bf16'
+quick_cases='-*/gpu_bool:*/gpu_i8:*/gpu_u8:*/gpu_?16:*/gpu_u32:*/gpu_i64:*/gpu_bf16'
 quick_cases+=':*.ConvolutionEpilogues/gpu*:*.ConvolutionChannelCounts/gpu*:*.MatmulSizes/gpu*'
 # With WebGPU's default limits: two types that it lacks, arrays larger than one binding, and
 # kernels that use workgroup memory.

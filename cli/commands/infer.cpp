@@ -95,7 +95,7 @@ class Infer : public Command {
     report.set("first_ms", timed_run());
     if (repeat_ > 0) time_warm_runs(timed_run, report);
 
-    const StoredArrays stored = with_declared_types(model->outputs(), outputs);
+    const StoredArrays stored = to_stored(outputs);
     if (file) {
       one_array ? write_npy(*file, stored.begin()->second) : write_npz(*file, stored);
       file->commit();
@@ -123,7 +123,7 @@ class Infer : public Command {
     Json list = Json::array();
     for (const std::string& name : entry_names(model.outputs(), outputs)) {
       const Array& array = outputs.at(name);
-      const std::string_view type = stored.at(name).type_name;
+      const std::string_view type = name_of(stored.at(name).data.dtype());
       list.push_back({{"name", name}, {"dtype", type}, {"shape", array.shape()}});
       if (output_.empty() && !report.wanted()) {
         fmt::print("{}: {} {}\n", name, type, to_string(array.shape()));

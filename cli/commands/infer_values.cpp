@@ -24,9 +24,6 @@ constexpr auto widened_integers = std::to_array<IntegerRange>({
     {"uint2", 0, 3},
     {"int4", -8, 7},
     {"uint4", 0, 15},
-    {"int16", INT16_MIN, INT16_MAX},
-    {"uint16", 0, UINT16_MAX},
-    {"uint64", 0, INT64_MAX},
 });
 
 }  // namespace
@@ -98,13 +95,9 @@ void check_ranges(const std::vector<onnx::Port>& ports, const NamedArrays& entri
   }
 }
 
-StoredArrays with_declared_types(const std::vector<onnx::Port>& ports, const NamedArrays& entries) {
+StoredArrays to_stored(const NamedArrays& entries) {
   StoredArrays stored;
-  for (const onnx::Port& port : ports) {
-    for (const std::string& name : entry_names({port}, entries)) {
-      stored.emplace(name, NpyContents(entries.at(name), port.element_type));
-    }
-  }
+  for (const auto& [name, array] : entries) stored.emplace(name, NpyContents(array));
   return stored;
 }
 

@@ -29,7 +29,6 @@ NamedArrays to_entries(const NamedValues& values);
 
 /// The engine holds some integers in wider types. Throws for a value that the declared type lacks.
 void check_ranges(const std::vector<onnx::Port>& ports, const NamedArrays& entries);
-/// Each entry in its port's declared type, if NumPy has that.
-StoredArrays with_declared_types(const std::vector<onnx::Port>& ports, const NamedArrays& entries);
+StoredArrays to_stored(const NamedArrays& entries);
 
 }  // namespace shoal::cli

@@ -59,7 +59,7 @@ class Info : public Command {
     if (file.text().starts_with("\x93NUMPY")) {
       const NpyView array = view_npy(file.text());
       return {{"format", "npy"},
-              {"dtype", array.type_name},
+              {"dtype", name_of(array.dtype)},
               {"shape", array.shape},
               {"bytes", file.bytes().size()}};
     }

@@ -24,7 +24,7 @@ struct Node;
 class Array {
  public:
   /// A number. As in NumPy, it takes the type of the array that it is combined with. On its own it
-  /// is f32, i64 or bool.
+  /// is f32, i64 or bool. One that only u64 holds is always u64.
   template <class T>
     requires std::is_arithmetic_v<T>
   Array(T value)  // NOLINT(google-explicit-constructor): `x * 2` should read as in NumPy
@@ -77,13 +77,17 @@ class Array {
   friend struct detail::Node;
 
   template <class T>
+  using WidestInteger =
+      std::conditional_t<std::is_unsigned_v<T> && sizeof(T) == 8, std::uint64_t, std::int64_t>;
+  template <class T>
   using Widest =
       std::conditional_t<std::is_same_v<T, bool>, bool,
-                         std::conditional_t<std::is_integral_v<T>, std::int64_t, double>>;
+                         std::conditional_t<std::is_integral_v<T>, WidestInteger<T>, double>>;
 
   explicit Array(std::shared_ptr<detail::Node> node) : node_(std::move(node)) {}
   static Array number(bool value);
   static Array number(std::int64_t value);
+  static Array number(std::uint64_t value);
   static Array number(double value);
   [[nodiscard]] const void* typed_data(DType expected) const;
   [[nodiscard]] Array converted_to(DType dtype) const;

@@ -12,8 +12,11 @@ enum class DType : std::uint8_t {
   boolean,
   i8,
   u8,
+  i16,
+  u16,
   i32,
   u32,
+  u64,
   i64,
   f16,
   bf16,  ///< f32's range with 8 bits of precision
@@ -38,10 +41,16 @@ consteval DType dtype_of() {
     return DType::i8;
   } else if constexpr (std::is_same_v<T, std::uint8_t>) {
     return DType::u8;
+  } else if constexpr (std::is_same_v<T, std::int16_t>) {
+    return DType::i16;
+  } else if constexpr (std::is_same_v<T, std::uint16_t>) {
+    return DType::u16;
   } else if constexpr (std::is_same_v<T, std::int32_t>) {
     return DType::i32;
   } else if constexpr (std::is_same_v<T, std::uint32_t>) {
     return DType::u32;
+  } else if constexpr (std::is_same_v<T, std::uint64_t>) {
+    return DType::u64;
   } else if constexpr (std::is_same_v<T, std::int64_t>) {
     return DType::i64;
   } else if constexpr (std::is_same_v<T, float>) {

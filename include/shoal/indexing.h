@@ -27,6 +27,17 @@ Array put_along_axis(const Array& x, const Array& indices, const Array& updates,
 Array scatter_nd(const Array& x, const Array& indices, const Array& updates,
                  Combine combine = Combine::replace);
 
+/// Python's `start:stop:step`.
+struct Slice {
+  std::optional<std::int64_t> start = {};
+  std::optional<std::int64_t> stop = {};
+  std::int64_t step = 1;
+};
+
+/// `x` as after `x[slices] = values`, with a slice for each of its first axes. The values are
+/// broadcast, and converted to the type of `x`.
+Array update_slice(const Array& x, const std::vector<Slice>& slices, const Array& values);
+
 /// `scatter_nd` into an array of `shape` that is full of `fill`.
 Array sparse_to_dense(const Array& indices, const Array& values, const Shape& shape,
                       const Array& fill = 0);
@@ -48,11 +59,30 @@ enum class Side : std::uint8_t { left, right };
 /// starts with the same, and each row is searched in its own.
 Array searchsorted(const Array& sorted, const Array& values, Side side = Side::left);
 
+/// Whether each element of `x` equals any of `values`.
+Array isin(const Array& x, const Array& values);
+
+// The sizes of the next two results depend on the values, so they wait for those.
+
+/// For each axis, the positions of the elements that are not zero, in row-major order.
+std::vector<Array> nonzero(const Array& x);
+
+struct Unique {
+  /// Sorted, a complex number by its real part first. Each NaN counts as a value of its own.
+  Array values;
+  /// Where each first occurs in row-major order.
+  Array indices;
+  /// For each element, the position of its value.
+  Array inverse;
+  Array counts;
+};
+Unique unique(const Array& x);
+
 /// How often each integer from 0 to under `length` occurs along the last axis, or the sum of its
 /// `weights`. Others are left out. Without a length, it waits for the largest, and refuses
-/// negatives.
+/// negatives. It then gives at least `minlength` counts.
 Array bincount(const Array& x, const std::optional<Array>& weights = {},
-               std::optional<std::int64_t> length = {});
+               std::optional<std::int64_t> length = {}, std::int64_t minlength = 0);
 
 /// For each of `count` segments, the sum or mean of the rows of `x` that have its id, or 0 if none
 /// has. `ids` is shaped like the first axes of `x`, in any order; other ids are left out.

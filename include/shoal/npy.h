@@ -1,7 +1,6 @@
 #pragma once
 
-// NumPy's file formats. Loading widens the types that Shoal lacks: 16-bit integers become 32-bit
-// ones, and u64 becomes i64 when every value fits. A saved file appears whole or not at all.
+// NumPy's file formats. A saved file appears whole or not at all.
 
 #include <shoal/array.h>
 

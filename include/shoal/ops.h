@@ -25,14 +25,37 @@ Array zeros(const Shape& shape, DType dtype = DType::f32);
 Array ones(const Shape& shape, DType dtype = DType::f32);
 Array arange(std::int64_t start, std::int64_t stop, std::int64_t step = 1,
              DType dtype = DType::i64);
-/// `count` evenly spaced values, with both ends.
-Array linspace(double start, double stop, std::int64_t count, DType dtype = DType::f32);
+namespace detail {
+Array float_range(double start, double stop, double step, DType dtype);
+}
+/// With a step that is a float. The values are computed in double precision, and then converted.
+template <std::floating_point Step>
+Array arange(double start, double stop, Step step, DType dtype = DType::f32) {
+  return detail::float_range(start, stop, step, dtype);
+}
+/// `count` evenly spaced values from `start`. The last is `stop`, or one step short of it.
+Array linspace(double start, double stop, std::int64_t count, DType dtype = DType::f32,
+               bool endpoint = true);
 Array zeros_like(const Array& x);
 Array ones_like(const Array& x);
 /// The same values in memory of their own, so that a small view lets go of a large array.
 Array copy(const Array& x);
-/// A matrix with this vector on its diagonal, or the diagonal of a matrix.
-Array diag(const Array& x);
+
+// A diagonal `k` lies above the main one, or below it if negative.
+
+Array eye(std::int64_t rows, std::optional<std::int64_t> columns = {}, std::int64_t k = 0,
+          DType dtype = DType::f32);
+/// A matrix with this vector on a diagonal, or that diagonal of a matrix.
+Array diag(const Array& x, std::int64_t k = 0);
+/// The matrices in the last two axes, with zeros above a diagonal, or below it.
+Array tril(const Array& x, std::int64_t k = 0);
+Array triu(const Array& x, std::int64_t k = 0);
+
+/// With `xy`, the first vector runs along axis 1 and the second along axis 0, as in a plot.
+enum class GridIndexing : std::uint8_t { xy, ij };
+/// Each vector along an axis of its own, broadcast against the others.
+std::vector<Array> meshgrid(const std::vector<Array>& vectors,
+                            GridIndexing indexing = GridIndexing::xy);
 
 // Views
 
@@ -41,17 +64,20 @@ Array reshape(const Array& x, Shape shape);
 /// With no axes, reverses them.
 Array transpose(const Array& x, const Axes& axes = {});
 Array swapaxes(const Array& x, int first, int second);
+/// The other axes keep their order.
+Array moveaxis(const Array& x, const Axes& source, const Axes& destination);
 /// Each of `axes` is a position in the result.
 Array expand_dims(const Array& x, const Axes& axes);
 Array squeeze(const Array& x, const Axes& axes);
 Array broadcast_to(const Array& x, const Shape& shape);
+std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays);
 /// Python's `start:stop:step` along one axis.
 Array slice(const Array& x, int axis, std::optional<std::int64_t> start,
             std::optional<std::int64_t> stop, std::int64_t step = 1);
 /// Without `axes`, along all of them.
 Array flip(const Array& x, const std::optional<Axes>& axes = {});
-/// The elements whose two positions are equal, along a new last axis.
-Array diagonal(const Array& x, int first = 0, int second = 1);
+/// The elements whose second position is the first plus `offset`, along a new last axis.
+Array diagonal(const Array& x, int first = 0, int second = 1, std::int64_t offset = 0);
 /// The pieces between the positions `cuts`.
 std::vector<Array> split(const Array& x, const Shape& cuts, int axis = 0);
 std::vector<Array> unstack(const Array& x, int axis = 0);
@@ -62,6 +88,12 @@ Shape broadcast_shapes(const Shape& a, const Shape& b);
 Array concatenate(const std::vector<Array>& arrays, int axis = 0);
 Array stack(const std::vector<Array>& arrays, int axis = 0);
 Array tile(const Array& x, const Shape& repeats);
+/// Each element along an axis, as often as `counts` says: one integer, or one for each. It waits
+/// for their values.
+Array repeat(const Array& x, const Array& counts, int axis);
+/// What leaves an axis at one end comes back at the other. There is a shift for each axis, or one
+/// for all. Without `axes`, the elements move in row-major order.
+Array roll(const Array& x, const Shape& shifts, const std::optional<Axes>& axes = {});
 /// A negative index counts from the end. One out of range throws when the result is computed or
 /// read.
 Array take(const Array& x, const Array& indices, int axis);
@@ -84,8 +116,11 @@ Array sign(const Array& x);
 Array square(const Array& x);
 Array floor(const Array& x);
 Array ceil(const Array& x);
+Array trunc(const Array& x);
 /// Halves go to the even neighbour.
 Array round(const Array& x);
+/// To so many digits after the point, or before it if negative.
+Array round(const Array& x, int decimals);
 Array reciprocal(const Array& x);
 Array sqrt(const Array& x);
 /// One over the root.
@@ -93,6 +128,8 @@ Array rsqrt(const Array& x);
 Array exp(const Array& x);
 Array expm1(const Array& x);
 Array log(const Array& x);
+Array log2(const Array& x);
+Array log10(const Array& x);
 Array log1p(const Array& x);
 Array sin(const Array& x);
 Array cos(const Array& x);
@@ -114,6 +151,8 @@ Array gelu(const Array& x);
 Array isnan(const Array& x);
 Array isinf(const Array& x);
 Array isfinite(const Array& x);
+/// Also true of -0.
+Array signbit(const Array& x);
 Array logical_not(const Array& x);
 Array bitwise_not(const Array& x);
 
@@ -131,6 +170,13 @@ Array fmod(const Array& a, const Array& b);
 /// Integers refuse a negative exponent, and so wait for the values of a signed `b`.
 Array power(const Array& a, const Array& b);
 Array arctan2(const Array& a, const Array& b);
+/// `sqrt(a * a + b * b)` and `log(exp(a) + exp(b))`, with no overflow on the way.
+Array hypot(const Array& a, const Array& b);
+Array logaddexp(const Array& a, const Array& b);
+/// The size of `a` with the sign of `b`.
+Array copysign(const Array& a, const Array& b);
+/// The float next to `a` in the direction of `b`.
+Array nextafter(const Array& a, const Array& b);
 Array squared_difference(const Array& a, const Array& b);
 /// 0 where `a` is negative, `b` where it is zero, and 1 where it is positive.
 Array heaviside(const Array& a, const Array& b);
@@ -162,16 +208,18 @@ inline Array operator-(const Array& a, const Array& b) { return subtract(a, b); 
 inline Array operator*(const Array& a, const Array& b) { return multiply(a, b); }
 inline Array operator/(const Array& a, const Array& b) { return divide(a, b); }
 
-// Complex numbers. Beyond these, they work with the views, joining and indexing, `astype`, the four
-// operators, `abs`, `exp`, `where`, `equal`, `isnan`, `isinf`, `sum`, `mean` and `matmul`.
+// Complex numbers. Beyond these, they work with every function that needs no order among them,
+// except `erf`, the activations and the windows. Branch cuts and infinities follow C.
 
 Array complex(const Array& real, const Array& imag);
 Array real(const Array& x);
 Array imag(const Array& x);
 Array conj(const Array& x);
+/// In radians, from -pi to pi.
+Array angle(const Array& x);
 
 // Reductions. Without `axes` they cover every axis; an empty list covers none. Sums and products
-// of bool and integers are i64.
+// of bool and integers are i64, or u64 for that type. <shoal/statistics.h> has more.
 
 Array sum(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = false);
 Array prod(const Array& x, const std::optional<Axes>& axes = {}, bool keepdims = false);
@@ -194,6 +242,13 @@ Array layer_norm(const Array& x, const Array& weight, const Array& bias, double 
 // Products and windows. Images are [batch, channels, spatial...], with 1 to 5 spatial axes.
 
 Array matmul(const Array& a, const Array& b);
+/// The sums of products over the last axis of `a`, and the last but one or the only axis of `b`.
+/// A single number multiplies the other.
+Array dot(const Array& a, const Array& b);
+/// The same over pairs of axes. The others of `a` come first, and then those of `b`.
+Array tensordot(const Array& a, const Array& b, const Axes& a_axes, const Axes& b_axes);
+/// The same along one axis, with `a` conjugated. The other axes broadcast.
+Array vecdot(const Array& a, const Array& b, int axis = -1);
 /// As in NumPy: "bij,bjk->bik". The operands are multiplied in pairs, the smallest result first.
 Array einsum(std::string_view equation, const std::vector<Array>& operands);
 

@@ -10,5 +10,6 @@
 #include <shoal/ops.h>
 #include <shoal/profile.h>
 #include <shoal/random.h>
+#include <shoal/statistics.h>
 #include <shoal/transforms.h>
 #include <shoal/vision.h>

@@ -4,6 +4,7 @@
 #include <shoal/indexing.h>
 #include <shoal/nn.h>
 #include <shoal/random.h>
+#include <shoal/statistics.h>
 
 #include <tuple>
 
@@ -22,6 +23,8 @@ T convert(const Arguments& arguments, const val& value) {
     return is_absent(value) ? T() : arguments.array(value);
   } else if constexpr (std::is_same_v<T, fft::Norm>) {
     return choose<T>(value, {"backward", "ortho", "forward"});
+  } else if constexpr (std::is_same_v<T, GridIndexing>) {
+    return choose<T>(value, {"xy", "ij"});
   } else if constexpr (std::is_same_v<T, Window>) {
     Window window;
     read_option(value, "stride", window.stride);
@@ -51,6 +54,8 @@ Function bind(Result (*function)(Parameters...)) {
         convert<std::decay_t<Parameters>>(arguments, arguments[place++])...};
     if constexpr (std::is_same_v<Result, Array>) {
       return {std::apply(function, converted)};
+    } else if constexpr (std::is_same_v<Result, Arrays>) {
+      return std::apply(function, converted);
     } else {
       const auto [first, second] = std::apply(function, converted);
       return {first, second};
@@ -70,6 +75,23 @@ Arrays differentiate(const Arguments& arguments) {
   return results;
 }
 
+Array integer_range(std::int64_t start, std::int64_t stop, std::int64_t step, DType dtype) {
+  return arange(start, stop, step, dtype);
+}
+Array rounded(const Array& x, int decimals) { return round(x, decimals); }
+Array with_slice(const Array& x, const Array& values, const Shape& starts) {
+  if (std::ssize(starts) != x.ndim() || values.ndim() != x.ndim()) {
+    fail("updateSlice: the values and the starts must each have all the array's axes");
+  }
+  std::vector<Slice> slices;
+  for (int axis = 0; axis < x.ndim(); ++axis) {
+    if (starts[axis] < 0 || starts[axis] > x.shape(axis) - values.shape(axis)) {
+      fail("updateSlice: the values do not fit at {} along axis {}", starts[axis], axis);
+    }
+    slices.push_back({starts[axis], starts[axis] + values.shape(axis)});
+  }
+  return update_slice(x, slices, values);
+}
 Array hann(std::int64_t n) { return fft::hann(n); }
 Array einsum_of(const std::string& equation, const Arrays& arrays) {
   return einsum(equation, arrays);
@@ -90,21 +112,25 @@ const std::map<std::string, Function>& functions() {
       {"stored", [](const Arguments& given) { return Arrays{object<Array>(given[0])}; }},
       {"valueAndGrad", differentiate}, {"stopGradient", bind(stop_gradient)},
 
-      {"full", bind(full)}, {"arange", bind(arange)}, {"linspace", bind(linspace)},
+      {"full", bind(full)}, {"arange", bind(integer_range)},
+      {"floatRange", bind(arange<double>)}, {"linspace", bind(linspace)}, {"eye", bind(eye)},
+      {"diag", bind(diag)}, {"tril", bind(tril)}, {"triu", bind(triu)},
+      {"meshgrid", bind(meshgrid)},
       {"uniform", bind(random::uniform)}, {"normal", bind(random::normal)},
 
       {"reshape", bind(reshape)}, {"transpose", bind(transpose)}, {"expandDims", bind(expand_dims)},
       {"squeeze", bind(squeeze)}, {"broadcastTo", bind(broadcast_to)}, {"slice", bind(slice)},
       {"concatenate", bind(concatenate)}, {"stack", bind(stack)}, {"take", bind(take)},
       {"astype", bind(astype)}, {"oneHot", bind(one_hot)}, {"sort", bind(sort)},
-      {"argsort", bind(argsort)}, {"topK", bind(top_k)},
+      {"argsort", bind(argsort)}, {"topK", bind(top_k)}, {"roll", bind(roll)},
+      {"repeat", bind(repeat)}, {"updateSlice", bind(with_slice)}, {"bincount", bind(bincount)},
 
       {"negative", bind(negative)}, {"abs", bind(abs)}, {"sign", bind(sign)},
       {"square", bind(square)}, {"floor", bind(floor)}, {"ceil", bind(ceil)},
-      {"round", bind(round)}, {"sqrt", bind(sqrt)}, {"exp", bind(exp)}, {"log", bind(log)},
+      {"round", bind(rounded)}, {"sqrt", bind(sqrt)}, {"exp", bind(exp)}, {"log", bind(log)},
       {"sin", bind(sin)}, {"cos", bind(cos)}, {"tanh", bind(tanh)}, {"erf", bind(erf)},
       {"sigmoid", bind(sigmoid)}, {"relu", bind(relu)}, {"gelu", bind(gelu)},
-      {"real", bind(real)}, {"imag", bind(imag)}, {"conj", bind(conj)},
+      {"real", bind(real)}, {"imag", bind(imag)}, {"conj", bind(conj)}, {"angle", bind(angle)},
 
       {"add", bind(add)}, {"subtract", bind(subtract)}, {"multiply", bind(multiply)},
       {"divide", bind(divide)}, {"power", bind(power)}, {"maximum", bind(maximum)},
@@ -114,7 +140,9 @@ const std::map<std::string, Function>& functions() {
 
       {"sum", bind(sum)}, {"prod", bind(prod)}, {"mean", bind(mean)}, {"max", bind(max)},
       {"min", bind(min)}, {"argmax", bind(argmax)}, {"argmin", bind(argmin)},
-      {"cumsum", bind(cumsum)}, {"softmax", bind(softmax)},
+      {"cumsum", bind(cumsum)}, {"softmax", bind(softmax)}, {"variance", bind(var)},
+      {"std", bind(stddev)}, {"median", bind(median)}, {"diff", bind(diff)},
+      {"interp", bind(interp)}, {"dot", bind(dot)},
       {"matmul", bind(matmul)}, {"einsum", bind(einsum_of)},
 
       {"conv", bind(conv)}, {"maxPool", bind(max_pool)}, {"averagePool", bind(average_pool)},

@@ -28,8 +28,8 @@ void read(const val& value, std::string& result) {
 }
 
 void read(const val& value, DType& result) {
-  result = choose<DType>(value, {"bool", "i8", "u8", "i32", "u32", "i64", "f16", "bf16", "f32",
-                                 "f64", "complex64", "complex128"});
+  result = choose<DType>(value, {"bool", "i8", "u8", "i16", "u16", "i32", "u32", "u64", "i64",
+                                 "f16", "bf16", "f32", "f64", "complex64", "complex128"});
 }
 
 std::vector<std::byte> bytes_from(const val& bytes) {

@@ -7,9 +7,12 @@ const containers = {
   f64: Float64Array,
   i8: Int8Array,
   u8: Uint8Array,
+  i16: Int16Array,
+  u16: Uint16Array,
   i32: Int32Array,
   u32: Uint32Array,
   i64: BigInt64Array,
+  u64: BigUint64Array,
   bool: Uint8Array,
   f16: Uint16Array,
   bf16: Uint16Array,
@@ -42,7 +45,7 @@ export function bytesOf(data: ArrayBufferView, spare?: Packed["bytes"]): Packed[
 
 export function pack(data: ArrayBufferView, shape?: readonly number[]): Packed {
   const found = Object.entries(containers).find(([, type]) => data instanceof type);
-  if (!found || found[0] === "f16") {
+  if (!found) {
     const name = data?.constructor?.name ?? data;
     throw new ShoalError("invalid", `an array cannot be made from a ${name}`);
   }

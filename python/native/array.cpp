@@ -1,9 +1,13 @@
 // The class Array, and its exchange with NumPy as bytes.
 
 #include <fmt/format.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <shoal/indexing.h>
 
 #include <string>
 
+#include "assignment.h"
 #include "casters.h"
 #include "ops/bindings.h"
 #include "table.h"
@@ -31,21 +35,31 @@ nb::ndarray<nb::numpy, std::uint8_t> bytes_of(const Array& x) {
   return {const_cast<std::byte*>(bytes.data()), {bytes.size()}, owner};
 }
 
-/// An operand that is no array gives Python's NotImplemented, so that the other side may try.
 void define_operator(Class& type, const std::string& name, Binary function, bool reflected) {
   const auto apply = [function, reflected](nb::handle self, const ArrayLike& other) {
-    std::optional<std::pair<Array, Array>> sides;
-    try {
-      sides = reflected ? to_operands(function, other, self) : to_operands(function, self, other);
-    } catch (const nb::python_error& error) {
-      if (error.matches(PyExc_TypeError)) throw nb::next_overload();
-      throw;
-    }
+    const auto [left, right] =
+        reflected ? to_operands(function, other, self) : to_operands(function, self, other);
     const Working work;
-    return function(sides->first, sides->second);
+    return function(left, right);
   };
   const std::string method = fmt::format("__{}{}__", reflected ? "r" : "", name);
   type.def(method.c_str(), apply, nb::is_operator());
+}
+
+void define_in_place(Class& type, const std::string& name, Binary function) {
+  const auto apply = [function](nb::handle self, const ArrayLike& other) {
+    check_operand_is_kept(self);
+    assign(self, [&](const Array& x) {
+      const Array operand = to_operands(function, self, other).second;
+      const Working work;
+      return fitted_in_place(x, function(x, operand));
+    });
+    return nb::borrow(self);
+  };
+  const std::string method = fmt::format("__i{}__", name);
+  const std::string signature =
+      fmt::format("def {}(self, arg: numpy.typing.ArrayLike, /) -> Array", method);
+  type.def(method.c_str(), apply, nb::is_operator(), nb::sig(signature.c_str()));
 }
 
 void define_operators(Class& type) {
@@ -64,6 +78,7 @@ void define_operators(Class& type) {
                                                     {"rshift", right_shift}}) {
     define_operator(type, name, function, false);
     define_operator(type, name, function, true);
+    define_in_place(type, name, function);
   }
   for (const auto& [name, function] : Table<Binary>{{"eq", equal},
                                                     {"ne", not_equal},
@@ -78,7 +93,7 @@ void define_operators(Class& type) {
       .def("__invert__", Unary(bitwise_not), working)
       .def("__abs__", Unary(abs), working);
   type.attr("__hash__") = nb::none();
-  // NumPy then leaves `ndarray + Array` to this class.
+  // Masked arrays and SciPy's sparse ones then leave their operators to this class.
   type.attr("__array_priority__") = 100;
 }
 
@@ -122,11 +137,42 @@ nb::object get_item(nb::handle self, nb::handle key) {
   return nb::cast(std::move(x));
 }
 
+void set_item(nb::handle self, nb::handle key, nb::handle value) {
+  check_item_is_kept(self);
+  assign(self, [&](const Array& x) {
+    const Array values = to_array(value);
+    const std::optional<Shape> positions = plain_positions(x, key);
+    if (!positions || std::ssize(*positions) + values.ndim() > x.ndim()) {
+      return to_array(
+          nb::module_::import_("shoal._indexing").attr("assigned")(Array(x), key, Array(values)));
+    }
+    std::vector<Slice> slices;
+    for (const std::int64_t position : *positions) slices.push_back({position, position + 1});
+    const Working work;
+    return update_slice(x, slices, values);
+  });
+  const Array result = to_array(self);
+  const Working work;
+  bindings::finish_assignment(result);
+}
+
+/// Each slice is a start, a stop and a step.
+Array with_slices(
+    const Array& x,
+    const std::vector<std::tuple<std::int64_t, std::optional<std::int64_t>, std::int64_t>>& given,
+    const Array& values) {
+  std::vector<Slice> slices;
+  for (const auto& [start, stop, step] : given) slices.push_back({start, stop, step});
+  return update_slice(x, slices, values);
+}
+
+Array matrix_transpose(const Array& x) { return swapaxes(x, -1, -2); }
+
 /// Returns false, having done nothing, unless all of `items` are arrays.
 bool eval_if_arrays(const nb::tuple& items) {
   std::vector<Array> arrays;
   for (const nb::handle item : items) {
-    if (!nb::isinstance(item, nb::type<Array>())) return false;
+    if (!is_array(item)) return false;
     arrays.push_back(*nb::inst_ptr<Array>(item));
   }
   const Working work;
@@ -137,6 +183,11 @@ bool eval_if_arrays(const nb::tuple& items) {
 void define_methods(Class& type) {
   type.def("__getitem__", get_item, nb::arg().none(),
            nb::sig("def __getitem__(self, key: object, /) -> Array"));
+  type.def("__setitem__", set_item, nb::arg().none(), nb::arg().none(),
+           nb::sig("def __setitem__(self, key: object, value: numpy.typing.ArrayLike, /) -> None"));
+  // An assignment changes only the Python object that it is made to, so these are true copies.
+  const auto snapshot = [](const Array& x) { return x; };
+  type.def("copy", snapshot).def("__copy__", snapshot);
   for (const char* signature : {
            "__len__(self) -> int",
            "__iter__(self) -> collections.abc.Iterator[Array]",
@@ -155,9 +206,29 @@ void define_methods(Class& type) {
            ("__dlpack__(self, *, stream: None = None, max_version: tuple[int, int] | None = None, "
             "dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> typing.Any"),
            "__dlpack_device__(self) -> tuple[int, int]",
+           "__deepcopy__(self, memo: typing.Any, /) -> Array",
+           "__array_namespace__(self, *, api_version: str | None = None) -> typing.Any",
+           ("__array_ufunc__(self, ufunc: numpy.ufunc, method: str, /, *inputs: typing.Any, "
+            "**options: typing.Any) -> typing.Any"),
+           ("__array_function__(self, function: typing.Any, types: typing.Any, args: typing.Any, "
+            "kwargs: typing.Any, /) -> typing.Any"),
+           "to_device(self, device: str, /, *, stream: None = None) -> Array",
+           "ravel(self) -> Array",
+           "swapaxes(self, axis1: int, axis2: int) -> Array",
+           "dot(self, other: numpy.typing.ArrayLike, /) -> Array",
+           "round(self, decimals: int = 0) -> Array",
+           ("clip(self, min: numpy.typing.ArrayLike | None = None, "
+            "max: numpy.typing.ArrayLike | None = None) -> Array"),
+           "take(self, indices: numpy.typing.ArrayLike, axis: int | None = None) -> Array",
+           "repeat(self, repeats: numpy.typing.ArrayLike, axis: int | None = None) -> Array",
+           "diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array",
+           "nonzero(self) -> tuple[Array, ...]",
+           "argsort(self, axis: int = -1) -> Array",
+           "cumsum(self, axis: int | None = None) -> Array",
+           "cumprod(self, axis: int | None = None) -> Array",
            "item(self) -> typing.Any",
            "tolist(self) -> typing.Any",
-           "astype(self, dtype: numpy.typing.DTypeLike) -> Array",
+           "astype(self, dtype: numpy.typing.DTypeLike, *, copy: bool = True) -> Array",
            "reshape(self, *shape: int | collections.abc.Sequence[int]) -> Array",
            "transpose(self, *axes: int | collections.abc.Sequence[int]) -> Array",
            "squeeze(self, axis: int | collections.abc.Sequence[int] | None = None) -> Array",
@@ -173,13 +244,18 @@ void define_methods(Class& type) {
                                "(self, axis: int | collections.abc.Sequence[int] | None = "
                                "None, *, keepdims: bool = False) -> Array");
   }
+  for (const std::string spread : {"var", "std"}) {
+    define_in_python(type, spread +
+                               "(self, axis: int | collections.abc.Sequence[int] | None = "
+                               "None, *, ddof: float = 0, keepdims: bool = False) -> Array");
+  }
 }
 
 }  // namespace
 
 void bind_array(nb::module_& module) {
   Class type(module, "Array",
-             "An immutable array. It is computed when its values are read, on the device that is "
+             "An array. It is computed when its values are read, on the device that is "
              "current then. `asarray` makes one.",
              nb::type_slots(buffer_slots()));
   type.def_prop_ro("shape", [](const Array& x) { return x.shape(); })
@@ -188,6 +264,12 @@ void bind_array(nb::module_& module) {
       .def_prop_ro("size", &Array::size)
       .def_prop_ro(
           "T", [](const Array& x) { return transpose(x); }, working)
+      .def_prop_ro("mT", matrix_transpose, working)
+      .def_prop_ro("itemsize", [](const Array& x) { return size_of(x.dtype()); })
+      .def_prop_ro("nbytes", [](const Array& x) { return x.size() * size_of(x.dtype()); })
+      .def_prop_ro(
+          "device", [](const Array& /*x*/) { return current_device().info().id; }, working,
+          "The current device, on which any array is computed.")
       .def_prop_ro("real", Unary(real), working)
       .def_prop_ro("imag", Unary(imag), working);
   define_operators(type);
@@ -197,6 +279,12 @@ void bind_array(nb::module_& module) {
   module.def("weakened", bindings::weak_floats);
   module.def("bytes_of", bytes_of);
   module.def("eval_if_arrays", eval_if_arrays);
+  module.def("is_same", bindings::is_same);
+  module.def("replace", [](nb::handle x, const Array& value) {
+    assign(x, [&](const Array& /*old*/) { return value; });
+  });
+  module.def("check_device", check_device, "device"_a.none(), working);
+  module.def("update_slice", with_slices, "x"_a, "slices"_a, "values"_a, working);
   module.def("slice", slice, "x"_a, "axis"_a, "start"_a.none(), "stop"_a.none(), "step"_a, working);
 }
 

@@ -1,6 +1,9 @@
 #include "casters.h"
 
 #include <cmath>
+#include <stdexcept>
+
+#include "base/error.h"
 
 namespace shoal::python {
 namespace {
@@ -12,7 +15,8 @@ const std::vector<nb::handle>& numpy_types() {
   if (!types.empty()) return types;
   const nb::object dtype = nb::module_::import_("numpy").attr("dtype");
   std::vector<nb::handle> found;
-  for (const char* code : {"?", "i1", "u1", "i4", "u4", "i8", "f2", "", "f4", "f8", "c8", "c16"}) {
+  for (const char* code :
+       {"?", "i1", "u1", "i2", "u2", "i4", "u4", "u8", "i8", "f2", "", "f4", "f8", "c8", "c16"}) {
     found.push_back(*code == '\0' ? nb::handle() : dtype(code).release());
   }
   return types = std::move(found);
@@ -43,25 +47,35 @@ std::vector<std::string_view> split_choices(std::string_view names) {
 
 }  // namespace
 
+bool is_array(nb::handle value) {
+  static const nb::handle type = nb::type<Array>();
+  return PyObject_TypeCheck(value.ptr(), reinterpret_cast<PyTypeObject*>(type.ptr()));
+}
+
 Array to_array(nb::handle value) {
   PyObject* const object = value.ptr();
-  if (nb::isinstance(value, nb::type<Array>())) return *nb::inst_ptr<Array>(value);
+  if (is_array(value)) return *nb::inst_ptr<Array>(value);
   if (PyBool_Check(object)) return object == Py_True;
   if (PyFloat_CheckExact(object)) return PyFloat_AsDouble(object);
   if (PyLong_Check(object)) {
-    const std::int64_t number = PyLong_AsLongLong(object);
-    if (PyErr_Occurred() != nullptr) throw nb::python_error();
-    return number;
+    if (!is_huge_integer(value)) return nb::cast<std::int64_t>(value);
+    std::uint64_t large = 0;
+    return nb::try_cast(value, large) ? Array(large) : to_array(nb::float_(value));
   }
   return to_array(nb::module_::import_("shoal._exchange").attr("operand")(value));
 }
 
-std::pair<Array, Array> to_operands(Binary function, nb::handle a, nb::handle b) {
+std::pair<Array, Array> to_operands(Binary function, nb::handle a, nb::handle b) try {
   static constexpr std::array<Binary, 6> comparisons{equal,      not_equal, less,
                                                      less_equal, greater,   greater_equal};
   const auto beside = [&](nb::handle number, const Array& other) {
     if (other.dtype() > DType::i64) return to_array(nb::float_(number));
-    if (std::ranges::count(comparisons, function) == 0) return to_array(number);
+    if (Array large = to_array(number); large.dtype() == other.dtype()) return large;
+    if (function == divide) return to_array(nb::float_(number));
+    if (std::ranges::count(comparisons, function) == 0) {
+      throw std::overflow_error(
+          fmt::format("{} does not fit in {}", nb::str(number).c_str(), name_of(other.dtype())));
+    }
     return Array(nb::borrow(number) < nb::int_(0) ? -HUGE_VAL : HUGE_VAL);
   };
   if (is_huge_integer(a)) {
@@ -70,6 +84,19 @@ std::pair<Array, Array> to_operands(Binary function, nb::handle a, nb::handle b)
   }
   const Array left = to_array(a);
   return {left, is_huge_integer(b) ? beside(b, left) : to_array(b)};
+} catch (const nb::python_error& error) {
+  if (error.matches(PyExc_TypeError)) throw nb::next_overload();
+  throw;
+}
+
+void check_device(DeviceArgument device) {
+  if (!device) return;
+  const std::string current = current_device().info().id;
+  if (Device::open(*device).info().id == current) return;
+  fail(
+      "device: work runs on the current device, which is {}; put it inside `with "
+      "shoal.device(\"{}\")`",
+      current, *device);
 }
 
 nb::object to_numpy(DType dtype) {

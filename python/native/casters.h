@@ -18,6 +18,8 @@
 
 namespace shoal::python {
 
+bool is_array(nb::handle value);
+
 /// Python's numbers, and lists of them, adapt to the type that they meet. The rest goes through
 /// NumPy.
 Array to_array(nb::handle value);
@@ -31,6 +33,10 @@ inline std::span<const std::byte> span_of(const Bytes& bytes) {
   return std::as_bytes(std::span(bytes.data(), bytes.size()));
 }
 
+/// The standard's `device` argument. Work runs where it is read, so it must be the current device.
+using DeviceArgument = std::optional<std::string_view>;
+void check_device(DeviceArgument device);
+
 /// Anything that `to_array` may take, for a function that converts it itself.
 class ArrayLike : public nb::object {
   NB_OBJECT_DEFAULT(ArrayLike, nb::object, "numpy.typing.ArrayLike", [](PyObject*) { return true; })
@@ -39,7 +45,8 @@ class ArrayLike : public nb::object {
 using Unary = Array (*)(const Array&);
 using Binary = Array (*)(const Array&, const Array&);
 
-/// The two sides of `function`. An integer past 64 bits may meet a float, or be compared.
+/// The two sides of `function`. An integer past 64 bits may meet a float, or be compared. A side
+/// that is no array counts as a wrong argument, so an operator lets the other side try.
 std::pair<Array, Array> to_operands(Binary function, nb::handle a, nb::handle b);
 
 /// A shape or a list of axes: a tuple, for which one integer may stand.
@@ -111,23 +118,35 @@ struct type_caster<shoal::DType> {
   }
 };
 
+/// It keeps the value that the argument had, since another thread may assign to it meanwhile.
 template <>
 struct type_caster<shoal::Array> : type_caster_base<shoal::Array> {
   static constexpr auto Name = io_name("numpy.typing.ArrayLike", "shoal._core.Array");
 
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): nanobind calls it by type
-  bool from_python(handle source, std::uint32_t flags, cleanup_list* cleanup) noexcept {
-    if (type_caster_base::from_python(source, flags, cleanup)) return true;
-    if (cleanup == nullptr) return false;
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method, google-explicit-constructor,
+  // bugprone-unchecked-optional-access): nanobind calls these by type, in this order
+  bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* cleanup) noexcept {
     try {
-      const handle array = from_cpp(shoal::python::to_array(source), rv_policy::move, cleanup);
-      if (!array) return false;
-      cleanup->append(array.ptr());
-      return type_caster_base::from_python(array, flags, cleanup);
+      if (cleanup == nullptr && !shoal::python::is_array(source)) return false;
+      held = shoal::python::to_array(source);
+      return true;
     } catch (const std::exception&) {
       return false;
     }
   }
+
+  template <class T>
+  [[nodiscard]] bool can_cast() const noexcept {
+    return true;
+  }
+
+  operator shoal::Array*() { return &*held; }
+  operator shoal::Array&() { return *held; }
+  operator shoal::Array&&() { return std::move(*held); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method, google-explicit-constructor,
+  // bugprone-unchecked-optional-access)
+
+  std::optional<shoal::Array> held;
 };
 
 }  // namespace nanobind::detail

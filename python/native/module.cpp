@@ -12,8 +12,11 @@ NB_MODULE(_core, module) {
   bind_errors();
   bind_devices(module);
   bind_array(module);
+  bind_unique(module);
   nb::module_ ops = module.def_submodule("ops");
+  bind_creation(ops);
   bind_ops(ops);
+  bind_reductions(ops);
   bind_indexing(ops);
   bind_windows(ops);
   nb::module_ vision = module.def_submodule("vision");
@@ -32,4 +35,5 @@ NB_MODULE(_core, module) {
   bind_speech(module);
   bind_ocr(module);
   bind_lm(module);
+  explain_mismatches(module);
 }

@@ -12,12 +12,17 @@ namespace shoal::python {
 namespace nb = nanobind;
 
 void bind_errors();
+/// Call it last: each function then names the argument that it refuses.
+void explain_mismatches(nb::handle scope);
 void bind_devices(nb::module_& module);
 const PyType_Slot* buffer_slots();
 
 void bind_array(nb::module_& module);
+void bind_creation(nb::module_& module);
+void bind_reductions(nb::module_& module);
 void bind_ops(nb::module_& module);
 void bind_indexing(nb::module_& module);
+void bind_unique(nb::module_& module);
 void bind_windows(nb::module_& module);
 void bind_vision(nb::module_& module);
 void bind_nn(nb::module_& module);

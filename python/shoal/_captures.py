@@ -26,7 +26,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.random
 
-from shoal._core import Array
+from shoal._core import Array, is_same
 from shoal._names import Name, names_in
 
 _MISSING = object()
@@ -76,6 +76,8 @@ class Captures:
     def hold_for(self, roots: Sequence[object]) -> bool:
         """Whether `roots`, which equal the first ones, still reach the same values."""
         walk = self._walk
+        if walk.was_assigned_to():
+            return False
         if not walk.is_current(roots):
             # What was replaced may have an equal value, as a new list of the same layers has.
             again = _Walk(roots)
@@ -99,6 +101,7 @@ class Effects:
         new_objects = [result for result in results if id(result) not in before.seen]
         return (
             not _identical(before.arrays, after.arrays)
+            or before.was_assigned_to()
             or bool(_Walk(new_objects, every_attribute=True).arrays)
             or pickle.dumps(before.generators) != self._random_state
         )
@@ -131,6 +134,8 @@ class _Walk:
         self._containers: list[Collection[object]] = []
         self._lengths: list[int] = []
         self._items: list[object] = []
+        self._assignable: list[Array] = []
+        self._as_found: list[Array] = []
 
         while self._queue:
             while self._queue:
@@ -146,6 +151,10 @@ class _Walk:
             and list(map(len, self._containers)) == self._lengths
             and all(map(operator.is_, self._items, itertools.chain.from_iterable(self._containers)))
         )
+
+    def was_assigned_to(self) -> bool:
+        """Whether any of the Shoal arrays has been given another value since the walk."""
+        return not all(map(is_same, self._assignable, self._as_found))
 
     def _follow(self, place: _Place, is_read: bool = True) -> bool:
         value = place.get(place.owner, place.key, _MISSING)
@@ -190,6 +199,8 @@ class _Walk:
 
         if isinstance(value, Array):
             self.arrays.append(value)
+            self._assignable.append(value)
+            self._as_found.append(value.copy())
         elif isinstance(value, _BUFFERS):
             self._visit_buffer(value)
         elif isinstance(value, _GENERATORS) or type(value) is random.Random:

@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from shoal import _core
 from shoal._core import Array, ops
 
-_HELD = {"b1", "i1", "u1", "i4", "u4", "i8", "f2", "f4", "f8", "c8", "c16"}
-_WIDENED = {"i2": "i4", "u2": "u4", "u8": "i8"}
+_HELD = {"b1", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "c8", "c16"}
 _SINGLE = {"f8": "f4", "c16": "c8"}
 # These answer False if reading fails. No gradient is lost in a truth value, so they may read.
 _COMPARISONS = {inspect.unwrap(each).__code__ for each in (np.array_equal, np.array_equiv)}
@@ -26,7 +25,6 @@ def _type_for(dtype: np.dtype[Any], from_python: bool) -> str:
     if dtype.name == "bfloat16":
         return dtype.name
     code = f"{dtype.kind}{dtype.itemsize}"
-    code = _WIDENED.get(code, code)
     if code not in _HELD:
         raise TypeError(f"Shoal has no arrays of {dtype}")
     return _SINGLE.get(code, code) if from_python else code
@@ -39,21 +37,30 @@ def _is_plain_python(value: object) -> bool:
     return type(value) in (float, int, bool, complex, list, tuple)
 
 
-def _holds_array(value: object) -> bool:
+def holds_array(value: object) -> bool:
     if isinstance(value, list | tuple):
-        return any(_holds_array(item) for item in value if type(item) not in (float, int))
+        return any(holds_array(item) for item in value if type(item) not in (float, int))
     return isinstance(value, Array)
 
 
-def asarray(values: ArrayLike, dtype: DTypeLike | None = None, *, copy: bool = True) -> Array:
+def asarray(
+    values: ArrayLike,
+    dtype: DTypeLike | None = None,
+    *,
+    device: str | None = None,
+    copy: bool | None = None,
+) -> Array:
     """An array of anything that NumPy takes. Python's floats become float32.
 
-    With `copy=False`, row-major memory of the right type is shared. It must then stay unchanged
-    for as long as the array, or anything still to be computed from it, is in use.
+    A Shoal array of the right type is returned itself, unless `copy` is set. With `copy=False`,
+    other row-major memory of the right type is shared. It must then stay unchanged for as long as
+    the array, or anything still to be computed from it, is in use.
     """
+    if device is not None:
+        _core.check_device(device)
     if isinstance(values, Array):
-        return values if dtype is None else ops.astype(values, dtype)
-    if isinstance(values, list | tuple) and _holds_array(values):
+        return unless_copied(values, values if dtype is None else ops.astype(values, dtype), copy)
+    if isinstance(values, list | tuple) and holds_array(values):
         # Going through NumPy would read them, and cut them off from a gradient.
         return ops.stack(
             [operand(each) if dtype is None else asarray(each, dtype) for each in values]
@@ -62,16 +69,21 @@ def asarray(values: ArrayLike, dtype: DTypeLike | None = None, *, copy: bool = T
         raise TypeError("Shoal has no masked arrays: choose a value with `filled`")
     host = np.asarray(values, dtype)
     held = _type_for(host.dtype, dtype is None and _is_plain_python(values))
-    if host.dtype.kind == "u" and host.itemsize == 8 and host.max(initial=0) >= 2**63:
-        raise OverflowError(f"{host.max()} does not fit in int64, Shoal's widest integer")
     dense = np.require(host, held, ["C_CONTIGUOUS", "ALIGNED"])
-    shared = copy and np.may_share_memory(dense, host)
+    shared = copy is not False and np.may_share_memory(dense, host)
     return _core.from_bytes(dense.reshape(-1).view(np.uint8), host.shape, held, copy=shared)
+
+
+def unless_copied(x: Array, converted: Array, copy: bool | None) -> Array:
+    """`x` itself if it needed no conversion, so that an assignment to the result reaches it."""
+    if copy:
+        return converted.copy()
+    return x if converted is x or _core.is_same(x, converted) else converted
 
 
 def operand(values: ArrayLike) -> Array:
     """As `asarray`, but Python's floats keep their double precision for an array that has it."""
-    if not _is_plain_python(values) or _holds_array(values):
+    if not _is_plain_python(values) or holds_array(values):
         return asarray(values)
     host = np.asarray(values)
     single = _type_for(host.dtype, from_python=True)
@@ -81,9 +93,9 @@ def operand(values: ArrayLike) -> Array:
         return _core.weakened(asarray(host.astype(single), copy=False), asarray(host, copy=False))
 
 
-def from_dlpack(source: Any, /, *, copy: bool = False) -> Array:
+def from_dlpack(source: Any, /, *, device: str | None = None, copy: bool | None = None) -> Array:
     """An array of another library's tensor in host memory, shared as by `asarray(copy=False)`."""
-    return asarray(np.from_dlpack(source), copy=copy)
+    return asarray(np.from_dlpack(source), device=device, copy=bool(copy))
 
 
 def writable_view(x: Array) -> NDArray[Any]:

@@ -1,7 +1,7 @@
-"""NumPy's indexing, as slices and one `take`."""
+"""NumPy's indexing and assignment, as slices and one `take` or `scatter`."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,18 +35,24 @@ def _axes_used(item: Any) -> int:
 
 
 def _check_range(positions: Any, length: int) -> None:
-    for position in (np.min(positions), np.max(positions)):
+    ends = (positions,) if isinstance(positions, int) else (positions.min(), positions.max())
+    for position in ends:
         if not -length <= int(position) < length:
             raise IndexError(f"index {position} is out of range for an axis of length {length}")
+
+
+def _bounds(kept: range) -> tuple[int, int | None, int]:
+    """The start, stop and step of a slice that keeps those positions."""
+    if len(kept) <= 1:
+        return max(kept.start, 0), max(kept.start, 0) + len(kept), 1
+    return kept.start, kept.stop if kept.stop >= 0 else None, kept.step
 
 
 def _slice(x: Array, axis: int, item: slice) -> Array:
     kept = range(x.shape[axis])[item]
     if len(kept) == x.shape[axis] and kept.step == 1:
         return x
-    if len(kept) <= 1:
-        return _core.slice(x, axis, max(kept.start, 0), max(kept.start, 0) + len(kept), 1)
-    return _core.slice(x, axis, kept.start, kept.stop if kept.stop >= 0 else None, kept.step)
+    return _core.slice(x, axis, *_bounds(kept))
 
 
 def _flat_positions(indices: list[Array], lengths: list[int]) -> Array:
@@ -61,46 +67,76 @@ def _flat_positions(indices: list[Array], lengths: list[int]) -> Array:
     return ops.where(valid, flat, math.prod(lengths))
 
 
-def _gather(x: Array, picks: dict[int, Any], in_place: bool) -> Array:
-    """The picked axes give way to the indices' shape, in their place or else in front."""
-    try:
-        shape = np.broadcast_shapes(*(positions.shape for positions in picks.values()))
-    except ValueError:
-        shapes = " and ".join(str(positions.shape) for positions in picks.values())
-        raise IndexError(f"indices of the shapes {shapes} do not broadcast") from None
-    lengths = [x.shape[axis] for axis in picks]
-    for positions, length in zip(picks.values(), lengths, strict=True):
-        if isinstance(positions, np.ndarray) and 0 not in shape:
-            _check_range(positions, length)
-    first = min(picks) if in_place else 0
-    if not in_place:
-        x = ops.transpose(x, [*picks, *(axis for axis in range(x.ndim) if axis not in picks)])
-    joined = ops.reshape(x, (*x.shape[:first], math.prod(lengths), *x.shape[first + len(picks) :]))
-    return ops.take(joined, _flat_positions(list(map(asarray, picks.values())), lengths), first)
+class _Selection(NamedTuple):
+    """What a key selects."""
+
+    slices: list[range]
+    """For each axis of the array, the positions that the key's slices and integers keep."""
+    sliced: Array
+    """Those elements, with the axes added and dropped, and each mask's axes joined."""
+    picks: dict[int, Any]
+    """The arrays of positions, by the axis of `sliced`."""
+    in_place: bool
+    """Whether the positions' shape takes the place of those axes, or else comes first."""
+
+    @property
+    def first(self) -> int:
+        return min(self.picks) if self.in_place else 0
+
+    @property
+    def order(self) -> list[int]:
+        axes = range(self.sliced.ndim)
+        if self.in_place:
+            return list(axes)
+        return [*self.picks, *(axis for axis in axes if axis not in self.picks)]
+
+    def joined(self) -> tuple[Array, Array]:
+        """`sliced` with the picked axes as one at `first`, and the positions along that."""
+        picks, first = self.picks, self.first
+        try:
+            shape = np.broadcast_shapes(*(positions.shape for positions in picks.values()))
+        except ValueError:
+            shapes = " and ".join(str(positions.shape) for positions in picks.values())
+            raise IndexError(f"indices of the shapes {shapes} do not broadcast") from None
+        lengths = [self.sliced.shape[axis] for axis in picks]
+        for positions, length in zip(picks.values(), lengths, strict=True):
+            if isinstance(positions, np.ndarray) and 0 not in shape:
+                _check_range(positions, length)
+        x = ops.transpose(self.sliced, self.order)
+        x = ops.reshape(x, (*x.shape[:first], math.prod(lengths), *x.shape[first + len(picks) :]))
+        return x, _flat_positions(list(map(asarray, picks.values())), lengths)
 
 
-def index(x: Array, key: object) -> Array:
-    items = [_parse(item) for item in (key if isinstance(key, tuple) else (key,))]
+def _items(key: object) -> tuple[Any, ...]:
+    return key if isinstance(key, tuple) else (key,)
+
+
+def _select(x: Array, items: list[Any]) -> _Selection:
     spare = x.ndim - sum(map(_axes_used, items))
     if spare < 0:
         raise IndexError(f"{x.ndim - spare} indices are too many for {x.ndim} dimensions")
     if sum(item is Ellipsis for item in items) > 1:
         raise IndexError("an index can have only one ellipsis")
 
-    axis = 0
+    slices = [range(length) for length in x.shape]
+    axis = own_axis = 0
     picks: dict[int, Any] = {}
     for item in items:
         if item is Ellipsis:
             axis += spare
+            own_axis += spare
         elif item is None:
             x = ops.expand_dims(x, axis)
             axis += 1
         elif isinstance(item, slice):
+            slices[own_axis] = slices[own_axis][item]
             x = _slice(x, axis, item)
             axis += 1
         elif isinstance(item, int):
             _check_range(item, x.shape[axis])
-            x = ops.squeeze(_slice(x, axis, slice(item, item + 1 or None)), axis)
+            one = slice(item, item + 1 or None)
+            slices[own_axis] = slices[own_axis][one]
+            x = ops.squeeze(_slice(x, axis, one), axis)
         elif _is_mask(item):
             before, after = x.shape[:axis], x.shape[axis + item.ndim :]
             if x.shape != (*before, *item.shape, *after):
@@ -111,8 +147,57 @@ def index(x: Array, key: object) -> Array:
         else:
             picks[axis] = item
             axis += 1
-    if not picks:
-        return x
+        own_axis += _axes_used(item)
     # Beside an array, an integer counts as one too when NumPy places the result's axes.
     places = [n for n, item in enumerate(items) if isinstance(item, int | np.ndarray | Array)]
-    return _gather(x, picks, in_place=places[-1] - places[0] < len(places))
+    return _Selection(slices, x, picks, not places or places[-1] - places[0] < len(places))
+
+
+def index(x: Array, key: object) -> Array:
+    selection = _select(x, [_parse(item) for item in _items(key)])
+    if not selection.picks:
+        return selection.sliced.copy()
+    return ops.take(*selection.joined(), selection.first)
+
+
+def _fitted(values: Array, shape: tuple[int, ...], like: Array) -> Array:
+    """Broadcast and converted. As in NumPy, they may have spare leading axes of length 1."""
+    while values.ndim > len(shape) and values.shape[0] == 1:
+        values = values[0]
+    return _core.update_slice(ops.zeros(shape, like.dtype), [], values)
+
+
+def _is_same_for_all(x: Array, mask: object, values: Array) -> bool:
+    """Whether it is a mask of the first axes, and all that it picks get the same values."""
+    return (
+        isinstance(mask, Array | np.ndarray)
+        and mask.dtype == bool
+        and mask.shape == x.shape[: mask.ndim]
+        and math.prod(values.shape[: max(values.ndim - x.ndim + mask.ndim, 0)]) == 1
+    )
+
+
+def assigned(x: Array, key: object, values: Array) -> Array:
+    """What `x` is after `x[key] = values`."""
+    given = _items(key)
+    if len(given) == 1 and _is_same_for_all(x, mask := given[0], values):
+        # This needs no values of the mask, and so a compiled function can be replayed.
+        rest = x.shape[mask.ndim :]
+        lined_up = ops.reshape(mask, (*mask.shape, *(1 for _ in rest)))
+        return ops.where(lined_up, _fitted(values, rest, x), x)
+
+    # An index out of range must be refused now, or `x` would be left with no value but that error.
+    if not _core.is_recording():
+        given = tuple(np.asarray(item) if isinstance(item, Array) else item for item in given)
+    selection = _select(x, [_parse(item) for item in given])
+    if selection.picks:
+        table, positions = selection.joined()
+        first = selection.first
+        picked = (*table.shape[:first], *positions.shape, *table.shape[first + 1 :])
+        table = ops.scatter(table, positions, _fitted(values, picked, x), first)
+        table = ops.reshape(table, [selection.sliced.shape[axis] for axis in selection.order])
+        values = ops.transpose(table, np.argsort(selection.order).tolist())
+    else:
+        values = _fitted(values, selection.sliced.shape, x)
+    slices = [_bounds(kept) for kept in selection.slices]
+    return _core.update_slice(x, slices, ops.reshape(values, list(map(len, selection.slices))))

@@ -7,28 +7,37 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from shoal import _numpy, array_api
 from shoal._core import Array, ops
 from shoal._exchange import asarray, number_in, peek, view
 from shoal._indexing import index
+from shoal._standard import REVISIONS
 
-astype, squeeze, conj = ops.astype, ops.squeeze, ops.conj
+squeeze, conj, swapaxes, diagonal = ops.squeeze, ops.conj, ops.swapaxes, ops.diagonal
+dot, round, clip, take, repeat = ops.dot, ops.round, ops.clip, ops.take, ops.repeat
+nonzero, argsort, cumsum, cumprod = ops.nonzero, ops.argsort, ops.cumsum, ops.cumprod
 
 
 def _reduction(function: Callable[..., Array]) -> Callable[..., Array]:
-    """`numpy.sum(x)` and its kin call the method, with `dtype` and `out`."""
+    """Code that is written for NumPy's arrays may pass `dtype` and `out`."""
 
-    def method(
-        x: Array, axis: Any = None, *, keepdims: bool = False, dtype: Any = None, out: None = None
-    ) -> Array:
+    def method(x: Array, *args: Any, dtype: Any = None, out: None = None, **options: Any) -> Array:
         if out is not None:
             raise TypeError("a Shoal array's result cannot go into `out`")
-        return function(asarray(x, dtype), axis, keepdims=keepdims)
+        if dtype is not None and function in (ops.sum, ops.prod, ops.mean):
+            return function(x, *args, dtype=dtype, **options)
+        return function(asarray(x, dtype), *args, **options)
 
     return method
 
 
 sum, prod, mean, max, min = map(_reduction, (ops.sum, ops.prod, ops.mean, ops.max, ops.min))
 all, any, argmax, argmin = map(_reduction, (ops.all, ops.any, ops.argmax, ops.argmin))
+var, std = map(_reduction, (ops.var, ops.std))
+
+
+def astype(x: Array, dtype: DTypeLike, *, copy: bool = True) -> Array:
+    return asarray(x, dtype, copy=copy)
 
 
 def _integers(given: tuple[Any, ...]) -> Any:
@@ -46,6 +55,33 @@ def transpose(x: Array, *axes: int | Sequence[int]) -> Array:
 
 def flatten(x: Array) -> Array:
     return ops.reshape(x, x.size)
+
+
+ravel = flatten
+
+
+def to_device(x: Array, device: str, /, *, stream: None = None) -> Array:
+    if stream is not None:
+        raise ValueError("to_device: Shoal has no streams")
+    return asarray(x, device=device)
+
+
+def __deepcopy__(x: Array, memo: Any) -> Array:
+    return x.copy()
+
+
+def __array_namespace__(x: Array, *, api_version: str | None = None) -> Any:
+    if api_version is not None and api_version not in REVISIONS:
+        raise ValueError(f"api_version must be one of {REVISIONS}, not {api_version!r}")
+    return array_api
+
+
+def __array_ufunc__(x: Array, ufunc: np.ufunc, method: str, /, *inputs: Any, **options: Any) -> Any:
+    return _numpy.call_ufunc(ufunc, method, inputs, options)
+
+
+def __array_function__(x: Array, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+    return _numpy.call_function(function, types, args, kwargs)
 
 
 def __len__(x: Array) -> int:

@@ -160,6 +160,8 @@ def one_array(function: Callable[[], Any]) -> Array:
 class _Compiled:
     plans: _core.Plans = field(default_factory=_core.Plans)
     result_outline: Hashable = None
+    assigned: Sequence[int] = ()
+    """The arguments that the function assigns to. Their new values follow its results."""
 
 
 class _Traces:
@@ -203,18 +205,25 @@ def compile(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
         def trace(inputs: Any) -> list[Array]:
             effects = Effects(roots)
             outputs: list[Array] = []
+            as_given = [each.copy() for each in inputs]
             result_outline = call(inputs, outputs)
+            assigned = [at for at, old in enumerate(as_given) if not _core.is_same(old, inputs[at])]
             if effects.happened(objects_in(result_outline)) or not traces.captures.hold_for(roots):
                 _core.forbid_replay()
             else:
-                compiled.result_outline = result_outline
-            traced_here.append(result_outline)
-            return outputs
+                compiled.result_outline, compiled.assigned = result_outline, assigned
+            traced_here.append((result_outline, assigned))
+            return outputs + [inputs[at] for at in assigned]
 
         # A function that is traced on every call may vary its result's form.
-        traced_here: list[Hashable] = []
+        traced_here: list[tuple[Hashable, Sequence[int]]] = []
         results = iter(compiled.plans.run(trace, arrays))
-        return cast(Result, rebuild((traced_here or [compiled.result_outline])[0], results))
+        traced_here.append((compiled.result_outline, compiled.assigned))
+        result_outline, assigned = traced_here[0]
+        result = rebuild(result_outline, results)
+        for at in assigned:
+            _core.replace(arrays[at], next(results))
+        return cast(Result, result)
 
     return replay
 

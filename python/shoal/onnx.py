@@ -29,8 +29,6 @@ __all__ = [
 
 _CPU = "CPUExecutionProvider"
 _GPU = "WebGpuExecutionProvider"
-# NumPy has these types, and the engine computes them in wider ones.
-_NARROW = ("int16", "uint16", "uint64")
 
 
 class GraphOptimizationLevel(enum.IntEnum):
@@ -230,10 +228,6 @@ def _node_arg(port: _core.OnnxPort) -> NodeArg:
     return NodeArg(port.name, f"optional({kind})" if port.is_optional else kind, shape)
 
 
-def _declared_type(port: _core.OnnxPort) -> np.dtype[Any]:
-    return np.dtype(port.element_type) if port.element_type in _NARROW else port.dtype
-
-
 def _feed(port: _core.OnnxPort, value: Any) -> _core.Array | list[_core.Array] | None:
     if value is None:
         return None
@@ -242,7 +236,7 @@ def _feed(port: _core.OnnxPort, value: Any) -> _core.Array | list[_core.Array] |
 
 def _tensor(port: _core.OnnxPort, value: Any) -> _core.Array:
     """A list takes the declared type, and an array must have it."""
-    declared = _declared_type(port)
+    declared = port.dtype
     array = (
         value
         if isinstance(value, _core.Array)
@@ -250,7 +244,7 @@ def _tensor(port: _core.OnnxPort, value: Any) -> _core.Array:
     )
     if array.dtype.newbyteorder("=") != declared:
         raise ValueError(f"the input {port.name!r} must be {declared}, not {array.dtype}")
-    return asarray(array, copy=False).astype(port.dtype)
+    return asarray(array, copy=False)
 
 
 def _fetch(port: _core.OnnxPort, value: Any) -> Any:
@@ -258,4 +252,4 @@ def _fetch(port: _core.OnnxPort, value: Any) -> Any:
         return [_fetch(port, item) for item in value]
     if value is None:
         return None
-    return np.array(view(value), port.element_type if port.element_type in _NARROW else None)
+    return np.array(view(value))

@@ -22,6 +22,12 @@ constexpr bool is_inexact(DType dtype) { return is_float(dtype) || is_complex(dt
 
 constexpr bool is_integer(DType dtype) { return dtype > DType::boolean && dtype <= DType::i64; }
 
+constexpr bool is_signed_integer(DType dtype) {
+  return dtype == DType::i8 || dtype == DType::i16 || dtype == DType::i32 || dtype == DType::i64;
+}
+
+constexpr bool is_64_bit_integer(DType dtype) { return dtype == DType::i64 || dtype == DType::u64; }
+
 constexpr bool is_double(DType dtype) { return dtype == DType::f64 || dtype == DType::complex128; }
 
 /// The float and the complex type with the precision that `dtype` is computed in.
@@ -31,7 +37,7 @@ constexpr DType complex_type(DType dtype) {
 }
 
 /// The type of a result that combines both. Unlike in NumPy, a float keeps its width beside any
-/// integer, so that nothing becomes f64 unasked.
+/// integer, so that nothing becomes f64 unasked. Only u64 beside a signed integer does.
 DType promote(DType a, DType b);
 
 /// An IEEE binary16 value.
@@ -70,10 +76,16 @@ decltype(auto) visit_dtype(DType dtype, Visitor visitor) {
       return visitor(std::int8_t{});
     case DType::u8:
       return visitor(std::uint8_t{});
+    case DType::i16:
+      return visitor(std::int16_t{});
+    case DType::u16:
+      return visitor(std::uint16_t{});
     case DType::i32:
       return visitor(std::int32_t{});
     case DType::u32:
       return visitor(std::uint32_t{});
+    case DType::u64:
+      return visitor(std::uint64_t{});
     case DType::i64:
       return visitor(std::int64_t{});
     case DType::f16:

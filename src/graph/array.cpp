@@ -43,6 +43,10 @@ Array weak_scalar(Number number, DType dtype) {
 
 Array Array::number(bool value) { return weak_scalar(value, DType::boolean); }
 Array Array::number(std::int64_t value) { return weak_scalar(value, DType::i64); }
+Array Array::number(std::uint64_t value) {
+  const auto bits = static_cast<std::int64_t>(value);
+  return bits >= 0 ? number(bits) : scalar_constant(bits, DType::u64);
+}
 Array Array::number(double value) { return weak_scalar(value, DType::f32); }
 
 Array Array::from_bytes(std::span<const std::byte> bytes, Shape shape, DType dtype) {

@@ -96,7 +96,8 @@ struct Scatter {
   int axis;
   Op op;
 };
-/// Inputs: x, what replaces one position along the axis, with a length of 1 there, and the index.
+/// Inputs: x, what replaces some positions along the axis, and a vector of those. Where a position
+/// comes twice, so must its values.
 struct Update {
   int axis;
 };

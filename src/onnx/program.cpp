@@ -23,12 +23,7 @@ Value with_type(Value result, const Inputs& inputs) {
     const ElementType* type = input != nullptr ? input->stated_type() : nullptr;
     if (type == nullptr) continue;
     if (type->dtype == DType::f16 && array->dtype() == DType::f32) return {*array, *type};
-    if (type->dtype != array->dtype()) continue;
-    // Positions and lengths are i64 too, even those of uint64 values.
-    if (type->dtype == DType::i64) break;
-    // Of the narrow integers, only these have arithmetic, which has to wrap.
-    const bool wraps = type->bits == 16 && is_integer(type->dtype);
-    return wraps ? convert_to(*array, *type) : Value(*array, *type);
+    if (type->dtype == array->dtype()) return {*array, *type};
   }
   return {*array, result.type()};
 }

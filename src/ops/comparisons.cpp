@@ -20,7 +20,9 @@ Array compare_with_number(Op op, const Array& integers, const Array& number, boo
       return everywhere(false);
     }
     const bool rounds_up = (op == Op::less) != number_first;
-    bound = static_cast<std::int64_t>(rounds_up ? std::ceil(*value) : std::floor(*value));
+    const double whole = rounds_up ? std::ceil(*value) : std::floor(*value);
+    bound = whole < 0 ? Array(static_cast<std::int64_t>(whole))
+                      : Array(static_cast<std::uint64_t>(whole));
   }
   return number_first ? apply(op, {bound, integers}) : apply(op, {integers, bound});
 }
@@ -30,13 +32,24 @@ Array compare_past_rounding(Op op, const Array& a, const Array& b) {
   const Array left = astype(a, DType::f32);
   const Array right = astype(b, DType::f32);
   const Array rounded = apply(op, {left, right});
-  return where(apply(Op::equal, {left, right}),
-               apply(op, {astype(a, DType::i64), astype(b, DType::i64)}), rounded);
+  const DType exact = a.dtype() == DType::u64 || b.dtype() == DType::u64 ? DType::u64 : DType::i64;
+  return where(apply(Op::equal, {left, right}), apply(op, {astype(a, exact), astype(b, exact)}),
+               rounded);
+}
+
+/// `op` between u64 and signed integers, whose common type would round both.
+Array compare_across_signs(Op op, const Array& a, const Array& b) {
+  const bool signed_first = is_signed_integer(a.dtype());
+  return where(apply(Op::less, {signed_first ? a : b, 0}), signed_first && op != Op::equal,
+               apply(op, {astype(a, DType::u64), astype(b, DType::u64)}));
 }
 
 Array compare(Op op, const Array& a, const Array& b) {
   if (is_integer(a.dtype()) && Node::of(b).number) return compare_with_number(op, a, b, false);
   if (is_integer(b.dtype()) && Node::of(a).number) return compare_with_number(op, b, a, true);
+  if (is_integer(a.dtype()) && is_integer(b.dtype()) && is_float(promote(a.dtype(), b.dtype()))) {
+    return compare_across_signs(op, a, b);
+  }
   const auto outgrows = [](const Array& x, const Array& other) {
     return is_integer(x.dtype()) && size_of(x.dtype()) >= 4 && !Node::of(x).number &&
            is_typed_float(other) && is_float(other.dtype()) && other.dtype() != DType::f64;

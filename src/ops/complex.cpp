@@ -56,22 +56,6 @@ Array quotient(const Array& a, const Array& b, DType dtype) {
   return from_pairs((pairs * c - times_i(pairs) * d) / (divisor.real * c + divisor.imag * d));
 }
 
-Array magnitude(const Array& x) {
-  const Array a = abs(real(x));
-  const Array b = abs(imag(x));
-  const Array larger = maximum(a, b);
-  const Array ratio = where(equal(a, b), 1, minimum(a, b) / larger);
-  // An infinite part decides the result, even beside NaN.
-  return where(isinf(a), a, where(isinf(b), b, larger * sqrt(square(ratio) + 1)));
-}
-
-Array exponential(const Array& x) {
-  const Array size = exp(real(x));
-  const Array angle = imag(x);
-  // A real argument stays real when its result overflows.
-  return complex(size * cos(angle), where(equal(angle, 0), angle, size * sin(angle)));
-}
-
 Gradients quotient_gradients(const Backward& step) {
   const Array of_dividend = step.cotangent / conj(step.inputs[1]);
   return {of_dividend, -of_dividend * conj(step.result)};
@@ -81,10 +65,6 @@ Gradients quotient_gradients(const Backward& step) {
 Gradients magnitude_gradients(const Backward& step) {
   const Array at_origin = equal(step.result, 0);
   return {step.inputs[0] / where(at_origin, 1, step.result) * where(at_origin, 0, step.cotangent)};
-}
-
-Gradients exponential_gradients(const Backward& step) {
-  return {step.cotangent * conj(step.result)};
 }
 
 }  // namespace
@@ -129,9 +109,9 @@ Array apply_complex(Op op, std::initializer_list<Array> arguments, DType dtype) 
     case Op::divide:
       return with_gradient(quotient(a, b, dtype), {a, b}, quotient_gradients);
     case Op::abs:
-      return with_gradient(magnitude(a), {a}, magnitude_gradients);
-    case Op::exp:
-      return with_gradient(exponential(a), {a}, exponential_gradients);
+      return with_gradient(hypot(real(a), imag(a)), {a}, magnitude_gradients);
+    case Op::round:
+      return from_pairs(round(pairs(a)));
     case Op::equal:
       return logical_and(equal(real(a), real(b)), equal(imag(a), imag(b)));
     case Op::isnan:
@@ -154,6 +134,8 @@ Array real(const Array& x) { return is_complex(x.dtype()) ? nth(as_pairs(x), -1,
 Array imag(const Array& x) {
   return is_complex(x.dtype()) ? nth(as_pairs(x), -1, 1) : zeros(x.shape(), x.dtype());
 }
+
+Array angle(const Array& x) { return arctan2(imag(x), real(x)); }
 
 Array conj(const Array& x) {
   return is_complex(x.dtype()) ? from_pairs(as_pairs(x) * pair_of(1, -1)) : x;

@@ -6,6 +6,7 @@
 #include "ops/autodiff/custom.h"
 #include "ops/common.h"
 #include "ops/complex.h"
+#include "ops/complex_math.h"
 #include "ops/layers/layers.h"
 
 namespace shoal {
@@ -25,6 +26,10 @@ Array classify(Op op, const Array& x) {
   return is_inexact(x.dtype()) ? apply(op, {x}) : zeros(x.shape(), DType::boolean);
 }
 
+Array real_or_complex(Op op, Array (*of_complex)(const Array&), const Array& x) {
+  return is_complex(x.dtype()) ? of_complex(x) : apply(op, {x});
+}
+
 Array truth(const Array& x) { return astype(x, DType::boolean); }
 
 void refuse_bool(std::string_view function, DType dtype) {
@@ -36,13 +41,18 @@ void refuse_bool(std::string_view function, DType dtype) {
 int side_of_range(const Array& x, DType dtype) {
   const std::optional<Number>& number = Node::of(x).number;
   if (!number) return 0;
-  if (const auto* value = std::get_if<double>(&*number); value != nullptr && *value >= 0x1p63)
-    return 1;
   return visit_dtype(dtype, [&]<class T>(T) {
     const auto side = []<class Value>(Value value) {
       if constexpr (std::is_integral_v<T> && !std::is_same_v<Value, bool>) {
-        return int{value > static_cast<Value>(std::numeric_limits<T>::max())} -
-               int{value < static_cast<Value>(std::numeric_limits<T>::min())};
+        using Limits = std::numeric_limits<T>;
+        if (value < static_cast<Value>(Limits::min())) return -1;
+        if constexpr (std::is_integral_v<Value>) {
+          return int{sizeof(T) < 8 && value > static_cast<Value>(Limits::max())};
+        } else {
+          // The largest integers of 64 bits round up as doubles.
+          const auto largest = static_cast<double>(Limits::max());
+          return int{sizeof(T) < 8 ? value > largest : value >= largest};
+        }
       }
       return 0;
     };
@@ -87,20 +97,22 @@ Array negative(const Array& x) {
 }
 
 Array abs(const Array& x) { return apply(Op::abs, {x}); }
-Array sign(const Array& x) { return apply(Op::sign, {x}); }
+Array sign(const Array& x) { return real_or_complex(Op::sign, complex_sign, x); }
 Array square(const Array& x) { return multiply(x, x); }
 Array floor(const Array& x) { return rounded(Op::floor, x); }
 Array ceil(const Array& x) { return rounded(Op::ceil, x); }
 Array round(const Array& x) { return rounded(Op::round, x); }
-Array sqrt(const Array& x) { return apply(Op::sqrt, {x}); }
-Array exp(const Array& x) { return apply(Op::exp, {x}); }
-Array log(const Array& x) { return apply(Op::log, {x}); }
-Array expm1(const Array& x) { return apply(Op::expm1, {x}); }
-Array log1p(const Array& x) { return apply(Op::log1p, {x}); }
-Array sin(const Array& x) { return apply(Op::sin, {x}); }
-Array cos(const Array& x) { return apply(Op::cos, {x}); }
-Array arctan(const Array& x) { return apply(Op::arctan, {x}); }
-Array tanh(const Array& x) { return apply(Op::tanh, {x}); }
+Array sqrt(const Array& x) { return real_or_complex(Op::sqrt, complex_sqrt, x); }
+Array exp(const Array& x) { return real_or_complex(Op::exp, complex_exp, x); }
+Array log(const Array& x) { return real_or_complex(Op::log, complex_log, x); }
+Array log2(const Array& x) { return real_or_complex(Op::log2, complex_log2, x); }
+Array log10(const Array& x) { return real_or_complex(Op::log10, complex_log10, x); }
+Array expm1(const Array& x) { return real_or_complex(Op::expm1, complex_expm1, x); }
+Array log1p(const Array& x) { return real_or_complex(Op::log1p, complex_log1p, x); }
+Array sin(const Array& x) { return real_or_complex(Op::sin, complex_sin, x); }
+Array cos(const Array& x) { return real_or_complex(Op::cos, complex_cos, x); }
+Array arctan(const Array& x) { return real_or_complex(Op::arctan, complex_arctan, x); }
+Array tanh(const Array& x) { return real_or_complex(Op::tanh, complex_tanh, x); }
 Array erf(const Array& x) { return apply(Op::erf, {x}); }
 Array sigmoid(const Array& x) { return apply(Op::sigmoid, {x}); }
 Array relu(const Array& x) { return maximum(x, false, Tie::second); }
@@ -133,14 +145,13 @@ Array fmod(const Array& a, const Array& b) { return apply(Op::fmod, {a, b}); }
 
 Array power(const Array& a, const Array& b) {
   const DType dtype = common_type({a, b});
-  const bool is_signed =
-      b.dtype() == DType::i8 || b.dtype() == DType::i32 || b.dtype() == DType::i64;
-  if (is_integer(dtype) && is_signed &&
+  if (is_complex(dtype)) return complex_power(a, b, dtype);
+  if (is_integer(dtype) && is_signed_integer(b.dtype()) &&
       (b.size() == 1 ? less(b, 0) : any(less(b, 0))).item<bool>()) {
     fail("power: an integer cannot be raised to a negative integer; make either a float");
   }
   // Models square and cube through this function, and products are faster and more exact.
-  if (Node::of(b).constant && b.ndim() == 0 && !is_complex(b.dtype())) {
+  if (Node::of(b).constant && b.ndim() == 0) {
     const auto exponent = b.item<double>();
     const Array base = promoted(a, dtype);
     if (exponent == 2) return square(base);
@@ -150,6 +161,7 @@ Array power(const Array& a, const Array& b) {
 }
 
 Array arctan2(const Array& a, const Array& b) { return apply(Op::arctan2, {a, b}); }
+Array copysign(const Array& a, const Array& b) { return apply(Op::copysign, {a, b}); }
 Array maximum(const Array& a, const Array& b) { return apply(Op::maximum, {a, b}); }
 Array minimum(const Array& a, const Array& b) { return apply(Op::minimum, {a, b}); }
 Array logical_and(const Array& a, const Array& b) { return minimum(truth(a), truth(b)); }

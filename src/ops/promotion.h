@@ -27,11 +27,16 @@ Array promoted(const Array& x, DType dtype);
 constexpr DType float_type(DType dtype) { return is_float(dtype) ? dtype : DType::f32; }
 
 /// The type of a sum or product of `dtype`.
-constexpr DType total_type(DType dtype) { return is_inexact(dtype) ? dtype : DType::i64; }
+constexpr DType total_type(DType dtype) {
+  return is_inexact(dtype) || dtype == DType::u64 ? dtype : DType::i64;
+}
+
+/// The type that kernels read integers of `dtype` in as indices.
+constexpr DType index_type(DType dtype) { return dtype <= DType::i32 ? DType::i32 : DType::i64; }
 
 /// The type of 4 or 8 bytes that kernels fold `dtype` in.
 inline DType wide_type(DType dtype) {
-  return is_float(dtype) ? real_type(dtype) : size_of(dtype) == 1 ? DType::i32 : dtype;
+  return is_float(dtype) ? real_type(dtype) : size_of(dtype) < 4 ? DType::i32 : dtype;
 }
 
 /// The cheapest type in which a sum of `count` elements of `dtype` cannot wrap before an i64 would.

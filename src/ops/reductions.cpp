@@ -8,11 +8,30 @@
 namespace shoal {
 namespace {
 
+/// No kernel multiplies complex numbers, so each round multiplies one half by the other.
+Array complex_product(const Array& x, const Axes& axes, bool keepdims) {
+  Array result = x;
+  for (const int axis : axes) {
+    while (result.shape(axis) != 1) {
+      const std::int64_t length = result.shape(axis);
+      const std::int64_t half = length / 2;
+      result =
+          length == 0
+              ? pad_along(result, axis, 0, 1, PadMode::constant, 1)
+              : concatenate({slice(result, axis, 0, half) * slice(result, axis, half, 2 * half),
+                             slice(result, axis, 2 * half, {})},
+                            axis);
+    }
+  }
+  return keepdims ? result : squeeze(result, axes);
+}
+
 Array reduce(std::string_view function, const Array& x, const std::optional<Axes>& axes,
              bool keepdims, Op op, DType result_type, bool mean = false) {
   const Axes reduced =
       axes ? normalize_axes(function, *axes, x.ndim()) : Axes(row_major_order(x.ndim()));
   if (is_complex(x.dtype())) {
+    if (op == Op::multiply) return complex_product(x, reduced, keepdims);
     if (op != Op::add) refuse_complex(function);
     return from_pairs(
         reduce(function, as_pairs(x), reduced, keepdims, op, real_type(x.dtype()), mean));
@@ -66,7 +85,7 @@ Array prod(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
 
 Array mean(const Array& x, const std::optional<Axes>& axes, bool keepdims) {
   const DType dtype = common_float_type({x});
-  if (is_inexact(x.dtype()) || x.dtype() == DType::i64) {
+  if (is_inexact(x.dtype()) || is_64_bit_integer(x.dtype())) {
     return reduce("mean", x, axes, keepdims, Op::add, dtype, true);
   }
   // The sum of narrower integers is exact, and needs no f64 on a GPU.

@@ -1,5 +1,4 @@
 #include "ops/common.h"
-#include "ops/complex.h"
 
 namespace shoal {
 namespace {
@@ -24,7 +23,6 @@ Array running_total(const Array& x, int axis, Op op) {
 
 Array scan(std::string_view function, const Array& x, int axis, Op op) {
   axis = normalize_axis(function, axis, x.ndim());
-  if (is_complex(x.dtype())) refuse_complex(function);
   const DType dtype = total_type(x.dtype());
   if (x.size() == 0) return astype(x, dtype);
   const DType wide = op == Op::add ? accumulator_type(x.dtype(), x.shape(axis)) : wide_type(dtype);
@@ -38,6 +36,17 @@ Array cumsum(const Array& x, int axis) {
   return scan("cumsum", x, axis, Op::add);
 }
 
-Array cumprod(const Array& x, int axis) { return scan("cumprod", x, axis, Op::multiply); }
+Array cumprod(const Array& x, int axis) {
+  if (!is_complex(x.dtype())) return scan("cumprod", x, axis, Op::multiply);
+  // Each round doubles the number of factors that an element has taken in.
+  axis = normalize_axis("cumprod", axis, x.ndim());
+  Array result = x;
+  for (std::int64_t reach = 1; reach < x.shape(axis); reach *= 2) {
+    result = concatenate({slice(result, axis, 0, reach),
+                          slice(result, axis, reach, {}) * slice(result, axis, 0, -reach)},
+                         axis);
+  }
+  return result;
+}
 
 }  // namespace shoal

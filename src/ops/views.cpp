@@ -42,6 +42,20 @@ Array swapaxes(const Array& x, int first, int second) {
   return transpose(x, axes);
 }
 
+Array moveaxis(const Array& x, const Axes& source, const Axes& destination) {
+  if (source.size() != destination.size()) {
+    fail("moveaxis: {} axes cannot go to {} places", source.size(), destination.size());
+  }
+  const Axes moved = normalize_axes("moveaxis", source, x.ndim());
+  Axes order(x.ndim(), -1);
+  for (std::size_t at = 0; const int place : normalize_axes("moveaxis", destination, x.ndim()))
+    order[place] = moved[at++];
+  for (int axis = 0; axis < x.ndim(); ++axis) {
+    if (std::ranges::count(moved, axis) == 0) *std::ranges::find(order, -1) = axis;
+  }
+  return transpose(x, order);
+}
+
 Array expand_dims(const Array& x, const Axes& axes) {
   Axes positions = normalize_axes("expand_dims", axes, x.ndim() + static_cast<int>(axes.size()));
   std::ranges::sort(positions);
@@ -67,6 +81,14 @@ Array broadcast_to(const Array& x, const Shape& shape) {
     fail("broadcast_to: {} does not broadcast to {}", to_string(x.shape()), to_string(shape));
   }
   return shape == x.shape() ? x : Node::make(primitive::Broadcast{}, x.dtype(), shape, {x});
+}
+
+std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays) {
+  Shape shape;
+  for (const Array& x : arrays) shape = broadcast_shapes("broadcast_arrays", shape, x.shape());
+  std::vector<Array> results = arrays;
+  for (Array& x : results) x = broadcast_to(x, shape);
+  return results;
 }
 
 Array slice(const Array& x, int axis, std::optional<std::int64_t> start,
@@ -100,10 +122,10 @@ Array flip(const Array& x, const std::optional<Axes>& axes) {
   return result;
 }
 
-Array diagonal(const Array& x, int first, int second) {
+Array diagonal(const Array& x, int first, int second, std::int64_t offset) {
   const Axes pair = normalize_axes("diagonal", {first, second}, x.ndim());
-  const Array last =
-      move_axis(move_axis(x, std::ranges::max(pair), -1), std::ranges::min(pair), -2);
+  offset = std::clamp(offset, -max_elements, max_elements);
+  const Array last = slice(moveaxis(x, pair, {-2, -1}), offset < 0 ? -2 : -1, std::abs(offset), {});
   const std::int64_t rows = last.shape(-2);
   const std::int64_t columns = last.shape(-1);
   const Array flat = reshape(last, joined(shape_before(last, x.ndim() - 2), {rows * columns}));

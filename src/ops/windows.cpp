@@ -115,7 +115,7 @@ Array pool(std::string_view function, const Array& x, const Shape& kernel, const
     fail("{}: a spatial axis of {} is empty", function, to_string(x.shape()));
   }
   const DType dtype = average ? float_type(common_float_type({x})) : x.dtype();
-  if (dtype == DType::i64) unsupported("{}: i64 is not supported", function);
+  if (is_64_bit_integer(dtype)) unsupported("{}: {} is not supported", function, name_of(dtype));
   // The narrowest float that holds every value.
   const DType wide = is_integer(dtype) && size_of(dtype) == 4 ? DType::f64 : real_type(dtype);
   if (x.size() == 0) return zeros(shape, dtype);

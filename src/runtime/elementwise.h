@@ -10,7 +10,8 @@
 // Every elementwise function, declared once:
 //   name, argument count, the types it computes in, its result, its C++ form, its WGSL form.
 // The forms are expressions in a and b. In WGSL, `$T` stands for the type that they are computed
-// in, and i64 calls NAME_long instead. The helpers are in scalar_math.h and shaders/math_*.wgsl.
+// in, and the 64-bit integers call NAME_long instead. The helpers are in scalar_math.h and
+// shaders/math_*.wgsl.
 #define SHOAL_ELEMENTWISE_TABLE(ROW)                                                     \
   ROW(negative, 1, any, same, -a, "negative_$T(a)")                                      \
   ROW(abs, 1, any, same, magnitude(a), "abs(a)")                                         \
@@ -21,6 +22,8 @@
   ROW(sqrt, 1, floats, same, std::sqrt(a), "sqrt(a)")                                    \
   ROW(exp, 1, floats, same, std::exp(a), "exp(a)")                                       \
   ROW(log, 1, floats, same, std::log(a), "log_f32(a)")                                   \
+  ROW(log2, 1, floats, same, std::log2(a), "log2_f32(a)")                                \
+  ROW(log10, 1, floats, same, std::log10(a), "log10_f32(a)")                             \
   ROW(expm1, 1, floats, same, std::expm1(a), "expm1_f32(a)")                             \
   ROW(log1p, 1, floats, same, std::log1p(a), "log1p_f32(a)")                             \
   ROW(sin, 1, floats, same, std::sin(a), "sin_f32(a)")                                   \
@@ -42,6 +45,8 @@
   ROW(fmod, 2, any, same, truncated_remainder(a, b), "fmod_$T(a, b)")                    \
   ROW(power, 2, any, same, raised(a, b), "power_$T(a, b)")                               \
   ROW(arctan2, 2, floats, same, std::atan2(a, b), "arctan2_f32(a, b)")                   \
+  ROW(copysign, 2, floats, same, std::copysign(a, b), "with_sign_of(a, b)")              \
+  ROW(nextafter, 2, floats, same, std::nextafter(a, b), "nextafter_f32(a, b)")           \
   ROW(bitwise_and, 2, integers, same, (a & b), "a & b")                                  \
   ROW(bitwise_or, 2, integers, same, a | b, "a | b")                                     \
   ROW(bitwise_xor, 2, integers, same, a ^ b, "a ^ b")                                    \

@@ -300,8 +300,9 @@ struct Scatter {
   bool operator==(const Scatter&) const = default;
 };
 
-/// Overwrites one position along the axis of an output that already has values; see
-/// `Plan::add_update`. Inputs, both dense: [outer, inner] of 4 or 8 bytes each, and the one index.
+/// Overwrites some positions along the axis of an output that already has values; see
+/// `Plan::add_update`. Inputs, both dense: [outer, positions, inner] of 4 or 8 bytes each, and the
+/// positions.
 struct Update {
   AroundAxis target;
 

@@ -99,7 +99,7 @@ def test_names_may_be_in_capitals(run, tmp_path):
 @pytest.mark.parametrize("dtype", ["int16", "uint16", "uint64"])
 @pytest.mark.parametrize("name", ["out.npy", "out.npz"])
 def test_an_output_has_its_declared_type(run, tmp_path, dtype, name):
-    x = np.array([np.iinfo(dtype).min, 7, min(np.iinfo(dtype).max, 2**63 - 1)], dtype)
+    x = np.array([np.iinfo(dtype).min, 7, np.iinfo(dtype).max], dtype)
     model = model_of(graph([node("Identity", ["x"], ["y"])], {"x": x}))
     model.graph.output[0].type.CopyFrom(model.graph.input[0].type)
     onnx.save(model, tmp_path / "in.onnx")

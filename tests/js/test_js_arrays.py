@@ -57,6 +57,23 @@ def expected_values():
             f"sh.{name}(x, 1)": getattr(np, name)(X, 1)
             for name in "sum prod mean max min argmax argmin cumsum".split()
         },
+        "sh.variance(x, 1, false, 1)": X.var(1, ddof=1),
+        "sh.std(x)": X.std(),
+        "sh.median(x, 0)": np.median(X, 0),
+        "sh.diff(x, 2)": np.diff(X, 2),
+        "sh.round(x, 1)": X.round(1),
+        "sh.roll(x, [1, -2], [0, 1])": np.roll(X, (1, -2), (0, 1)),
+        "sh.repeat(x, 2)": X.repeat(2, 0),
+        "sh.diag(x, 1)": np.diag(X, 1),
+        "sh.add(sh.tril(x), sh.triu(y, 1))": np.tril(X) + np.triu(Y, 1),
+        "sh.dot(x, sh.eye(6, 2, -1))": X[:, 1:3],
+        "sh.angle(sh.sqrt(sh.complex(x, y)))": np.arctan2(Y, X) / 2,
+        "sh.interp(x, sh.arange(0, 1, 0.5), sh.array([3, 4]))": np.interp(X, [0, 0.5], [3, 4]),
+        "sh.meshgrid([sh.arange(0, 2), sh.linspace(0, 3, 3, 'f32', false)])[1]": np.mgrid[:3, :2][
+            0
+        ],
+        "sh.bincount(sh.array(new Uint16Array([1, 1])), undefined, 3)": [0, 2, 0],
+        "sh.updateSlice(x, sh.slice(y, 0, 0, 1), [3, 0])": np.vstack([X[:3], Y[:1]]),
         **{f"fft.{n}(x)": getattr(np.fft, n)(X) for n in "fft ifft rfft irfft fftn ifftn".split()},
         "fft.fft(x, { n: 7, axis: 0, norm: 'ortho' })": np.fft.fft(X, 7, 0, "ortho"),
         "fft.stft(sh.reshape(x, [-1]), fft.hann(8), { center: false })": np.fft.rfft(

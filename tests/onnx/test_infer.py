@@ -9,8 +9,6 @@ import pytest
 from onnx import TensorProto, helper
 from onnx_graphs import floats, graph, model_of, node
 
-WIDENED = {"i2": "i4", "u2": "u4", "u8": "i8"}
-
 
 @pytest.fixture
 def infer(shoal, tmp_path):
@@ -40,9 +38,7 @@ NAMED = {"ids": (TensorProto.INT64, ["batch", "length"]), "x": (TensorProto.FLOA
 def test_every_type_order_and_shape(infer, tmp_path, save):
     arrays, expected = {}, {}
     for code in "b1 i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8".split():
-        values = (np.arange(24).reshape(2, 3, 4) * 1021 - (0 if code == "u8" else 3063)).astype(
-            code
-        )
+        values = (np.arange(24).reshape(2, 3, 4) * 1021 - 3063).astype(code)
         forms = {
             "plain": values,
             "fortran": np.asfortranarray(values),
@@ -53,7 +49,7 @@ def test_every_type_order_and_shape(infer, tmp_path, save):
         }
         for form, array in forms.items():
             arrays[f"{code} {form} é"] = array
-            expected[f"{code} {form} é"] = array.astype(WIDENED.get(code, code))
+            expected[f"{code} {form} é"] = array.astype(code)
     save(tmp_path / "in.npz", **arrays)
     ports = {n: (helper.np_dtype_to_tensor_dtype(a.dtype), None) for n, a in expected.items()}
     assert infer(ports, "-i", "in.npz", "-o", "out.npz").stdout == ""
@@ -81,7 +77,6 @@ BAD_FILES = {
     "string": (npy_bytes(np.array(["a"])), 3),
     "object": (npy_bytes(np.array([None])), 3),
     "structured": (npy_bytes(np.zeros(2, [("a", "f4")])), 3),
-    "does not fit in i64": (npy_bytes(np.array([2**63], np.uint64)), 3),
 }
 
 

@@ -101,7 +101,6 @@ UNSUPPORTED = {
     "input 2": one_node("Relu", f32(1)),
     "element type string": one_node("Cast", to=TensorProto.STRING),
     "element type complex64": adding(np.zeros(3, np.complex64)),
-    "does not fit in i64": adding(np.array([2**63], np.uint64)),
 }
 
 

@@ -70,12 +70,12 @@ def test_if_sees_enclosing_graphs(infer, device, source, condition):
 @pytest.mark.parametrize("raw", [True, False])
 def test_weights_of_every_type(infer, raw, count):
     same = [np.bool_, np.int8, np.uint8, np.int32, np.uint32, np.int64, np.float16, np.float64]
-    wider = {np.int16: np.int32, np.uint16: np.uint32, np.uint64: np.int64}
-    types = dict(zip(same, same, strict=True)) | wider | {ml_dtypes.bfloat16: np.float32}
+    same += [np.int16, np.uint16, np.uint64]
+    types = dict(zip(same, same, strict=True)) | {ml_dtypes.bfloat16: np.float32}
     tensors, expected = {}, {}
     for stored, loaded in (types | {np.float32: np.float32}).items():
         name = np.dtype(stored).name
-        values = (np.arange(count) % 1500 * 37 - (0 if stored is np.uint64 else 74)).astype(stored)
+        values = (np.arange(count) % 1500 * 37 - 74).astype(stored)
         code = helper.np_dtype_to_tensor_dtype(values.dtype)
         tensors[name] = helper.make_tensor(name, code, [count], values, raw=raw)
         expected[name] = values.astype(loaded)

@@ -12,7 +12,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import shoal
 
-TYPES = "bool int8 uint8 int32 uint32 int64 float16 float32 float64 complex64 complex128".split()
+TYPES = """bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 float32 float64 complex64
+complex128""".split()
 BLOCK = np.arange(120, dtype=np.float32).reshape(2, 3, 4, 5)
 
 
@@ -32,9 +33,8 @@ def test_any_layout_comes_back(dtype):
         assert_same(pickle.loads(pickle.dumps(x)), values.astype(dtype))
 
 
-def test_types_of_what_shoal_lacks_and_of_python_numbers():
-    assert_same(shoal.asarray(np.array([-3], np.int16)), np.array([-3], np.int32))
-    assert_same(shoal.asarray(np.array([2**62], np.uint64)), np.array([2**62]))
+def test_types_of_python_numbers():
+    assert_same(shoal.asarray(2**63), np.array(2**63, np.uint64))
     assert_same(shoal.asarray([[0.1, 2]]), np.array([[0.1, 2]], np.float32))
     assert_same(shoal.asarray([0.1], np.float64), np.array([0.1]))
     assert_same(shoal.asarray([np.float64(0.1)]), np.array([0.1]))
@@ -193,12 +193,8 @@ def test_a_device_block_ends():
         (TypeError, "no arrays of", lambda x: shoal.asarray(["text"])),
         (TypeError, "masked", lambda x: shoal.asarray(np.ma.masked_equal([1, 2], 1))),
         (TypeError, "unsupported operand", lambda x: x - None),
-        (TypeError, "incompatible", lambda x: shoal.sin("text")),
-        (TypeError, "incompatible", lambda x: shoal.zeros(3, "int16")),
-        (TypeError, "assignment", lambda x: operator.setitem(x, 0, 1)),
         (TypeError, "unhashable", hash),
-        (OverflowError, "too (big|large)", lambda x: x.astype("i8") + 2**70),
-        (OverflowError, "int64", lambda x: shoal.asarray(np.array([2**63], np.uint64))),
+        (OverflowError, "does not fit in i64", lambda x: x.astype("i8") + 2**63),
         (NotImplementedError, "8 dimensions", lambda x: shoal.zeros([1] * 9)),
         (MemoryError, "memory.*in all", lambda x: np.asarray(shoal.zeros(2**40, np.float64))),
     ],
@@ -206,6 +202,34 @@ def test_a_device_block_ends():
 def test_mistakes_raise_the_matching_exception(error, words, mistake):
     with shoal.device("cpu"), pytest.raises(error, match=words):
         mistake(shoal.asarray(BLOCK))
+
+
+@pytest.mark.parametrize(
+    ("call", "sentence"),
+    [
+        ("sum(x, axes=0)", "sum: there is no keyword 'axes'; did you mean 'axis'?"),
+        ("sin(x, out=x)", "sin: there is no keyword 'out'; it has x"),
+        ("x.std(dim=0)", "std: there is no keyword 'dim'"),
+        ("x.reshape(2.5)", "reshape: 'shape' must be an integer or a list, each item an integer"),
+        ("sin('text')", "sin: 'x' must be an array of numbers, not 'text'"),
+        ("add(x, None)", "add: 'b' must be an array of numbers, not None"),
+        ("add(x, 'one')", "add: 'b' must be an array of numbers, not 'one'"),
+        ("zeros(3, 'float99')", "zeros: 'dtype' must be a type that Shoal has or None, not 'f"),
+        ("zeros(3, object)", "zeros: 'dtype' must be a type that Shoal has or None, not object"),
+        ("max(x, keepdims='yes')", "max: 'keepdims' must be True or False, not 'yes'"),
+        ("max(x, 0, True)", "max: at most 2 arguments go by position, not 3; give keepdims by"),
+        ("roll(x)", "roll: the argument 'shift' is missing"),
+        ("flip(x, 0, axis=1)", "flip: 'axis' is given twice"),
+        ("stack([x, None])", "stack: 'arrays' must be a list, each item an array of numbers"),
+        ("vision.resize(x, 2, filter='best')", "resize: 'filter' must be 'nearest', "),
+        ("meshgrid(x, indexing='yx')", "meshgrid: 'indexing' must be 'xy' or 'ij', not 'yx'"),
+        ("random.seed(-1)", "seed: one of these has a value that it cannot take: value=-1"),
+    ],
+)
+def test_a_wrong_argument_is_named(call, sentence):
+    with pytest.raises(TypeError) as refusal:
+        eval(call, vars(shoal) | {"x": shoal.asarray(BLOCK)})
+    assert str(refusal.value).startswith(sentence) and "\n" not in str(refusal.value)
 
 
 def test_bfloat16_rounds_as_ml_dtypes_does(device):

@@ -131,13 +131,12 @@ def test_a_function_that_stores_arrays_or_draws_on_the_host_does_so_each_time():
 @pytest.mark.parametrize(
     "leave",
     [
-        lambda x: np.roll(x, 1),
-        np.sin,
+        lambda x: np.percentile(x, 30),
+        np.cbrt,
         np.asarray,
         np.from_dlpack,
-        np.linalg.norm,
-        lambda x: np.concatenate([x, x])[:3],
-        lambda x: np.dot(X, x),
+        lambda x: np.hstack([x, x])[:3],
+        lambda x: np.convolve(X, x, "same"),
         lambda x: x.tolist(),
         lambda x: math.exp(x[0]),
         lambda x: np.array([x[0], x[1], x[2]]),
@@ -150,7 +149,9 @@ def test_values_cannot_leave_a_gradient_unnoticed(leave):
 
 
 def test_numpy_functions_that_reach_shoals_have_gradients():
-    found = shoal.grad(lambda x: np.sum(X * np.transpose(x)) + np.mean(x) * 3)(X)
+    found = shoal.grad(lambda x: np.sum(X * np.roll(np.transpose(x), 3)) + np.mean(np.abs(x)) * 3)(
+        X
+    )
     assert found.tolist() == [2, 3, 4]
 
 

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import shoal
 
-INTEGERS = "int8 uint8 int32 uint32 int64".split()
+INTEGERS = "int8 uint8 int16 uint16 int32 uint32 int64".split()
 COMPARISONS = [getattr(operator, name) for name in "eq ne lt le gt ge".split()]
 ARRAYS = {
     "d": np.array([0.1, 0.2, 0.3]),

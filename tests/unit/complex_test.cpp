@@ -138,7 +138,7 @@ TEST_F(Complex, SumsAndProducts) {
 
 TEST_F(Complex, WhatIsNotDefinedIsRefused) {
   const Array x = counting({2, 3});
-  EXPECT_ERROR(sqrt(x), "sqrt", "complex");
+  EXPECT_ERROR(erf(x), "erf", "complex");
   EXPECT_ERROR(less(x, 1), "less", "complex");
   EXPECT_ERROR(max(x), "max", "complex");
   EXPECT_ERROR(astype(x, f32), "f32", "complex");

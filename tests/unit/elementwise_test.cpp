@@ -8,7 +8,7 @@ namespace {
 
 using enum DType;
 
-constexpr std::array all_types = {boolean, i8, u8, i32, u32, i64, f16, f32, f64};
+constexpr std::array all_types = {boolean, i8, u8, i16, u16, i32, u32, i64, f16, f32, f64};
 
 /// Multiples of `step` in [low, high], so that ties, zeros and whole quotients all occur.
 Twin on_grid(const Shape& shape, DType dtype, double low, double high, double step) {
@@ -63,7 +63,7 @@ TEST_P(EachDevice, FormulasHoldNearZeroAndNearOverflow) {
 TEST_P(EachInteger, BitwiseFunctions) {
   const auto exact = [](const Array& x) { return x.to_vector<std::int64_t>(); };
   const int bits = 8 * static_cast<int>(size_of(dtype));
-  const bool is_signed = dtype != u8 && dtype != u32;
+  const bool is_signed = dtype != u8 && dtype != u16 && dtype != u32;
   const auto wrapped = [&](std::uint64_t value) {
     value <<= 64 - bits;
     return is_signed ? static_cast<std::int64_t>(value) >> (64 - bits)
@@ -197,7 +197,7 @@ TEST_P(EachInteger, ExtremeValuesAreExact) {
   const int bits = 8 * static_cast<int>(size_of(dtype));
   const auto wrapped = [&](Wide value) -> Wide {
     const Wide top = static_cast<Wide>(static_cast<unsigned __int128>(value) << (128 - bits));
-    const bool is_unsigned = dtype == u8 || dtype == u32;
+    const bool is_unsigned = dtype == u8 || dtype == u16 || dtype == u32;
     return is_unsigned ? value & ((Wide{1} << bits) - 1) : top >> (128 - bits);
   };
   const Wide half = Wide{1} << (bits - 1);

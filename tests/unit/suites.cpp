@@ -18,9 +18,10 @@ const testing::PrintToStringParamName by_name;
 
 INSTANTIATE_TEST_SUITE_P(, EachDevice, settings({f32}), by_name);
 INSTANTIATE_TEST_SUITE_P(, EachType,
-                         settings({boolean, i8, u8, i32, u32, i64, f16, bf16, f32, f64}), by_name);
+                         settings({boolean, i8, u8, i16, u16, i32, u32, i64, f16, bf16, f32, f64}),
+                         by_name);
 INSTANTIATE_TEST_SUITE_P(, EachFloat, settings({f16, bf16, f32, f64}), by_name);
-INSTANTIATE_TEST_SUITE_P(, EachInteger, settings({i8, u8, i32, u32, i64}), by_name);
+INSTANTIATE_TEST_SUITE_P(, EachInteger, settings({i8, u8, i16, u16, i32, u32, i64}), by_name);
 INSTANTIATE_TEST_SUITE_P(, GpuOnly, settings({f32}, {"gpu"}), by_name);
 
 }  // namespace

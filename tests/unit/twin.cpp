@@ -31,7 +31,7 @@ std::pair<double, double> range_of(DType dtype) {
   if (is_floating(dtype)) return {-inf, inf};
   if (dtype == DType::boolean) return {0, 1};
   const double count = std::ldexp(1, 8 * static_cast<int>(size_of(dtype)));
-  const bool is_signed = dtype != DType::u8 && dtype != DType::u32;
+  const bool is_signed = dtype != DType::u8 && dtype != DType::u16 && dtype != DType::u32;
   return is_signed ? std::pair(-count / 2, count / 2 - 1) : std::pair(0.0, count - 1);
 }
 
@@ -94,6 +94,7 @@ double decode(const std::byte* source, DType dtype) {
   if (dtype == DType::f32) return load(float{});
   if (dtype == DType::f64) return load(double{});
   if (dtype == DType::i8) return load(std::int8_t{});
+  if (dtype == DType::i16) return load(std::int16_t{});
   return dtype == DType::i32 ? load(std::int32_t{}) : load(std::int64_t{});
 }
 
@@ -105,8 +106,8 @@ bool is_floating(DType dtype) {
 
 DType floating(DType dtype) {
   if (is_floating(dtype)) return dtype;
-  state().used_f64 |= size_of(dtype) > 1;
-  return size_of(dtype) > 1 ? DType::f64 : DType::f32;
+  state().used_f64 |= size_of(dtype) > 2;
+  return size_of(dtype) > 2 ? DType::f64 : DType::f32;
 }
 
 double epsilon(DType dtype) {

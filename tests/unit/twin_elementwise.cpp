@@ -67,7 +67,7 @@ const std::vector<UnaryFunction>& unary_functions() {
   static const std::vector<UnaryFunction> functions = {
       {UNARY(negative, -x), same, -200, 200, nullptr},
       {UNARY(abs, std::abs(x)), same, -200, 200, nullptr},
-      {UNARY(sign, x > 0 ? 1 : (x < 0 ? -1 : x)), same, -3, 3, nullptr},
+      {UNARY(sign, x > 0 ? 1 : (x < 0 ? -1 : x + 0.0)), same, -3, 3, nullptr},
       {UNARY(square, x * x), same, -200, 200, nullptr},
       {UNARY(floor, std::floor(x)), same, -9, 9, nullptr},
       {UNARY(ceil, std::ceil(x)), same, -9, 9, nullptr},
@@ -77,6 +77,8 @@ const std::vector<UnaryFunction>& unary_functions() {
       {UNARY(exp, std::exp(x)), floating, -10, 10,
        [](double x, double y) { return y * (1 + std::abs(x) / 2); }},
       {UNARY(log, std::log(x)), floating, 0, 20, absolute},
+      {UNARY(log2, std::log2(x)), floating, 0, 20, absolute},
+      {UNARY(log10, std::log10(x)), floating, 0, 20, absolute},
       {UNARY(sin, std::sin(x)), floating, -20, 20, absolute},
       {UNARY(cos, std::cos(x)), floating, -20, 20, absolute},
       {UNARY(arctan, std::atan(x)), floating, -6, 6, relative},
@@ -150,7 +152,7 @@ DType promoted(DType a, DType b) {
                                  converted(-1e30, wide) <= converted(-1e30, narrow));
   };
   if (a == boolean || b == boolean) return a == boolean ? b : a;
-  for (const DType dtype : {i8, u8, i32, u32, i64, f16, bf16, f32}) {
+  for (const DType dtype : {i8, u8, i16, u16, i32, u32, i64, f16, bf16, f32}) {
     if (holds(dtype, a) && holds(dtype, b)) return dtype;
   }
   return f64;

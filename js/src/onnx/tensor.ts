@@ -1,5 +1,5 @@
 import { ShoalError } from "../error.ts";
-import { bytesOf, type DType, type Packed, unpack } from "../packed.ts";
+import { bytesOf, type DType, type Packed } from "../packed.ts";
 
 /** ONNX Runtime's types, each with its container, the engine's type, and ONNX's own name. */
 const types = {
@@ -7,12 +7,12 @@ const types = {
   float64: [Float64Array, "f64", "double"],
   int8: [Int8Array, "i8", "int8"],
   uint8: [Uint8Array, "u8", "uint8"],
-  int16: [Int16Array, "i32", "int16"],
-  uint16: [Uint16Array, "u32", "uint16"],
+  int16: [Int16Array, "i16", "int16"],
+  uint16: [Uint16Array, "u16", "uint16"],
   int32: [Int32Array, "i32", "int32"],
   uint32: [Uint32Array, "u32", "uint32"],
   int64: [BigInt64Array, "i64", "int64"],
-  uint64: [BigUint64Array, "i64", "uint64"],
+  uint64: [BigUint64Array, "u64", "uint64"],
   bool: [Uint8Array, "bool", "bool"],
   float16: [Float16Array, "f16", "float16"],
 } as const;
@@ -96,21 +96,16 @@ export class Tensor<Type extends TensorType = TensorType> {
 export function typeOfPort(elementType: string, dtype: DType): TensorType {
   const type =
     names.find((name) => types[name][2] === elementType) ??
-    names.findLast((name) => types[name][1] === dtype && name !== "uint64");
+    names.findLast((name) => types[name][1] === dtype);
   if (type) return type;
   throw new ShoalError("unsupported", `a Tensor cannot hold ${elementType || dtype}`);
 }
 
-// The engine holds integers of 16 bits in 32.
-
 export function packTensor({ type, data, dims }: Tensor, spare?: Packed): Packed {
-  const wide = type === "int16" || type === "uint16" ? new Int32Array(data as Int16Array) : data;
-  return { dtype: types[type][1], shape: dims, bytes: bytesOf(wide, spare?.bytes) };
+  return { dtype: types[type][1], shape: dims, bytes: bytesOf(data, spare?.bytes) };
 }
 
 export function unpackTensor(packed: Packed, elementType: string): Tensor {
   const type = typeOfPort(elementType, packed.dtype);
-  const isNarrow = type === "int16" || type === "uint16";
-  const source = isNarrow ? unpack(packed).data : packed.bytes.buffer;
-  return new Tensor(type, new types[type][0](source as ArrayBuffer), packed.shape);
+  return new Tensor(type, new types[type][0](packed.bytes.buffer), packed.shape);
 }

@@ -41,11 +41,15 @@ Routine prepare(const work::Take& work, const Launch& launch) {
 
 Routine prepare(const work::Update& work, const Launch& launch) {
   return [shape = work.target, operands = launch.inputs](Inputs inputs, std::byte* output) {
-    const std::int64_t index = checked_indices(*inputs[1], operands[1].layout, shape.length)[0];
+    const std::vector<std::int64_t> indices =
+        checked_indices(*inputs[1], operands[1].layout, shape.length);
     const std::size_t size = size_of(operands[0].layout.dtype);
-    copy_rows(output + index * shape.inner * size, shape.length * shape.inner,
-              first_element(inputs[0], operands[0].layout), shape.inner, 1, shape.outer,
-              shape.inner, size);
+    const std::byte* values = first_element(inputs[0], operands[0].layout);
+    for (const std::int64_t index : indices) {
+      copy_rows(output + index * shape.inner * size, shape.length * shape.inner, values,
+                std::ssize(indices) * shape.inner, 1, shape.outer, shape.inner, size);
+      values += shape.inner * size;
+    }
   };
 }
 

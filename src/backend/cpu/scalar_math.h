@@ -16,7 +16,7 @@ T magnitude(T a) {
 
 template <class T>
 T signum(T a) {
-  return a > T{0} ? T{1} : a < T{0} ? static_cast<T>(-1) : a;
+  return a > T{0} ? T{1} : a < T{0} ? static_cast<T>(-1) : a == T{0} ? T{0} : a;
 }
 
 /// `a (1 + tanh(u)) / 2` is `a sigmoid(2 u)`.
@@ -55,6 +55,9 @@ bool signs_differ(T remainder, T b) {
 template <class T>
 T floored_remainder(T a, T b) {
   const T remainder = truncated_remainder(a, b);
+  if constexpr (std::is_floating_point_v<T>) {
+    if (remainder == 0) return std::copysign(remainder, b);
+  }
   return signs_differ(remainder, b) ? static_cast<T>(remainder + b) : remainder;
 }
 
@@ -63,7 +66,8 @@ T floored_quotient(T a, T b) {
   const T remainder = truncated_remainder(a, b);
   const T correction = signs_differ(remainder, b) ? 1 : 0;
   if constexpr (std::is_floating_point_v<T>) {
-    return b == 0 ? a / b : std::nearbyint((a - remainder) / b) - correction;
+    // A zero takes its sign from the true quotient too.
+    return b == 0 ? a / b : std::copysign(std::nearbyint((a - remainder) / b) - correction, a / b);
   } else {
     if (std::is_signed_v<T> && b == static_cast<T>(-1)) return static_cast<T>(-a);
     return b == 0 ? T{0} : static_cast<T>(a / b - correction);

@@ -23,10 +23,10 @@ void running_totals(work::AroundAxis shape, const std::byte* input, std::byte* o
 
 template <class Combine>
 auto kernel_for(DType dtype) {
-  return dtype == DType::f32   ? running_totals<float, Combine>
-         : dtype == DType::f64 ? running_totals<double, Combine>
-         : dtype == DType::i64 ? running_totals<std::int64_t, Combine>
-                               : running_totals<std::uint32_t, Combine>;
+  return dtype == DType::f32        ? running_totals<float, Combine>
+         : dtype == DType::f64      ? running_totals<double, Combine>
+         : is_64_bit_integer(dtype) ? running_totals<std::uint64_t, Combine>
+                                    : running_totals<std::uint32_t, Combine>;
 }
 
 }  // namespace

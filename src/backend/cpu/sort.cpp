@@ -99,6 +99,7 @@ Routine prepare(const work::Sort& work, const Launch& launch) {
   return (dtype == DType::f32   ? sort_rows<float>
           : dtype == DType::f64 ? sort_rows<double>
           : dtype == DType::i64 ? sort_rows<std::int64_t>
+          : dtype == DType::u64 ? sort_rows<std::uint64_t>
           : dtype == DType::i32 ? sort_rows<std::int32_t>
                                 : sort_rows<std::uint32_t>)(work, launch);
 }

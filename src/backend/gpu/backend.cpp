@@ -44,8 +44,8 @@ std::string_view reason_to_decline(const Launch& launch, const Adapter& adapter)
     return "f64 arithmetic";
   }
   const auto* scatter = std::get_if<work::Scatter>(&launch.work);
-  if (scatter != nullptr && scatter->op != Op::add && launch.output().dtype == DType::i64) {
-    return "scattering i64 by product, maximum or minimum";
+  if (scatter != nullptr && scatter->op != Op::add && is_64_bit_integer(launch.output().dtype)) {
+    return "scattering 64-bit integers by product, maximum or minimum";
   }
   const auto* pool = std::get_if<work::Pool>(&launch.work);
   const auto* product = std::get_if<work::Product>(&launch.work);

@@ -13,10 +13,10 @@ namespace shoal::gpu {
 namespace {
 
 void use_library(Shader& shader, DType dtype) {
-  const std::string name = is_16_bit_float(dtype) ? "math_f16"
-                           : dtype == DType::f32  ? "math_f32"
-                           : dtype == DType::i64  ? "math_i64"
-                                                  : "math_i32";
+  const std::string name = is_16_bit_float(dtype)     ? "math_f16"
+                           : dtype == DType::f32      ? "math_f32"
+                           : is_64_bit_integer(dtype) ? "math_i64"
+                                                      : "math_i32";
   if (std::ranges::find(shader.libraries, name) == shader.libraries.end()) {
     shader.libraries.push_back(name);
   }
@@ -31,6 +31,10 @@ std::string narrowed(const std::string& value, DType dtype) {
       return fmt::format("({}) & 0xffu", value);
     case DType::i8:
       return fmt::format("extractBits({}, 0u, 8u)", value);
+    case DType::u16:
+      return fmt::format("({}) & 0xffffu", value);
+    case DType::i16:
+      return fmt::format("extractBits({}, 0u, 16u)", value);
     case DType::f16:
       return fmt::format("from_half(to_half({}))", value);
     case DType::bf16:
@@ -46,16 +50,30 @@ std::string cast(DType from, DType to) {
   if (to == DType::boolean) {
     return is_float(from)
                ? "u32((bitcast<u32>(a) << 1u) != 0u)"
-               : fmt::format("u32({}(a != {}()))", from == DType::i64 ? "any" : "", source);
+               : fmt::format("u32({}(a != {}()))", is_64_bit_integer(from) ? "any" : "", source);
   }
-  if (is_float(from) && size_of(to) == 1) {
-    return to == DType::u8 ? "min(f32_to_u32(a), 255u)" : "clamp(f32_to_i32(a), -128, 127)";
+  if (is_float(from) && is_integer(to) && size_of(to) < 4) {
+    const int values = 1 << (8 * size_of(to));
+    return is_signed_integer(to)
+               ? fmt::format("clamp(f32_to_i32(a), {}, {})", -values / 2, values / 2 - 1)
+               : fmt::format("min(f32_to_u32(a), {}u)", values - 1);
   }
-  const bool built_in = from != DType::i64 && to != DType::i64 && (!is_float(from) || is_float(to));
+  if (is_float(from) && to == DType::u64) return "f32_to_ulong(a)";
+  if (from == DType::u64 && is_float(to)) return narrowed("ulong_to_f32(a)", to);
+  const bool built_in =
+      !is_64_bit_integer(from) && !is_64_bit_integer(to) && (!is_float(from) || is_float(to));
   return narrowed(source == target ? "a"
                   : built_in       ? fmt::format("{}(a)", target)
                                    : fmt::format("{}_to_{}(a)", source, target),
                   to);
+}
+
+/// The other functions of integers give the same bits with a sign and without.
+bool minds_sign(Op op) {
+  constexpr std::array ops{Op::abs,       Op::sign,         Op::less,        Op::less_equal,
+                           Op::maximum,   Op::minimum,      Op::right_shift, Op::fmod,
+                           Op::remainder, Op::floor_divide, Op::power};
+  return std::ranges::count(ops, op) > 0;
 }
 
 /// A statement that defines `sN`, the value of step N.
@@ -70,7 +88,7 @@ std::string statement(const Expression& expression, std::size_t index, std::size
     case Op::input:
       return fmt::format("let s{} = x{};\n", index, first - first_input);
     case Op::scalar:
-      return step.dtype == DType::i64
+      return is_64_bit_integer(step.dtype)
                  ? fmt::format("let s{} = p.scalars[{}].xy;\n", index, first)
                  : fmt::format("let s{} = bitcast<{}>(p.scalars[{}].x);\n", index, type, first);
     case Op::where:
@@ -130,8 +148,10 @@ void append_view(std::vector<std::uint32_t>& words, const Layout& layout, bool a
 std::string wgsl_of(Op op, DType dtype, Shader& shader) {
   use_library(shader, dtype);
   const OpInfo& info = info_of(op);
-  std::string text = dtype == DType::i64
-                         ? fmt::format("{}_long({})", info.name, info.arity == 2 ? "a, b" : "a")
+  std::string text = is_64_bit_integer(dtype)
+                         ? fmt::format("{}_{}({})", info.name,
+                                       dtype == DType::u64 && minds_sign(op) ? "ulong" : "long",
+                                       info.arity == 2 ? "a, b" : "a")
                          : std::string(info.wgsl);
   if (const std::size_t at = text.find("$T"); at != std::string::npos) {
     text.replace(at, 2, computed_type(dtype));

@@ -79,7 +79,7 @@ Routine prepare(Gpu& gpu, const work::Scatter& work, const Launch& launch) {
   scatter.shader.set("T", computed_type(dtype));
   scatter.shader.set("combine", wgsl_of(work.op, dtype, scatter.shader));
   scatter.shader.set("counts", work.op == Op::add && is_integer(dtype))
-      .set("two_words", dtype == DType::i64);
+      .set("two_words", is_64_bit_integer(dtype));
   const auto plan = [&](bool clears, std::int64_t count) {
     Parameters parameters = scatter.parameters;
     parameters.add("clears", clears)

@@ -134,6 +134,7 @@ std::string Shader::source(const Parameters& parameters) const {
         .set("byte", size_of(binding.dtype) == 1)
         .set("two_bytes", size_of(binding.dtype) == 2)
         .set("word", size_of(binding.dtype) == 4)
+        .set("integers", is_integer(binding.dtype))
         .set("format", binding.dtype == DType::bf16 ? "bfloat" : "half")
         .set("narrow", binding.halves == Halves::checked ? "narrowed" : "vec4h");
     const bool as_bits = binding.halves == Halves::as_bits;
@@ -146,13 +147,13 @@ std::string Shader::source(const Parameters& parameters) const {
 
 std::string_view computed_type(DType dtype) {
   if (is_float(dtype)) return "f32";
-  if (dtype == DType::i64) return "long";
-  return dtype == DType::i8 || dtype == DType::i32 ? "i32" : "u32";
+  if (is_64_bit_integer(dtype)) return "long";
+  return is_signed_integer(dtype) ? "i32" : "u32";
 }
 
 DType same_size_type(DType dtype) {
   const std::size_t size = size_of(dtype);
-  return size == 1 ? DType::u8 : size == 2 ? DType::bf16 : size == 4 ? DType::u32 : DType::i64;
+  return size == 1 ? DType::u8 : size == 2 ? DType::u16 : size == 4 ? DType::u32 : DType::i64;
 }
 
 }  // namespace shoal::gpu

@@ -19,7 +19,7 @@ Routine prepare(Gpu& gpu, const work::Sort& work, const Launch& launch) {
       .add("infinity", input.dtype == DType::f32   ? 0x7f800000
                        : input.dtype == DType::f64 ? 0x7ff00000
                                                    : 0)
-      .add("sign", input.dtype == DType::u32 ? 0 : 0x80000000)
+      .add("sign", input.dtype == DType::u32 || input.dtype == DType::u64 ? 0 : 0x80000000)
       .add("flip", work.descending ? -1 : 0);
 
   std::vector<Round> rounds;

@@ -27,37 +27,29 @@ constexpr std::string_view marked_end = "),  }";
 struct NumpyType {
   std::string_view code;  ///< a kind, then a size in bytes
   DType dtype;
-  /// Shoal's name and NumPy's, for a type that `dtype` holds widened.
-  std::string_view own_name = {};
-  std::string_view numpy_name = {};
-
-  [[nodiscard]] std::string_view name() const {
-    return own_name.empty() ? name_of(dtype) : own_name;
-  }
 
   /// Byte order and alignment apply to each part of a complex number.
   [[nodiscard]] std::size_t part_size() const {
-    return is_complex(dtype) ? size_of(real_type(dtype)) : code[1] - '0';
+    return is_complex(dtype) ? size_of(real_type(dtype)) : size_of(dtype);
   }
-  [[nodiscard]] std::size_t size() const { return (is_complex(dtype) ? 2 : 1) * part_size(); }
+  [[nodiscard]] std::size_t size() const { return size_of(dtype); }
 };
 
-/// Each `DType` first appears with its own code; the last three are widened.
 constexpr auto numpy_types = std::to_array<NumpyType>({
     {"b1", DType::boolean},
     {"i1", DType::i8},
     {"u1", DType::u8},
+    {"i2", DType::i16},
+    {"u2", DType::u16},
     {"i4", DType::i32},
     {"u4", DType::u32},
     {"i8", DType::i64},
+    {"u8", DType::u64},
     {"f2", DType::f16},
     {"f4", DType::f32},
     {"f8", DType::f64},
     {"c8", DType::complex64},
     {"c16", DType::complex128},
-    {"i2", DType::i32, "i16", "int16"},
-    {"u2", DType::u32, "u16", "uint16"},
-    {"u8", DType::i64, "u64", "uint64"},
 });
 
 const NumpyType& numpy_type(std::string_view code) {
@@ -176,23 +168,8 @@ std::string_view take_header(std::string_view& bytes) {
   return take(length);
 }
 
-template <class Narrow, class Wide>
-Array widened(std::span<const char> data, const Shape& shape) {
-  std::vector<Wide> values(data.size() / sizeof(Narrow));
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    Narrow value = 0;
-    std::memcpy(&value, &data[i * sizeof(Narrow)], sizeof(Narrow));
-    if (!std::in_range<Wide>(value)) unsupported("the uint64 value {} does not fit in i64", value);
-    values[i] = static_cast<Wide>(value);
-  }
-  return {values, shape};
-}
-
 Array array_of(const std::shared_ptr<std::string>& file, std::span<char> data,
                const NumpyType& type, const Shape& shape) {
-  if (type.code == "i2") return widened<std::int16_t, std::int32_t>(data, shape);
-  if (type.code == "u2") return widened<std::uint16_t, std::uint32_t>(data, shape);
-  if (type.code == "u8") return widened<std::uint64_t, std::int64_t>(data, shape);
   if (type.dtype == DType::boolean) {
     for (char& flag : data) flag = flag != 0 ? 1 : 0;
   }
@@ -229,21 +206,12 @@ std::string header_for(const NumpyType& type, const Shape& shape) {
          static_cast<char>(text.size() / 256) + text;
 }
 
-/// The bytes of the low halves of 32-bit integers.
-Array low_halves(const Array& array) {
-  const std::span<const std::byte> wide = array.bytes();
-  std::vector<std::uint8_t> halves(wide.size() / 2);
-  for (std::size_t at = 0; at < halves.size(); at += 2) std::memcpy(&halves[at], &wide[2 * at], 2);
-  return {halves, {std::ssize(halves)}};
-}
-
 }  // namespace
 
 NpyView view_npy(std::string_view contents) {
   const Header header(take_header(contents));
-  return {header.type->dtype, header.type->name(),
-          *header.shape,      *header.fortran_order,
-          header.big_endian,  contents.substr(0, data_bytes(header, contents))};
+  return {header.type->dtype, *header.shape, *header.fortran_order, header.big_endian,
+          contents.substr(0, data_bytes(header, contents))};
 }
 
 std::size_t npy_file_bytes(std::string_view start) {
@@ -272,19 +240,10 @@ std::string npy_header(DType dtype, const Shape& shape) {
   return header_for(numpy_type(dtype), shape);
 }
 
-NpyContents::NpyContents(const Array& array) : NpyContents(array, "") {}
-
-NpyContents::NpyContents(const Array& array, std::string_view numpy_name) : data(array) {
-  // NumPy has no bf16, and f32 holds each of its values.
-  if (array.dtype() == DType::bf16) data = astype(array, DType::f32);
-  const auto* narrow = std::ranges::find_if(numpy_types, [&](const NumpyType& type) {
-    return type.numpy_name == numpy_name && type.dtype == data.dtype();
-  });
-  const NumpyType& type = narrow != numpy_types.end() ? *narrow : numpy_type(data.dtype());
-  type_name = type.name();
-  header = header_for(type, array.shape());
-  if (type.size() < size_of(array.dtype())) data = low_halves(array);
-}
+// NumPy has no bf16, and f32 holds each of its values.
+NpyContents::NpyContents(const Array& array)
+    : data(array.dtype() == DType::bf16 ? astype(array, DType::f32) : array),
+      header(npy_header(data.dtype(), data.shape())) {}
 
 void NpyContents::mark() { header.replace(header.rfind(')'), marked_end.size(), marked_end); }
 

@@ -16,10 +16,7 @@ Array parse_npy(std::string contents);
 
 /// An array as it lies in a file.
 struct NpyView {
-  /// What `parse_npy` gives, which for some integers is wider than the file's.
   DType dtype;
-  /// The file's own type, as Shoal names types: "i16".
-  std::string_view type_name;
   Shape shape;
   bool fortran_order;
   bool big_endian;
@@ -38,16 +35,12 @@ SHOAL_PRIVATE_API std::string npy_header(DType dtype, const Shape& shape);
 /// An array as a file will hold it.
 struct SHOAL_PRIVATE_API NpyContents {
   explicit NpyContents(const Array& array);
-  /// Undoes the widening of loading, if `numpy_name` is "int16", "uint16" or "uint64".
-  NpyContents(const Array& array, std::string_view numpy_name);
 
   /// Alters only the header's spacing, so that `has_npy_mark` can tell the file from NumPy's.
   void mark();
 
-  /// As in `NpyView`.
-  std::string_view type_name;
-  std::string header;
   Array data;
+  std::string header;
 };
 
 SHOAL_PRIVATE_API bool has_npy_mark(std::string_view start);

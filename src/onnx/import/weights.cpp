@@ -90,7 +90,6 @@ struct Stored {
 
   std::byte* convert(std::string_view piece, std::byte* out, const std::byte* last) const {
     const std::size_t width = size_of(type->dtype);
-    const bool is_u64 = type == &element_type(u64_code);
     const char* end = piece.data() + piece.size();
     for (const char* next = piece.data(); next != end;) {
       std::uint64_t unit = 0;
@@ -100,7 +99,6 @@ struct Stored {
         std::memcpy(&unit, next, unit_bits() / 8);
         next += unit_bits() / 8;
       }
-      if (is_u64 && unit >> 63 != 0) unsupported("the uint64 value {} does not fit in i64", unit);
       for (int shift = 0; shift < unit_bits() && out != last; shift += type->bits, out += width) {
         const std::uint64_t bits = type->widen(unit >> shift);
         std::memcpy(out, &bits, width);
@@ -223,9 +221,8 @@ Value WeightReader::load_dense(const TensorProto& tensor) {
          actual * stored.per_unit());
   }
 
-  // A u64 that does not fit should be refused at load.
   const std::uint64_t bytes = count * size_of(type.dtype);
-  if (bytes <= largest_eager_bytes || tensor.data_type == u64_code) {
+  if (bytes <= largest_eager_bytes) {
     std::vector<std::byte> values(bytes);
     stored.copy_to(values.data());
     return {constant(Array::from_bytes(values, tensor.dims, type.dtype)), type};

@@ -19,11 +19,6 @@ Value cast(const Value& value, const ElementType& type, Rounding rounding) {
   const Array& x = value.array();
   // A float may hold the unrounded result of arithmetic, and a float8 an infinity to saturate.
   if (&value.type() == &type && !is_float(type.dtype)) return value;
-  if (&value.type() == &element_type(u64_code) && is_float(type.dtype)) {
-    // The upper half of its range is held as negative numbers.
-    const Array wide = astype(x, real_type(type.dtype));
-    return convert_to(where(less(x, 0), wide + 0x1p64, wide), type, rounding);
-  }
   return convert_to(x, type, rounding);
 }
 

@@ -14,7 +14,6 @@ namespace {
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 Array wrap_integer(const Array& x, const ElementType& type) {
-  if (type.bits == 64) return astype(x, type.dtype);
   // ONNX rounds a float on its way to fewer than 8 bits, and truncates it otherwise.
   const Array whole = astype(is_float(x.dtype()) && type.bits < 8 ? round(x) : x, DType::i32);
   const auto lowest = static_cast<int>(type.lowest());
@@ -83,6 +82,10 @@ Array round_to_power(const Array& x, const ElementType& type, Rounding rounding)
 }  // namespace
 
 Value convert_to(const Array& x, const ElementType& type, Rounding rounding) {
+  // As in ONNX Runtime, a float that is too large for 16 bits wraps.
+  if (is_float(x.dtype()) && is_integer(type.dtype) && type.bits == 16) {
+    return {astype(astype(x, DType::i32), type.dtype), type};
+  }
   if (type.encoding == Encoding::native) return {astype(x, type.dtype), type};
   if (!type.is_narrow_float()) return {wrap_integer(x, type), type};
   const Array wide = astype(x, real_type(x.dtype()));

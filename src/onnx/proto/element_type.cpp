@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/dtype.h"
 #include "base/error.h"
 
 namespace shoal::onnx {
@@ -18,8 +19,8 @@ constexpr auto types = std::to_array<ElementType>({
     {"float", 32, DType::f32},
     {"uint8", 8, DType::u8},
     {"int8", 8, DType::i8},
-    {"uint16", 16, DType::u32, unsigned_integer},
-    {"int16", 16, DType::i32, signed_integer},
+    {"uint16", 16, DType::u16},
+    {"int16", 16, DType::i16},
     {"int32", 32, DType::i32},
     {"int64", 64, DType::i64},
     {"string"},
@@ -27,7 +28,7 @@ constexpr auto types = std::to_array<ElementType>({
     {"float16", 16, DType::f16},
     {"double", 64, DType::f64},
     {"uint32", 32, DType::u32},
-    {"uint64", 64, DType::i64, unsigned_integer},
+    {"uint64", 64, DType::u64},
     {"complex64"},
     {"complex128"},
     {"bfloat16", 16, DType::f32, ieee, 7, 127},
@@ -68,10 +69,6 @@ float decode(const ElementType& type, std::uint32_t stored) {
   return stored >= sign ? -value : value;
 }
 
-bool is_unsigned(const ElementType& type) {
-  return type.dtype == DType::u8 || type.dtype == DType::u32;
-}
-
 }  // namespace
 
 std::uint64_t ElementType::widen(std::uint64_t stored) const {
@@ -86,11 +83,11 @@ std::uint64_t ElementType::widen(std::uint64_t stored) const {
 
 double ElementType::lowest() const {
   if (is_narrow_float()) return -highest();
-  return is_unsigned(*this) ? 0 : -highest() - 1;
+  return is_signed_integer(dtype) ? -highest() - 1 : 0;
 }
 
 double ElementType::highest() const {
-  if (!is_narrow_float()) return std::ldexp(1.0, is_unsigned(*this) ? bits : bits - 1) - 1;
+  if (!is_narrow_float()) return std::ldexp(1.0, is_signed_integer(dtype) ? bits - 1 : bits) - 1;
   std::uint32_t stored = (1U << (encoding == power_of_two ? bits : bits - 1)) - 1;
   while (!std::isfinite(decode(*this, stored))) --stored;
   return decode(*this, stored);

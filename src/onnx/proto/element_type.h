@@ -10,13 +10,7 @@
 namespace shoal::onnx {
 
 /// TensorProto.DataType, for the types that need care of their own.
-enum TypeCode : std::uint8_t {
-  f32_code = 1,
-  u8_code = 2,
-  i64_code = 7,
-  u64_code = 13,
-  bf16_code = 16
-};
+enum TypeCode : std::uint8_t { f32_code = 1, u8_code = 2, i64_code = 7, bf16_code = 16 };
 
 /// How a type's bits stand for numbers.
 enum class Encoding : std::uint8_t {

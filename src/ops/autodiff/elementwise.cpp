@@ -61,6 +61,16 @@ std::optional<Array> partial(Op op, bool first, const Array& a, const Array& b, 
       return g * y;
     case Op::log:
       return g / a;
+    case Op::log2:
+      return g / a * std::numbers::log2e;
+    case Op::log10:
+      return g / a * std::numbers::log10e;
+    case Op::copysign:
+      if (first) return g * sign(a) * copysign(1, b);
+      break;
+    case Op::nextafter:
+      if (first) return g;
+      break;
     case Op::expm1:
       return g * exp(a);
     case Op::log1p:

@@ -145,6 +145,50 @@ Array tile(const Array& x, const Shape& repeats) {
   return result;
 }
 
+Array repeat(const Array& x, const Array& counts, int axis) {
+  axis = normalize_axis("repeat", axis, x.ndim());
+  const std::int64_t length = x.shape(axis);
+  if (!is_integer(counts.dtype()) || counts.ndim() > 1 ||
+      (counts.size() != 1 && counts.size() != length)) {
+    fail("repeat: an axis of {} needs one integer or as many, not {} {}", length,
+         name_of(counts.dtype()), to_string(counts.shape()));
+  }
+  const Shape times = counts.to_vector<std::int64_t>();
+  std::int64_t total = 0;
+  for (const std::int64_t count : times) {
+    if (count < 0 || count > max_elements - total) fail("repeat: a count cannot be {}", count);
+    total += count;
+  }
+  if (times.size() == 1) {
+    Shape shape = x.shape();
+    shape[axis] = element_count({length, total});
+    const std::int64_t rows = span_size(x, 0, axis + 1);
+    const std::int64_t width = span_size(x, axis + 1, x.ndim());
+    return reshape(broadcast_to(reshape(x, {rows, 1, width}), {rows, total, width}), shape);
+  }
+  const auto fill = [times](void* data) {
+    auto* next = static_cast<std::int64_t*>(data);
+    for (std::int64_t place = 0; const std::int64_t count : times)
+      next = std::fill_n(next, count, place++);
+  };
+  return take(x, deferred_constant({total}, DType::i64, fill), axis);
+}
+
+Array roll(const Array& x, const Shape& shifts, const std::optional<Axes>& axes) {
+  if (!axes) return reshape(roll(reshape(x, {x.size()}), shifts, Axes{0}), x.shape());
+  if (shifts.size() != axes->size() && shifts.size() != 1 && axes->size() != 1) {
+    fail("roll: {} shifts do not fit {} axes", shifts.size(), axes->size());
+  }
+  Array result = x;
+  for (std::size_t at = 0; at < (axes->size() == 1 ? shifts.size() : axes->size()); ++at) {
+    const int axis = normalize_axis("roll", (*axes)[at % axes->size()], x.ndim());
+    if (x.size() == 0) continue;
+    const std::int64_t cut = -(shifts[at % shifts.size()] % x.shape(axis));
+    result = concatenate({slice(result, axis, cut, {}), slice(result, axis, 0, cut)}, axis);
+  }
+  return result;
+}
+
 Array take(const Array& x, const Array& indices, int axis) {
   axis = normalize_axis("take", axis, x.ndim());
   if (is_complex(x.dtype())) return from_pairs(take(as_pairs(x), indices, axis));
@@ -165,9 +209,8 @@ Array take(const Array& x, const Array& indices, int axis) {
     if (const auto half = half_weight(x, indices))
       return astype(take(*half, indices, 0), x.dtype());
   }
-  const DType index_type = promote(indices.dtype(), DType::i32);
   Array taken = Node::make(primitive::Take{axis}, x.dtype(), std::move(shape),
-                           {x, astype(indices, index_type)});
+                           {x, astype(indices, index_type(indices.dtype()))});
   const auto pieces = pieces_of(x, portable_capabilities);
   if (!pieces || pieces->axis != axis) return taken;
   return with_composition(taken, in_pieces(x, [axis](const std::vector<Array>& inputs, Pieces own) {

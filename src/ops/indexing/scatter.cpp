@@ -31,7 +31,7 @@ Array replaced(const Array& x, const Array& indices, const Array& updates, int a
 /// For one index. It costs only as much as the update does, where `x` can donate its memory.
 Array updated(const Array& x, const Array& indices, const Array& updates, int axis,
               Combine combine) {
-  const Array index = reshape(astype(indices, promote(indices.dtype(), DType::i32)), {1});
+  const Array index = reshape(astype(indices, index_type(indices.dtype())), {1});
   if (is_constant(index)) check_index(index.item<std::int64_t>(), x.shape(axis));
   Shape shape = x.shape();
   shape[axis] = 1;
@@ -43,10 +43,36 @@ Array updated(const Array& x, const Array& indices, const Array& updates, int ax
                                                  : Op::minimum;
     values = apply(op, {take(x, index, axis), values});
   }
-  return Node::make(primitive::Update{axis}, x.dtype(), x.shape(), {x, values, index});
+  return overwrite(x, index, values, axis);
+}
+
+/// For a few indices. Updates to one place all take the values of the last, so their order is free.
+Array updated_by_last(const Array& x, const Array& indices, const Array& updates, int axis) {
+  const Array given = reshape(astype(indices, index_type(indices.dtype())), {-1});
+  const Array places = astype(where(less(given, 0), given + x.shape(axis), given), given.dtype());
+  const Array order = argsort(places);
+  const Array last = take(order, searchsorted(take(places, order, 0), places, Side::right) - 1, 0);
+  Shape listed = x.shape();
+  listed[axis] = indices.size();
+  return overwrite(x, given, take(reshape(updates, listed), last, axis), axis);
 }
 
 }  // namespace
+
+bool can_overwrite(DType dtype) { return dtype == wide_type(dtype); }
+
+bool is_small_part(const Array& part, const Array& whole) {
+  // Below this, finding the places costs more than writing all the elements anew.
+  constexpr std::int64_t least_spared = 1 << 12;
+  return whole.size() - 8 * part.size() >= least_spared && !Tape::watches(part) &&
+         !Tape::watches(whole);
+}
+
+Array overwrite(const Array& x, const Array& indices, const Array& values, int axis) {
+  if (is_complex(x.dtype()))
+    return from_pairs(overwrite(as_pairs(x), indices, as_pairs(values), axis));
+  return Node::make(primitive::Update{axis}, x.dtype(), x.shape(), {x, values, indices});
+}
 
 Array scatter_fold(Op op, const Array& updates, const Array& indices, int axis,
                    std::int64_t length) {
@@ -67,7 +93,7 @@ Array scatter_fold(Op op, const Array& updates, const Array& indices, int axis,
                        updates.size() >= length * indices.size();
   const auto scattered = [&](const Array& terms) {
     return Node::make(primitive::Scatter{axis, op}, wide.dtype(), shape,
-                      {terms, astype(indices, promote(indices.dtype(), DType::i32))});
+                      {terms, astype(indices, index_type(indices.dtype()))});
   };
   if (!crowded) return scattered(wide);
   // A product would spread a NaN or an infinity to every row. Zeros take no turn at an atomic.
@@ -88,9 +114,12 @@ Array scatter(const Array& x, const Array& indices, const Array& updates, int ax
   const DType dtype = common_type({x, updates});
   const Array all = full(picked, updates, dtype);
   if (all.size() == 0) return astype(x, dtype);
-  const bool updates_one = indices.size() == 1 && dtype == wide_type(dtype) && !is_complex(dtype) &&
-                           !Tape::watches(x) && !Tape::watches(all);
-  if (updates_one) return updated(astype(x, dtype), indices, all, axis, combine);
+  if (indices.size() == 1 && can_overwrite(dtype) && !Tape::watches(x) && !Tape::watches(all)) {
+    return updated(astype(x, dtype), indices, all, axis, combine);
+  }
+  if (combine == Combine::replace && can_overwrite(dtype) && is_small_part(all, x)) {
+    return updated_by_last(astype(x, dtype), indices, all, axis);
+  }
   const auto folded = [&](Op op) { return scatter_fold(op, all, indices, axis, x.shape(axis)); };
   switch (combine) {
     case Combine::add:

@@ -1,5 +1,7 @@
 // Counts and sums by id.
 
+#include <algorithm>
+
 #include "ops/common.h"
 #include "ops/indexing/scatter.h"
 
@@ -10,7 +12,7 @@ namespace {
 Array spare_if_outside(std::string_view function, const Array& ids, std::int64_t count) {
   require_integers(function, ids);
   if (count < 0 || count > max_elements) fail("{}: the length cannot be {}", function, count);
-  const Array wide = astype(ids, promote(ids.dtype(), counting_type(count)));
+  const Array wide = astype(ids, promote(index_type(ids.dtype()), counting_type(count)));
   return where(less(wide, 0), count, minimum(wide, count));
 }
 
@@ -49,11 +51,12 @@ Array sparse_segment_mean(const Array& x, const Array& rows, const Array& ids, s
 }
 
 Array bincount(const Array& x, const std::optional<Array>& weights,
-               std::optional<std::int64_t> length) {
+               std::optional<std::int64_t> length, std::int64_t minlength) {
   if (x.ndim() == 0 || (weights && weights->shape() != x.shape())) {
     fail("bincount: {} needs an axis, and any weights the same shape", to_string(x.shape()));
   }
-  const std::int64_t bins = length ? *length : length_to_count(x);
+  if (minlength < 0) fail("bincount: minlength cannot be {}", minlength);
+  const std::int64_t bins = length ? *length : std::max(length_to_count(x), minlength);
   const Array own = spare_if_outside("bincount", x, bins);
   const Shape rows = shape_before(x, x.ndim() - 1);
   const Shape padded = joined(rows, {bins + 1});

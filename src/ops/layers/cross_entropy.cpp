@@ -9,7 +9,7 @@ Array row_losses(const Array& logits, const Array& targets, double smoothing) {
   const Array x = astype(logits, real_type(float_type(logits.dtype())));
   // Through `take`, a target out of range is refused. A negative one must not count from the end.
   const Array ids = arange(0, classes, 1, classes <= 1 << 24 ? x.dtype() : DType::f64);
-  const Array given = astype(targets, promote(targets.dtype(), DType::i32));
+  const Array given = astype(targets, index_type(targets.dtype()));
   const Array chosen = take(ids, where(less(given, 0), given - classes, given), 0);
   if (x.dtype() == DType::f32 && x.size() > 0 && classes <= longest_fused_row) {
     const Shape parts = joined({3}, targets.shape());

@@ -77,4 +77,39 @@ Array matmul(const Array& a, const Array& b) {
   return promoted(product, dtype);
 }
 
+Array dot(const Array& a, const Array& b) {
+  if (a.ndim() == 0 || b.ndim() == 0) return a * b;
+  return b.ndim() <= 2 ? matmul(a, b) : tensordot(a, b, {-1}, {-2});
+}
+
+Array tensordot(const Array& a, const Array& b, const Axes& a_axes, const Axes& b_axes) {
+  const auto summed_first = [](const Array& x, const Axes& axes) {
+    const Axes summed = normalize_axes("tensordot", axes, x.ndim());
+    return moveaxis(x, summed, row_major_order(static_cast<int>(summed.size())));
+  };
+  const Array left = summed_first(a, a_axes);
+  const Array right = summed_first(b, b_axes);
+  const auto count = static_cast<int>(a_axes.size());
+  if (b_axes.size() != a_axes.size() || shape_before(left, count) != shape_before(right, count)) {
+    fail("tensordot: the summed axes of {} and {} differ", to_string(a.shape()),
+         to_string(b.shape()));
+  }
+  const auto as_matrix = [&](const Array& x) {
+    return reshape(x, {span_size(x, 0, count), span_size(x, count, x.ndim())});
+  };
+  return reshape(matmul(transpose(as_matrix(left)), as_matrix(right)),
+                 joined(shape_from(left, count), shape_from(right, count)));
+}
+
+Array vecdot(const Array& a, const Array& b, int axis) {
+  const Array left = move_axis(a, normalize_axis("vecdot", axis, a.ndim()), -1);
+  const Array right = move_axis(b, normalize_axis("vecdot", axis, b.ndim()), -1);
+  if (left.shape(-1) != right.shape(-1)) {
+    fail("vecdot: axis {} of {} and {} differs", axis, to_string(a.shape()), to_string(b.shape()));
+  }
+  const DType dtype = common_type({a, b});
+  const DType wide = is_inexact(dtype) ? wide_type(dtype) : dtype;
+  return promoted(wrapping_sum(conj(promoted(left, wide)) * promoted(right, wide), {-1}), dtype);
+}
+
 }  // namespace shoal

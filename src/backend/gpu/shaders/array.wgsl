@@ -20,8 +20,12 @@ fn quad_${name}(at: u32) -> array<${T}, 4> {
     #if two_bytes
 @group(0) @binding(${binding}) var<storage, read> ${name}: array<u32>;
 
-fn load_${name}(at: u32) -> f32 {
+fn load_${name}(at: u32) -> ${T} {
+      #if integers
+  return extractBits(${T}(${name}[at >> 1u]), (at & 1u) * 16u, 16u);
+      #else
   return from_${format}(extractBits(${name}[at >> 1u], (at & 1u) * 16u, 16u));
+      #end
 }
     #else
 @group(0) @binding(${binding}) var<storage, read> ${name}: array<${T}>;
@@ -62,8 +66,13 @@ fn store_${name}(at: u32, quad: array<${T}, 4>) {
   ${name}[at >> 2u] = bytes.x | (bytes.y << 8u) | (bytes.z << 16u) | (bytes.w << 24u);
       #else
         #if two_bytes
+          #if integers
+  ${name}[at >> 1u] = insertBits(u32(quad[0]), u32(quad[1]), 16u, 16u);
+  ${name}[(at >> 1u) + 1u] = insertBits(u32(quad[2]), u32(quad[3]), 16u, 16u);
+          #else
   ${name}[at >> 1u] = to_${format}(quad[0]) | (to_${format}(quad[1]) << 16u);
   ${name}[(at >> 1u) + 1u] = to_${format}(quad[2]) | (to_${format}(quad[3]) << 16u);
+          #end
         #else
           #for i 4
   ${name}[2u * (at + ${i}u)] = quad[${i}].x;

@@ -48,6 +48,33 @@ fn log_f32(a: f32) -> f32 {
   return select(log(a), log_of_ratio((a - 1.0) / (a + 1.0)), bitcast<u32>(a) - 0x3f300000u < 0x00900000u);
 }
 
+// A power of two gives its exponent exactly.
+fn log2_f32(a: f32) -> f32 {
+  let bits = bitcast<u32>(a);
+  let is_power = (bits & 0x807fffffu) == 0u && bits - 1u < 0x7f000000u;
+  return select(log_f32(a) * 1.442695041, f32(i32(bits >> 23u) - 127), is_power);
+}
+
+// So does a power of ten, as far as f32 holds them.
+fn log10_f32(a: f32) -> f32 {
+  let estimate = log_f32(a) * 0.4342944819;
+  let whole = round(estimate);
+  var power = 1.0;
+  for (var digits = 1.0; digits <= 10.0; digits += 1.0) {
+    power *= select(1.0, 10.0, digits <= whole);
+  }
+  return select(estimate, whole, bitcast<u32>(a) == bitcast<u32>(power));
+}
+
+fn nextafter_f32(a: f32, b: f32) -> f32 {
+  let here = bitcast<u32>(a);
+  let goal = bitcast<u32>(b);
+  var next = select(here - 1u, here + 1u, (here ^ goal) < 0x80000000u && goal > here);
+  next = select(next, (goal & 0x80000000u) | 1u, (here << 1u) == 0u);
+  next = select(next, goal, here == goal || ((here | goal) << 1u) == 0u);
+  return bitcast<f32>(select(0x7fc00000u, next, ordered_f32(a, b)));
+}
+
 fn log1p_f32(a: f32) -> f32 {
   return select(log(a + 1.0), log_of_ratio(a / (a + 2.0)), abs(a) < 0.3125);
 }
@@ -216,7 +243,7 @@ fn crosses_zero(rest: f32, b: f32) -> bool {
 
 fn remainder_f32(a: f32, b: f32) -> f32 {
   let rest = fmod_f32(a, b);
-  return select(rest, rest + b, crosses_zero(rest, b));
+  return with_sign_of(select(rest, rest + b, crosses_zero(rest, b)), b);
 }
 
 fn floor_divide_f32(a: f32, b: f32) -> f32 {

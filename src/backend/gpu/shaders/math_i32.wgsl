@@ -1,4 +1,4 @@
-// Integer functions in 32 bits, which also serve bool and the 8-bit types. Division by zero gives
+// Integer functions in 32 bits, which also serve bool and the narrower types. Division by zero gives
 // 0. Signed division goes through the magnitudes, because some drivers get signed `%` wrong.
 
 fn ordered_u32(a: u32, b: u32) -> bool { return true; }

@@ -2,7 +2,7 @@
 // and comes out right, one comparison checks both ends of a range, and signed `%`, which some
 // drivers get wrong, never appears. A quad is four neighbouring elements.
 
-// An i64, as its low and high words.
+// An i64 or a u64, as its low and high words.
 alias long = vec2u;
 
 fn groups_for(count: u32, step: u32) -> u32 {

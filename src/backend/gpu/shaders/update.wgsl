@@ -1,5 +1,5 @@
-// Writes [outer, inner] over one position along the middle axis of [outer, length, inner]. A thread
-// moves one element.
+// Writes [outer, positions, inner] over those positions along the middle axis of
+// [outer, length, inner]. A thread moves one element.
 
 #include indices
 
