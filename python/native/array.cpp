@@ -279,6 +279,7 @@ void bind_array(nb::module_& module) {
   module.def("weakened", bindings::weak_floats);
   module.def("bytes_of", bytes_of);
   module.def("eval_if_arrays", eval_if_arrays);
+  module.def("is_traced", bindings::is_traced);
   module.def("is_same", bindings::is_same);
   module.def("replace", [](nb::handle x, const Array& value) {
     assign(x, [&](const Array& /*old*/) { return value; });

@@ -177,6 +177,10 @@ def _is_same_for_all(x: Array, mask: object, values: Array) -> bool:
     )
 
 
+def _read_if_possible(item: Any) -> Any:
+    return np.asarray(item) if isinstance(item, Array) and not _core.is_traced(item) else item
+
+
 def assigned(x: Array, key: object, values: Array) -> Array:
     """What `x` is after `x[key] = values`."""
     given = _items(key)
@@ -187,9 +191,7 @@ def assigned(x: Array, key: object, values: Array) -> Array:
         return ops.where(lined_up, _fitted(values, rest, x), x)
 
     # An index out of range must be refused now, or `x` would be left with no value but that error.
-    if not _core.is_recording():
-        given = tuple(np.asarray(item) if isinstance(item, Array) else item for item in given)
-    selection = _select(x, [_parse(item) for item in given])
+    selection = _select(x, [_parse(_read_if_possible(item)) for item in given])
     if selection.picks:
         table, positions = selection.joined()
         first = selection.first

@@ -4,7 +4,6 @@ import ast
 import difflib
 import functools
 import operator
-import re
 import reprlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -13,6 +12,7 @@ import numpy as np
 
 from shoal import _core
 from shoal._exchange import operand
+from shoal._signatures import parameters_of
 
 
 def _is_type(value: object) -> bool:
@@ -158,12 +158,8 @@ def explain(
     """None, if `error` is not nanobind's refusal of this call. The keywords' values come last."""
     if not str(error).startswith(f"{function.__name__}(): incompatible function arguments"):
         return None
-    # A backslash and a number stand for each default.
-    source = re.sub(r"\\=?\d+", "...", function.__nb_signature__[-1][0])
-    (definition,) = ast.parse(f"{source}: ...").body
-    assert isinstance(definition, ast.FunctionDef)
     count = len(values) - len(keywords)
     fault = _fault(
-        definition.args, values[:count], dict(zip(keywords, values[count:], strict=True))
+        parameters_of(function), values[:count], dict(zip(keywords, values[count:], strict=True))
     )
     return f"{function.__qualname__.removesuffix('.__init__')}: {fault}"

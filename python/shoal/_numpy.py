@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from shoal import _core, array_api, fft
+from shoal import _core, array_api, fft, linalg
 from shoal._core import Array, ops
 from shoal._exchange import asarray, view
 
@@ -25,6 +25,12 @@ _NAMES = """
     min moveaxis nonzero ones_like prod ravel real repeat reshape roll round searchsorted sort split
     squeeze stack std sum swapaxes take take_along_axis tensordot tile transpose tril triu
     unique_all unique_counts unique_inverse unique_values unstack var zeros_like
+""".split()
+# Not `eig` and `eigvals`: NumPy's results are real where they can be, and Shoal's never.
+_IN_LINALG = """
+    cholesky cond cross det diagonal eigh eigvalsh inv lstsq matmul matrix_norm matrix_power
+    matrix_rank matrix_transpose norm outer pinv qr slogdet solve svd svdvals tensordot trace vecdot
+    vector_norm
 """.split()
 _KEYWORDS = {"a_min": "min", "a_max": "max"}
 # These choose only how NumPy goes about it.
@@ -46,6 +52,10 @@ def _pad(x: Any, pad_width: Any, mode: Any = "constant", *, constant_values: Any
     return ops.pad(x, pad_width, mode, constant_values)
 
 
+def _trace(x: Array, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
+    return array_api.sum(ops.diagonal(x, offset, axis1, axis2), -1)
+
+
 def _reciprocal(x: Array) -> Any:
     """NumPy's keeps integers whole."""
     return NotImplemented if x.dtype.kind in "biu" else ops.reciprocal(x)
@@ -61,6 +71,10 @@ def _ours() -> dict[Any, Callable[..., Any]]:
     return {
         **_same_names(np, array_api, _NAMES),
         **_same_names(np.fft, fft, fft.__all__),
+        **_same_names(np.linalg, linalg, _IN_LINALG),
+        np.cross: linalg.cross,
+        np.outer: linalg.outer,
+        np.trace: _trace,
         np.amax: ops.max,
         np.amin: ops.min,
         np.around: ops.round,

@@ -23,7 +23,8 @@ Node* behind_views(const Array& x, bool alone) {
 
 /// The storage that a pending update would copy, if that is just its target in row-major order.
 const std::shared_ptr<Storage>* target_storage(const Node& update, bool alone) {
-  if (!update.pending() || !is_any_of<primitive::Update>(update.primitive) || update.constant) {
+  if (!update.pending() || !is_any_of<primitive::Update>(update.primitive) || update.constant ||
+      update.traced) {
     return nullptr;
   }
   const Node* const target = behind_views(update.inputs[0], alone);

@@ -15,6 +15,8 @@ void forbid_replay() {
   if (Trace* const trace = Trace::current()) trace->replayable = false;
 }
 
+bool is_traced(const Array& x) { return Node::of(x).traced; }
+
 bool is_same(const Array& a, const Array& b) { return &Node::of(a) == &Node::of(b); }
 
 bool is_view(const Array& x) {

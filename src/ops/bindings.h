@@ -16,6 +16,9 @@ SHOAL_PRIVATE_API bool is_recording();
 /// Keeps the function that this thread is compiling, if any, from being replayed.
 SHOAL_PRIVATE_API void forbid_replay();
 
+/// Whether `x` comes from the arguments of a function that is being compiled or mapped.
+SHOAL_PRIVATE_API bool is_traced(const Array& x);
+
 /// Whether both are one value, and not merely equal.
 SHOAL_PRIVATE_API bool is_same(const Array& a, const Array& b);
 

@@ -173,6 +173,21 @@ def test_a_compiled_function_assigns_to_its_arguments_on_every_call(device, side
     assert len(traces) == 1
 
 
+@pytest.mark.parametrize("length", [6, 1 << 17])
+def test_each_mapped_example_has_its_own_assignments(length):
+    def marked(row, places, value, shared):
+        row, shared = row.copy(), shared.copy()
+        row[places] = value * row[:3]
+        shared[2:5] = value
+        return row + shared
+
+    rows = np.random.default_rng(3).random((2, length), np.float32)
+    places, values = np.array([[0, -1, 0], [3, 4, 5]]), np.float32([2, 3])
+    found = shoal.vmap(marked, (0, 0, 0, None))(rows, places, values, shoal.asarray(rows[0]))
+    expected = [marked(*each, rows[0]) for each in zip(rows, places, values, strict=True)]
+    assert_allclose(np.asarray(found), expected, rtol=1e-6)
+
+
 def test_a_compiled_function_follows_the_arrays_that_it_captures():
     weights, total = shoal.ones(2), shoal.zeros(2)
     scaled = shoal.compile(lambda x: x * weights)

@@ -216,6 +216,14 @@ def test_what_shoal_lacks_is_left_to_numpy():
         assert_array_equal(found, expected, expression, strict=True)
 
 
+def test_numpys_linear_algebra_is_shoals():
+    ours = {name: shoal.asarray(values) for name, values in ARRAYS.items()}
+    for expression in """f.linalg.norm(m, 1); f.linalg.solve(m[:, :4], v[:4]); f.outer(v, k)
+        f.linalg.svd(m, compute_uv=False); f.linalg.lstsq(m.T, v)[0]; f.trace(a, 1)
+        f.cross(m[:, :3], v[:3]); f.linalg.cholesky(m @ m.T)""".replace("\n", ";").split(";"):
+        assert_same(evaluate(expression, np, ours), evaluate(expression, np, ARRAYS), expression)
+
+
 def test_numpy_writes_to_either_kind_of_array():
     host, x = np.ones((2, 2)), shoal.ones((2, 2))
     alias = host

@@ -15,6 +15,7 @@ import shoal
 import shoal.array_api.fft
 from shoal import _exchange, _standard
 from shoal._core import Array, ops
+from shoal._signatures import inspectable
 
 __array_api_version__ = _standard.REVISIONS[-1]
 
@@ -23,7 +24,11 @@ _Type = DTypeLike | None
 
 
 def __getattr__(name: str) -> Any:
-    return getattr(shoal, name)
+    member = getattr(shoal, name)
+    if hasattr(member, "__nb_signature__") and not isinstance(member, type):
+        # scikit-learn reads the signatures of some functions.
+        member = globals()[name] = inspectable(member)
+    return member
 
 
 def __dir__() -> list[str]:
@@ -122,11 +127,6 @@ def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[Array, ...]:
     return tuple(ops.unstack(x, axis))
 
 
-def clip(x: ArrayLike, /, min: ArrayLike | None = None, max: ArrayLike | None = None) -> Array:
-    """Written out, since the standard's tests cannot read a native function's signature."""
-    return ops.clip(x, min, max)
-
-
 def _keeping_unsigned(total: Any) -> Any:
     @functools.wraps(total)
     def function(x: ArrayLike, /, *args: Any, **options: Any) -> Any:
@@ -138,6 +138,8 @@ def _keeping_unsigned(total: Any) -> Any:
     return function
 
 
-sum, prod, cumsum, cumprod = map(_keeping_unsigned, (ops.sum, ops.prod, ops.cumsum, ops.cumprod))
+sum, prod, cumsum, cumprod = (
+    _keeping_unsigned(inspectable(total)) for total in (ops.sum, ops.prod, ops.cumsum, ops.cumprod)
+)
 cumulative_sum = _keeping_unsigned(_standard.cumulative_sum)
 cumulative_prod = _keeping_unsigned(_standard.cumulative_prod)

@@ -194,6 +194,12 @@ struct BatchRules {
 
   Array operator()(const primitive::Update& update) const {
     if (is_shared(2)) return with_first(primitive::Update{update.axis + 1}, 2);
+    if (const std::int64_t places = given(2).shape(1); places > 1) {
+      Shape lined_up(whole(0).ndim(), 1);
+      lined_up[0] = count;
+      lined_up[update.axis + 1] = places;
+      return put_along_axis(whole(0), reshape(given(2), lined_up), whole(1), update.axis + 1);
+    }
     const Array all = positions(whole(0), update.axis + 1, DType::i32);
     const Array chosen = take(reshape(all, {-1}), reshape(given(2), {count}), 0);
     return where(equal(all, along_axis(chosen, 0, whole(0).ndim())), whole(1), whole(0));
