@@ -212,6 +212,10 @@ bool is_piper_voice(std::string_view name) {
 
 bool is_onnx(const std::string& path) { return extension_of(path) == ".onnx"; }
 
+bool is_variant_of_usual(const fs::path& path) {
+  return is_onnx(path) && is_variant_of(path.filename().string(), "model.onnx");
+}
+
 std::vector<RemoteFile> select_files(const std::vector<RemoteFile>& listing, const Source& source) {
   Paths listed;
   Paths networks;

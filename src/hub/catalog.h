@@ -28,6 +28,8 @@ struct Source {
 Source find_source(const std::string& model);
 
 bool is_onnx(const std::string& path);
+/// As "onnx/model_fp16.onnx" is of "model.onnx".
+bool is_variant_of_usual(const std::filesystem::path& path);
 
 /// The chosen file or the main networks, with the configuration, vocabularies and external weights
 /// beside them and any voices, but no other variants or formats of the model.

@@ -10,8 +10,10 @@
 
 #include "base/error.h"
 #include "hub/catalog.h"
+#include "hub/client_cache.h"
 #include "hub/remote.h"
 #include "hub/settings.h"
+#include "platform/byte_source.h"
 #include "platform/files.h"
 #include "platform/os.h"
 
@@ -69,44 +71,128 @@ class CachedModel {
   }
 
   void ensure(const Progress& progress, const Check& check = {}) const {
-    if (is_whole()) return;
+    const auto is_ready = [&] {
+      return is_whole() && (!fs::exists(unconfirmed()) || is_offline());
+    };
+    if (is_ready()) return;
     const FileLock held = lock();
-    if (!is_whole()) update(progress, check);
+    if (is_ready()) return;
+    try {
+      update(progress, check);
+    } catch (const Unavailable& error) {
+      if (!is_whole() && !borrow(check)) throw;
+      if (!is_offline())
+        notice(fmt::format("{}\nUsing the files that Hugging Face's client has cached.",
+                           error.what()));
+    }
   }
 
   /// Needs the lock.
   void update(const Progress& progress, const Check& check = {}) const try {
     Remote remote(progress);
-    std::map<std::string, RemoteFile> files;
-    for (const std::string& repository : source_.repositories) {
-      const fs::path subfolder =
-          source_.repositories.size() > 1 ? fs::path(repository).filename() : "";
-      for (const RemoteFile& file : select_files(remote.list(repository), source_)) {
-        files[subfolder / file.path] = file;
-      }
-    }
+    const Files files =
+        select([&](const std::string& repository) { return remote.list(repository); });
 
     std::map<std::string, fs::path> arrived;
     Offers offers;
     for (const auto& [path, file] : files) {
-      Offer& offer = offers.emplace_back(
-          Offer{file.name(), folder_ / path, static_cast<std::uint64_t>(file.size), {}});
+      Offer& offer = offers.emplace_back(offer_of(path, file));
       if (matches(offer.path, file)) continue;
       offer.read = std::bind_front(&Remote::read, &remote, file);
-      arrived[path] =
-          unfinished() / fmt::format("{}-{:x}", file.hash, std::hash<std::string>()(path));
+      arrived[path] = partial_path(path, file);
     }
     if (check) check(offers);
 
     // Nothing is replaced until everything has arrived, so a failed update leaves a usable model.
     create_folder(unfinished());
-    for (const auto& [path, partial] : arrived) remote.download(files.at(path), partial);
+    for (const auto& [path, partial] : arrived) {
+      const RemoteFile& file = files.at(path);
+      if (const fs::path copy = client_copy(file); matches(copy, file)) {
+        link_or_copy(copy, partial);
+      } else {
+        remote.download(file, partial);
+      }
+    }
     install(files, arrived);
+    fs::remove(unconfirmed());
   } catch (const Unavailable& error) {
     throw Unavailable(fmt::format("cannot download {}: {}", model_, error.what()));
   }
 
  private:
+  /// By their paths in the model's folder.
+  using Files = std::map<std::string, RemoteFile>;
+
+  template <class List>
+  [[nodiscard]] Files select(const List& list) const {
+    Files files;
+    for (const std::string& repository : source_.repositories) {
+      const fs::path subfolder =
+          source_.repositories.size() > 1 ? fs::path(repository).filename() : "";
+      for (const RemoteFile& file : select_files(list(repository), source_)) {
+        files[subfolder / file.path] = file;
+      }
+    }
+    return files;
+  }
+
+  [[nodiscard]] Offer offer_of(const std::string& path, const RemoteFile& file) const {
+    return {file.name(), folder_ / path, static_cast<std::uint64_t>(file.size), {}};
+  }
+
+  /// Without the hub, takes what Hugging Face's client has, if that is a model. Needs the lock.
+  [[nodiscard]] bool borrow(const Check& check) const {
+    Files files;
+    try {
+      files = select(client_listing);
+      Offers offers;
+      for (const auto& [path, file] : files) {
+        offers.emplace_back(offer_of(path, file)).read =
+            [copy = client_copy(file)](std::uint64_t offset, std::uint64_t count) {
+              return ByteSource(copy).read(offset, count);
+            };
+      }
+      if (check) check(offers);
+    } catch (const Error&) {
+      return false;
+    }
+    // With no listing, a quantised file would pass for the model itself.
+    const auto is_variant = [](const auto& file) { return is_variant_of_usual(file.first); };
+    if (files.empty() || (source_.file.empty() && std::ranges::any_of(files, is_variant)))
+      return false;
+
+    create_folder(unfinished());
+    std::map<std::string, fs::path> arrived;
+    for (const auto& [path, file] : files) {
+      // Another selection from the repository may have verified its own version.
+      if (!fs::exists(folder_ / path) || !is_in_a_manifest(path)) {
+        link_or_copy(client_copy(file), arrived[path] = partial_path(path, file));
+      } else {
+        files.at(path).size = static_cast<std::int64_t>(fs::file_size(folder_ / path));
+      }
+    }
+    write_file(unconfirmed(), "");
+    install(files, arrived);
+    return true;
+  }
+
+  /// A hard link takes no space, and outlives the client's own.
+  static void link_or_copy(const fs::path& from, const fs::path& to) {
+    fs::remove(to);
+    std::error_code refused;
+    fs::create_hard_link(from, to, refused);
+    if (refused) fs::copy_file(from, to);
+  }
+
+  /// It marks borrowed files, which may be only some of those that the hub would list.
+  [[nodiscard]] fs::path unconfirmed() const {
+    return folder_ / ".shoal" / ("unconfirmed-" + flatten(source_.file));
+  }
+
+  [[nodiscard]] fs::path partial_path(const std::string& path, const RemoteFile& file) const {
+    return unfinished() / fmt::format("{}-{:x}", file.hash, std::hash<std::string>()(path));
+  }
+
   [[nodiscard]] fs::path unfinished() const { return folder_ / ".shoal/unfinished"; }
   [[nodiscard]] fs::path manifest_path() const {
     return folder_ / ".shoal" / ("manifest-" + flatten(source_.file));
@@ -134,8 +220,7 @@ class CachedModel {
     });
   }
 
-  void install(const std::map<std::string, RemoteFile>& files,
-               const std::map<std::string, fs::path>& arrived) const {
+  void install(const Files& files, const std::map<std::string, fs::path>& arrived) const {
     const Manifest earlier = manifest();
     // A mixture of two versions must not pass for a whole model.
     if (!arrived.empty()) fs::remove(manifest_path());

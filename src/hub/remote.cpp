@@ -51,8 +51,7 @@ void read_page(const nlohmann::json& page, RemoteFile file, std::vector<RemoteFi
       unavailable("{} lists a file with an unsafe name: {}", file.repository,
                   entry["path"].dump(-1, ' ', true));
     }
-    const bool hidden = ("/" + file.path).find("/.") != std::string::npos;
-    if (hidden) continue;
+    if (is_hidden(file.path)) continue;
     if (file.size < 0 || !is_hex(file.hash, large ? sha256_digits : sha1_digits)) {
       unavailable("{} lists no usable size and hash for {}; if it is gated, set HF_TOKEN",
                   file.repository, file.path);

@@ -25,6 +25,8 @@ struct RemoteFile {
   [[nodiscard]] std::string name() const { return repository + "/" + path; }
 };
 
+inline bool is_hidden(const std::string& path) { return ("/" + path).find("/.") != path.npos; }
+
 /// Whether `local` has the contents of `file`.
 bool matches(const std::filesystem::path& local, const RemoteFile& file);
 

@@ -53,6 +53,13 @@ fs::path cache_folder() {
   return fs::absolute(hub_cache ? *hub_cache : home_folder()) / "shoal";
 }
 
+fs::path client_cache_folder() {
+  for (const char* variable : {"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"}) {
+    if (const auto given = path_in(variable)) return *given;
+  }
+  return home_folder() / "hub";
+}
+
 bool progress_bars_disabled() { return is_switched_on("HF_HUB_DISABLE_PROGRESS_BARS"); }
 
 bool is_offline() { return is_switched_on("HF_HUB_OFFLINE"); }

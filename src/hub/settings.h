@@ -9,6 +9,8 @@ namespace shoal::hub {
 
 /// Where Shoal keeps its models.
 std::filesystem::path cache_folder();
+/// Where Hugging Face's client keeps its own.
+std::filesystem::path client_cache_folder();
 
 /// Whether HF_HUB_OFFLINE forbids requests.
 bool is_offline();

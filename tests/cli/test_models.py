@@ -1,7 +1,9 @@
 """`shoal models`, against a mock hub and once against the real one."""
 
+import functools
 import hashlib
 import json
+import os
 import random
 import resource
 import ssl
@@ -13,7 +15,7 @@ from pathlib import Path
 import llama_reference as llama
 import numpy as np
 import pytest
-from mock_hub import MockHub
+from mock_hub import COMMIT, MockHub, listing_entry
 from onnx_graphs import graph, model_of, node
 from PIL import Image
 
@@ -32,15 +34,22 @@ def hub():
 @pytest.fixture
 def models(shoal, hub, tmp_path):
     """Runs `shoal models` with an empty cache and none of the user's settings."""
-    unset = ["HF_HUB_CACHE", "HF_TOKEN", "HF_TOKEN_PATH", "HF_HUB_OFFLINE", "http_proxy"]
+    unset = [
+        "HF_HUB_CACHE",
+        "HUGGINGFACE_HUB_CACHE",
+        "HF_TOKEN",
+        "HF_TOKEN_PATH",
+        "HF_HUB_OFFLINE",
+        "http_proxy",
+    ]
     unset += ["HF_HUB_DISABLE_PROGRESS_BARS", "HF_HUB_DISABLE_IMPLICIT_TOKEN"]
     unset += ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"]
     base = dict.fromkeys(unset, "")
     base |= {"HF_HOME": str(tmp_path / "hf"), "HF_ENDPOINT": hub.url, "no_proxy": "127.0.0.1"}
 
-    def run(*arguments, status=0, before=None, **variables):
+    def run(*arguments, command="models", status=0, before=None, **variables):
         options = {"env": base | variables, "cwd": tmp_path, "preexec_fn": before}
-        return shoal("models", *arguments, status=status, **options)
+        return shoal(command, *arguments, status=status, **options)
 
     return run
 
@@ -174,6 +183,58 @@ def test_offline_mode_makes_no_request(models, hub):
     hub.requests.clear()
     assert contents(models("pull", "acme/net", HF_HUB_OFFLINE="true")) == NET
     assert hub.requests == []
+
+
+def cache_as_the_client(tmp_path, files, commit=COMMIT):
+    """The layout of huggingface_hub's cache. Gives the blobs."""
+    folder = tmp_path / "hf/hub/models--acme--net"
+    blobs = {}
+    for name, data in files.items():
+        entry = listing_entry(name, data)
+        blobs[name] = folder / "blobs" / entry.get("lfs", entry)["oid"]
+        link = folder / "snapshots" / commit / name
+        for path in blobs[name], link, folder / "refs/main":
+            path.parent.mkdir(parents=True, exist_ok=True)
+        blobs[name].write_bytes(data)
+        link.symlink_to(os.path.relpath(blobs[name], link.parent))
+    (folder / "refs/main").write_text(commit)
+    return blobs
+
+
+@pytest.mark.parametrize("commit", [COMMIT, "0d" * 20])
+def test_the_clients_files_are_not_downloaded_again(models, hub, tmp_path, commit):
+    files = hub.repositories["acme/net"] = NET | {"a.txt": b"new", "b.txt": b"b", "c.txt": b"c"}
+    blobs = cache_as_the_client(tmp_path, NET | {"a.txt": b"old", "b.txt": b"b"}, commit)
+    blobs["b.txt"].write_bytes(b"?")
+    pulled = models("pull", "acme/net")
+    assert contents(pulled) == files
+    assert [name for name, _ in hub.downloads] == ["a.txt", "b.txt", "c.txt"]
+    assert Path(pulled.stdout.strip(), "model.onnx").samefile(blobs["model.onnx"])
+    models("remove", "acme/net")
+    assert blobs["model.onnx"].read_bytes() == WEIGHTS
+
+
+def test_the_clients_files_serve_offline_until_the_hub_is_back(models, hub, tmp_path):
+    files = hub.repositories["acme/net"] = NET | {"config.json": b"{}"}
+    cache_as_the_client(tmp_path, NET)
+    pulled = models("pull", "acme/net", HF_HUB_OFFLINE="1")
+    assert (contents(pulled), hub.requests) == (NET, [])
+    # These weights are no model, so `infer` fails after it has found them.
+    hub.canned = [(403,)]
+    infer = functools.partial(models, "acme/net", "--random", command="infer", status=1)
+    assert "Using the files that Hugging Face's client has cached" in infer().stderr
+    infer()
+    assert (contents(pulled), hub.downloads) == (files, [("config.json", 0)])
+    hub.requests.clear()
+    infer()
+    assert hub.requests == []
+
+
+def test_a_variant_in_the_clients_cache_does_not_pass_for_the_model(models, tmp_path):
+    variant = {"onnx/model_int8.onnx": WEIGHTS}
+    cache_as_the_client(tmp_path, variant)
+    assert "not cached" in models("pull", "acme/net", status=1, HF_HUB_OFFLINE="1").stderr
+    assert contents(models("pull", "acme/net:onnx/model_int8.onnx", HF_HUB_OFFLINE="1")) == variant
 
 
 def test_concurrent_pulls_download_once(models, hub):
