@@ -130,3 +130,11 @@ def test_a_model_is_downloaded_once_on_use(shoal, infer, tmp_path):
         hub.requests.clear()
         shoal(*infer, env=env)
         assert hub.requests == []
+
+
+def test_bench_prints_a_table(shoal):
+    header, table = shoal("bench", "--device", "cpu", "--seconds", 0).stdout.split("\n\n")
+    assert re.match(r"- Shoal \d.*\n- CPU: \w+, \d+ threads", header)
+    speeds = re.findall(r"^\| (.+) \| .+ \| ([\d.]+) \S+ \|$", table, re.MULTILINE)
+    assert len(speeds) == len(table.splitlines()) - 2
+    assert 0 < float(dict(speeds)["matmul, f32"]) < 1e5
