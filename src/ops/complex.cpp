@@ -1,6 +1,7 @@
 #include "ops/complex.h"
 
 #include "graph/compiled.h"
+#include "graph/evaluate.h"
 #include "ops/autodiff/custom.h"
 
 namespace shoal {
@@ -74,6 +75,13 @@ void refuse_complex(std::string_view function) {
 }
 
 Array as_pairs(const Array& x) {
+  // Two views between them would keep one complex function from fusing with the next. A gradient
+  // may have a rule of its own for `x`, and so must pass through it.
+  if (const Node& node = Node::of(x);
+      is_any_of<primitive::FromPairs>(node.primitive) && !Tape::watches(x)) {
+    const auto lock = planning_lock();
+    if (node.pending()) return node.inputs[0];
+  }
   Shape shape = x.shape();
   shape.push_back(2);
   return Node::make(primitive::AsPairs{}, real_type(x.dtype()), std::move(shape), {x});

@@ -69,7 +69,8 @@ void where(void* output, const Argument* arguments, std::size_t count) {
 }  // namespace
 
 Function find_function(Op op, DType from, DType to) {
-  if (const Function fast = from == DType::f32 ? vector_function(op) : nullptr) return fast;
+  const bool has_vectors = from == DType::f32 || from == DType::f64;
+  if (const Function fast = has_vectors ? vector_function(op, from) : nullptr) return fast;
   if (const Function fast = op == Op::cast ? vector_cast(from, to) : nullptr) return fast;
   if (op == Op::cast && from == DType::f16 && to == DType::f32) return widen_halves;
   switch (op) {

@@ -37,7 +37,8 @@ struct PanelView {
 
 /// Four at a time, all read before any is written, which the compiler turns into vectors.
 template <class T>
-void subtract_multiple(T* target, T factor, const T* source, std::int64_t first, std::int64_t end) {
+[[gnu::always_inline]] inline void subtract_multiple(T* target, T factor, const T* source,
+                                                     std::int64_t first, std::int64_t end) {
   for (; first + 4 <= end; first += 4) {
     std::array<T, 4> values;
     for (int at = 0; at < 4; ++at) values[at] = target[first + at] - factor * source[first + at];

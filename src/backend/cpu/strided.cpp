@@ -11,6 +11,15 @@ template <std::int64_t size>
 void copy_elements(std::byte* target, std::int64_t target_step, const std::byte* source,
                    std::int64_t source_step, std::int64_t source_stride, std::int64_t rows,
                    std::int64_t width) {
+  // Complex arithmetic reads rows of two, for which the inner loop would cost more than the copy.
+  if (width == 2) {
+    for (std::int64_t row = 0; row < rows; ++row) {
+      std::memcpy(target + row * target_step * size, source + row * source_step * size, size);
+      std::memcpy(target + (row * target_step + 1) * size,
+                  source + (row * source_step + source_stride) * size, size);
+    }
+    return;
+  }
   for (std::int64_t row = 0; row < rows; ++row) {
     std::byte* const to = target + row * target_step * size;
     const std::byte* const from = source + row * source_step * size;

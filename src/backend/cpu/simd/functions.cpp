@@ -1,4 +1,4 @@
-// Elementwise f32 functions on vectors.
+// Elementwise functions of floats on vectors.
 
 #include <cmath>
 
@@ -20,18 +20,18 @@ namespace {
 
 template <class D>
 HWY_INLINE hn::Vec<D> load(D d, Argument argument, std::size_t index) {
-  return hn::LoadU(d, static_cast<const float*>(argument.data) + (index & argument.mask));
+  return hn::LoadU(d, static_cast<const hn::TFromD<D>*>(argument.data) + (index & argument.mask));
 }
 
 /// `Form` maps a tag and three vectors to one; it ignores those past its arity.
-template <int arity, class Form>
+template <class T, int arity, class Form>
 void apply(void* output, const Argument* arguments, std::size_t count) {
   const Argument a = arguments[0];
   const Argument b = arguments[arity > 1 ? 1 : 0];
   const Argument c = arguments[arity - 1];
-  for_vectors<float>(count, [=](auto d, std::size_t at) HWY_ATTR {
+  for_vectors<T>(count, [=](auto d, std::size_t at) HWY_ATTR {
     hn::StoreU(Form()(d, load(d, a, at), load(d, b, at), load(d, c, at)), d,
-               static_cast<float*>(output) + at);
+               static_cast<T*>(output) + at);
   });
 }
 
@@ -39,10 +39,12 @@ void apply(void* output, const Argument* arguments, std::size_t count) {
   [] {                                                                             \
     const auto form = []([[maybe_unused]] auto d, auto a, [[maybe_unused]] auto b, \
                          [[maybe_unused]] auto c) HWY_ATTR { return expression; }; \
-    return &apply<arity, decltype(form)>;                                          \
+    return &apply<T, arity, decltype(form)>;                                       \
   }()
 
-Function find_op(Op op) {
+/// The functions that need no polynomial, and so serve f64 too.
+template <class T>
+Function find_arithmetic(Op op) {
   switch (op) {
     case Op::negative:
       return SHOAL_FORM(1, hn::Neg(a));
@@ -56,6 +58,27 @@ Function find_op(Op op) {
       return SHOAL_FORM(1, hn::Round(a));
     case Op::sqrt:
       return SHOAL_FORM(1, hn::Sqrt(a));
+    case Op::add:
+      return SHOAL_FORM(2, hn::Add(a, b));
+    case Op::subtract:
+      return SHOAL_FORM(2, hn::Sub(a, b));
+    case Op::multiply:
+      return SHOAL_FORM(2, hn::Mul(a, b));
+    case Op::divide:
+      return SHOAL_FORM(2, hn::Div(a, b));
+    case Op::maximum:
+      return SHOAL_FORM(2, maximum(a, b));
+    case Op::minimum:
+      return SHOAL_FORM(2, minimum(a, b));
+    default:
+      return nullptr;
+  }
+}
+
+Function find_op(Op op, DType dtype) {
+  using T = float;
+  if (dtype == DType::f64) return find_arithmetic<double>(op);
+  switch (op) {
     case Op::exp:
       return SHOAL_FORM(1, exp(d, a));
     case Op::log:
@@ -80,24 +103,13 @@ Function find_op(Op op) {
       return SHOAL_FORM(1, gelu(d, a));
     case Op::gelu_tanh:
       return SHOAL_FORM(1, gelu_tanh(d, a));
-    case Op::add:
-      return SHOAL_FORM(2, hn::Add(a, b));
-    case Op::subtract:
-      return SHOAL_FORM(2, hn::Sub(a, b));
-    case Op::multiply:
-      return SHOAL_FORM(2, hn::Mul(a, b));
-    case Op::divide:
-      return SHOAL_FORM(2, hn::Div(a, b));
-    case Op::maximum:
-      return SHOAL_FORM(2, maximum(a, b));
-    case Op::minimum:
-      return SHOAL_FORM(2, minimum(a, b));
     default:
-      return nullptr;
+      return find_arithmetic<T>(op);
   }
 }
 
 Function find_pair(Pair pair) {
+  using T = float;
   switch (pair) {
     case Pair::multiply_add:
       return SHOAL_FORM(3, hn::MulAdd(a, b, c));
@@ -128,7 +140,7 @@ HWY_EXPORT(find_op);
 HWY_EXPORT(find_pair);
 HWY_EXPORT(target_name);
 
-Function vector_function(Op op) { return HWY_DYNAMIC_DISPATCH(find_op)(op); }
+Function vector_function(Op op, DType dtype) { return HWY_DYNAMIC_DISPATCH(find_op)(op, dtype); }
 Function vector_function(Pair pair) { return HWY_DYNAMIC_DISPATCH(find_pair)(pair); }
 
 const char* instruction_set() {

@@ -34,8 +34,8 @@ enum class Pair : std::uint8_t {
   multiply_divide,  ///< a * b / c
 };
 
-/// The f32 form of `op`, or null if it has none.
-Function vector_function(Op op);
+/// The form of `op` for f32 or f64, or null if it has none. Pairs are of f32.
+Function vector_function(Op op, DType dtype = DType::f32);
 Function vector_function(Pair pair);
 
 /// Rows of A times one packed panel of B, summed over taps and depth.
