@@ -1,7 +1,10 @@
-# cmake -DFOLDER=... -DOUTPUT=... -P EmbedKernels.cmake
+# cmake -DFOLDER=... -DOUTPUT=... [-DEXCLUDE=regex] -P EmbedKernels.cmake
 #
 # Writes each .wgsl file of FOLDER as a C++ initialiser: {"name", "text"},
 file(GLOB kernels ${FOLDER}/*.wgsl)
+if(EXCLUDE)
+  list(FILTER kernels EXCLUDE REGEX ${EXCLUDE})
+endif()
 set(entries "")
 foreach(kernel IN LISTS kernels)
   get_filename_component(name ${kernel} NAME_WE)

@@ -47,7 +47,9 @@ function(shaders name folder)
   set(embedded ${generated}/${name}/embedded_kernels.inc)
   add_custom_command(
     OUTPUT ${embedded}
-    COMMAND ${CMAKE_COMMAND} -DFOLDER=${root}/src/${folder} -DOUTPUT=${embedded} -P ${root}/cmake/EmbedKernels.cmake
+    # Browsers have no f64.
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${root}/src/${folder} -DOUTPUT=${embedded} -DEXCLUDE=_f64.wgsl
+            -P ${root}/cmake/EmbedKernels.cmake
     DEPENDS ${kernels})
   target_sources(shoal_${name} PRIVATE ${embedded})
   target_include_directories(shoal_${name} PRIVATE ${generated}/${name})

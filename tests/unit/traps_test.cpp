@@ -174,11 +174,12 @@ TEST_P(GpuOnly, AnArrayPastTheLimitIsRefused) {
 }
 
 TEST_P(GpuOnly, FallbacksAreCountedAndProfiled) {
-  // WGSL has no f64 sine, whatever the adapter's features.
-  const Twin y = astype(call("sin", astype(call("abs", sample({33})), f64)), f32) * sample({33});
+  // Pooling has no shader for f64, whatever the adapter's features.
+  const Array pooled = max_pool(Array(std::vector{1.0, 3.0, 2.0, 0.5}, {1, 1, 4}), {2});
+  const Array y = astype(pooled, f32) * 2;
   const std::int64_t before = counters().cpu_fallbacks;
   start_profile();
-  EXPECT_AGREES(y);
+  EXPECT_EQ(y.to_vector<float>(), (std::vector<float>{6, 6, 4}));
   const std::vector<KernelTime> kernels = stop_profile();
   const auto on_cpu = std::ranges::count(kernels, std::string("cpu"), &KernelTime::device);
   EXPECT_GT(on_cpu, 0);

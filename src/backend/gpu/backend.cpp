@@ -25,6 +25,14 @@ bool only_moves_data(const Launch& launch) {
          (std::holds_alternative<work::Map>(launch.work) && launch.expression.steps.size() == 1);
 }
 
+bool has_double_kernel(const Launch& launch) {
+  if (const auto* product = std::get_if<work::Product>(&launch.work))
+    return !product->windowed && !product->grouped && launch.inputs[0].layout.dtype == DType::f64;
+  return std::holds_alternative<work::Map>(launch.work) ||
+         std::holds_alternative<work::Reduce>(launch.work) ||
+         std::holds_alternative<work::Scan>(launch.work);
+}
+
 /// Why the CPU must do this launch; empty if it need not.
 std::string_view reason_to_decline(const Launch& launch, const Adapter& adapter) {
   if (std::holds_alternative<work::Fourier>(launch.work)) {
@@ -41,7 +49,9 @@ std::string_view reason_to_decline(const Launch& launch, const Adapter& adapter)
   const auto has_double = [](const Expression::Step& step) { return step.dtype == DType::f64; };
   if (!only_moves_data(launch) && (launch.output().dtype == DType::f64 ||
                                    std::ranges::any_of(launch.expression.steps, has_double))) {
-    return "f64 arithmetic";
+    if (!adapter.has(driver::f64)) return "f64 arithmetic";
+    if (launch.output().dtype == DType::f64 && !has_double_kernel(launch))
+      return "convolving, pooling or scattering f64";
   }
   const auto* scatter = std::get_if<work::Scatter>(&launch.work);
   if (scatter != nullptr && scatter->op != Op::add && is_64_bit_integer(launch.output().dtype)) {

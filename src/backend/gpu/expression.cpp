@@ -14,6 +14,7 @@ namespace {
 
 void use_library(Shader& shader, DType dtype) {
   const std::string name = is_16_bit_float(dtype)     ? "math_f16"
+                           : dtype == DType::f64      ? "math_f64"
                            : dtype == DType::f32      ? "math_f32"
                            : is_64_bit_integer(dtype) ? "math_i64"
                                                       : "math_i32";
@@ -44,7 +45,35 @@ std::string narrowed(const std::string& value, DType dtype) {
   }
 }
 
+/// A cast between f64 and an integer or bool. The others are built in.
+std::string double_cast(DType from, DType to) {
+  const DType integer = from == DType::f64 ? to : from;
+  const bool is_signed = is_signed_integer(integer);
+  if (size_of(integer) == 8) {
+    const char* const type = is_signed ? "long" : "ulong";
+    return from == integer ? fmt::format("{}_to_f64(a)", type) : fmt::format("f64_to_{}(a)", type);
+  }
+  if (from == integer) return "f64(a)";
+  if (to == DType::boolean) return "u32(!is_zero_f64(a))";
+  const std::int64_t values = std::int64_t{1} << (8 * size_of(to));
+  const std::int64_t least = is_signed ? -values / 2 : 0;
+  return fmt::format("{}(truncated_between(a, {}, {}))", computed_type(to), least,
+                     least + values - 1);
+}
+
+/// An f32 form of the table, for f64. Vulkan has no `exp` for that, and lavapipe no sound `round`.
+std::string for_doubles(std::string text) {
+  const std::size_t open = text.find('(');
+  if (text.starts_with("exp(") || text.starts_with("round(") || text.starts_with("with_sign_of("))
+    return text.insert(open, "_f64");
+  if (const std::size_t at = text.find("_f32("); at != std::string::npos)
+    text.replace(at, 4, "_f64");
+  return text;
+}
+
 std::string cast(DType from, DType to) {
+  if ((from == DType::f64 || to == DType::f64) && is_float(from) != is_float(to))
+    return double_cast(from, to);
   const std::string_view source = computed_type(from);
   const std::string_view target = computed_type(to);
   if (to == DType::boolean) {
@@ -88,6 +117,11 @@ std::string statement(const Expression& expression, std::size_t index, std::size
     case Op::input:
       return fmt::format("let s{} = x{};\n", index, first - first_input);
     case Op::scalar:
+      if (step.dtype == DType::f64) {
+        use_library(shader, step.dtype);
+        return fmt::format("let s{0} = from_words(p.scalars[{1}].x, p.scalars[{1}].y);\n", index,
+                           first);
+      }
       return is_64_bit_integer(step.dtype)
                  ? fmt::format("let s{} = p.scalars[{}].xy;\n", index, first)
                  : fmt::format("let s{} = bitcast<{}>(p.scalars[{}].x);\n", index, type, first);
@@ -101,7 +135,7 @@ std::string statement(const Expression& expression, std::size_t index, std::size
   use_library(shader, step.dtype);
   std::string b = fmt::format("s{}", info_of(step.op).arity == 2 ? second : first);
   if (is_float(from) && first == second && (step.op == Op::subtract || step.op == Op::divide)) {
-    b = fmt::format("opaque({})", b);
+    b = fmt::format("opaque{}({})", from == DType::f64 ? "_f64" : "", b);
   }
   return fmt::format("var s{0}: {1}; {{ let a = s{2}; let b = {3}; s{0} = {4}; }}\n", index, type,
                      first, b,
@@ -110,6 +144,7 @@ std::string statement(const Expression& expression, std::size_t index, std::size
 
 /// A scalar's bytes as those of its computed type.
 std::uint64_t computed_bits(std::uint64_t bytes, DType dtype) {
+  if (dtype == DType::f64) return bytes;
   return visit_dtype(dtype, [&]<class T>(T value) -> std::uint64_t {
     std::memcpy(static_cast<void*>(&value), &bytes, sizeof(T));
     if (is_float(dtype)) return std::bit_cast<std::uint32_t>(convert<float>(value));
@@ -156,10 +191,17 @@ std::string wgsl_of(Op op, DType dtype, Shader& shader) {
   if (const std::size_t at = text.find("$T"); at != std::string::npos) {
     text.replace(at, 2, computed_type(dtype));
   }
+  if (dtype == DType::f64) text = for_doubles(text);
   return info.result == OpResult::boolean ? fmt::format("u32({})", text) : narrowed(text, dtype);
 }
 
 namespace {
+
+/// Of the product that the expression may start from.
+DType sum_type(const Launch& launch) {
+  const bool is_product = std::holds_alternative<work::Product>(launch.work);
+  return is_product ? real_type(launch.inputs[0].layout.dtype) : DType::f32;
+}
 
 Shader write_expression(const Launch& launch, std::size_t first_input) {
   Shader shader;
@@ -179,6 +221,7 @@ Shader write_expression(const Launch& launch, std::size_t first_input) {
   const auto result = store_rounds ? last.arguments[0] : std::ssize(expression.steps) - 1;
   shader.set("statements", body + fmt::format("return s{};", result));
   shader.set("Result", computed_type(stored(launch.output().dtype)));
+  shader.set("Sum", computed_type(sum_type(launch)));
   shader.set("plain_views", false);
   shader.set("inputs", static_cast<std::int64_t>(launch.inputs.size() - first_input));
   for (std::size_t index = first_input; index < launch.inputs.size(); ++index) {
@@ -228,8 +271,8 @@ Binding output_binding(const Launch& launch, Access access) {
   if (is_copy(launch)) return {"output", same_size_type(dtype), access};
   if (launch.expression.steps.back().dtype == DType::f32)
     return activation("output", dtype, access);
-  const bool is_product = std::holds_alternative<work::Product>(launch.work);
-  return {"output", dtype, access, {}, is_product ? Halves::native : Halves::as_bits};
+  const bool rounds = dtype == DType::f16 && std::holds_alternative<work::Product>(launch.work);
+  return {"output", dtype, access, {}, rounds ? Halves::native : Halves::as_bits};
 }
 
 void add_expression(Parameters& parameters, const Launch& launch, std::size_t first_input,
@@ -269,7 +312,7 @@ bool has_plain_views(const Launch& launch, std::size_t first_input, std::int64_t
 Dispatch plan_map(Gpu& gpu, const Launch& launch, std::size_t first_input, std::int64_t parts) {
   Shader shader{"map"};
   shader.set("sums_parts", parts > 0);
-  if (parts > 0) shader.bindings.push_back({"partial", DType::f32});
+  if (parts > 0) shader.bindings.push_back({"partial", sum_type(launch)});
   add_expression(shader, launch, first_input);
   shader.bindings.push_back(output_binding(launch, Access::write_quads));
   shader.set("rounds", shader.checks_overflow());

@@ -100,7 +100,7 @@ Routine prepare(Gpu& gpu, const work::Reduce& work, const Launch& launch) {
   for (work::AroundAxis shape = work.input; rounds.empty() || shape.length > 1;) {
     Spread spread(shape, rounds.empty() ? launch.inputs[0].layout.offset : 0);
     const bool divides = work.mean && spread.chunks == 1;
-    spread.parameters.add_float("divisor", divides ? static_cast<double>(work.input.length) : 1);
+    spread.parameters.add("divisor", divides ? work.input.length : 1);
     shape.length = spread.chunks;
     if (launch.sizes_vary && launch.inputs[0].layout.dtype != dtype)
       gpu.request(shader, spread.parameters);

@@ -98,7 +98,10 @@ std::string Shader::source(const Parameters& parameters) const {
                   parameters.fields());
   const Variables variables = this->variables();
   // naga wants this, and browsers, which have no f64, never see such a shader.
-  if (const auto real = variables.find("Real"); real != variables.end() && real->second == "f64") {
+  if (const auto real = variables.find("Real");
+      (real != variables.end() && real->second == "f64") ||
+      std::ranges::count(bindings, DType::f64, &Binding::dtype) > 0 ||
+      std::ranges::count(libraries, "math_f64") > 0) {
     text.insert(0, "enable wgpu_f64;\n");
   }
   // naga's analysis takes any condition on a variable for one that a subgroup disagrees on.
@@ -133,7 +136,7 @@ std::string Shader::source(const Parameters& parameters) const {
         .set("flag", binding.access == Access::flag)
         .set("byte", size_of(binding.dtype) == 1)
         .set("two_bytes", size_of(binding.dtype) == 2)
-        .set("word", size_of(binding.dtype) == 4)
+        .set("word", size_of(binding.dtype) == 4 || binding.dtype == DType::f64)
         .set("integers", is_integer(binding.dtype))
         .set("format", binding.dtype == DType::bf16 ? "bfloat" : "half")
         .set("narrow", binding.halves == Halves::checked ? "narrowed" : "vec4h");
@@ -146,7 +149,7 @@ std::string Shader::source(const Parameters& parameters) const {
 }
 
 std::string_view computed_type(DType dtype) {
-  if (is_float(dtype)) return "f32";
+  if (is_float(dtype)) return dtype == DType::f64 ? "f64" : "f32";
   if (is_64_bit_integer(dtype)) return "long";
   return is_signed_integer(dtype) ? "i32" : "u32";
 }

@@ -356,6 +356,7 @@ Routine prepare_on_threads(Gpu& gpu, const Product& work, const Launch& launch,
 }  // namespace
 
 Routine prepare(Gpu& gpu, const Product& work, const Launch& launch) {
+  if (launch.output().dtype == DType::f64) return prepare_double_product(gpu, work, launch);
   if (work.depthwise) return prepare_depthwise(gpu, work, launch);
   if (suits_matvec(work, launch)) return prepare_matvec(gpu, work, launch);
   const bool for_all_sizes = launch.sizes_vary && gpu.is_new(fixed_part(work, launch));

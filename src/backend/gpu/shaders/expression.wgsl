@@ -60,7 +60,7 @@ fn opaque(a: f32) -> f32 {
 }
 
 fn evaluate(
-  product: f32,
+  product: ${Sum},
 #for i inputs
   x${i}: ${Input${i}},
 #end
@@ -68,7 +68,7 @@ fn evaluate(
   ${statements}
 }
 
-fn evaluate_quad(product: vec4f, first: u32, column: u32) -> array<${Result}, 4> {
+fn evaluate_quad(product: vec4<${Sum}>, first: u32, column: u32) -> array<${Result}, 4> {
 #for i inputs
   let x${i} = read${i}(first, column);
 #end

@@ -10,7 +10,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   if quad >= quads {
     return;
   }
-  var sum = vec4f();
+  var sum = vec4<${Sum}>();
 #if sums_parts
   for (var part = 0u; part < p.parts; part++) {
     sum += partial[part * quads + quad];

@@ -46,7 +46,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   }
   if inside && lane == 0u {
 #if divides
-    result /= p.divisor;
+    result /= ${T}(p.divisor);
 #end
     output[result_place(spread)] = result;
   }

@@ -12,7 +12,8 @@ use crate::failure::catch;
 /// In the order of the bits of `Feature`. A packed dot product is part of the language.
 pub const FEATURES: [Features; 6] = [
     Features::TIMESTAMP_QUERY,
-    Features::SHADER_F64,
+    // WGSL reaches the bits of an f64 only through a u64.
+    Features::SHADER_F64.union(Features::SHADER_INT64),
     Features::SHADER_F16,
     Features::SUBGROUP,
     Features::empty(),
