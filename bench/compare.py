@@ -63,6 +63,10 @@ CASES = {
     **variants("speech", "speech_cases.speech", ["kokoro", "kokoro_int8", "piper", "piper_high"]),
     "train": ("gpt_cases.train",),
     "generate": ("gpt_cases.generate",),
+    **{
+        f"example:{name}": (f"example_cases.{name}",)
+        for name in ("navier_stokes", "cnn", "least_squares")
+    },
     "codec": ("codec_cases.codec",),
     **variants("f16", "model_cases.against_f32", ["detect", "vit", "distilbert"]),
     "f16:generate": ("gpt_cases.generate_in_f16",),
