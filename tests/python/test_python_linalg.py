@@ -10,17 +10,17 @@ from shoal import linalg
 
 TYPES = [np.float32, np.float64, np.complex64, np.complex128]
 each_type = pytest.mark.parametrize("dtype", TYPES)
-# Lavapipe compiles each type's shaders, so the quick run takes two of the four there.
-some_types_on_gpu = [
-    pytest.mark.slow(device="gpu", dtype=np.float64),
-    pytest.mark.slow(device="gpu", dtype=np.complex64),
-]
 
 
-def on_each(test):
-    for mark in some_types_on_gpu:
-        test = mark(test)
-    return each_type(test)
+def quick_on_gpu(chosen):
+    """For each type. Lavapipe compiles each one's shaders, so the quick run gives it only one."""
+
+    def decorate(test):
+        for dtype in set(TYPES) - {chosen}:
+            test = pytest.mark.slow(device="gpu", dtype=dtype)(test)
+        return each_type(test)
+
+    return decorate
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ SQUARES = [(1, 1), (5, 5), (70, 3, 3), (2, 32, 32), (2, 75, 75), (0, 0), (0, 4, 
 RECTANGLES = [(3, 7, 4), (2, 4, 9), (5, 40), (150, 40), (35, 70), (6000, 20), (4, 0), (0, 3)]
 
 
-@on_each
+@quick_on_gpu(np.float32)
 @pytest.mark.usefixtures("here")
 def test_square_systems(dtype):
     for shape in SQUARES:
@@ -78,7 +78,7 @@ def test_square_systems(dtype):
         agrees(linalg.cholesky(np.tril(positive)), np.linalg.cholesky(wide(positive)), dtype=dtype)
 
 
-@on_each
+@quick_on_gpu(np.float32)
 @pytest.mark.usefixtures("here")
 def test_factors_of_any_shape(dtype):
     for shape in RECTANGLES:
@@ -92,7 +92,7 @@ def test_factors_of_any_shape(dtype):
                 agrees(mine, theirs, min(shape[-2:]))
 
 
-@on_each
+@quick_on_gpu(np.complex128)
 @pytest.mark.usefixtures("here")
 def test_least_squares(dtype):
     for shape, sides in [((30, 4), ()), ((3000, 5), (2,)), ((90, 40), (50,)), ((4, 9), (2,))]:
