@@ -2,6 +2,7 @@
 
 #include <shoal/fft.h>
 #include <shoal/indexing.h>
+#include <shoal/linalg.h>
 #include <shoal/nn.h>
 #include <shoal/random.h>
 #include <shoal/statistics.h>
@@ -56,6 +57,9 @@ Function bind(Result (*function)(Parameters...)) {
       return {std::apply(function, converted)};
     } else if constexpr (std::is_same_v<Result, Arrays>) {
       return std::apply(function, converted);
+    } else if constexpr (std::is_same_v<Result, linalg::Lu>) {
+      const auto [p, l, u] = std::apply(function, converted);
+      return {p, l, u};
     } else {
       const auto [first, second] = std::apply(function, converted);
       return {first, second};
@@ -144,6 +148,10 @@ const std::map<std::string, Function>& functions() {
       {"std", bind(stddev)}, {"median", bind(median)}, {"diff", bind(diff)},
       {"interp", bind(interp)}, {"dot", bind(dot)},
       {"matmul", bind(matmul)}, {"einsum", bind(einsum_of)},
+
+      {"cholesky", bind(linalg::cholesky)}, {"lu", bind(linalg::lu)}, {"qr", bind(linalg::qr)},
+      {"solve", bind(linalg::solve)}, {"solveTriangular", bind(linalg::solve_triangular)},
+      {"inv", bind(linalg::inv)}, {"det", bind(linalg::det)}, {"slogdet", bind(linalg::slogdet)},
 
       {"conv", bind(conv)}, {"maxPool", bind(max_pool)}, {"averagePool", bind(average_pool)},
       {"layerNorm", bind(layer_norm)}, {"dropout", bind(nn::dropout)},

@@ -7,6 +7,7 @@ export { evaluate, type NDArray } from "./arrays/array.ts";
 export * as fft from "./arrays/fft.ts";
 export * from "./arrays/functions.ts";
 export { grad, stopGradient, valueAndGrad, type Weights } from "./arrays/gradients.ts";
+export * as linalg from "./arrays/linalg.ts";
 export * as nn from "./arrays/nn.ts";
 export * as random from "./arrays/random.ts";
 export * from "./common.ts";

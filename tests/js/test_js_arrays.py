@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import scipy.linalg
 import scipy.signal
 import scipy.special
 
@@ -16,7 +17,7 @@ X = np.random.default_rng(0).uniform(0.1, 2, (4, 6)).astype(np.float32)
 Y = np.random.default_rng(1).uniform(0.1, 2, (4, 6)).astype(np.float32)
 START = """
 const sh = await load("shoal");
-const { fft, nn, random } = sh;
+const { fft, linalg, nn, random } = sh;
 const [x, y] = [sh.array(args.x, [4, 6]), sh.array(args.y, [4, 6])];
 """
 
@@ -48,6 +49,8 @@ def expected_values():
     frames = np.lib.stride_tricks.sliding_window_view(X.ravel(), 8)[::2]
     scores = np.where(np.tri(4), X @ Y.T / np.sqrt(6), -np.inf)
     heads = "...[x, y, y].map((a) => sh.reshape(a, [1, 1, 4, 6]))"
+    gram = X @ X.T + np.eye(4)
+    square = f"sh.array({gram.ravel().tolist()}, [4, 4])"
     same_name = "negative abs sign square floor ceil round sqrt exp log sin cos tanh sort".split()
     binary = "add subtract multiply divide power maximum minimum equal less greater".split()
     return {
@@ -103,6 +106,14 @@ def expected_values():
         "sh.topK(x, 2)[1]": np.argsort(-X)[:, :2],
         "sh.matmul(x, sh.transpose(y))": X @ Y.T,
         "sh.einsum('ij,ik->jk', x, y)": X.T @ Y,
+        **{
+            f"linalg.{n}({square})": getattr(np.linalg, n)(gram) for n in ("cholesky", "inv", "det")
+        },
+        f"linalg.slogdet({square})[1]": np.linalg.slogdet(gram)[1],
+        f"linalg.solve({square}, y)": np.linalg.solve(gram, Y),
+        f"linalg.solveTriangular({square}, y)": np.linalg.solve(np.triu(gram), Y),
+        "linalg.lu(x)[2]": scipy.linalg.lu(X)[2],
+        "linalg.qr(x)[0]": np.linalg.qr(X)[0],
         "nn.layerNorm(x, 2, 1)": 2 * layer_norm(X) + 1,
         "nn.maxPool(sh.reshape(x, [1, 4, 6]), [2], { stride: [2] })": X.reshape(1, 4, 3, 2).max(3),
         "nn.averagePool(sh.reshape(x, [1, 1, 4, 6]), [2, 2], { stride: [2, 2] })": image.mean(
