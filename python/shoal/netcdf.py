@@ -152,6 +152,18 @@ def _pieces_of(shape: tuple[int, ...]) -> Iterator[tuple[slice, ...]]:
     return itertools.product(*cuts)
 
 
+def _marks_in(stored: np.dtype[Any], attribute: Any) -> NDArray[Any]:
+    """Those that a cell can bear. Old files give integers a NaN, which a cast would turn into 0."""
+    marks = np.ravel(attribute)
+    if marks.dtype.kind not in "iuf":
+        return np.empty(0, stored)
+    if stored.kind != "f":
+        # Bytes may be meant as unsigned.
+        fits = (marks >= np.iinfo(stored).min) & (marks < 256**stored.itemsize)
+        marks = marks[fits & (marks == np.round(marks))].astype(np.int64)
+    return marks.astype(stored)
+
+
 class _Cells:
     """A variable's values as floats, unpacked, and the attributes that then describe them."""
 
@@ -159,8 +171,7 @@ class _Cells:
         self._variable = variable
         self.attributes = attributes = _attributes_of(variable)
         stored = variable.dtype.newbyteorder("=")
-        marks = [np.ravel(attributes[name]) for name in _MARKS if name in attributes]
-        marks = [mark.astype(stored) for mark in marks if mark.dtype.kind in "iuf"]
+        marks = [_marks_in(stored, attributes[name]) for name in _MARKS if name in attributes]
         if "_FillValue" not in attributes and stored.itemsize > 1:
             marks.append(np.array([netCDF4.default_fillvals[stored.str[1:]]], stored))
         self._marks = np.concatenate([np.empty(0, stored), *marks])
@@ -257,13 +268,16 @@ def _copy_variable(
     else:
         kind = str if variable.dtype is str else types[kind.name]
     is_coded = settings is not None and is_numeric and kind.kind == "f"
+    fill = attributes.pop("_FillValue", None)
+    if is_numeric and fill is not None:
+        fill = next(iter(_marks_in(kind, fill)), None)
     copy = group.createVariable(
         variable.name,
         kind,
         variable.dimensions,
         compression="zlib" if isinstance(kind, np.dtype) and not is_coded else None,
         chunksizes=_chunk_of(variable.shape) or None,
-        fill_value=attributes.pop("_FillValue", None),
+        fill_value=fill,
     )
     if settings and is_coded:
         _add_filter(copy, settings)

@@ -6,6 +6,7 @@ import sys
 import netCDF4
 import numpy as np
 import pytest
+import scipy.io
 import xarray as xr
 from numpy.testing import assert_array_equal, assert_equal
 
@@ -114,6 +115,19 @@ def test_bounds_by_name_as_xarray_reads_them(source, tmp_path):
     with xr.open_dataset(source) as original, xr.open_dataset(tmp_path / "a.nc") as copy:
         xr.testing.assert_allclose(copy, original, rtol=0, atol=0.1)
         assert copy.limited.encoding["dtype"] == np.int16
+
+
+@pytest.mark.filterwarnings("ignore:.*(_FillValue|invalid value)")
+@pytest.mark.parametrize("settings", [{"abs": 1}, {"lossless": True}])
+def test_a_mark_that_no_cell_can_bear_hides_none(settings, tmp_path):
+    codes = np.arange(-300, 300, dtype="i2")
+    with scipy.io.netcdf_file(tmp_path / "source.nc", "w") as file:
+        file.createDimension("x", len(codes))
+        wind = file.createVariable("wind", "i2", ["x"])
+        wind[:], wind.scale_factor, wind._FillValue = codes, 0.5, np.float64("nan")
+    netcdf.archive(tmp_path / "source.nc", tmp_path / "a.nc", **settings)
+    with xr.open_dataset(tmp_path / "a.nc") as copy:
+        assert abs(copy.wind.values - codes / 2).max() <= settings.get("abs", 0)
 
 
 @pytest.mark.parametrize("order", ["shoal.hdf5, netCDF4", "netCDF4, shoal.hdf5"])
