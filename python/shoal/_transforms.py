@@ -5,8 +5,6 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ParamSpec, TypeVar, cast
 
-from numpy.lib.array_utils import normalize_axis_index
-
 from shoal import _core
 from shoal._captures import ATOMS, Captures, Effects
 from shoal._core import Array
@@ -101,7 +99,7 @@ def vmap(function: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> C
 
         def collect(leaf: Any, axis: int | None) -> Any:
             if axis is not None:
-                batches.append(_moved(asarray(leaf), axis, 0))
+                batches.append(_core.ops.moveaxis(asarray(leaf), axis, 0))
             return leaf
 
         def of_examples(examples: Any) -> list[Array]:
@@ -117,20 +115,13 @@ def vmap(function: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> C
         def place(batch: Array, axis: int | None) -> Array:
             if axis is None:
                 raise TypeError("vmap: out_axes must give an axis for each result, not None")
-            return _moved(batch, 0, axis)
+            return _core.ops.moveaxis(batch, 0, axis)
 
         map_with_axes(collect, (args, kwargs), (in_axes, 0))
         results = _core.vmap(of_examples, batches)
         return map_with_axes(place, rebuild(outputs[0], iter(results)), out_axes)
 
     return mapped
-
-
-def _moved(x: Array, source: int, target: int) -> Array:
-    order = list(range(x.ndim))
-    axis = order.pop(normalize_axis_index(source, x.ndim, "vmap"))
-    order.insert(normalize_axis_index(target, x.ndim, "vmap"), axis)
-    return _core.ops.transpose(x, order)
 
 
 def checkpoint(function: Callable[Arguments, Array]) -> Callable[Arguments, Array]:

@@ -4,7 +4,7 @@ A matrix is an array's last two axes, and the axes before those are a batch. See
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, overload
+from typing import Literal, NamedTuple, overload
 
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.linalg import LinAlgError as LinAlgError
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from shoal._core import Array, linalg, ops
 from shoal._exchange import asarray
+from shoal._standard import matrix_transpose as matrix_transpose
 
 
 class EigResult(NamedTuple):
@@ -60,24 +61,14 @@ def matmul(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     return ops.matmul(x1, x2)
 
 
-def matrix_transpose(x: ArrayLike, /) -> Array:
-    return ops.swapaxes(x, -1, -2)
-
-
 def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Array:
-    a, b = ops.swapaxes(x1, axis, -1), ops.swapaxes(x2, axis, -1)
-    return ops.matmul(ops.conj(a)[..., None, :], b[..., None])[..., 0, 0]
+    return ops.vecdot(x1, x2, axis=axis)
 
 
-def tensordot(x1: ArrayLike, x2: ArrayLike, /, *, axes: Any = 2) -> Array:
-    a, b = asarray(x1), asarray(x2)
-    mine, other = (range(-axes, 0), range(axes)) if isinstance(axes, int) else axes
-    left, right = list("abcdefgh"[: a.ndim]), list("ijklmnop"[: b.ndim])
-    for i, j in zip(
-        normalize_axis_tuple(mine, a.ndim), normalize_axis_tuple(other, b.ndim), strict=True
-    ):
-        right[j] = left[i]
-    return ops.einsum(f"{''.join(left)},{''.join(right)}", a, b)
+def tensordot(
+    x1: ArrayLike, x2: ArrayLike, /, *, axes: int | tuple[Sequence[int], Sequence[int]] = 2
+) -> Array:
+    return ops.tensordot(x1, x2, axes)
 
 
 def outer(x1: ArrayLike, x2: ArrayLike, /) -> Array:
@@ -97,7 +88,7 @@ def matrix_power(x: ArrayLike, n: int, /) -> Array:
 
 def diagonal(x: ArrayLike, /, *, offset: int = 0) -> Array:
     """A positive `offset` is above the main diagonal."""
-    return ops.diagonal(asarray(x)[..., max(-offset, 0) :, max(offset, 0) :], axis1=-2, axis2=-1)
+    return ops.diagonal(x, offset, -2, -1)
 
 
 def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> Array:
@@ -271,8 +262,7 @@ def norm(
         return vector_norm(array, axis=axes, keepdims=keepdims, ord=ord)  # type: ignore[arg-type]
     if len(axes) != 2:
         raise ValueError(f"norm: a norm of order {ord!r} needs one axis or two, not {len(axes)}")
-    others = [each for each in range(array.ndim) if each not in axes]
-    result = matrix_norm(ops.transpose(array, [*others, *axes]), ord=ord)
+    result = matrix_norm(ops.moveaxis(array, axes, (-2, -1)), ord=ord)
     return ops.expand_dims(result, axes) if keepdims else result
 
 

@@ -62,7 +62,7 @@ Array stacked_factor(const Array& x) {
   const std::int64_t height = x.shape(-2);
   const std::int64_t width = x.shape(-1);
   const std::int64_t parts = ceil_div(height, std::max<std::int64_t>(512, 8 * width));
-  if (parts < 2) return upper_part(rows(reflect(x).factors, 0, width));
+  if (parts < 2) return triu(rows(reflect(x).factors, 0, width));
   const std::int64_t length = ceil_div(height, parts);
   const Array padded = pad_along(x, x.ndim() - 2, 0, parts * length - height);
   const Array factors = stacked_factor(reshape(padded, {-1, length, width}));
@@ -140,7 +140,7 @@ PackedLu factor_lu(const Array& x) {
 /// The reflections together are I - V T V*, where T = (I + D S)^-1 D for their factors D, and S is
 /// the part of V* V above the diagonal.
 Array PackedQr::apply(const Array& x, bool inverse) const {
-  const Array vectors = unit_lower_part(columns(factors, 0, scales.shape(-1)));
+  const Array vectors = unit_tril(columns(factors, 0, scales.shape(-1)));
   const Array weighted = adjoint(vectors) * as_column(inverse ? conj(scales) : scales);
   return x - matmul(vectors, substitute(matmul(weighted, vectors), matmul(weighted, x),
                                         inverse ? Triangle::unit_lower : Triangle::unit_upper));

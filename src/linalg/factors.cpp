@@ -8,17 +8,17 @@ namespace {
 
 Gradients cholesky_gradients(const Backward& step) {
   const Array& l = step.result;
-  const Array half = lower_part(matmul(adjoint(l), step.cotangent)) / 2;
-  const Array middle = half + adjoint(lower_part(half, -1));
+  const Array half = tril(matmul(adjoint(l), step.cotangent)) / 2;
+  const Array middle = half + adjoint(tril(half, -1));
   return {right_divide(left_divide(adjoint(l), middle, Triangle::upper), l, Triangle::lower)};
 }
 
 /// For the packed factors of a square matrix whose rows are in order already.
 Gradients lu_gradients(const Backward& step) {
-  const Array l = adjoint(unit_lower_part(step.result));
-  const Array u = adjoint(upper_part(step.result));
-  const Array middle = lower_part(matmul(l, lower_part(step.cotangent, -1)), -1) +
-                       upper_part(matmul(upper_part(step.cotangent), u));
+  const Array l = adjoint(unit_tril(step.result));
+  const Array u = adjoint(triu(step.result));
+  const Array middle =
+      tril(matmul(l, tril(step.cotangent, -1)), -1) + triu(matmul(triu(step.cotangent), u));
   return {right_divide(left_divide(l, middle, Triangle::unit_upper), u, Triangle::lower)};
 }
 
@@ -43,8 +43,7 @@ Gradients qr_gradients(const Backward& step) {
   const Array q = columns(step.result, 0, side);
   const Array r = r_of(step.result);
   const Array of_q = gradient_of_leading(q_of(step.result), q_of(step.cotangent), side);
-  const Array half =
-      upper_part(matmul(r_of(step.cotangent), adjoint(r)) - matmul(adjoint(q), of_q));
+  const Array half = triu(matmul(r_of(step.cotangent), adjoint(r)) - matmul(adjoint(q), of_q));
   const Array middle = where(equal(heights(half), 0), real(half), half + adjoint(half));
   return {right_divide(of_q + matmul(q, middle), adjoint(r), Triangle::lower)};
 }
@@ -68,7 +67,7 @@ Lu lu(const Array& x) {
   const std::int64_t side = std::min(a.shape(-2), a.shape(-1));
   const Array places = as_column(arange(0, a.shape(-2), 1, DType::i32));
   return {astype(equal(places, as_row(packed.order)), real_type(a.dtype())),
-          unit_lower_part(columns(both, 0, side)), upper_part(rows(both, 0, side))};
+          unit_tril(columns(both, 0, side)), triu(rows(both, 0, side))};
 }
 
 Qr qr(const Array& x, bool complete) {
@@ -85,9 +84,9 @@ Qr qr(const Array& x, bool complete) {
   }
   const PackedQr packed = factor_qr(a);
   const Array q = packed.apply(start, false);
-  if (!Tape::watches(a)) return {q, upper_part(rows(packed.factors, 0, count))};
-  const Array both = differentiated(beside(q, upper_part(packed.factors)), {a}, qr_gradients);
-  return {columns(both, 0, count), upper_part(rows(columns(both, count), 0, count))};
+  if (!Tape::watches(a)) return {q, triu(rows(packed.factors, 0, count))};
+  const Array both = differentiated(beside(q, triu(packed.factors)), {a}, qr_gradients);
+  return {columns(both, 0, count), triu(rows(columns(both, count), 0, count))};
 }
 
 }  // namespace shoal::linalg

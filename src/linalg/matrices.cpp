@@ -44,16 +44,12 @@ Array heights(const Array& x) {
   return arange(0, x.shape(-1), 1, DType::i32) - as_column(arange(0, x.shape(-2), 1, DType::i32));
 }
 
-Array lower_part(const Array& x, int offset) { return where(less_equal(heights(x), offset), x, 0); }
-Array upper_part(const Array& x, int offset) { return where(less(heights(x), offset), 0, x); }
+Array unit_tril(const Array& x) { return where(less(heights(x), 0), x, identity_like(x)); }
 
-Array unit_lower_part(const Array& x) { return where(less(heights(x), 0), x, identity_like(x)); }
-
-Array identity_like(const Array& x) { return astype(equal(heights(x), 0), x.dtype()); }
+Array identity_like(const Array& x) { return eye(x.shape(-2), x.shape(-1), 0, x.dtype()); }
 
 Array diagonal_matrix(const Array& vectors) {
-  const Array places = arange(0, vectors.shape(-1), 1, DType::i32);
-  return where(equal(as_column(places), places), as_row(vectors), 0);
+  return where(eye(vectors.shape(-1), {}, 0, DType::boolean), as_row(vectors), 0);
 }
 
 Array squared_magnitude(const Array& x) {

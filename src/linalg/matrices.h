@@ -53,11 +53,8 @@ inline Array adjoint(const Array& x) { return conj(swapaxes(x, -1, -2)); }
 
 /// For each element of a matrix like `x`, how far it lies above the diagonal.
 Array heights(const Array& x);
-/// Zero above the diagonal at `offset`, or below it.
-Array lower_part(const Array& x, int offset = 0);
-Array upper_part(const Array& x, int offset = 0);
 /// The part below the diagonal, with ones on it.
-Array unit_lower_part(const Array& x);
+Array unit_tril(const Array& x);
 Array identity_like(const Array& x);
 Array diagonal_matrix(const Array& vectors);
 Array squared_magnitude(const Array& x);

@@ -17,8 +17,8 @@ Triangle transposed(Triangle triangle) {
 
 Array part_that_is_read(const Array& x, Triangle triangle) {
   if (triangle == Triangle::lower || triangle == Triangle::unit_lower)
-    return lower_part(x, triangle == Triangle::lower ? 0 : -1);
-  return upper_part(x, triangle == Triangle::upper ? 0 : 1);
+    return tril(x, triangle == Triangle::lower ? 0 : -1);
+  return triu(x, triangle == Triangle::upper ? 0 : 1);
 }
 
 void refuse_singular(std::string_view function, const Array& triangular) {
@@ -51,18 +51,6 @@ Array inverse_adjoint(const Array& x) { return left_divide(adjoint(x), identitie
 
 Array per_matrix(const Array& x) { return expand_dims(x, {-1, -2}); }
 
-/// Along the last axis, for complex numbers too.
-Array product_of(Array factors) {
-  if (!is_complex(factors.dtype())) return prod(factors, Axes{-1});
-  while (factors.shape(-1) != 1) {
-    const std::int64_t half = std::max<std::int64_t>(ceil_div(factors.shape(-1), 2), 1);
-    const Array even = pad_along(factors, factors.ndim() - 1, 0, 2 * half - factors.shape(-1),
-                                 PadMode::constant, 1);
-    factors = columns(even, 0, half) * columns(even, half);
-  }
-  return squeeze(factors, {-1});
-}
-
 /// 1 or -1, by the number of pairs of rows that are out of order.
 Array parity_of(const PackedLu& packed) {
   const Array swapped = greater(as_column(packed.order), as_row(packed.order));
@@ -76,12 +64,12 @@ Slogdet slogdet_of(const PackedLu& packed) {
   const Array signs =
       is_complex(pivots.dtype()) ? pivots / where(equal(sizes, 0), 1, sizes) : sign(pivots);
   // Adding zero turns -0 into 0.
-  return {parity_of(packed) * product_of(signs) + 0, sum(log(sizes), Axes{-1})};
+  return {parity_of(packed) * prod(signs, Axes{-1}) + 0, sum(log(sizes), Axes{-1})};
 }
 
 Array det_of(const PackedLu& packed) {
   // The plain product is more exact, but may leave the type's range on its way.
-  const Array plain = parity_of(packed) * product_of(diagonal_of(packed.factors));
+  const Array plain = parity_of(packed) * prod(diagonal_of(packed.factors), Axes{-1});
   const auto [sign, logarithm] = slogdet_of(packed);
   return where(logical_and(isfinite(plain), not_equal(plain, 0)), plain, sign * exp(logarithm));
 }

@@ -74,7 +74,9 @@ def test_the_error_function_and_its_kin():
     )
 
 
-@pytest.mark.parametrize("name", "divide power arctan2 fmod remainder maximum minimum copysign".split())
+@pytest.mark.parametrize(
+    "name", "divide power arctan2 fmod remainder maximum minimum copysign".split()
+)
 def test_functions_of_two(name):
     a = np.concatenate([np.repeat(SPECIAL, len(SPECIAL)), VALUES, abs(VALUES)])
     b = np.concatenate(

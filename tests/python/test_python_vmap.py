@@ -140,7 +140,7 @@ def test_mistakes_are_named():
         (lambda: shoal.vmap(shoal.add)(x, x.T), "lengths differ: 2 and 3"),
         (lambda: shoal.vmap(shoal.add, (0, 0, 0))(x, x), "do not match a tuple of 2"),
         (lambda: shoal.vmap(shoal.add, None)(x, x), "no array to map over"),
-        (lambda: shoal.vmap(shoal.sin, 2)(x), "axis 2 is out of bounds"),
+        (lambda: shoal.vmap(shoal.sin, 2)(x), "axis 2 is out of range"),
         (lambda: shoal.vmap(lambda a: a if a[0] > 0 else -a)(x), "cannot be read"),
         (lambda: shoal.vmap(lambda a: np.asarray(a))(x), "cannot be read"),
         (lambda: np.asarray(shoal.vmap(lambda a, at: a[at])(x, np.array([0, 3]))), "3"),
