@@ -217,9 +217,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   #end
 #end
 
-#for s 2
-  #for i loads${s}
+#if prefetches
+  #for s 2
+    #for i loads${s}
   var fetched${s}_${i} = other_word${s}(vec4(other_head, start), thread + ${i}u * THREADS);
+    #end
   #end
 #end
 #for i mask_lines
@@ -231,10 +233,15 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   #for i loads${s}
     {
       let item = thread + ${i}u * THREADS;
+    #if !prefetches
+      let fetched${s}_${i} = other_word${s}(vec4(other_head, tile), item);
+    #end
       if ${next_i}u * THREADS <= TILE * WORDS${s} || item < TILE * WORDS${s} {
         put_word(OTHER${s} + item / WORDS${s} * PITCH${s} + item % WORDS${s}, fetched${s}_${i});
       }
+    #if prefetches
       fetched${s}_${i} = other_word${s}(vec4(other_head, tile + TILE), item);
+    #end
     }
   #end
 #end
