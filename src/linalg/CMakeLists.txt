@@ -5,3 +5,6 @@ shoal_layer(linalg USES ops LINKS Eigen3::Eigen)
 file(GLOB eigen_sources eigen/*.cpp)
 set_source_files_properties(${eigen_sources} PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-fno-sanitize=all;-g0;-Wno-maybe-uninitialized")
+if(CMAKE_CXX_FLAGS MATCHES sanitize)
+  set_property(SOURCE ${eigen_sources} APPEND PROPERTY COMPILE_OPTIONS -O0)
+endif()
