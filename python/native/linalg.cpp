@@ -48,18 +48,19 @@ void bind_linalg(nb::module_& module) {
   using namespace nb::literals;
   for (const auto& [name, function] :
        Table<Unary>{ROW(inv), ROW(det), ROW(eigvals), ROW(eigvalsh), ROW(svdvals)}) {
-    module.def(name, function, working);
+    module.def(name, function, "x"_a, working);
   }
   for (const auto& [name, function] : Table<decltype(&pinv)>{ROW(pinv), ROW(matrix_rank)}) {
     module.def(name, function, "x"_a, "rtol"_a.none(), working);
   }
-  module.def("cholesky", cholesky, working)
-      .def("solve", solve, working)
-      .def("solve_triangular", solve_triangular, working)
-      .def("matrix_power", matrix_power, working)
-      .def("cross", cross, working)
-      .def("vector_norm", vector_norm, "x"_a, "order"_a, "axes"_a.none(), "keepdims"_a, working)
-      .def("matrix_norm", matrix_norm, "x"_a, "order"_a.none(), "keepdims"_a, working)
+  module.def("cholesky", cholesky, "x"_a, "upper"_a, working)
+      .def("solve", solve, "x1"_a, "x2"_a, working)
+      .def("solve_triangular", solve_triangular, "a"_a, "b"_a, "lower"_a, "unit_diagonal"_a,
+           working)
+      .def("matrix_power", matrix_power, "x"_a, "n"_a, working)
+      .def("cross", cross, "x1"_a, "x2"_a, "axis"_a, working)
+      .def("vector_norm", vector_norm, "x"_a, "ord"_a, "axis"_a.none(), "keepdims"_a, working)
+      .def("matrix_norm", matrix_norm, "x"_a, "ord"_a.none(), "keepdims"_a, working)
       .def("lstsq", fitted, "a"_a, "b"_a, "rcond"_a.none(), working);
   define_decompositions(module);
 }

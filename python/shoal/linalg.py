@@ -3,6 +3,7 @@
 A matrix is an array's last two axes, and the axes before those are a batch. See docs/linalg.md.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, overload
 
@@ -269,6 +270,9 @@ def norm(
 def cond(x: ArrayLike, p: float | Literal["fro", "nuc"] | None = None) -> Array:
     """The condition number in the norm of order `p`, which is 2 by default."""
     if p not in (None, 2, -2):
-        return matrix_norm(x, ord=p) * matrix_norm(inv(x), ord=p)
+        is_singular = slogdet(x).sign == 0
+        identity = ops.eye(asarray(x).shape[-1], dtype="bool")
+        inverse = inv(ops.where(is_singular[..., None, None], identity, x))
+        return ops.where(is_singular, math.inf, matrix_norm(x, ord=p) * matrix_norm(inverse, ord=p))
     values = svdvals(x)
     return values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]

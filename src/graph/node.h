@@ -91,6 +91,11 @@ using Panel = work::Panel;
 using HostFunction = work::HostFunction;
 /// Stands for each position along its input's first axis, inside `vmap`. It has no values.
 struct Example {};
+/// Inside `vmap`, a function of batches of matrices that must read their values. It is called once
+/// the whole batch is known.
+struct Postponed {
+  std::shared_ptr<const std::function<Array(const std::vector<Array>&)>> function;
+};
 struct Lstm {};
 struct Scatter {
   int axis;
@@ -132,7 +137,7 @@ using Primitive =
                  primitive::AttentionGradient, primitive::CrossEntropy, primitive::AdamStep,
                  primitive::Scatter, primitive::Sort, primitive::Update, primitive::Output,
                  primitive::CacheWrite, primitive::CacheAttention, primitive::Panel,
-                 primitive::HostFunction, primitive::Example>;
+                 primitive::HostFunction, primitive::Example, primitive::Postponed>;
 
 template <class... Kinds>
 bool is_any_of(const Primitive& primitive) {

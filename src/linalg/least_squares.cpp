@@ -54,6 +54,16 @@ std::optional<Array> solve_wide(const Array& a, const Array& b, double rcond) {
   return matmul(q, left_divide(adjoint(r), b, Triangle::lower));
 }
 
+/// The solution inside `vmap`, where the rank cannot be read yet. Only a gradient that is taken
+/// there too needs the same `by_svd`.
+Array postponed(const System& system, double rcond, const Array& by_svd) {
+  const auto function = std::make_shared<std::function<Array(const Arrays&)>>(
+      [rcond](const Arrays& all) { return lstsq(all[0], all[1], rcond).solution; });
+  const Array x = Node::make(primitive::Postponed{function}, by_svd.dtype(), by_svd.shape(),
+                             {system.a, system.b});
+  return with_gradient(x, {by_svd}, [](const Backward& step) { return Gradients{step.cotangent}; });
+}
+
 /// NumPy's for double precision. In single precision, that would discard most of a tall problem.
 double default_rcond(const Array& a) {
   const auto [shorter, longer] = std::minmax({a.shape(-2), a.shape(-1)});
@@ -84,7 +94,8 @@ Lstsq lstsq(const Array& a, const Array& b, std::optional<double> rcond) {
     }
   }
   const Svd parts = svd(matrix, false);
-  return result(apply_pseudo_inverse(matrix, parts, cutoff, system.b),
+  const Array x = apply_pseudo_inverse(matrix, parts, cutoff, system.b);
+  return result(is_mapped ? postponed(system, cutoff, x) : x,
                 sum(significant(parts.s, cutoff), Axes{-1}), parts.s);
 }
 

@@ -231,6 +231,7 @@ def test_integers_and_the_range_of_a_determinant():
     assert_array_equal(linalg.inv(fibonacci), [[0, 1], [1, -1]])
     assert_allclose(linalg.det(np.diag([1e200, 1e200, -1e-200, 1e-200])), -1, rtol=1e-12)
     assert [x.item() for x in linalg.slogdet(np.ones((3, 3)))] == [0, -np.inf]
+    assert linalg.cond(np.stack([np.ones((2, 2)), fibonacci]), 1).tolist() == [np.inf, 4]
 
 
 @pytest.mark.usefixtures("here")

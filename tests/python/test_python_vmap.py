@@ -134,6 +134,16 @@ def test_each_example_draws_its_own_values(device):
     assert len(np.unique(rows, axis=0)) == 18
 
 
+def test_a_mapped_fit_stays_on_the_gpu():
+    rng = np.random.default_rng(0)
+    a, b = floats(2, 9, 3)(rng), floats(9)(rng)
+    fit = shoal.vmap(shoal.vmap(lambda a, b: linalg.lstsq(a, b).solution, (0, None)))
+    before = shoal.counters().cpu_fallbacks
+    with shoal.device("gpu"):
+        assert_allclose(fit(a, b), (np.linalg.pinv(a) @ b[:, None, :, None])[..., 0], atol=1e-5)
+    assert shoal.counters().cpu_fallbacks == before
+
+
 def test_mistakes_are_named():
     x = np.ones((2, 3))
     for call, message in [

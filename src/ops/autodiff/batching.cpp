@@ -30,6 +30,13 @@ struct BatchRules {
     return reshape(input.array, padded);
   }
 
+  [[nodiscard]] Arrays all_aligned() const {
+    Arrays operands;
+    for (const Mapped& input : inputs)
+      operands.push_back(aligned(input, static_cast<int>(node.shape.size())));
+    return operands;
+  }
+
   /// The examples as more of the first axis.
   [[nodiscard]] static Array folded(const Array& x) {
     return reshape(x, joined({x.shape(0) * x.shape(1)}, shape_from(x, 2)));
@@ -86,10 +93,7 @@ struct BatchRules {
   Array operator()(Kind kind) const {
     using namespace primitive;
     if constexpr (std::is_same_v<Kind, Elementwise> || std::is_same_v<Kind, Broadcast>) {
-      Arrays operands;
-      for (const Mapped& input : inputs)
-        operands.push_back(aligned(input, static_cast<int>(node.shape.size())));
-      return Node::make(kind, node.dtype, shape, std::move(operands));
+      return Node::make(kind, node.dtype, shape, all_aligned());
     } else if constexpr (requires { kind.axis; }) {
       ++kind.axis;
       return with_all(kind);
@@ -114,6 +118,10 @@ struct BatchRules {
 
   Array operator()(const primitive::Random& random) const {
     return drawn_for_each_example(Node::make(random, node.dtype, shape, {given(0)}));
+  }
+
+  Array operator()(const primitive::Postponed& postponed) const {
+    return (*postponed.function)(all_aligned());
   }
 
   Array operator()(const primitive::LayerNorm& norm) const { return with_first(norm); }

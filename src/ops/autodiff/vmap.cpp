@@ -119,7 +119,8 @@ class Batcher : public std::enable_shared_from_this<Batcher> {
     std::optional<Node::RecordingGradient> in_gradient;
     if (node.in_gradient) in_gradient.emplace();
     Array batch = batched(node, inputs, count_);
-    if (custom != nullptr) {
+    // A postponed function has just recorded a gradient of its own.
+    if (custom != nullptr && !is_any_of<primitive::Postponed>(node.primitive)) {
       batch = Node::make(primitive::Reshape{}, batch.dtype(), batch.shape(), {batch});
       Tape::customize(batch, for_batch(example, *custom));
     }
