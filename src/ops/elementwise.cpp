@@ -50,7 +50,7 @@ int side_of_range(const Array& x, DType dtype) {
           return int{sizeof(T) < 8 && value > static_cast<Value>(Limits::max())};
         } else {
           // The largest integers of 64 bits round up as doubles.
-          const auto largest = static_cast<double>(Limits::max());
+          const auto largest = static_cast<Value>(Limits::max());
           return int{sizeof(T) < 8 ? value > largest : value >= largest};
         }
       }
