@@ -103,8 +103,7 @@ def test_what_is_exact_stays_so():
         there = np.asarray(shoal.asarray(VALUES).astype(dtype))
         with shoal.device("cpu"):
             expected = np.asarray(shoal.asarray(VALUES).astype(dtype))
-        is_normal = abs(VALUES) > 1e-37 if dtype == "f4" else ...
-        assert_array_equal(there[is_normal], expected[is_normal])
+        assert_array_equal(there, expected)
         assert_array_equal(shoal.asarray(there).astype("f8"), there.astype("f8"))
 
 

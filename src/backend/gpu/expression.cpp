@@ -45,7 +45,7 @@ std::string narrowed(const std::string& value, DType dtype) {
   }
 }
 
-/// A cast between f64 and an integer or bool. The others are built in.
+/// A cast between f64 and an integer or bool.
 std::string double_cast(DType from, DType to) {
   const DType integer = from == DType::f64 ? to : from;
   const bool is_signed = is_signed_integer(integer);
@@ -90,7 +90,7 @@ std::string cast(DType from, DType to) {
   if (is_float(from) && to == DType::u64) return "f32_to_ulong(a)";
   if (from == DType::u64 && is_float(to)) return narrowed("ulong_to_f32(a)", to);
   const bool built_in =
-      !is_64_bit_integer(from) && !is_64_bit_integer(to) && (!is_float(from) || is_float(to));
+      size_of(from) < 8 && size_of(to) < 8 && (!is_float(from) || is_float(to));
   return narrowed(source == target ? "a"
                   : built_in       ? fmt::format("{}(a)", target)
                                    : fmt::format("{}_to_{}(a)", source, target),

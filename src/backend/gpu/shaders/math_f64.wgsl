@@ -49,6 +49,18 @@ fn nextafter_f64(a: f64, b: f64) -> f64 {
 
 // Conversions. A float becomes an integer by truncation, with saturation and 0 for NaN.
 
+// A driver may flush f32's subnormal numbers, so those go through their bits.
+fn f32_to_f64(a: f32) -> f64 {
+  let bits = bitcast<u32>(a);
+  let tiny = negated_f64_if(f64(bits & 0x7fffffu) * 1.401298464324817e-45lf, bits >= 0x80000000u);
+  return select(f64(a), tiny, (bits & 0x7f800000u) == 0u);
+}
+
+fn f64_to_f32(a: f64) -> f32 {
+  let tiny = u32(round_f64(min(abs(a), 1.1754943508222875e-38lf) * 7.1362384635298e44lf)) | (words_of(a).y & 0x80000000u);
+  return bitcast<f32>(select(bitcast<u32>(f32(a)), tiny, size_word(a) < 0x38100000u));
+}
+
 fn truncated_between(a: f64, low: f64, high: f64) -> f64 { return select(clamp(trunc(a), low, high), 0, is_nan_f64(a)); }
 fn f64_to_i32(a: f64) -> i32 { return i32(truncated_between(a, -2147483648.0lf, 2147483647.0lf)); }
 fn f64_to_u32(a: f64) -> u32 { return u32(truncated_between(a, 0, 4294967295.0lf)); }
