@@ -37,11 +37,15 @@ endfunction()
 function(shoal_link_crate target name crate)
   set(archive ${PROJECT_BINARY_DIR}/lib${name}.a)
   file(GLOB sources CONFIGURE_DEPENDS ${crate}/Cargo.* ${crate}/src/*.rs)
+  if(SHOAL_RUST_TARGET)
+    set(for_target --target ${SHOAL_RUST_TARGET})
+  endif()
   add_custom_command(
     OUTPUT ${archive}
     COMMAND ${SHOAL_CARGO} build --quiet --release --locked --manifest-path ${crate}/Cargo.toml
-            --target-dir ${SHOAL_CARGO_TARGET_DIR}
-    COMMAND ${CMAKE_COMMAND} -E copy ${SHOAL_CARGO_TARGET_DIR}/release/lib${name}.a ${archive}
+            --target-dir ${SHOAL_CARGO_TARGET_DIR} ${for_target}
+    COMMAND ${CMAKE_COMMAND} -E copy
+            ${SHOAL_CARGO_TARGET_DIR}/${SHOAL_RUST_TARGET}/release/lib${name}.a ${archive}
     DEPENDS ${sources}
     COMMENT "Building the crate ${name}")
   add_custom_target(${name} DEPENDS ${archive})

@@ -383,9 +383,9 @@ void round_blocks(const BlockFormat& format, const float* values, std::int64_t b
 
 BlockKernels find_block_kernels() {
   auto* multiply = multiply_rounded<NibbleDot, Summed<NarrowDot>, SignDot>;
-  if constexpr (may_have_vnni) {
-    using Vnni = Summed<VnniDot>;
-    if (has_vnni()) multiply = multiply_rounded<Vnni, Vnni, Vnni>;
+  if constexpr (may_have_native_dot) {
+    using Native = Summed<NativeDot>;
+    if (has_native_dot()) multiply = multiply_rounded<Native, Native, Native>;
   }
   return {tile_rows, tile_columns,    converts_halves, round_blocks,
           multiply,  multiply_floats, unpack};

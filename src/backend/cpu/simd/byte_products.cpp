@@ -160,11 +160,11 @@ void rescale(void* sums, std::int64_t count, RoundedRow row, const ColumnFigures
 }
 
 ByteKernels find_byte_kernels() {
-  const bool vnni = may_have_vnni && has_vnni();
+  const bool native = may_have_native_dot && has_native_dot();
   return {tile_rows, tile_columns,
           // NOLINTBEGIN(misc-redundant-expression): on some targets they are one type
-          vnni ? multiply<VnniDot> : multiply<WideDot>,
-          vnni ? multiply<VnniDot> : multiply<NarrowDot>,
+          native ? multiply<NativeDot> : multiply<WideDot>,
+          native ? multiply<NativeDot> : multiply<NarrowDot>,
           // NOLINTEND(misc-redundant-expression)
           copy_flipped, sum_bytes, subtract_zeros, round_row, rescale};
 }

@@ -142,17 +142,42 @@ using NarrowDot = WideDot;
 
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 /// In assembly, because Highway 1.0 has no target with AVX-512's VNNI.
-struct VnniDot : PlainOperands {
+struct NativeDot : PlainOperands {
   static HWY_INLINE Words add(Words sums, Words u, Words s) {
     auto raw = sums.raw;
     asm("vpdpbusd %2, %1, %0" : "+v"(raw) : "v"(u.raw), "v"(s.raw));
     return Words{raw};
   }
 };
-inline constexpr bool may_have_vnni = true;
+inline constexpr bool may_have_native_dot = true;
+#elif HWY_ARCH_ARM_A64 && HWY_TARGET < HWY_EMU128
+/// Armv8.2's `sdot`, which Highway 1.0 lacks too. It takes two signed operands, so the unsigned one
+/// loses 128, and the other's `lost` puts that back.
+struct NativeDot {
+  struct Operand {
+    Words bytes;
+    Words lost;
+  };
+
+  static HWY_INLINE Words signed_dot(Words sums, Words a, Words b) {
+    auto raw = sums.raw;
+    asm(".arch armv8.2-a+crypto+dotprod\n\tsdot %0.4s, %1.16b, %2.16b" : "+w"(raw) : "w"(a.raw), "w"(b.raw));
+    return Words{raw};
+  }
+  static HWY_INLINE Words signs() { return hn::Set(WordTag(), static_cast<std::int32_t>(0x80808080U)); }
+
+  static HWY_INLINE Operand of_unsigned(Words bytes) { return {hn::Xor(bytes, signs()), bytes}; }
+  static HWY_INLINE Operand of_signed(Words bytes) {
+    return {bytes, signed_dot(hn::Zero(WordTag()), bytes, signs())};
+  }
+  static HWY_INLINE Words add(Words sums, const Operand& u, const Operand& s) {
+    return signed_dot(hn::Sub(sums, s.lost), u.bytes, s.bytes);
+  }
+};
+inline constexpr bool may_have_native_dot = true;
 #else
-using VnniDot = WideDot;
-inline constexpr bool may_have_vnni = false;
+using NativeDot = WideDot;
+inline constexpr bool may_have_native_dot = false;
 #endif
 
 /// Calls `tile(constant count, first row)` down `rows` rows.

@@ -3,6 +3,9 @@
 #include "backend/cpu/simd/targets.h"
 
 #include <hwy/targets.h>
+#if HWY_ARCH_ARM_A64 && HWY_OS_LINUX
+#include <sys/auxv.h>
+#endif
 
 #include "base/error.h"
 #include "platform/os.h"
@@ -28,9 +31,11 @@ void limit_targets() {
   }
 }
 
-bool has_vnni() {
+bool has_native_dot() {
 #if HWY_ARCH_X86_64
   return chosen_target() == "best" && __builtin_cpu_supports("avx512vnni");
+#elif HWY_ARCH_ARM_A64 && HWY_OS_LINUX
+  return chosen_target() == "best" && (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
 #else
   return false;
 #endif

@@ -8,7 +8,7 @@ namespace shoal::cpu {
 /// Turns off the Highway targets that are past the limit.
 void limit_targets();
 
-/// Whether AVX-512 kernels may use its integer dot products.
-bool has_vnni();
+/// Whether kernels may use an instruction for dots of four bytes: AVX-512's VNNI, or NEON's.
+bool has_native_dot();
 
 }  // namespace shoal::cpu
