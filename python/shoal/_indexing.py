@@ -138,10 +138,10 @@ def _select(x: Array, items: list[Any]) -> _Selection:
             slices[own_axis] = slices[own_axis][one]
             x = ops.squeeze(_slice(x, axis, one), axis)
         elif _is_mask(item):
-            before, after = x.shape[:axis], x.shape[axis + item.ndim :]
-            if x.shape != (*before, *item.shape, *after):
+            covered = x.shape[axis : axis + item.ndim]
+            if any(own not in (length, 0) for own, length in zip(item.shape, covered, strict=True)):
                 raise IndexError(f"a mask of {item.shape} does not fit {x.shape} at axis {axis}")
-            x = ops.reshape(x, (*before, item.size, *after))
+            x = ops.reshape(x, (*x.shape[:axis], math.prod(covered), *x.shape[axis + item.ndim :]))
             picks[axis] = np.flatnonzero(item)
             axis += 1
         else:

@@ -9,23 +9,8 @@ import numpy as np
 from shoal import _core, array_api, fft, linalg
 from shoal._core import Array, ops
 from shoal._exchange import asarray, view
+from shoal._standard import AS_IN_NUMPY
 
-# Shoal's functions of these names take NumPy's arguments in NumPy's order, or else refuse them.
-_NAMES = """
-    abs add arccos arccosh arcsin arcsinh arctan arctan2 arctanh bitwise_and bitwise_not bitwise_or
-    bitwise_xor ceil conj copysign cos cosh divide equal exp expm1 floor floor_divide fmod greater
-    greater_equal heaviside hypot isfinite isinf isnan left_shift less less_equal log log10 log1p
-    log2 logaddexp logical_and logical_not logical_or logical_xor matmul maximum minimum multiply
-    negative nextafter not_equal positive power remainder right_shift sign signbit sin sinh sqrt
-    square subtract tan tanh trunc vecdot
-
-    all angle any argmax argmin argsort bincount broadcast_arrays broadcast_to clip concatenate
-    copy count_nonzero cumprod cumsum cumulative_prod cumulative_sum diag diagonal diff dot einsum
-    empty_like expand_dims flip full_like imag interp isin matrix_transpose max mean median meshgrid
-    min moveaxis nonzero ones_like prod ravel real repeat reshape roll round searchsorted sort split
-    squeeze stack std sum swapaxes take take_along_axis tensordot tile transpose tril triu
-    unique_all unique_counts unique_inverse unique_values unstack var zeros_like
-""".split()
 # Not `eig` and `eigvals`: NumPy's results are real where they can be, and Shoal's never.
 _IN_LINALG = """
     cholesky cond cross det diagonal eigh eigvalsh inv lstsq matmul matrix_norm matrix_power
@@ -69,7 +54,7 @@ def _same_names(theirs: Any, ours: Any, names: Iterable[str]) -> dict[Any, Calla
 def _ours() -> dict[Any, Callable[..., Any]]:
     """Made on first use, when the package has all its names."""
     return {
-        **_same_names(np, array_api, _NAMES),
+        **_same_names(np, array_api, AS_IN_NUMPY),
         **_same_names(np.fft, fft, fft.__all__),
         **_same_names(np.linalg, linalg, _IN_LINALG),
         np.cross: linalg.cross,

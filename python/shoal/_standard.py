@@ -23,6 +23,23 @@ __all__ = [
 
 REVISIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
+# Shoal's functions of these names take NumPy's arguments in NumPy's order, or else refuse them.
+AS_IN_NUMPY = """
+    abs add arccos arccosh arcsin arcsinh arctan arctan2 arctanh bitwise_and bitwise_not bitwise_or
+    bitwise_xor ceil conj copysign cos cosh divide equal exp expm1 floor floor_divide fmod greater
+    greater_equal heaviside hypot isfinite isinf isnan left_shift less less_equal log log10 log1p
+    log2 logaddexp logical_and logical_not logical_or logical_xor matmul maximum minimum multiply
+    negative nextafter not_equal positive power remainder right_shift sign signbit sin sinh sqrt
+    square subtract tan tanh trunc vecdot
+
+    all angle any argmax argmin argsort bincount broadcast_arrays broadcast_to clip concatenate
+    copy count_nonzero cumprod cumsum cumulative_prod cumulative_sum diag diagonal diff dot einsum
+    empty_like expand_dims flip full_like imag interp isin matrix_transpose max mean median meshgrid
+    min moveaxis nonzero ones_like prod ravel real repeat reshape roll round searchsorted sort split
+    squeeze stack std sum swapaxes take take_along_axis tensordot tile transpose tril triu
+    unique_all unique_counts unique_inverse unique_values unstack var zeros_like
+""".split()
+
 e, inf, nan, pi = math.e, math.inf, math.nan, math.pi
 newaxis = None
 

@@ -35,6 +35,7 @@ CASES = {
         stats.combine_pvalues(p); stats.differential_entropy(x); stats.mannwhitneyu(x, y)
         stats.iqr(x); stats.median_abs_deviation(x); stats.wilcoxon(x, y); stats.kruskal(x, y)
         stats.levene(x, y); stats.trim_mean(x, 0.1); stats.gstd(p); stats.lmoment(x)
+        stats.false_discovery_control(p); stats.circvar(xp.astype(k, xp.uint8))
     """,
     "signal": """
         signal.welch(x, nperseg=16); signal.welch(m, 2.0, 'hamming', 8, axis=0, average='median')

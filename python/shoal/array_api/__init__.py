@@ -1,10 +1,11 @@
 """The namespace that `Array.__array_namespace__` gives to libraries. See docs/array-api.md.
 
-It is `shoal`, but for the defaults below. They are NumPy's, so that a library written against
+It has `shoal`'s functions, but with NumPy's defaults, so that a library which is written against
 NumPy gives the same results: floats are float64, and sums of unsigned integers stay unsigned.
 """
 
 import functools
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 import shoal
 import shoal.array_api.fft
-from shoal import _exchange, _standard
+from shoal import _dtypes, _exchange, _standard
 from shoal._core import Array, ops
 from shoal._signatures import inspectable
 
@@ -23,16 +24,22 @@ _Shape = int | Sequence[int]
 _Type = DTypeLike | None
 
 
+# A library takes a function that has one of NumPy's names to behave as NumPy's, so others stay out.
+_SHARED = {*_standard.AS_IN_NUMPY, *_standard.__all__, *_dtypes.__all__}
+_SHARED |= {"astype", "broadcast_shapes", "linalg", "reciprocal", "where", "__version__"}
+
+
+@functools.cache
 def __getattr__(name: str) -> Any:
+    if name not in _SHARED:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     member = getattr(shoal, name)
-    if hasattr(member, "__nb_signature__") and not isinstance(member, type):
-        # scikit-learn reads the signatures of some functions.
-        member = globals()[name] = inspectable(member)
-    return member
+    # scikit-learn reads the signatures of some functions.
+    return inspectable(member) if hasattr(member, "__nb_signature__") else member
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *dir(shoal)})
+    return sorted({*globals(), *_SHARED})
 
 
 def __array_namespace_info__() -> _standard.Info:
@@ -43,10 +50,14 @@ def _or_double(dtype: _Type) -> DTypeLike:
     return np.float64 if dtype is None else dtype
 
 
+def result_type(*arrays_and_dtypes: Any) -> np.dtype[Any]:
+    """As NumPy's, so an integer with a float may give a wider float than Shoal's operators do."""
+    given = (each.dtype if isinstance(each, Array) else each for each in arrays_and_dtypes)
+    return np.result_type(*given)
+
+
 def _or_type_of(dtype: _Type, *values: Any) -> DTypeLike:
-    if dtype is not None:
-        return dtype
-    return np.result_type(*(each.dtype if isinstance(each, Array) else each for each in values))
+    return result_type(*values) if dtype is None else dtype
 
 
 def asarray(
@@ -93,6 +104,7 @@ def eye(
     *,
     device: str | None = None,
 ) -> Array:
+    k = max(-sys.maxsize, min(k, sys.maxsize))  # any integer is a diagonal
     return ops.eye(n_rows, n_cols, k, _or_double(dtype), device=device)
 
 
@@ -105,7 +117,7 @@ def arange(
     *,
     device: str | None = None,
 ) -> Array:
-    has_floats = np.dtype(_or_type_of(None, start, 0 if stop is None else stop, step)).kind == "f"
+    has_floats = result_type(start, 0 if stop is None else stop, step).kind == "f"
     return ops.arange(start, stop, step, _or_double(dtype) if has_floats else dtype, device=device)
 
 
