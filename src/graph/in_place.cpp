@@ -11,14 +11,14 @@ namespace {
 /// A smaller array is copied sooner than its update is planned alone.
 constexpr std::size_t least_bytes_in_place = 256 << 10;
 
-/// The node behind the pending views that keep the bytes of `x` in order. Null if `alone` and any
+/// The array behind the pending views that keep the bytes of `x` in order. Null if `alone` and any
 /// of them has another owner.
-Node* behind_views(const Array& x, bool alone) {
-  Node& node = Node::of(x);
+const Array* behind_views(const Array& x, bool alone) {
+  const Node& node = Node::of(x);
   if (alone && Node::owners(x) > 1) return nullptr;
   const bool is_view =
       is_any_of<primitive::Reshape, primitive::AsPairs, primitive::FromPairs>(node.primitive);
-  return node.pending() && is_view ? behind_views(node.inputs[0], alone) : &node;
+  return node.pending() && is_view ? behind_views(node.inputs[0], alone) : &x;
 }
 
 /// The storage that a pending update would copy, if that is just its target in row-major order.
@@ -27,9 +27,11 @@ const std::shared_ptr<Storage>* target_storage(const Node& update, bool alone) {
       update.traced) {
     return nullptr;
   }
-  const Node* const target = behind_views(update.inputs[0], alone);
-  if (target == nullptr || target->pending() || target->constant) return nullptr;
-  const auto& [layout, storage] = target->tensor;
+  const Array* const behind = behind_views(update.inputs[0], alone);
+  if (behind == nullptr) return nullptr;
+  const Node& target = Node::of(*behind);
+  if (target.pending() || target.constant) return nullptr;
+  const auto& [layout, storage] = target.tensor;
   const bool fits = layout.is_dense() && layout.bytes() == storage->bytes() &&
                     layout.bytes() >= least_bytes_in_place && !storage->deferred_error();
   return fits ? &storage : nullptr;
@@ -39,7 +41,9 @@ const std::shared_ptr<Storage>* target_storage(const Node& update, bool alone) {
 
 void update_in_place(const Array& result) {
   auto lock = planning_lock();
-  Node& update = *behind_views(result, false);
+  // Held, since another thread may compute `result`, which then lets go of it.
+  const Array updated = *behind_views(result, false);
+  Node& update = Node::of(updated);
   if (target_storage(update, false) == nullptr) return;
 
   // The values may come from the target, and let go of it once they are computed.
