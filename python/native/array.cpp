@@ -123,7 +123,7 @@ std::optional<Shape> plain_positions(const Array& x, nb::handle key) {
 }
 
 /// Integers alone are the commonest key in a loop. _indexing.py takes the rest.
-nb::object get_item(nb::handle self, nb::handle key) {
+nb::object item_of(nb::handle self, nb::handle key) {
   Array x = nb::cast<Array>(self);
   const std::optional<Shape> positions = plain_positions(x, key);
   if (!positions) return nb::module_::import_("shoal._indexing").attr("index")(self, key);
@@ -135,6 +135,10 @@ nb::object get_item(nb::handle self, nb::handle key) {
     x = reshape(x, rest);
   }
   return nb::cast(std::move(x));
+}
+
+nb::object get_item(nb::handle self, nb::handle key) {
+  return as_view(item_of(self, key), self, "link_item", key);
 }
 
 void set_item(nb::handle self, nb::handle key, nb::handle value) {
@@ -166,7 +170,17 @@ Array with_slices(
   return update_slice(x, slices, values);
 }
 
-Array matrix_transpose(const Array& x) { return swapaxes(x, -1, -2); }
+void define_transpose(Class& type, const char* name, Unary function) {
+  const auto get = [name, function](nb::handle self) {
+    Array x = to_array(self);
+    {
+      const Working work;
+      x = function(x);
+    }
+    return as_view(nb::cast(std::move(x)), self, "link_attribute", nb::str(name));
+  };
+  type.def_prop_ro(name, get, nb::sig(fmt::format("def {}(self) -> Array", name).c_str()));
+}
 
 /// Returns false, having done nothing, unless all of `items` are arrays.
 bool eval_if_arrays(const nb::tuple& items) {
@@ -257,14 +271,11 @@ void bind_array(nb::module_& module) {
   Class type(module, "Array",
              "An array. It is computed when its values are read, on the device that is "
              "current then. `asarray` makes one.",
-             nb::type_slots(buffer_slots()));
+             nb::type_slots(buffer_slots()), nb::is_weak_referenceable());
   type.def_prop_ro("shape", [](const Array& x) { return x.shape(); })
       .def_prop_ro("dtype", &Array::dtype)
       .def_prop_ro("ndim", &Array::ndim)
       .def_prop_ro("size", &Array::size)
-      .def_prop_ro(
-          "T", [](const Array& x) { return transpose(x); }, working)
-      .def_prop_ro("mT", matrix_transpose, working)
       .def_prop_ro("itemsize", [](const Array& x) { return size_of(x.dtype()); })
       .def_prop_ro("nbytes", [](const Array& x) { return x.size() * size_of(x.dtype()); })
       .def_prop_ro(
@@ -272,6 +283,8 @@ void bind_array(nb::module_& module) {
           "The current device, on which any array is computed.")
       .def_prop_ro("real", Unary(real), working)
       .def_prop_ro("imag", Unary(imag), working);
+  define_transpose(type, "T", [](const Array& x) { return transpose(x); });
+  define_transpose(type, "mT", [](const Array& x) { return swapaxes(x, -1, -2); });
   define_operators(type);
   define_methods(type);
 
@@ -283,6 +296,9 @@ void bind_array(nb::module_& module) {
   module.def("is_same", bindings::is_same);
   module.def("replace", [](nb::handle x, const Array& value) {
     assign(x, [&](const Array& /*old*/) { return value; });
+  });
+  module.def("set_value", [](nb::handle x, const Array& value) {
+    if (is_array(x)) *nb::inst_ptr<Array>(x) = value;
   });
   module.def("check_device", check_device, "device"_a.none(), working);
   module.def("update_slice", with_slices, "x"_a, "slices"_a, "values"_a, working);

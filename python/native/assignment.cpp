@@ -1,5 +1,7 @@
 #include "assignment.h"
 
+#include <utility>
+
 #include "base/dtype.h"
 #include "base/error.h"
 #include "base/shape.h"
@@ -14,7 +16,38 @@ int kind_of(DType dtype) {
   return is_signed_integer(dtype) ? 2 : is_integer(dtype) ? 1 : 0;
 }
 
+nb::object views() { return nb::module_::import_("shoal._views"); }
+
+bool is_linked(nb::handle self) {
+  // Filled under the GIL, which a static's own lock must not be held across.
+  static PyObject* links = nullptr;
+  if (links == nullptr) links = nb::object(views().attr("links")).release().ptr();
+  return PyDict_Size(links) > 0 &&
+         nb::borrow<nb::dict>(links).contains(nb::steal(PyLong_FromVoidPtr(self.ptr())));
+}
+
+bool is_called_by_library() {
+  // A loop asks about the same module again and again. Its name is kept alive, to be recognised.
+  static PyObject* last_name = nullptr;
+  static bool is_library = false;
+  PyObject* const scope = PyEval_GetGlobals();
+  PyObject* const name = scope != nullptr ? PyDict_GetItemString(scope, "__name__") : nullptr;
+  if (name == nullptr) return false;
+  if (name != last_name) {
+    nb::object kept = nb::borrow(name);
+    const nb::object test = nb::module_::import_("shoal._captures").attr("is_foreign_package");
+    is_library = nb::cast<bool>(test(nb::handle(scope)));
+    nb::handle(std::exchange(last_name, kept.release().ptr())).dec_ref();
+  }
+  return is_library;
+}
+
 }  // namespace
+
+nb::object as_view(nb::object view, nb::handle whole, const char* link, nb::handle argument) {
+  if (is_called_by_library()) views().attr(link)(view, whole, argument);
+  return view;
+}
 
 void assign(nb::handle self, const std::function<Array(const Array&)>& change) {
   if (!is_array(self)) throw nb::type_error("only a Shoal array can be assigned to");
@@ -24,8 +57,9 @@ void assign(nb::handle self, const std::function<Array(const Array&)>& change) {
     Array after = change(before);
     if (!bindings::is_same(value, before)) continue;
     value = std::move(after);
-    return;
+    break;
   }
+  if (is_linked(self)) views().attr("share_assignment")(self);
 }
 
 Array fitted_in_place(const Array& x, const Array& result) {
@@ -48,13 +82,15 @@ void check_item_is_kept(nb::handle self) {
 #else
   const bool is_temporary = Py_REFCNT(self.ptr()) == 1;
 #endif
-  if (is_temporary) nb::module_::import_("shoal._lost_writes").attr("refuse_chain")();
+  if (is_temporary && !is_linked(self))
+    nb::module_::import_("shoal._lost_writes").attr("refuse_chain")();
 }
 
 void check_operand_is_kept(nb::handle self) {
   // From 3.14 on, an expression borrows its variable's reference.
   constexpr int of_one_variable = PY_VERSION_HEX >= 0x030e0000 ? 1 : 2;
-  if (Py_REFCNT(self.ptr()) == of_one_variable && bindings::is_view(to_array(self))) {
+  if (Py_REFCNT(self.ptr()) == of_one_variable && bindings::is_view(to_array(self)) &&
+      !is_linked(self)) {
     nb::module_::import_("shoal._lost_writes").attr("warn_if_never_read")();
   }
 }

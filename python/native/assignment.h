@@ -12,6 +12,10 @@ namespace shoal::python {
 /// that is computed again, so that neither assignment is lost.
 void assign(nb::handle self, const std::function<Array(const Array&)>& change);
 
+/// Returns `view`. If a library is taking it, the function `link` of _views.py first ties it to
+/// `whole`.
+nb::object as_view(nb::object view, nb::handle whole, const char* link, nb::handle argument);
+
 /// The `result` of an in-place operator in the type of `x`. Throws where NumPy does.
 Array fitted_in_place(const Array& x, const Array& result);
 

@@ -1,6 +1,6 @@
 """Arrays and models on any GPU or CPU. See docs/python.md."""
 
-from shoal import _core, _lost_writes, _methods, _mismatches, _standard  # noqa: F401
+from shoal import _core, _indexing, _lost_writes, _methods, _mismatches, _standard  # noqa: F401
 from shoal import array_api as array_api
 from shoal import codec as codec
 from shoal import fft as fft

@@ -316,12 +316,23 @@ class _Walk:
         name, path = scope.get("__name__"), scope.get("__file__")
         if _package_of(name) == "shoal" or not isinstance(path, str):
             return _package_of(name) in (*sys.builtin_module_names, "shoal")
-        if f"-packages{os.sep}" not in path:
+        if not _is_installed(path):
             return path.startswith(_STANDARD_LIBRARY)
         return _package_of(name) != self._own_package and not _imports_shoal(name)
 
     def _is_library_class(self, kind: type) -> bool:
         return self._is_library(getattr(sys.modules.get(kind.__module__), "__dict__", {}))
+
+
+def is_foreign_package(scope: Mapping[str, Any]) -> bool:
+    """Whether these are the globals of an installed module that knows nothing of Shoal."""
+    name, path = scope.get("__name__"), scope.get("__file__")
+    is_installed = isinstance(path, str) and _is_installed(path)
+    return is_installed and _package_of(name) != "shoal" and not _imports_shoal(name)
+
+
+def _is_installed(path: str) -> bool:
+    return f"-packages{os.sep}" in path
 
 
 def _package_of(module: object) -> str:

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from shoal import _numpy, array_api
+from shoal import _numpy, _views, array_api
 from shoal._core import Array, ops
 from shoal._exchange import asarray, number_in, peek, view
-from shoal._indexing import index
 from shoal._standard import REVISIONS
 
-squeeze, conj, swapaxes, diagonal = ops.squeeze, ops.conj, ops.swapaxes, ops.diagonal
+squeeze, swapaxes = _views.viewing(ops.squeeze), _views.viewing(ops.swapaxes)
+conj, diagonal = ops.conj, ops.diagonal
 dot, round, clip, take, repeat = ops.dot, ops.round, ops.clip, ops.take, ops.repeat
 nonzero, argsort, cumsum, cumprod = ops.nonzero, ops.argsort, ops.cumsum, ops.cumprod
 
@@ -45,10 +45,12 @@ def _integers(given: tuple[Any, ...]) -> Any:
     return given[0] if len(given) == 1 else given
 
 
+@_views.viewing
 def reshape(x: Array, *shape: int | Sequence[int]) -> Array:
     return ops.reshape(x, _integers(shape))
 
 
+@_views.viewing
 def transpose(x: Array, *axes: int | Sequence[int]) -> Array:
     return ops.transpose(x, _integers(axes))
 
@@ -57,7 +59,7 @@ def flatten(x: Array) -> Array:
     return ops.reshape(x, x.size)
 
 
-ravel = flatten
+ravel = _views.viewing(flatten)
 
 
 def to_device(x: Array, device: str, /, *, stream: None = None) -> Array:
@@ -91,7 +93,15 @@ def __len__(x: Array) -> int:
 
 
 def __iter__(x: Array) -> Iterator[Array]:
-    return (index(x, position) for position in range(len(x)))
+    is_linked = _views.is_called_by_library()
+
+    def row(position: int) -> Array:
+        part = x[position]
+        if is_linked:
+            _views.link_item(part, x, position)
+        return part
+
+    return map(row, range(len(x)))
 
 
 def __contains__(x: Array, value: object) -> bool:

@@ -94,9 +94,7 @@ def diagonal(x: ArrayLike, /, *, offset: int = 0) -> Array:
 
 def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> Array:
     terms = diagonal(x, offset=offset)
-    if dtype is None:
-        return ops.sum(terms, -1)
-    return ops.astype(ops.sum(ops.astype(terms, dtype), -1), dtype)
+    return ops.sum(terms, -1, "uint64" if dtype is None and terms.dtype.kind == "u" else dtype)
 
 
 # Factors and solvers, which run on the device

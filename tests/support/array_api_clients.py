@@ -9,7 +9,14 @@ import warnings
 import numpy as np
 import sklearn
 from scipy import cluster, fft, integrate, ndimage, signal, special, stats
-from sklearn import decomposition, discriminant_analysis, linear_model, metrics, preprocessing
+from sklearn import (
+    decomposition,
+    discriminant_analysis,
+    linear_model,
+    metrics,
+    mixture,
+    preprocessing,
+)
 
 import shoal
 
@@ -41,12 +48,14 @@ CASES = {
         signal.welch(x, nperseg=16); signal.welch(m, 2.0, 'hamming', 8, axis=0, average='median')
         signal.welch(z, nperseg=4, return_onesided=False); signal.csd(x, y, nperseg=16)
         signal.fftconvolve(x, y[:9]); signal.hilbert(x)
+        signal.oaconvolve(x, y[:5])
         signal.resample(x, 20); signal.detrend(x); signal.windows.hann(9, xp=xp)
         signal.lfilter(p[:3], p[3:5], x); signal.correlate(x, y); signal.freqz(p[:4], worN=8)
     """,
     "others": """
         integrate.trapezoid(y, x); integrate.cumulative_simpson(x)
         ndimage.gaussian_filter(m, 1); cluster.vq.whiten(m)
+        integrate.tanhsinh(lambda t: 1 / (1 + t * t), p[:2], xp.inf).integral
     """,
     "sklearn": """
         decomposition.PCA(3, svd_solver='full').fit_transform(m)
@@ -57,6 +66,7 @@ CASES = {
         linear_model.Ridge().fit(m, y, p).coef_; linear_model.RidgeCV().fit(m, y).coef_
         linear_model.RidgeClassifier(solver='svd').fit(m, k).predict(m)
         discriminant_analysis.LinearDiscriminantAnalysis().fit(m, k).predict_proba(m)
+        mixture.GaussianMixture(2, reg_covar=0.1, **FROM_DATA).fit(m).covariances_
         preprocessing.StandardScaler().fit_transform(m); preprocessing.normalize(m)
         preprocessing.MinMaxScaler().fit_transform(m); preprocessing.LabelEncoder().fit_transform(k)
         metrics.r2_score(x, y); metrics.accuracy_score(k, k[::-1]); metrics.pairwise.rbf_kernel(m)
@@ -65,9 +75,10 @@ CASES = {
 }
 NAMES = {module.__name__.rpartition(".")[2]: module for module in (
     cluster, fft, integrate, ndimage, signal, special, stats,
-    decomposition, discriminant_analysis, linear_model, metrics, preprocessing,
+    decomposition, discriminant_analysis, linear_model, metrics, mixture, preprocessing,
 )}  # fmt: skip
 NAMES["RANDOMIZED"] = dict(svd_solver="randomized", power_iteration_normalizer="QR", random_state=0)
+NAMES["FROM_DATA"] = dict(init_params="random_from_data", random_state=0)
 # SciPy answers these with NumPy's arrays, whatever it is given.
 GIVING_NUMPY = ("signal.welch", "signal.csd")
 

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 import shoal
 import shoal.array_api.fft
-from shoal import _dtypes, _exchange, _standard
+from shoal import _dtypes, _exchange, _standard, _views
 from shoal._core import Array, ops
 from shoal._signatures import inspectable
 
@@ -27,6 +27,8 @@ _Type = DTypeLike | None
 # A library takes a function that has one of NumPy's names to behave as NumPy's, so others stay out.
 _SHARED = {*_standard.AS_IN_NUMPY, *_standard.__all__, *_dtypes.__all__}
 _SHARED |= {"astype", "broadcast_shapes", "linalg", "reciprocal", "where", "__version__"}
+_VIEWING = {"expand_dims", "flip", "matrix_transpose", "moveaxis", "permute_dims", "ravel"}
+_VIEWING |= {"reshape", "squeeze", "swapaxes", "transpose"}
 
 
 @functools.cache
@@ -35,7 +37,8 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     member = getattr(shoal, name)
     # scikit-learn reads the signatures of some functions.
-    return inspectable(member) if hasattr(member, "__nb_signature__") else member
+    member = inspectable(member) if hasattr(member, "__nb_signature__") else member
+    return _views.viewing(member) if name in _VIEWING else member
 
 
 def __dir__() -> list[str]:
@@ -136,7 +139,11 @@ def linspace(
 
 
 def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[Array, ...]:
-    return tuple(ops.unstack(x, axis))
+    parts = tuple(ops.unstack(x, axis))
+    if isinstance(x, Array) and _views.is_called_by_library():
+        for position, part in enumerate(parts):
+            _views.link_item(part, x, (*[slice(None)] * (axis % x.ndim), position))
+    return parts
 
 
 def _keeping_unsigned(total: Any) -> Any:
