@@ -227,6 +227,8 @@ void define_methods(Class& type) {
            ("__array_function__(self, function: typing.Any, types: typing.Any, args: typing.Any, "
             "kwargs: typing.Any, /) -> typing.Any"),
            "to_device(self, device: str, /, *, stream: None = None) -> Array",
+           "__round__(self, ndigits: int | None = None) -> typing.Any",
+           "conjugate(self) -> Array",
            "ravel(self) -> Array",
            "swapaxes(self, axis1: int, axis2: int) -> Array",
            "dot(self, other: numpy.typing.ArrayLike, /) -> Array",

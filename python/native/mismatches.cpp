@@ -2,6 +2,7 @@
 // that. So each function's entry in Python's vectorcall protocol is wrapped, which costs a call
 // that succeeds only a look-up.
 
+#include <cstdint>
 #include <string_view>
 #include <unordered_map>
 
@@ -21,8 +22,9 @@ PyObject* call(PyObject* function, PyObject* const* arguments, std::size_t flagg
   if (result != nullptr || PyErr_ExceptionMatches(PyExc_TypeError) == 0) return result;
   nb::python_error refusal;
   try {
-    const Py_ssize_t count =
-        PyVectorcall_NARGS(flagged_count) + (keywords != nullptr ? PyTuple_Size(keywords) : 0);
+    // nanobind keeps a flag of its own beside Python's, in the count's top bits.
+    const auto positional = static_cast<Py_ssize_t>(flagged_count & (SIZE_MAX >> 4U));
+    const Py_ssize_t count = positional + (keywords != nullptr ? PyTuple_Size(keywords) : 0);
     nb::list values;
     for (Py_ssize_t at = 0; at < count; ++at) values.append(nb::handle(arguments[at]));
     const nb::object sentence =

@@ -5,6 +5,8 @@
 #include <nanobind/stl/variant.h>
 #include <shoal/transforms.h>
 
+#include <numbers>
+
 #include "arguments.h"
 #include "base/error.h"
 #include "casters.h"
@@ -114,6 +116,10 @@ void define_arrangement(nb::module_& module) {
              "x with updates added where take would pick them.");
 }
 
+Array phase(const Array& x, bool in_degrees) {
+  return in_degrees ? angle(x) * (180 / std::numbers::pi) : angle(x);
+}
+
 void define_elementwise(nb::module_& module) {
   // clang-format off
   for (const auto& [name, function] : Table<Unary>{
@@ -124,7 +130,7 @@ void define_elementwise(nb::module_& module) {
       ROW(sinh), ROW(cosh), ROW(tanh), ROW(arcsinh), ROW(arccosh), ROW(arctanh),
       ROW(erf), ROW(sigmoid), ROW(relu), ROW(gelu),
       ROW(isnan), ROW(isinf), ROW(isfinite), ROW(logical_not), ROW(bitwise_not),
-      ROW(real), ROW(imag), ROW(conj), ROW(angle),
+      ROW(real), ROW(imag), ROW(conj),
       ROW(copy), ROW(constant), ROW(stop_gradient)}) {
     module.def(name, function, "x"_a, working);
   }
@@ -149,6 +155,7 @@ void define_elementwise(nb::module_& module) {
              working);
   module.def("astype", converted, "x"_a, "dtype"_a, nb::kw_only(), "copy"_a = true,
              "device"_a = nb::none(), working);
+  module.def("angle", phase, "x"_a, "deg"_a = false, working);
   module.def("complex", complex, "real"_a, "imag"_a, working);
   module.def("add_n", add_n, "arrays"_a, working, "The sum of one or more arrays.");
   module.def("where", where, "condition"_a, "a"_a, "b"_a, working);

@@ -1,5 +1,6 @@
 """The methods of `Array` that are written in Python. native/array.cpp lists them."""
 
+import builtins
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -13,7 +14,7 @@ from shoal._exchange import asarray, number_in, peek, view
 from shoal._standard import REVISIONS
 
 squeeze, swapaxes = _views.viewing(ops.squeeze), _views.viewing(ops.swapaxes)
-conj, diagonal = ops.conj, ops.diagonal
+conj, conjugate, diagonal = ops.conj, ops.conj, ops.diagonal
 dot, round, clip, take, repeat = ops.dot, ops.round, ops.clip, ops.take, ops.repeat
 nonzero, argsort, cumsum, cumprod = ops.nonzero, ops.argsort, ops.cumsum, ops.cumprod
 
@@ -132,6 +133,11 @@ def __index__(x: Array) -> int:
 
 def __float__(x: Array) -> float:
     return float(view(x).item())
+
+
+def __round__(x: Array, ndigits: int | None = None) -> Any:
+    """For one element, as in `round(x.mean(), 2)`."""
+    return builtins.round(view(x).item(), ndigits)
 
 
 def __complex__(x: Array) -> complex:

@@ -4,6 +4,7 @@ import ast
 import difflib
 import functools
 import operator
+import re
 import reprlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -118,6 +119,13 @@ def _described(value: object) -> str:
     return value.__name__ if isinstance(value, type) else reprlib.repr(value)
 
 
+def _name(parameter: ast.arg) -> str:
+    """nanobind calls one that has no name `arg`, or `arg0` and so on."""
+    if unnamed := re.fullmatch(r"arg(\d*)", parameter.arg):
+        return f"argument {int(unnamed[1] or 0) + 1}"
+    return repr(parameter.arg)
+
+
 def _fault(parameters: ast.arguments, args: Sequence[object], kwargs: dict[str, object]) -> str:
     positional = parameters.posonlyargs + parameters.args
     named = {each.arg: each for each in parameters.args + parameters.kwonlyargs}
@@ -143,9 +151,8 @@ def _fault(parameters: ast.arguments, args: Sequence[object], kwargs: dict[str, 
             return f"the argument {parameter.arg!r} is missing"
     for parameter, value in given.items():
         if parameter.annotation is not None and not _takes(parameter.annotation, value):
-            return (
-                f"{parameter.arg!r} must be {_words(parameter.annotation)}, not {_described(value)}"
-            )
+            wanted = _words(parameter.annotation)
+            return f"{_name(parameter)} must be {wanted}, not {_described(value)}"
 
     # Such as an integer that is out of its C++ type's range.
     listed = (f"{key.arg}={_described(value)}" for key, value in given.items() if key.arg != "self")

@@ -11,6 +11,7 @@ from typing import Any
 def parameters_of(native: Any) -> ast.arguments:
     """The defaults appear as `defaults[0]` and so on."""
     source = re.sub(r"\\=?(\d+)", r"defaults[\1]", native.__nb_signature__[-1][0])
+    source = re.sub(r"ndarray\[.*?\]", "ndarray", source)  # what follows it is not Python
     (definition,) = ast.parse(f"{source}: ...").body
     assert isinstance(definition, ast.FunctionDef)
     return definition.args

@@ -137,6 +137,9 @@ def _along_one_axis(name: str, kernel: _Kernel) -> Any:
     def transform(
         a: Any, n: int | None = None, axis: int = -1, norm: _Norm = None, out: _Out = None
     ) -> Any:
+        for keyword, value in (("n", 1 if n is None else n), ("axis", axis)):
+            if not hasattr(value, "__index__"):
+                raise TypeError(f"{name}: {keyword!r} must be an integer, not {value!r}")
         if n is not None and operator.index(n) < 1:
             raise ValueError(f"{name}: the length must be at least 1, not {n}")
         return _transform(kernel, a, n, [axis], norm, out)

@@ -223,6 +223,9 @@ def test_mistakes_raise_the_matching_exception(error, words, mistake):
         ("stack([x, None])", "stack: 'arrays' must be a list, each item an array of numbers"),
         ("vision.resize(x, 2, filter='best')", "resize: 'filter' must be 'nearest', "),
         ("meshgrid(x, indexing='yx')", "meshgrid: 'indexing' must be 'xy' or 'ij', not 'yx'"),
+        ("codec.compress(x, rel='a')", "CodecOptions: 'value' must be a number, not 'a'"),
+        ("fft.rfft(x, axis=0.5)", "rfft: 'axis' must be an integer, not 0.5"),
+        ("fft.fftfreq('a')", "fftfreq: argument 1 must be an integer, not 'a'"),
         ("random.seed(-1)", "seed: one of these has a value that it cannot take: value=-1"),
     ],
 )

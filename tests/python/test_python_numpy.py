@@ -26,7 +26,7 @@ OF_ARRAYS = """
     f.median(a); f.median(a, (2, 0), keepdims=True); f.median(k); f.median(edges); f.median(m, 1)
     f.diff(a); f.diff(a, 2, 1); f.diff(k > 2); f.diff(m, prepend=0.1, append=m); f.diff(v, 9)
     f.interp(m, f.sort(v), v); f.interp(edges, [0, 1, 2], v[:3], -1, 7); f.interp(v, [0], [2j])
-    f.interp(f.sort(v), f.sort(v), edges[2:7]); f.angle(z); f.angle(edges); f.trunc(edges)
+    f.interp(f.sort(v), f.sort(v), edges[2:7]); f.angle(z, True); f.angle(edges); f.trunc(edges)
     f.round(a, 2); f.round(a * 1e3, -2); f.round(z, 1); f.round(k * 25 - 75, -1); f.round(edges, 1)
     f.diag(v, 2); f.diag(v, -1); f.diag(m, k=1); f.diag(m, -9); f.diagonal(a, -1, 2, 0)
     f.tril(a, -1); f.triu(m, 2); f.bincount(k, minlength=9); f.bincount(k[:5], v, 2)
@@ -44,6 +44,7 @@ OF_ARRAYS = """
     f.full_like(k, 2.5); f.concatenate([m, v], axis=None); f.where(m > 0, m, v); f.fft.rfft(m, 8)
     a.var(1); m.std(ddof=1); a.ravel(); m.copy(); m.dot(v); m.round(1); a.mT; m.cumsum(0)
     m.clip(0, 1); m.diagonal(1); k.nonzero(); v.argsort(); v.repeat(2); m.take(k); a.swapaxes(0, 2)
+    z.conjugate(); m * round(m.mean(), 2) * round(k.sum())
 """
 OF_NUMBERS = """
     f.arange(0, 1, 0.1); f.arange(2.5); f.arange(1, -1, -0.3); f.arange(1.0, 0); f.arange(3)
@@ -203,7 +204,7 @@ LEFT_TO_NUMPY = """
     np.pad(m, 1, 'mean'); np.pad(v, 1, constant_values=(1, 2)); np.sum(m, where=m > 0); np.unique(k)
     np.reshape(m, -1, order='F'); np.add(m, v, dtype='f4'); np.allclose(m, m); np.divmod(k, 2)
     np.add(m, np.ma.masked_less(ARRAYS['v'], 0)).filled(0); np.reciprocal(k + 1); np.shape(m)
-    np.vstack(collections.deque([v, v])); np.histogram(k, 3)[0]; np.angle(z, deg=True)
+    np.vstack(collections.deque([v, v])); np.histogram(k, 3)[0]; np.arange(2, like=v)
 """
 
 

@@ -39,8 +39,13 @@ export function arange(start: number, stop: number, step = 1, dtype?: DType): ND
     ? record("arange", [start, stop, step, dtype ?? "i32"])
     : record("floatRange", [start, stop, step, dtype ?? "f32"]);
 }
-export const linspace = (start: number, stop: number, count: number, dtype: DType = "f32", endpoint = true) =>
-  record("linspace", [start, stop, count, dtype, endpoint]);
+export const linspace = (
+  start: number,
+  stop: number,
+  count: number,
+  dtype: DType = "f32",
+  endpoint = true,
+) => record("linspace", [start, stop, count, dtype, endpoint]);
 /** The diagonal `k` lies above the main one, or below it if negative. */
 export const eye = (rows: number, columns = rows, k = 0, dtype: DType = "f32") =>
   record("eye", [rows, columns, k, dtype]);
@@ -128,8 +133,13 @@ export const variance = spread("variance");
 export const std = spread("std");
 export const median = reduction("median");
 export const diff = (x: NDArray, n = 1, axis = -1) => record("diff", [x, n, axis]);
-export const interp = (x: Operand, points: NDArray, values: NDArray, left?: Operand, right?: Operand) =>
-  record("interp", [x, points, values, left, right]);
+export const interp = (
+  x: Operand,
+  points: NDArray,
+  values: NDArray,
+  left?: Operand,
+  right?: Operand,
+) => record("interp", [x, points, values, left, right]);
 export const argmax = (x: NDArray, axis = -1) => record("argmax", [x, axis, false]);
 export const argmin = (x: NDArray, axis = -1) => record("argmin", [x, axis, false]);
 export const cumsum = (x: NDArray, axis = -1) => record("cumsum", [x, axis]);
