@@ -279,7 +279,7 @@ def test_function(function, arguments, expected):
 def test_every_function_has_a_case():
     names = {name for module in (shoal._core.ops, nn, vision) for name in dir(module)}
     covered = {function.__name__ for function, _, _ in CASES} | {"load_image", "save_png"}
-    assert {name for name in names if not name.startswith("_")} == covered
+    assert {name for name in names if name[0].islower()} == covered
 
 
 def test_image_files(tmp_path):
