@@ -54,6 +54,9 @@ TRANSFORMS = {
     "real": Transform("rfft", (16_384, 2048), "float32"),
     "double": Transform("fft", (16_384, 1024), "complex128"),
 }
+# Lengths that nobody chose, evenly spread over their logarithms.
+SAMPLE = np.exp(np.random.default_rng(0).uniform(np.log(32), np.log(100_000), 30)).astype(int)
+TRANSFORMS |= {str(n): Transform("fft", (2**24 // n, n)) for n in sorted(map(int, SAMPLE))}
 
 
 def against_cufft(settings: Settings, transform: Transform, signal: Array, shoal: Driver) -> Result:

@@ -129,7 +129,8 @@ std::vector<Lengths> length_groups() {
   }
   // A software driver takes about a second to compile each pipeline.
   groups.insert(groups.end(), {{"gpu", {1}, {f32}, {forward, to_real}},
-                               {"gpu", {47}, {f32}, {forward, from_real}},
+                               {"gpu", {67}, {f32}, {forward, from_real}},
+                               {"gpu", {17, 57}, {f32}, {forward, to_real}},
                                {"gpu", {60}, {f64}},
                                {"gpu", {1001}, {f32}, {backward, from_real, to_real}},
                                {"gpu", {1024}, {f32}},

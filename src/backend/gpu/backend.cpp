@@ -163,6 +163,11 @@ class WebGpuBackend final : public Gpu {
     return device_.adapter().facts.limits.workgroup_threads;
   }
 
+  [[nodiscard]] bool has_many_registers() const override {
+    const driver::AdapterInfo& facts = device_.adapter().facts;
+    return facts.least_subgroup == 32 && facts.greatest_subgroup == 32;
+  }
+
   [[nodiscard]] MatrixUnits matrix_units() const override {
     const Adapter& adapter = device_.adapter();
     const driver::AdapterInfo& facts = adapter.facts;

@@ -42,6 +42,9 @@ class Gpu : public Backend {
   [[nodiscard]] virtual std::int64_t cores() const = 0;
   [[nodiscard]] virtual std::int64_t workgroup_bytes() const = 0;
   [[nodiscard]] virtual std::int64_t workgroup_threads() const = 0;
+  /// Whether the largest kernels stay in registers. They do on NVIDIA's GPUs, whose subgroups are
+  /// always of 32, and spill on AMD's.
+  [[nodiscard]] virtual bool has_many_registers() const = 0;
   [[nodiscard]] virtual MatrixUnits matrix_units() const = 0;
 
   virtual const Pipeline& request(const Shader& shader, const Parameters& parameters) = 0;

@@ -86,8 +86,7 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
       .set("tile", tiling.tile())
       .set("lines", lines)
       .set("skips", !role.by_key && is_masked)
-      // AMD's subgroups of 64 hold each operand several times, and a gradient would then spill.
-      .set("prefetches", !role.sums[0] || tiling.units.greatest_subgroup <= 32)
+      .set("prefetches", !role.sums[0] || gpu.has_many_registers())
       .set("slopes0", true)
       .set("slopes1", false)
       .set("scored_sides", role.scored_sides())

@@ -107,7 +107,7 @@ Kernel prepare(Gpu& gpu, const work::Fourier& work, const Launch& launch) {
   const Layout& input = launch.inputs[0].layout;
   const std::int64_t limit = gpu.info().max_array_bytes;
   const std::int64_t used_length = std::min(work.input.length, work.needed_length());
-  const std::int64_t each = FourierPasses::working_bytes(work, input.dtype);
+  const std::int64_t each = FourierPasses::working_bytes(gpu, work, input.dtype);
   const auto input_each = used_length * static_cast<std::int64_t>(size_of(input.dtype));
   const std::int64_t fitting = limit / std::max(each, input_each);
   if (fitting == 0) {

@@ -35,9 +35,16 @@ struct GroupPlan {
   std::int64_t transforms = 1;
   /// Each transform's share of workgroup memory, in reals.
   std::int64_t stride = 1;
+  /// Whether the workgroup reads and writes its transforms as one run, through workgroup memory.
+  bool is_staged = false;
 };
 
-/// Nothing, if the device's limits leave no room for it. The length must be smooth.
+/// Whether stages can make up `length`, with no convolution.
+bool has_radices(const Gpu& gpu, std::int64_t length, bool is_double);
+/// Ranks the lengths that a pass could have.
+int cost_in_stages(std::int64_t length);
+
+/// Nothing, if the device's limits leave no room for it. The length must have radices.
 std::optional<GroupPlan> plan_group(const Gpu& gpu, const GroupRequest& request);
 
 /// The statements of shaders/fourier.wgsl's entry point.

@@ -60,9 +60,9 @@ GroupRequest whole_request(std::int64_t length, const work::Fourier& work, bool 
 
 /// The length that the passes work in: the core's own, or that of Bluestein's convolution. Rader's
 /// is half as long, but its scattered reads and writes make it slower on a GPU.
-std::int64_t working_length(const work::Fourier& work) {
+std::int64_t working_length(const Gpu& gpu, const work::Fourier& work, bool is_double) {
   const std::int64_t core = core_length(work);
-  return is_smooth(core) ? core : convolution_length(2 * core - 1);
+  return has_radices(gpu, core, is_double) ? core : convolution_length(2 * core - 1);
 }
 
 class PassPlanner {
@@ -73,7 +73,7 @@ class PassPlanner {
         is_double_(is_double(input.dtype)),
         tables_(gpu, is_double_),
         core_(core_length(work)),
-        total_(working_length(work)) {
+        total_(working_length(gpu, work, is_double_)) {
     const End source = source_end(input);
     const End output = output_end();
     if (work.kind != Kind::from_real || !in_pairs(work)) {
@@ -127,7 +127,7 @@ class PassPlanner {
 
   void add_core(End source, End output) {
     if (total_ == core_) {
-      add_transform(source, output, nullptr);
+      add_passes(fewest_passes(total_, false), source, output);
       return;
     }
     const work::Fourier kernel{
@@ -138,33 +138,37 @@ class PassPlanner {
         core_, total_, [passes](const Memory& values) { return passes.run(values); });
     source.chirped = output.chirped = true;
 
-    GroupRequest request = whole_request(total_, work_, is_double_);
-    request.convolves = true;
-    if (const auto group = plan_group(gpu_, request)) {
-      add_pass(*group, total_, 1, source, output, spectrum);
-      return;
+    // The first transform's last pass has just the elements that the second's first pass needs, so
+    // they are one.
+    std::vector<GroupPlan> groups = fewest_passes(total_, true);
+    if (const std::int64_t left = total_ / groups.back().request.length; left > 1) {
+      std::ranges::copy(fewest_passes(left, false), std::back_inserter(groups));
     }
-    add_transform(source, {.length = total_}, spectrum);
-    add_transform({.length = total_}, output, nullptr);
+    add_passes(groups, source, output, spectrum);
   }
 
-  /// A smooth length in the fewest passes. The last multiplies by `spectrum`, if there is one.
-  void add_transform(const End& source, const End& output, const SharedTable& spectrum) {
-    std::vector<GroupPlan> groups;
-    for (int count = 1; !split(total_, count, groups); ++count) {
-    }
+  void add_passes(const std::vector<GroupPlan>& groups, const End& source, const End& output,
+                  const SharedTable& spectrum = nullptr) {
     const End between{.length = total_};
     std::int64_t span = 1;
     for (const GroupPlan& group : groups) {
-      const bool last = &group == &groups.back();
-      add_pass(group, total_, span, span == 1 ? source : between, last ? output : between,
-               last ? spectrum : nullptr);
-      span *= group.request.length;
+      const bool convolves = group.request.convolves;
+      add_pass(group, total_, span, &group == &groups.front() ? source : between,
+               &group == &groups.back() ? output : between, convolves ? spectrum : nullptr);
+      span = (convolves ? 1 : span) * group.request.length;
     }
   }
 
-  /// Appends `count` passes, as even as they can be, for what is left of the length.
-  bool split(std::int64_t left, int count, std::vector<GroupPlan>& groups) const {
+  /// For what is `left` of the length. If it `convolves`, the last pass does.
+  [[nodiscard]] std::vector<GroupPlan> fewest_passes(std::int64_t left, bool convolves) const {
+    std::vector<GroupPlan> groups;
+    for (int count = 1; !split(left, count, convolves, groups); ++count) {
+    }
+    return groups;
+  }
+
+  /// Appends `count` passes, even and with few stages, for what is left of the length.
+  bool split(std::int64_t left, int count, bool convolves, std::vector<GroupPlan>& groups) const {
     const double even = std::pow(static_cast<double>(left), 1.0 / count);
     Shape divisors{1};
     for (const std::int64_t prime : prime_factors(left)) {
@@ -177,18 +181,25 @@ class PassPlanner {
       return count == 1 ? divisor != left : divisor == 1 || divisor == left;
     });
     std::ranges::sort(divisors, {}, [&](std::int64_t divisor) {
-      return std::abs(std::log(static_cast<double>(divisor) / even));
+      // A longer pass takes too few lines side by side.
+      constexpr std::int64_t longest = 1024;
+      const std::int64_t rest = left / divisor;
+      const bool is_pair = count == 2 && std::max(divisor, rest) <= longest;
+      return std::abs(std::log(static_cast<double>(divisor) / even)) +
+             (is_pair ? cost_in_stages(divisor) + cost_in_stages(rest) : 10);
     });
 
     const std::int64_t span = total_ / left;
     const std::int64_t inner = work_.input.inner;
     for (const std::int64_t length : divisors) {
       const std::int64_t side_by_side = total_ / length * inner;
-      const auto group = plan_group(
-          gpu_, {length, is_double_, side_by_side > 1, span * inner > 1, side_by_side, span > 1});
+      const bool turns_back = convolves && count == 1;
+      const bool writes_across = (turns_back ? 1 : span) * inner > 1;
+      const auto group = plan_group(gpu_, {length, is_double_, side_by_side > 1, writes_across,
+                                           side_by_side, span > 1, turns_back});
       if (!group) continue;
       groups.push_back(*group);
-      if (count == 1 || split(left / length, count - 1, groups)) return true;
+      if (count == 1 || split(left / length, count - 1, convolves, groups)) return true;
       groups.pop_back();
     }
     return false;
@@ -233,6 +244,7 @@ class PassPlanner {
         .set("total", total)
         .set("radix", request.length)
         .set("span", span)
+        .set("output_span", request.convolves ? 1 : span)
         .set("core", core_)
         .set("fine_roots", Tables::fine_roots(span * request.length))
         .set("threads", group.lanes * group.transforms)
@@ -283,9 +295,9 @@ class PassPlanner {
 FourierPasses::FourierPasses(Gpu& gpu, const work::Fourier& work, const Layout& input)
     : gpu_(&gpu), passes_(PassPlanner(gpu, work, input).take()) {}
 
-std::int64_t FourierPasses::working_bytes(const work::Fourier& work, DType input) {
+std::int64_t FourierPasses::working_bytes(const Gpu& gpu, const work::Fourier& work, DType input) {
   const std::int64_t ends = work.kind == Kind::from_real ? work.output_length() : core_length(work);
-  return std::max(working_length(work), ends) *
+  return std::max(working_length(gpu, work, is_double(input)), ends) *
          static_cast<std::int64_t>(size_of(complex_type(input)));
 }
 

@@ -13,7 +13,7 @@ class FourierPasses {
   FourierPasses(Gpu& gpu, const work::Fourier& work, const Layout& input);
 
   /// The largest array that one transform of `work` needs along the way, or ends with, in bytes.
-  static std::int64_t working_bytes(const work::Fourier& work, DType input);
+  static std::int64_t working_bytes(const Gpu& gpu, const work::Fourier& work, DType input);
 
   /// The result goes to `output`, if that is given.
   Memory run(Memory input, const Memory& output = nullptr) const;

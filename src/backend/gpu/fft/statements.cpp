@@ -7,92 +7,11 @@
 #include <bit>
 #include <utility>
 
+#include "backend/gpu/fft/butterfly.h"
 #include "backend/gpu/fft/group.h"
-#include "runtime/fourier.h"
 
 namespace shoal::gpu {
 namespace {
-
-using Names = std::vector<std::string>;
-
-class Code {
- public:
-  template <class... Args>
-  void line(fmt::format_string<Args...> format, Args&&... args) {
-    text_.append(fmt::format(format, std::forward<Args>(args)...)).push_back('\n');
-  }
-
-  /// Names the value of an expression.
-  template <class... Args>
-  std::string let(fmt::format_string<Args...> format, Args&&... args) {
-    std::string name = fmt::format("v{}", count_++);
-    line("let {} = {};", name, fmt::format(format, std::forward<Args>(args)...));
-    return name;
-  }
-
-  std::string take() { return std::move(text_); }
-
- private:
-  std::string text_;
-  int count_ = 0;
-};
-
-/// `value` times exp(-2πi k / n).
-std::string rotated(Code& code, const std::string& value, std::int64_t k, std::int64_t n) {
-  if (k == 0) return value;
-  if (4 * k == n) return code.let("over_i({})", value);
-  const std::complex<double> root = unit_root(k, n);
-  return code.let("times({}, Complex({:.17e}, {:.17e}))", value, root.real(), root.imag());
-}
-
-/// Inputs k and n - k share their cosines and sines, and so do the outputs.
-Names odd_butterfly(Code& code, const Names& x) {
-  const std::int64_t n = std::ssize(x);
-  Names sums;
-  Names differences;
-  Names result(n, x[0]);
-  for (std::int64_t k = 1; 2 * k < n; ++k) {
-    sums.push_back(code.let("{} + {}", x[k], x[n - k]));
-    differences.push_back(code.let("{} - {}", x[k], x[n - k]));
-    result[0] = code.let("{} + {}", result[0], sums.back());
-  }
-  for (std::int64_t m = 1; 2 * m < n; ++m) {
-    std::string even = x[0];
-    std::string odd;
-    for (std::int64_t k = 1; 2 * k < n; ++k) {
-      const std::complex<double> root = unit_root(k * m, n);
-      even += fmt::format(" + {} * {:.17e}", sums[k - 1], root.real());
-      odd += fmt::format("{}{} * {:.17e}", k == 1 ? "" : " + ", differences[k - 1], -root.imag());
-    }
-    even = code.let("{}", even);
-    odd = code.let("over_i({})", odd);
-    result[m] = code.let("{} + {}", even, odd);
-    result[n - m] = code.let("{} - {}", even, odd);
-  }
-  return result;
-}
-
-Names butterfly(Code& code, const Names& x) {
-  const std::int64_t n = std::ssize(x);
-  if (n == 1) return x;
-  if (n == 2) return {code.let("{} + {}", x[0], x[1]), code.let("{} - {}", x[0], x[1])};
-  const std::int64_t parts = n % 4 == 0 && n > 4 ? 4 : prime_factors(n).front();
-  if (parts == n) return odd_butterfly(code, x);
-
-  std::vector<Names> spectra(parts);
-  for (std::int64_t k = 0; k < n; ++k) spectra[k % parts].push_back(x[k]);
-  for (Names& part : spectra) part = butterfly(code, part);
-  Names result(n);
-  for (std::int64_t k = 0; k < n / parts; ++k) {
-    Names column;
-    for (std::int64_t part = 0; part < parts; ++part) {
-      column.push_back(rotated(code, spectra[part][k], part * k, n));
-    }
-    column = butterfly(code, column);
-    for (std::int64_t part = 0; part < parts; ++part) result[k + part * (n / parts)] = column[part];
-  }
-  return result;
-}
 
 class Writer {
  public:
@@ -101,20 +20,20 @@ class Writer {
   std::string write() {
     const std::vector<Stage> stages = stages_of(plan_);
     take_seats(plan_.request.reads_across);
-    load(stages.front().radix);
+    plan_.is_staged ? load_staged(stages.front().radix) : load(stages.front().radix);
     for (std::size_t index = 0; index < stages.size(); ++index) {
       const Stage& stage = stages[index];
       transform(stage);
       if (index + 1 == stages.size()) break;
       if (index + 1 == plan_.radices.size()) {
         for_values([&](const Butterfly&, const std::string& at, std::string& value) {
-          value = code_.let("convolve({}, {})", at, value);
+          value = code_.let("convolve({}, {}, {})", place_, at, value);
         });
       } else {
         exchange(stage, stages[index + 1].radix, index + 2 == stages.size());
       }
     }
-    plan_.request.untangles ? store_untangled() : store();
+    plan_.request.untangles ? store_untangled() : plan_.is_staged ? store_staged() : store();
     return code_.take();
   }
 
@@ -185,11 +104,78 @@ class Writer {
     }
   }
 
+  /// An element of the workgroup's transforms, as they lie one after another.
+  struct Item {
+    std::string real;
+    std::string place;
+    std::string at;
+    std::string shared;
+  };
+
+  /// This thread's. Neighbouring threads have neighbouring ones.
+  std::vector<Item> deal_items() {
+    const std::int64_t count = length_ * plan_.transforms;
+    const std::int64_t threads = plan_.lanes * plan_.transforms;
+    std::vector<Item> items;
+    for (std::int64_t first = 0; first < count; first += threads) {
+      const std::string index = code_.let("min(thread + {}u, {}u)", first, count - 1);
+      const std::string slot = code_.let("{} / {}u", index, length_);
+      const std::string at = code_.let("{} % {}u", index, length_);
+      items.push_back(
+          {first + threads <= count ? "true" : fmt::format("thread < {}u", count - first),
+           code_.let("place_of(first + {})", slot), at,
+           fmt::format("{} * {}u + {}", slot, plan_.stride, at)});
+    }
+    return items;
+  }
+
+  /// Of each value in `held_`.
+  Names places_in_order() {
+    Names places;
+    for_values([&](const Butterfly&, const std::string& at, const std::string&) {
+      places.push_back(fmt::format("{} + {}", shared_, at));
+    });
+    return places;
+  }
+
+  void load_staged(std::int64_t radix) {
+    std::vector<Butterfly> fetched;
+    Names sent;
+    for (const Item& item : deal_items()) {
+      fetched.push_back({"", item.real, {code_.let("fetch({}, {})", item.place, item.at)}});
+      sent.push_back(item.shared);
+    }
+    held_ = deal(radix);
+    receive(pass(fetched, sent, places_in_order()));
+  }
+
+  void store_staged() {
+    const std::vector<Item> items = deal_items();
+    Names wanted;
+    for (const Item& item : items) wanted.push_back(item.shared);
+    const Names values = pass(held_, places_in_order(), wanted);
+    auto value = values.begin();
+    for (const Item& item : items) {
+      code_.line("if {} {{ deliver({}, {}, {}); }}", item.real, item.place, item.at, *value++);
+    }
+  }
+
+  void receive(const Names& values) {
+    auto name = values.begin();
+    for_values([&](const Butterfly&, const std::string&, std::string& value) { value = *name++; });
+  }
+
   void transform(const Stage& stage) {
     for (Butterfly& each : held_) {
+      Names roots{""};
       for (std::int64_t r = 1; stage.span > 1 && r < stage.radix; ++r) {
-        each.values[r] = code_.let("times({}, stage_roots[{} % {}u + {}u])", each.values[r],
-                                   each.index, stage.span, roots_used_ + (r - 1) * stage.span);
+        // A product of two roots is quicker than reading a third.
+        const std::int64_t low = r % 4;
+        roots.push_back(r > 4 && low > 0
+                            ? code_.let("times({}, {})", roots[r - low], roots[low])
+                            : code_.let("stage_roots[{} % {}u + {}u]", each.index, stage.span,
+                                        roots_used_ + (r - 1) * stage.span));
+        each.values[r] = code_.let("times({}, {})", each.values[r], roots.back());
       }
       each.values = butterfly(code_, each.values);
     }
@@ -197,14 +183,14 @@ class Writer {
   }
 
   /// Passes values between threads. `sent` and `wanted` hold the places in workgroup memory, in the
-  /// order of `held_` and of the result. Real and imaginary parts take turns: with half the memory
+  /// order of `given` and of the result. Real and imaginary parts take turns: with half the memory
   /// more workgroups fit on a core, which gains more than the barriers cost.
-  Names pass(const Names& sent, const Names& wanted) {
+  Names pass(const std::vector<Butterfly>& given, const Names& sent, const Names& wanted) {
     Names received(wanted.size());
     for (const std::string& part : Names{".x", ".y"}) {
       if (std::exchange(shared_in_use_, true)) code_.line("workgroupBarrier();");
       auto place = sent.begin();
-      for (const Butterfly& each : held_) {
+      for (const Butterfly& each : given) {
         code_.line("if {} {{", each.real);
         for (const std::string& value : each.values)
           code_.line("exchanged[{}] = {}{};", *place++, value, part);
@@ -244,10 +230,9 @@ class Writer {
             fmt::format("{} + {}u", first, r * (length_ / next_radix / block) * (block + padding)));
       }
     }
-    const Names received = pass(sent, wanted);
+    const Names received = pass(held_, sent, wanted);
     held_ = std::move(next);
-    auto name = received.begin();
-    for_values([&](const Butterfly&, const std::string&, std::string& value) { value = *name++; });
+    receive(received);
   }
 
   void store() {
@@ -258,13 +243,11 @@ class Writer {
 
   /// Each output needs its mirror image too, which another thread holds.
   void store_untangled() {
-    Names sent;
     Names wanted;
     for_values([&](const Butterfly&, const std::string& at, const std::string&) {
-      sent.push_back(fmt::format("{} + {}", shared_, at));
       wanted.push_back(fmt::format("{} + mirrored({})", shared_, at));
     });
-    const Names mirrors = pass(sent, wanted);
+    const Names mirrors = pass(held_, places_in_order(), wanted);
     auto mirror = mirrors.begin();
     for_values([&](const Butterfly& each, const std::string& at, const std::string& value) {
       code_.line("if {} {{ deliver_untangled({}, {}, {}, {}); }}", each.real, place_, at, value,

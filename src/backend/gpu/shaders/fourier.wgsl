@@ -142,23 +142,21 @@ fn fetch(place: Place, at: u32) -> Complex {
 
 #if has_spectrum
 // Conjugated, so that the next forward transform is the inverse.
-fn convolve(k: u32, value: Complex) -> Complex {
-  return conjugate(times(value, spectrum[k]));
+fn convolve(place: Place, at: u32, value: Complex) -> Complex {
+  return conjugate(times(value, spectrum[place.step + at * (TOTAL / RADIX)]));
 }
 #end
 
 fn deliver(place: Place, at: u32, value: Complex) {
-  let k = place.step / SPAN * SPAN * RADIX + place.step % SPAN + at * SPAN;
+  // A pass that convolves ends as the first of another transform.
+  const APART = ${output_span}u;
+  let k = place.step / APART * APART * RADIX + place.step % APART + at * APART;
 #if writes_chirped
   if k < CORE {
     put(place, k, times(conjugate(value), chirp[k]));
   }
 #else
-  #if has_spectrum
-  put(place, k, convolve(k, value));
-  #else
   put(place, k, value);
-  #end
 #end
 }
 
