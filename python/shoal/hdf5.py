@@ -30,7 +30,9 @@ def _register() -> None:
         # netCDF may replace HDF5's list of folders, so it gets the filter itself.
         describe = ctypes.CDLL(str(next(Path(PLUGIN_PATH).glob("*.so")))).H5PLget_plugin_info
         describe.restype = ctypes.c_void_p
-        if ctypes.PyDLL(_netCDF4.__file__).H5Zregister(ctypes.c_void_p(describe())) < 0:
+        register = getattr(ctypes.PyDLL(_netCDF4.__file__), "H5Zregister", None)
+        # A netCDF without HDF5 must not keep h5py from the filter.
+        if register and register(ctypes.c_void_p(describe())) < 0:
             raise ImportError("netCDF4's HDF5 did not take Shoal's filter")
     # For child processes, such as Dask's workers. Importing netCDF4 may have set it.
     folders += [*os.environ.get("HDF5_PLUGIN_PATH", "").split(os.pathsep), PLUGIN_PATH]
