@@ -44,16 +44,23 @@ struct Tiling {
   [[nodiscard]] std::int64_t bytes() const { return 16 * (slab_words() + score_quads() + 2); }
 };
 
+/// Whether a wide head would spill, unless the kernel holds as little else as it can.
+bool is_tight(const Gpu& gpu, std::array<std::int64_t, 2> features) {
+  return !gpu.has_many_registers() && std::max(features[0], features[1]) > 96;
+}
+
 /// On an H100, a core's workgroups together get only the memory that one may have. Two that
 /// fit overlap each other's steps; otherwise a larger one keeps the core busier.
 Tiling choose_tiling(const Gpu& gpu, std::array<std::int64_t, 2> features) {
   const MatrixUnits units = gpu.matrix_units();
   const Tiling small{units, features, 4, 1, 2};
   const Tiling large{units, features, 8, 1, 2};
+  const Tiling least{units, features, 4, 1, 1};
+  if (is_tight(gpu, features)) return least;
   if (2 * small.bytes() <= gpu.workgroup_bytes()) return small;
   if (large.bytes() <= gpu.workgroup_bytes() && large.threads() <= gpu.workgroup_threads())
     return large;
-  return small.bytes() <= gpu.workgroup_bytes() ? small : Tiling{units, features, 4, 1, 1};
+  return small.bytes() <= gpu.workgroup_bytes() ? small : least;
 }
 
 void describe_side(Shader& shader, const Tiling& tiling, int side, std::int64_t threads) {
@@ -86,7 +93,7 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
       .set("tile", tiling.tile())
       .set("lines", lines)
       .set("skips", !role.by_key && is_masked)
-      .set("prefetches", !role.sums[0] || gpu.has_many_registers())
+      .set("prefetches", gpu.has_many_registers() || !(role.sums[0] || is_tight(gpu, tiling.features)))
       .set("slopes0", true)
       .set("slopes1", false)
       .set("scored_sides", role.scored_sides())
