@@ -4,6 +4,7 @@
 #include "ops/complex_math.h"
 
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "ops/autodiff/custom.h"
@@ -55,10 +56,13 @@ Point root_of(const Array& x, const Array& y) {
 
 Point exp_of(const Array& x, const Array& y) {
   const Array size = exp(x);
-  const Array is_lost = logical_and(isinf(x), is_unbounded(y));
+  const Array along = cos(y);
+  // Where the angle is lost, an infinite `x` still decides the size.
+  const Array alone = where(isnan(along), x, 0);
   // A real argument stays real when its result overflows.
-  const Array is_real = logical_or(equal(y, 0), logical_and(is_lost, less(x, 0)));
-  return {where(is_lost, size, size * cos(y)), where(is_real, copysign(0, y), size * sin(y))};
+  const Array across = where(equal(y, 0), y, size * sin(y));
+  return {where(isinf(alone), size, size * along),
+          where(equal(alone, -std::numeric_limits<double>::infinity()), 0, across)};
 }
 
 Point expm1_of(const Array& x, const Array& y) {

@@ -44,16 +44,14 @@ Array as_floats(std::string_view function, const Array& a, const Array& b, const
 Array scaled_hypot(const Array& first, const Array& second) {
   const Array a = abs(first);
   const Array b = abs(second);
-  // Powers of two scale exactly, so a result that a float can hold stays exact.
-  const double step = a.dtype() == DType::f64 ? 0x1p600 : 0x1p90;
-  const double bound = a.dtype() == DType::f64 ? 0x1p400 : 0x1p50;
-  const Array larger = maximum(a, b);
-  const auto scaled = [&](const Array& x, double up) {
-    return where(greater(larger, bound), x * (1 / up), where(less(larger, 1 / bound), x * up, x));
-  };
-  const Array root = sqrt(square(scaled(a, step)) + square(scaled(b, step)));
+  const double least = a.dtype() == DType::f64 ? 0x1p-1022 : 0x1p-126;
+  const double bound = a.dtype() == DType::f64 ? 0x1p400 : 0x1p40;
+  const Array larger = maximum(maximum(a, b), least);
+  // It is 1 unless the squares would overflow or vanish, so that whole results stay whole.
+  const Array scale = larger / minimum(maximum(larger, 1 / bound), bound);
+  const Array root = sqrt(square(a / scale) + square(b / scale)) * scale;
   // An infinite side decides the result, even beside NaN.
-  return where(isinf(a), a, where(isinf(b), b, scaled(root, 1 / step)));
+  return where(isinf(a), a, where(isinf(b), b, root));
 }
 
 /// 0 at the origin, as for `abs`.

@@ -39,6 +39,7 @@ OF_ARRAYS = """
     f.cumulative_sum(m, axis=-1, include_initial=True); f.cumprod(z, 1); f.prod(z, 1); f.prod(z[:0])
     f.sum(k, dtype='int8'); f.sort(m, None); f.searchsorted(v, m, sorter=f.argsort(v))
     f.hypot(edges[:, None], edges); f.logaddexp(edges[:, None], edges); f.hypot(v * 1e300, 1e300)
+    f.hypot(v * 1e-300, 1e-300) * 1e300; f.hypot(k * 5, k * 12) == k * 13; f.hypot(v * 0, 0)
     f.copysign(edges[:, None], edges); f.signbit(edges); f.log2(edges); f.log10(edges)
     f.signbit(f.remainder(edges[:4, None], [0.5, -0.5])); f.signbit(f.floor_divide(edges[:4], 3))
     f.full_like(k, 2.5); f.concatenate([m, v], axis=None); f.where(m > 0, m, v); f.fft.rfft(m, 8)
