@@ -59,17 +59,17 @@ TEST(OnnxModel, KeepsAPlanForEachFormOfAnOptionalSequence) {
   const onnx::Port& port = model.outputs().at(0);
   EXPECT_TRUE(port.is_sequence && port.is_optional);
   EXPECT_EQ(port.element_type, "int16");
-  EXPECT_EQ(port.dtype, DType::i32);
+  EXPECT_EQ(port.dtype, DType::i16);
 
   for (const int count : {2, 0, 1, 2, 0}) {
-    const onnx::Sequence given(count, full({3}, count, DType::i32));
+    const onnx::Sequence given(count, full({3}, count, DType::i16));
     const auto items = std::get<onnx::Sequence>(model.run_values({{"x", given}}).at("y"));
     ASSERT_EQ(items.size(), count);
     for (const Array& item : items) EXPECT_EQ(item.to_vector<int>(), std::vector(3, count));
     EXPECT_TRUE(std::holds_alternative<std::monostate>(model.run_values({}).at("y")));
   }
   EXPECT_THROW(std::ignore = model.run_named({}), Error);
-  EXPECT_THROW(std::ignore = model.run({zeros({3}, DType::i32)}), Error);
+  EXPECT_THROW(std::ignore = model.run({zeros({3}, DType::i16)}), Error);
 }
 
 TEST(OnnxModel, RunsInsideACompiledFunction) {
