@@ -89,8 +89,7 @@ std::string cast(DType from, DType to) {
   }
   if (is_float(from) && to == DType::u64) return "f32_to_ulong(a)";
   if (from == DType::u64 && is_float(to)) return narrowed("ulong_to_f32(a)", to);
-  const bool built_in =
-      size_of(from) < 8 && size_of(to) < 8 && (!is_float(from) || is_float(to));
+  const bool built_in = size_of(from) < 8 && size_of(to) < 8 && (!is_float(from) || is_float(to));
   return narrowed(source == target ? "a"
                   : built_in       ? fmt::format("{}(a)", target)
                                    : fmt::format("{}_to_{}(a)", source, target),
