@@ -161,10 +161,14 @@ struct NativeDot {
 
   static HWY_INLINE Words signed_dot(Words sums, Words a, Words b) {
     auto raw = sums.raw;
-    asm(".arch armv8.2-a+crypto+dotprod\n\tsdot %0.4s, %1.16b, %2.16b" : "+w"(raw) : "w"(a.raw), "w"(b.raw));
+    asm(".arch armv8.2-a+crypto+dotprod\n\tsdot %0.4s, %1.16b, %2.16b"
+        : "+w"(raw)
+        : "w"(a.raw), "w"(b.raw));
     return Words{raw};
   }
-  static HWY_INLINE Words signs() { return hn::Set(WordTag(), static_cast<std::int32_t>(0x80808080U)); }
+  static HWY_INLINE Words signs() {
+    return hn::Set(WordTag(), static_cast<std::int32_t>(0x80808080U));
+  }
 
   static HWY_INLINE Operand of_unsigned(Words bytes) { return {hn::Xor(bytes, signs()), bytes}; }
   static HWY_INLINE Operand of_signed(Words bytes) {

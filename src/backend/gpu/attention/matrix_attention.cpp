@@ -93,7 +93,8 @@ Dispatch plan_pass(Gpu& gpu, const work::Attention& work, const Launch& launch, 
       .set("tile", tiling.tile())
       .set("lines", lines)
       .set("skips", !role.by_key && is_masked)
-      .set("prefetches", gpu.has_many_registers() || !(role.sums[0] || is_tight(gpu, tiling.features)))
+      .set("prefetches",
+           gpu.has_many_registers() || !(role.sums[0] || is_tight(gpu, tiling.features)))
       .set("slopes0", true)
       .set("slopes1", false)
       .set("scored_sides", role.scored_sides())
