@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(shoal VERSION 0.1.0 LANGUAGES CXX)
+project(shoal VERSION 0.1.0 LANGUAGES NONE)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Require)
+shoal_require_compiler(g++)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -17,9 +20,6 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "The sources in a batch")
 # GCC takes a batch's sources for headers.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
-include(GNUInstallDirs)
-include(Allocator)
 include(Components)
 include(FetchWheel)
 include(Layers)
@@ -37,8 +37,9 @@ if(SHOAL_PYTHON AND NOT SHOAL_CLI)
   message(FATAL_ERROR "The Python package includes the command, so SHOAL_PYTHON needs SHOAL_CLI.")
 endif()
 
-find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
+include(Dependencies)
+include(Allocator)
+include(GNUInstallDirs)
 
 foreach(folder base platform runtime backend/cpu backend/gpu graph ops linalg nn text formats hub)
   add_subdirectory(src/${folder})

@@ -1,6 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 
 # A command registers itself, so leaving out its files leaves it out.
@@ -32,18 +29,12 @@ shoal_link_allocator(shoal)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(commands/say.cpp IN_LIST sources)
-  find_package(PkgConfig REQUIRED)
-  pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-  target_link_libraries(shoal PRIVATE PkgConfig::xxhash)
+  target_link_libraries(shoal PRIVATE PkgConfig::libxxhash)
 endif()
 
 if(commands/serve.cpp IN_LIST sources)
-  find_package(OpenSSL REQUIRED)
-  find_package(PkgConfig REQUIRED)
-  pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
-  target_link_libraries(shoal PRIVATE PkgConfig::microhttpd OpenSSL::Crypto)
+  target_link_libraries(shoal PRIVATE PkgConfig::libmicrohttpd OpenSSL::Crypto)
   # The server's page, as a string literal.
-  find_program(ESBUILD esbuild REQUIRED)
   set(page ${CMAKE_CURRENT_SOURCE_DIR}/server/page)
   file(GLOB page_files CONFIGURE_DEPENDS ${page}/*)
   add_custom_command(OUTPUT server_page.inc

@@ -12,6 +12,10 @@ function(shoal_cargo_is_recent result cargo)
   endif()
 endfunction()
 
+function(shoal_find_cargo)
+  find_program(SHOAL_CARGO cargo PATHS $ENV{HOME}/.cargo/bin VALIDATOR shoal_cargo_is_recent)
+endfunction()
+
 # shoal_find_rust(FOUND SETTING FEATURE)
 #
 # SETTING is ON, OFF or AUTO. Without Rust, ON is an error and AUTO a warning.
@@ -20,7 +24,7 @@ function(shoal_find_rust found setting feature)
   if(NOT setting)
     return()
   endif()
-  find_program(SHOAL_CARGO cargo PATHS $ENV{HOME}/.cargo/bin VALIDATOR shoal_cargo_is_recent)
+  shoal_find_cargo()
   set(lack "Rust ${least_rust} or later was not found (on Debian 12: apt-get install cargo-web)")
   if(SHOAL_CARGO)
     set(${found} TRUE PARENT_SCOPE)

@@ -1,5 +1,3 @@
-find_package(GTest REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(shoal_tests ${sources})
 target_link_libraries(shoal_tests PRIVATE shoal_formats shoal_linalg shoal_nn shoal_speech shoal_codec GTest::gtest_main

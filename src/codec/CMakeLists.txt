@@ -1,8 +1,5 @@
-find_package(hwy CONFIG REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(codec_libraries REQUIRED IMPORTED_TARGET libxxhash libzstd)
-
-shoal_layer(codec USES graph LINKS shoal_cpu shoal_gpu hwy::hwy PkgConfig::codec_libraries)
+shoal_layer(codec USES graph
+  LINKS shoal_cpu shoal_gpu hwy::hwy PkgConfig::libxxhash PkgConfig::libzstd)
 shoal_shaders(codec gpu/shaders)
 # Integers wrap, as the format requires.
 target_compile_options(shoal_codec PRIVATE -fwrapv -fno-math-errno -fno-trapping-math)

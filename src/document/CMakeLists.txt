@@ -1,3 +1,1 @@
-find_package(ZLIB REQUIRED)
-
-shoal_layer(document USES ocr LINKS ZLIB::ZLIB PkgConfig::qpdf)
+shoal_layer(document USES ocr LINKS ZLIB::ZLIB PkgConfig::libqpdf)

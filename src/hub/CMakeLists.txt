@@ -1,7 +1,4 @@
-find_package(nlohmann_json REQUIRED)
 if(SHOAL_HAS_DOWNLOAD)
-  find_package(CURL REQUIRED)
-  find_package(OpenSSL REQUIRED COMPONENTS Crypto)
   set(network LINKS CURL::libcurl OpenSSL::Crypto EXCLUDE no_download.cpp)
 else()
   set(network EXCLUDE http.cpp checksum.cpp)

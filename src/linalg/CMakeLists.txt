@@ -1,4 +1,3 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 shoal_layer(linalg USES ops LINKS Eigen3::Eigen)
 
 # Each takes long to compile, so it is not compiled again when its neighbours change.

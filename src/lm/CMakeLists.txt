@@ -1,11 +1,5 @@
-find_package(nlohmann_json REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(PkgConfig REQUIRED)
-# PCRE2 knows the property White_Space from 10.40.
-pkg_check_modules(unicode REQUIRED IMPORTED_TARGET libutf8proc libpcre2-8>=10.40)
-
 shoal_layer(lm USES formats hub nn plot png
-  LINKS PkgConfig::unicode nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  LINKS PkgConfig::libutf8proc PkgConfig::libpcre2-8 nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 include(Rust)
 set(SHOAL_CHAT_TEMPLATES AUTO CACHE STRING "Whether to apply models' chat templates: ON, OFF or AUTO")

@@ -1,4 +1,2 @@
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
-
 shoal_layer(onnx USES ops hub)
 target_include_directories(shoal_onnx SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

@@ -1,3 +1,1 @@
-find_package(PNG REQUIRED)
-
 shoal_layer(png USES base LINKS PNG::PNG)

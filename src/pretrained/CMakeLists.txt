@@ -1,5 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-
 # A file for each job.
 set(built "")
 set(left_out "")

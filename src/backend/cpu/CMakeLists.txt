@@ -1,4 +1,3 @@
-find_package(hwy CONFIG REQUIRED)
 shoal_layer(cpu USES runtime LINKS hwy::hwy)
 
 # Integers wrap, as they do on a GPU.

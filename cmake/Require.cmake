@@ -1,0 +1,75 @@
+# Each shoal_require_* looks for one thing. Where that is missing, it notes the Debian package that
+# has it, so that shoal_report_missing can name them all at once.
+include(Rust)
+set(missing_packages "")
+
+# Enables C++, or else lets the search for libraries go on without it.
+macro(shoal_require_compiler package)
+  # Under pip, CXX is set whether or not that compiler is installed.
+  separate_arguments(compilers UNIX_COMMAND "$ENV{CXX}")
+  find_program(any_compiler NAMES ${CMAKE_CXX_COMPILER} ${compilers} c++ g++ clang++ NO_CACHE)
+  if(NOT any_compiler)
+    list(APPEND missing_packages ${package})
+    set(CMAKE_LIBRARY_ARCHITECTURE ${CMAKE_SYSTEM_PROCESSOR}-linux-gnu)
+    set(CMAKE_DISABLE_FIND_PACKAGE_Threads ON)
+  else()
+    enable_language(CXX)
+    find_package(Threads REQUIRED)
+  endif()
+endmacro()
+
+# shoal_require_package(PACKAGE NAME find_package's arguments...)
+macro(shoal_require_package package name)
+  find_package(${name} ${ARGN} QUIET)
+  if(NOT ${name}_FOUND)
+    list(APPEND missing_packages ${package})
+  endif()
+endmacro()
+
+# shoal_require_header(PACKAGE VARIABLE find_path's arguments...)
+macro(shoal_require_header package variable)
+  find_path(${variable} ${ARGN})
+  if(NOT ${variable})
+    list(APPEND missing_packages ${package})
+  endif()
+endmacro()
+
+macro(shoal_require_program package variable name)
+  find_program(${variable} ${name})
+  if(NOT ${variable})
+    list(APPEND missing_packages ${package})
+  endif()
+endmacro()
+
+# shoal_require_module(PACKAGE NAME [LEAST_VERSION]) makes the target PkgConfig::NAME.
+function(shoal_require_module package name)
+  find_package(PkgConfig QUIET)
+  if(PKG_CONFIG_FOUND)
+    string(JOIN ">=" module ${name} ${ARGN})
+    pkg_check_modules(${name} QUIET IMPORTED_TARGET ${module})
+  else()
+    list(APPEND missing_packages pkgconf)
+    find_file(${name}_FOUND ${name}.pc NO_CACHE
+      PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE}/pkgconfig lib64/pkgconfig lib/pkgconfig)
+  endif()
+  if(NOT ${name}_FOUND)
+    list(APPEND missing_packages ${package})
+  endif()
+  return(PROPAGATE missing_packages)
+endfunction()
+
+function(shoal_report_missing)
+  if(NOT missing_packages)
+    return()
+  endif()
+  list(REMOVE_DUPLICATES missing_packages)
+  list(SORT missing_packages)
+  list(JOIN missing_packages " " packages)
+  shoal_find_cargo()
+  if(NOT SHOAL_CARGO)
+    set(rust "The GPU back end and chat templates also need Rust ${least_rust} or later, "
+             "as from rustup or Debian 12's cargo-web.\n")
+  endif()
+  message(FATAL_ERROR "Packages that Shoal's build needs are missing or too old. On Debian, run:\n"
+    "  apt-get install ${packages}\n" ${rust} "See docs/install.md.")
+endfunction()
