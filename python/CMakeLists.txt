@@ -1,6 +1,4 @@
 # Builds the package in build/python/shoal, laid out as it is in a wheel.
-set(Python_FIND_UNVERSIONED_NAMES FIRST) # the python3 that the tests run on
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 if(NOT nanobind_ROOT)
   shoal_fetch_wheel(nanobind 3.1.0 nanobind_wheel)
   set(nanobind_ROOT ${nanobind_wheel}/nanobind/cmake)
@@ -9,7 +7,11 @@ find_package(nanobind CONFIG REQUIRED)
 
 set(CMAKE_UNITY_BUILD OFF) # these files each use a namespace of the library, and those share names
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
-nanobind_add_module(shoal_python NB_SUPPRESS_WARNINGS ${sources} ../cli/progress.cpp)
+# A wheel serves every Python from 3.11, and leaves what depends on the version to nanobind-backend.
+if(SKBUILD_SABI_VERSION)
+  set(stable_abi BACKEND_MODULE nanobind_backend)
+endif()
+nanobind_add_module(shoal_python ${stable_abi} NB_SUPPRESS_WARNINGS ${sources} ../cli/progress.cpp)
 shoal_front_end(shoal_python PRIVATE_HEADERS onnx ops)
 target_link_libraries(shoal_python PRIVATE shoal_audio)
 target_include_directories(shoal_python PRIVATE ../cli)

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/shape.h"
 #include "ops/bindings.h"
+#include "platform/os.h"
 
 namespace shoal::python {
 namespace {
@@ -40,6 +41,17 @@ bool is_called_by_library() {
     nb::handle(std::exchange(last_name, kept.release().ptr())).dec_ref();
   }
   return is_library;
+}
+
+/// From 3.14 on, an expression borrows its variable's reference. One module serves every version.
+bool borrows_references() { return Py_Version >= 0x030e0000; }
+
+bool is_temporary(nb::handle object) {
+  if (!borrows_references()) return Py_REFCNT(object.ptr()) == 1;
+  // This function is outside the stable ABI.
+  static const auto is_unique = reinterpret_cast<int (*)(PyObject*)>(symbol_beside(
+      reinterpret_cast<void*>(&PyErr_SetString), "PyUnstable_Object_IsUniqueReferencedTemporary"));
+  return is_unique != nullptr && is_unique(object.ptr()) != 0;
 }
 
 }  // namespace
@@ -77,18 +89,13 @@ Array fitted_in_place(const Array& x, const Array& result) {
 }
 
 void check_item_is_kept(nb::handle self) {
-#if PY_VERSION_HEX >= 0x030e0000
-  const bool is_temporary = PyUnstable_Object_IsUniqueReferencedTemporary(self.ptr()) != 0;
-#else
-  const bool is_temporary = Py_REFCNT(self.ptr()) == 1;
-#endif
-  if (is_temporary && !is_linked(self))
+  if (is_temporary(self) && !is_linked(self)) {
     nb::module_::import_("shoal._lost_writes").attr("refuse_chain")();
+  }
 }
 
 void check_operand_is_kept(nb::handle self) {
-  // From 3.14 on, an expression borrows its variable's reference.
-  constexpr int of_one_variable = PY_VERSION_HEX >= 0x030e0000 ? 1 : 2;
+  const int of_one_variable = borrows_references() ? 1 : 2;
   if (Py_REFCNT(self.ptr()) == of_one_variable && bindings::is_view(to_array(self)) &&
       !is_linked(self)) {
     nb::module_::import_("shoal._lost_writes").attr("warn_if_never_read")();

@@ -7,12 +7,31 @@
 #include <unordered_map>
 
 #include "module.h"
+#include "structmember.h"
 
 namespace shoal::python {
 namespace {
 
-std::unordered_map<PyObject*, vectorcallfunc>& own_entries() {
-  static auto* const entries = new std::unordered_map<PyObject*, vectorcallfunc>;
+// The stable ABI of Python 3.11 has no names for this protocol.
+using Entry = PyObject* (*)(PyObject*, PyObject* const*, std::size_t, PyObject*);
+
+/// Null for anything but one of nanobind's functions.
+Entry* entry_of(nb::handle object) {
+  PyTypeObject* const type = Py_TYPE(object.ptr());
+  const auto name = nb::steal<nb::str>(PyType_GetName(type));
+  if (const std::string_view kind = name.c_str(); kind != "nb_func" && kind != "nb_method") {
+    return nullptr;
+  }
+  for (const auto* member = static_cast<PyMemberDef*>(PyType_GetSlot(type, Py_tp_members));
+       member != nullptr && member->name != nullptr; ++member) {
+    if (std::string_view(member->name) != "__vectorcalloffset__") continue;
+    return reinterpret_cast<Entry*>(reinterpret_cast<char*>(object.ptr()) + member->offset);
+  }
+  return nullptr;
+}
+
+std::unordered_map<PyObject*, Entry>& own_entries() {
+  static auto* const entries = new std::unordered_map<PyObject*, Entry>;
   return *entries;
 }
 
@@ -45,11 +64,7 @@ PyObject* call(PyObject* function, PyObject* const* arguments, std::size_t flagg
 
 void explain_mismatches(nb::handle scope) {
   for (const nb::handle member : scope.attr("__dict__").attr("values")()) {
-    const PyTypeObject* const type = Py_TYPE(member.ptr());
-    const std::string_view kind = type->tp_name;
-    if (kind == "nanobind.nb_func" || kind == "nanobind.nb_method") {
-      auto* const entry = reinterpret_cast<vectorcallfunc*>(reinterpret_cast<char*>(member.ptr()) +
-                                                            type->tp_vectorcall_offset);
+    if (Entry* const entry = entry_of(member)) {
       if (own_entries().emplace(member.ptr(), *entry).second) *entry = call;
     } else if (PyModule_Check(member.ptr()) || (member.is_type() && nb::type_check(member))) {
       explain_mismatches(member);
