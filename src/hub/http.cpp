@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "platform/files.h"
 #include "platform/os.h"
+#include "platform/shared_library.h"
 
 namespace shoal {
 namespace {
@@ -62,14 +63,32 @@ bool is_drop(CURLcode code) {
   return std::ranges::count(drops, code) > 0;
 }
 
-/// libcurl reads the proxy variables itself, but leaves these to its caller.
-void trust_certificates_from_environment(CURL* curl) {
+/// The file of trusted certificates, unless libcurl's own choice stands.
+std::optional<std::string> certificate_bundle(CURL* curl) {
+  // libcurl reads the proxy variables itself, but leaves these to its caller.
   for (const char* name : {"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"}) {
-    if (const auto bundle = environment(name)) {
-      curl_easy_setopt(curl, CURLOPT_CAINFO, bundle->c_str());
-      curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, bundle->c_str());
-      break;
-    }
+    if (auto bundle = environment(name)) return bundle;
+  }
+  // A system's libcurl was built with that system's paths, and the wheel's with none.
+  for (const CURLINFO setting : {CURLINFO_CAINFO, CURLINFO_CAPATH}) {
+    const char* built_in = nullptr;
+    curl_easy_getinfo(curl, setting, &built_in);
+    if (built_in != nullptr) return std::nullopt;
+  }
+  for (const char* bundle : {"/etc/ssl/certs/ca-certificates.crt",  // Debian, Ubuntu, Arch
+                             "/etc/pki/tls/certs/ca-bundle.crt",    // Red Hat, Amazon Linux
+                             "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // Fedora
+                             "/etc/ssl/ca-bundle.pem",                             // SUSE
+                             "/etc/ssl/cert.pem"}) {
+    if (std::error_code missing; std::filesystem::exists(bundle, missing)) return bundle;
+  }
+  return installed_file("spare/cacert.pem");
+}
+
+void trust_certificates(CURL* curl) {
+  if (const auto bundle = certificate_bundle(curl)) {
+    curl_easy_setopt(curl, CURLOPT_CAINFO, bundle->c_str());
+    curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, bundle->c_str());
   }
   if (const auto folder = environment("SSL_CERT_DIR")) {
     curl_easy_setopt(curl, CURLOPT_CAPATH, folder->c_str());
@@ -96,7 +115,7 @@ HttpClient::HttpClient(const std::string& bearer_token, long stall_seconds)
     curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, bearer_token.c_str());
   }
-  trust_certificates_from_environment(curl);
+  trust_certificates(curl);
 }
 
 HttpClient::Response HttpClient::get(const std::string& url, std::int64_t start, const Sink& sink) {

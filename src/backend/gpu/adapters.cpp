@@ -7,6 +7,7 @@
 #include "backend/gpu/driver_owner.h"
 #include "base/error.h"
 #include "platform/os.h"
+#include "platform/shared_library.h"
 
 namespace shoal::gpu {
 namespace {
@@ -53,6 +54,13 @@ Adapter describe(std::size_t index, driver::AdapterInfo facts) {
   return adapter;
 }
 
+/// A server may have a GPU's driver and no Vulkan loader, so the wheel has a spare one. wgpu asks
+/// for the loader by name, and gets whichever is loaded.
+void provide_vulkan_loader() {
+  const auto spare = installed_file("spare/libvulkan.so.1");
+  if (spare && load_library("libvulkan.so.1") == nullptr) load_library(spare->c_str());
+}
+
 struct Adapters {
   std::vector<Adapter> found;
   std::vector<DeviceInfo> infos;
@@ -60,6 +68,7 @@ struct Adapters {
 
   Adapters() {
     claim_drivers();
+    provide_vulkan_loader();
     for (driver::AdapterInfo facts{}; driver::shoal_driver_adapter(found.size(), &facts);) {
       found.push_back(describe(found.size(), facts));
     }

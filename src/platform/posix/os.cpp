@@ -123,6 +123,19 @@ auto uninterrupted(const Call& call) {
   return result;
 }
 
+/// Has a program start with no descriptor from `first` on. glibc has a call for that from 2.34.
+void close_from(posix_spawn_file_actions_t& actions, int first) {
+  if (void* const call = dlsym(RTLD_DEFAULT, "posix_spawn_file_actions_addclosefrom_np")) {
+    reinterpret_cast<int (*)(posix_spawn_file_actions_t*, int)>(call)(&actions, first);
+    return;
+  }
+  std::error_code unlisted;
+  for (const auto& entry : fs::directory_iterator("/proc/self/fd", unlisted)) {
+    const int descriptor = std::stoi(entry.path().filename());
+    if (descriptor >= first) posix_spawn_file_actions_addclose(&actions, descriptor);
+  }
+}
+
 /// Starts a program on three standard streams, of which -1 is none. Returns 0 or an error number.
 int spawn(std::vector<std::string>& words, std::array<int, 3> streams, int& id) {
   std::vector<char*> arguments(words.size() + 1);
@@ -136,8 +149,7 @@ int spawn(std::vector<std::string>& words, std::array<int, 3> streams, int& id) 
       posix_spawn_file_actions_adddup2(&actions, streams[number], number);
     }
   }
-  // It must not hold a pipe of ours open.
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  close_from(actions, STDERR_FILENO + 1);  // it must not hold a pipe of ours open
   const int error = posix_spawnp(&id, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   return error;

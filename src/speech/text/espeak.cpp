@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error_kinds.h"
+#include "platform/shared_library.h"
 #include "speech/text/regex.h"
 #include "speech/text/unicode.h"
 
@@ -15,6 +16,24 @@ constexpr std::size_t max_idle_processes = 16;
 /// One line may be answered by several. These phonemes, which no word has, follow each request.
 constexpr std::string_view end_of_request = "[[pktkpkpttkppktkkpt]]\n";
 
+/// Starts the system's program, or else that of the Python package shoal-espeak.
+std::unique_ptr<ChildProcess> start_program(const std::string& voice) {
+  // It makes sound even when quiet. The highest plain rate halves that work.
+  std::vector<std::string> words(
+      {"espeak-ng", "-q", "--ipa", "--tie=^", "-b", "1", "-s", "449", "-v", voice});
+  try {
+    return std::make_unique<ChildProcess>(words);
+  } catch (const SystemError& error) {
+    const auto packaged = installed_file("../../shoal_espeak/espeak-ng");
+    constexpr auto remedy =
+        "Speech needs it for phonemes. Install it, as with `apt install espeak-ng`.";
+    if (!packaged) throw SystemError(error.number(), fmt::format("{}\n{}", error.what(), remedy));
+    words.front() = *packaged;
+    words.push_back("--path=" + packaged->parent_path().string());
+    return std::make_unique<ChildProcess>(words);
+  }
+}
+
 }  // namespace
 
 Espeak::Espeak(const std::string& language) : language_(language) {
@@ -23,15 +42,7 @@ Espeak::Espeak(const std::string& language) : language_(language) {
   // Its plain Mandarin looks up a character's pinyin, and then reads that as English.
   static const Regex mandarin("(?i)cmn|zh|zh-cmn|zh-cn");
   const std::string voice = mandarin.matches(language) ? "cmn-latn-pinyin" : language;
-  try {
-    // It makes sound even when quiet. The highest plain rate halves that work.
-    process_ = std::make_unique<ChildProcess>(std::vector<std::string>{
-        "espeak-ng", "-q", "--ipa", "--tie=^", "-b", "1", "-s", "449", "-v", voice});
-  } catch (const SystemError& error) {
-    constexpr auto remedy =
-        "Speech needs it for phonemes. Install it, as with `apt install espeak-ng`.";
-    throw SystemError(error.number(), fmt::format("{}\n{}", error.what(), remedy));
-  }
+  process_ = start_program(voice);
   process_->write(end_of_request);
 }
 
