@@ -1,6 +1,6 @@
-"""Adds to an unpacked wheel the licences of the Debian packages and Rust crates that it carries.
+"""Adds to an unpacked wheel the licences of the libraries and Rust crates that it carries.
 
-Usage: add_licences.py FOLDER
+Usage: add_licences.py WHEEL CONDA_LIBRARIES DEBIAN_SOURCES GCC
 """
 
 import json
@@ -8,22 +8,10 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 COMMON = Path("/usr/share/common-licenses")
-HEADER_ONLY = [
-    "libcli11-dev",
-    "libeigen3-dev",
-    "libprotozero-dev",
-    "libstb-dev",
-    "nlohmann-json3-dev",
-]
-
-
-def package_of(library: Path) -> str:
-    """auditwheel has put a hash into the library's name."""
-    original = re.sub(r"(-[0-9a-f]{8})+\.", ".", library.name, count=1)
-    return subprocess.check_output(["dpkg-query", "-S", f"*/{original}"], text=True).split(":")[0]
 
 
 def add_crates(manifest: Path, folder: Path) -> None:
@@ -37,26 +25,59 @@ def add_crates(manifest: Path, folder: Path) -> None:
             shutil.copy(file, own)
 
 
-def main(wheel: Path) -> None:
+def stem(file: str) -> str:
+    """A library's name, without its version or the hash that auditwheel has added."""
+    return re.split(r"-[0-9a-f]{8}\.|\.", Path(file).name)[0]
+
+
+def add_conda_packages(prefix: Path, files: set[str], folder: Path) -> Iterator[list[str]]:
+    for record in sorted(prefix.glob("conda-meta/*.json")):
+        package = json.loads(record.read_text())
+        stems = {stem(file) for file in package["files"] if re.search(r"\.(so\.|pem)", file)}
+        if carried := [file for file in files if stem(file) in stems]:
+            if re.search(r"\bA?GPL", package["license"]):
+                sys.exit(
+                    f"{carried[0]} is under {package['license']}, so the wheel may not have it"
+                )
+            licences = Path(package["extracted_package_dir"], "info", "licenses")
+            shutil.copytree(licences, folder / package["name"])
+            yield [package["name"], f"conda-forge:{record.stem}", *carried]
+
+
+def add_debian_package(source: Path, files: set[str], folder: Path) -> list[str]:
+    if (source / "debian").is_dir():
+        notice = source / "debian" / "copyright"
+        query = ["dpkg-parsechangelog", "-S", "Version", "-l", str(source / "debian" / "changelog")]
+        version = subprocess.check_output(query, text=True).strip()
+    else:
+        notice = source / "usr" / "share" / "doc" / source.name / "copyright"
+        version = re.findall(r"\nVersion: (.+)", (source / "DEBIAN" / "control").read_text())[0]
+    (folder / source.name).mkdir()
+    for file in (notice, *source.glob("NOTICE*")):
+        shutil.copy(file, folder / source.name)
+    for name in re.findall(rf"{COMMON}/([\w.-]*\w)", notice.read_text()):
+        if (COMMON / name).exists():
+            shutil.copy(COMMON / name, folder / "common-licenses")
+    carried = [file for file in files if stem(file) in (source.name, f"lib{source.name}")]
+    return [source.name, f"debian:{source.name}={version}", *carried]
+
+
+def main(wheel: Path, conda: Path, debian: Path, gcc: Path) -> None:
     (folder,) = wheel.glob("*.dist-info/licenses")
-    libraries = [file for file in sorted(wheel.glob("*.libs/*")) if "libjbig" not in file.name]
-    packages = {file.name: package_of(file) for file in libraries}
     for manifest in Path(__file__).parent.parent.glob("src/**/Cargo.toml"):
         add_crates(manifest, folder / "crates")
-    (folder / "common-licenses").mkdir()
-    for package in {*packages.values(), *HEADER_ONLY}:
-        (folder / package).mkdir()
-        notice = Path(shutil.copy(Path("/usr/share/doc", package, "copyright"), folder / package))
-        for name in re.findall(rf"{COMMON}/([\w.-]*\w)", notice.read_text()):
-            if (COMMON / name).exists():
-                shutil.copy(COMMON / name, folder / "common-licenses")
+    shutil.copytree(gcc / "share" / "licenses" / "libstdc++", folder / "libstdc++")
 
-    with (folder / "libraries.txt").open("w") as index:
-        for library, package in packages.items():
-            query = ["dpkg-query", "-Wf", "${source:Package}=${source:Version}\n", package]
-            source = subprocess.check_output(query, text=True).split()[0]
-            print(library, package, source, file=index)
+    files = {file.name for file in [*wheel.glob("*.libs/*"), *wheel.glob("shoal/lib/spare/*")]}
+    rows = list(add_conda_packages(conda, files, folder))
+    (folder / "common-licenses").mkdir()
+    for source in sorted(debian.iterdir()):
+        if not source.name.startswith("espeak-ng"):  # that has a wheel of its own
+            rows.append(add_debian_package(source, files, folder))
+    if unknown := files.difference(*rows):
+        sys.exit(f"no licence is known for {', '.join(sorted(unknown))}")
+    (folder / "libraries.txt").write_text("".join(" ".join(row) + "\n" for row in sorted(rows)))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:]))

@@ -1,16 +1,8 @@
 # The toolchain of the npm package, for scripts/web, scripts/npm-package and scripts/test-web.
 # Source common.sh first. The native build uses nothing here.
+source "$root/scripts/downloads.sh"
 web_build=$root/build-web
 web_sources=$cache/web-sources
-
-# conda_package FOLDER ADVICE PACKAGE...: installs conda-forge's packages in $cache/FOLDER, once
-conda_package() {
-  local folder=$cache/$1 advice=$2
-  [ ! -d "$folder/conda-meta" ] || return 0
-  command -v micromamba >/dev/null || { echo "$advice, or install micromamba." && exit 1; }
-  echo "Installing ${*:3} in $folder"
-  quietly micromamba create -y -p "$folder" -c conda-forge "${@:3}" || { rm -rf "$folder" && exit 1; }
-} >&2 </dev/null
 
 # Sets `emcmake`.
 find_emscripten() {
@@ -37,42 +29,6 @@ find_node() {
   PATH=$cache/node-26/bin:$PATH
 }
 
-# Unpacks each NAME/RELEASE of packages/web-sources.txt from Debian's archive, through a list of its
-# own, so that the system's packages stay as they are. All are sources, except espeak-ng's data.
-fetch_sources() (
-  local entry name wanted=()
-  while read -r entry; do
-    [ -d "$web_sources/${entry%/*}" ] || wanted+=("$entry")
-  done <"$root/scripts/packages/web-sources.txt"
-  [ ${#wanted[@]} -gt 0 ] || return 0
-
-  local mirror=${SHOAL_DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)}
-  [ -n "$mirror" ] || {
-    echo "The web build takes its libraries' sources from Debian: set SHOAL_DEBIAN_MIRROR to a mirror's URL."
-    exit 1
-  }
-  echo "Fetching ${wanted[*]}"
-  local work=$web_sources/apt
-  rm -rf "$work" && mkdir -p "$work/lists/partial" && cd "$work"
-  local signed="[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror"
-  printf '%s main\n' "deb-src $signed "{bookworm,trixie} "deb $signed trixie" >sources.list
-  local apt=(apt-get -q -o Dir::Etc::SourceList="$work/sources.list" -o Dir::Etc::SourceParts=-
-    -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work")
-  quietly "${apt[@]}" update
-  for entry in "${wanted[@]}"; do
-    name=${entry%/*}
-    if [ "$name" = espeak-ng-data ]; then
-      quietly "${apt[@]}" download "$entry"
-      dpkg-deb --extract "$name"_*.deb data
-      mv data/usr/lib/*/"$name" "$web_sources"
-    else
-      quietly "${apt[@]}" source --only-source "$entry"
-      mv "$name"-*/ "$web_sources/$name"
-    fi
-  done
-  rm -rf "$work"
-) >&2 </dev/null
-
 install_node_packages() {
   find_node
   [ "$root/js/node_modules/.package-lock.json" -nt "$root/js/package-lock.json" ] ||
@@ -85,7 +41,7 @@ build_wasm() (
   install_packages web
   find_emscripten
   find_rust
-  fetch_sources
+  fetch_sources web-sources
   mkdir -p "$web_build"
   exec 9>"$web_build/.lock"
   flock 9
