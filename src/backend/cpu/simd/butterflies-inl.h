@@ -38,16 +38,25 @@ struct Cell {
     return {hn::Load(D(), at), hn::Load(D(), at + lanes)};
   }
   static HWY_INLINE Cell load(const std::complex<T>* at) {
-    Cell cell;
-    hn::LoadInterleaved2(D(), reinterpret_cast<const T*>(at), cell.re, cell.im);
-    return cell;
+    if constexpr (lanes == 1) {
+      // For Arm, GCC 12 never finishes compiling the other form of one f64 lane.
+      return all(*at);
+    } else {
+      Cell cell;
+      hn::LoadInterleaved2(D(), reinterpret_cast<const T*>(at), cell.re, cell.im);
+      return cell;
+    }
   }
   HWY_INLINE void store(T* at) const {
     hn::Store(re, D(), at);
     hn::Store(im, D(), at + lanes);
   }
   HWY_INLINE void store(std::complex<T>* at) const {
-    hn::StoreInterleaved2(re, im, D(), reinterpret_cast<T*>(at));
+    if constexpr (lanes == 1) {
+      *at = {hn::GetLane(re), hn::GetLane(im)};
+    } else {
+      hn::StoreInterleaved2(re, im, D(), reinterpret_cast<T*>(at));
+    }
   }
 
   HWY_INLINE Cell operator+(const Cell& b) const { return {hn::Add(re, b.re), hn::Add(im, b.im)}; }

@@ -11,6 +11,12 @@
 #define HWY_DISABLED_TARGETS HWY_SHOAL_UNWANTED
 #endif
 
+#if defined(__aarch64__)
+// Every such processor has NEON. Highway 1.0 would choose it only beside AES, which some lack.
+#define HWY_COMPILE_ONLY_STATIC
+#define TOOLCHAIN_MISS_SYS_AUXV_H
+#endif
+
 // Arrays of vectors live in registers only if every loop over them is unrolled.
 #define SHOAL_EACH(index, count) \
   _Pragma("GCC unroll 8") for (int index = 0; (index) < (count); ++(index))
