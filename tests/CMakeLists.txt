@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(shoal_tests ${sources})
 target_link_libraries(shoal_tests PRIVATE shoal_formats shoal_linalg shoal_nn shoal_speech shoal_codec GTest::gtest_main
-  shoal_ocr shoal_lm)
+  shoal_gpu shoal_ocr shoal_lm)
 # The product is what is sanitised. The tests and their references would take several times as long.
 target_compile_options(shoal_tests PRIVATE -Wall -Wextra -O1 -fno-sanitize=address,undefined
   -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=) # so that checkouts share the compiler's cache

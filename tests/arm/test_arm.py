@@ -48,15 +48,15 @@ def test_checkpoints_move_both_ways(shoal, arm, tmp_path):
     (tmp_path / "book.txt").write_text(story())
 
     def train(run, folder, steps, *more):
-        run("train", "book.txt", "-o", folder, "--steps", steps, *more, *CPU, cwd=tmp_path)
+        run("train", "book.txt", "-o", folder, "--steps", steps, *more, cwd=tmp_path)
 
     train(shoal, "here", 10, *TINY)
     shutil.copytree(tmp_path / "here", tmp_path / "moved")
     for steps, run in (20, arm), (30, shoal):
-        train(shoal, "here", steps, "--resume")
-        train(run, "moved", steps, "--resume")
+        train(shoal, "here", steps, "--resume", *CPU)
+        train(run, "moved", steps, "--resume", *CPU)
     here, moved = (
-        load_file(next((tmp_path / f).rglob("model*.safetensors"))) for f in ("here", "moved")
+        load_file(tmp_path / f / "weights-000030.safetensors") for f in ("here", "moved")
     )
     assert (
         distance(*(np.concatenate([w[name].ravel() for name in here]) for w in (moved, here)))

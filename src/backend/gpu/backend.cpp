@@ -80,7 +80,7 @@ class WebGpuBackend final : public Gpu {
     capabilities_.half_activations = adapter.has(driver::f16) && adapter.facts.limits.arrays > 8;
     capabilities_.matrix_attention_features = matrix_attention_features(*this);
     capabilities_.normed_rows = most_matvec_rows;
-    if (!adapter.info.software) cores_ = count_cores(*this, transfers_);
+    if (!adapter.info.software) cores_ = count_cores(*this);
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return device_.adapter().info; }

@@ -5,7 +5,7 @@
 
 namespace shoal::gpu {
 
-std::int64_t count_cores(Gpu& gpu, Transfers& transfers) {
+std::int64_t count_cores(Gpu& gpu) {
   // As on NVIDIA's large cards and AMD's. Others hold from half as many to half as many again.
   constexpr std::int64_t groups_on_core = 2048 / group_threads;
   constexpr std::int64_t most_cores = 256;
@@ -16,7 +16,7 @@ std::int64_t count_cores(Gpu& gpu, Transfers& transfers) {
   const Shader shader{
       "occupancy", {}, {{"counts", DType::u32, Access::write_plain, "atomic<u32>"}}};
   gpu.run(gpu.plan(shader, Parameters().add("rounds", 64), groups, moving_cost(groups)), {on_gpu});
-  transfers.download(on_gpu, std::as_writable_bytes(std::span(counts)));
+  gpu.download(on_gpu, std::as_writable_bytes(std::span(counts)));
   // A sum's order depends on the result, so the count is rounded well past its noise.
   const double cores = std::max(static_cast<double>(counts[1]) / groups_on_core, 4.0);
   return std::int64_t{1} << std::lround(std::log2(cores));

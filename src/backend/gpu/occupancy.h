@@ -1,11 +1,10 @@
 #pragma once
 
 #include "backend/gpu/gpu.h"
-#include "backend/gpu/transfers.h"
 
 namespace shoal::gpu {
 
 /// Measures `Gpu::cores`, from how many threads run at once.
-std::int64_t count_cores(Gpu& gpu, Transfers& transfers);
+std::int64_t count_cores(Gpu& gpu);
 
 }  // namespace shoal::gpu
