@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "command.h"
 #include "commands/device_check.h"
@@ -141,7 +142,7 @@ std::pair<std::string, double> measure(const Case& each, double seconds) {
     constexpr int rounds = 10;
     const int runs = static_cast<int>(std::ceil(seconds / rounds / once));
     std::vector<double> times;
-    for (double spent = 0; times.size() < 2 || spent < seconds; spent += runs * times.back()) {
+    while (times.size() < 2 || runs * std::reduce(times.begin(), times.end()) < seconds) {
       times.push_back(seconds_of(trial, runs));
     }
     times.erase(times.begin(), times.begin() + std::ssize(times) / 2);
