@@ -37,8 +37,6 @@ std::vector<std::int64_t> prime_factors(std::int64_t n) {
   return factors;
 }
 
-bool is_smooth(std::int64_t n) { return n == 1 || prime_factors(n).back() <= largest_radix_prime; }
-
 std::int64_t convolution_length(std::int64_t least) {
   // A power of two times 4, 5, 6 or 7.
   const auto unit =

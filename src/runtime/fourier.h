@@ -23,9 +23,6 @@ inline std::complex<double> chirp(std::int64_t k, std::int64_t n) {
 /// In rising order, with repeats.
 std::vector<std::int64_t> prime_factors(std::int64_t n);
 
-/// Whether no prime factor is past `largest_radix_prime`.
-bool is_smooth(std::int64_t n);
-
 /// A length of at least `least` that is quick to transform, and at most a quarter more.
 std::int64_t convolution_length(std::int64_t least);
 
