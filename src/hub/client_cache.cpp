@@ -32,7 +32,8 @@ std::vector<RemoteFile> client_listing(const std::string& repository) {
   const fs::path snapshot = folder / "snapshots" / commit;
   std::vector<RemoteFile> files;
   std::error_code absent;
-  for (const auto& entry : fs::recursive_directory_iterator(snapshot, absent)) {
+  for (const auto& entry : fs::recursive_directory_iterator(
+           snapshot, fs::directory_options::skip_permission_denied, absent)) {
     const std::string path = entry.path().lexically_relative(snapshot);
     if (!entry.is_regular_file(absent) || is_hidden(path)) continue;
     files.push_back({repository, commit, path, static_cast<std::int64_t>(entry.file_size()), ""});

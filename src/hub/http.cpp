@@ -10,6 +10,7 @@
 #include "platform/files.h"
 #include "platform/os.h"
 #include "platform/shared_library.h"
+#include "text/replace.h"
 
 namespace shoal {
 namespace {
@@ -153,11 +154,7 @@ HttpClient::Response HttpClient::get(const std::string& url, std::int64_t start,
 std::string HttpClient::escape_path(std::string_view path) {
   const std::unique_ptr<char, void (*)(void*)> escaped(
       curl_easy_escape(curl_.get(), path.data(), static_cast<int>(path.size())), curl_free);
-  std::string result = escaped.get();
-  for (auto at = result.find("%2F"); at != std::string::npos; at = result.find("%2F", at)) {
-    result.replace(at, 3, "/");
-  }
-  return result;
+  return replace_all(escaped.get(), "%2F", "/");
 }
 
 }  // namespace shoal

@@ -4,8 +4,10 @@
 #include "hub/hub.h"
 
 #include <algorithm>
+#include <chrono>
 #include <fstream>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "base/error.h"
@@ -16,6 +18,7 @@
 #include "platform/byte_source.h"
 #include "platform/files.h"
 #include "platform/os.h"
+#include "text/replace.h"
 
 namespace shoal::hub {
 namespace {
@@ -24,13 +27,6 @@ namespace fs = std::filesystem;
 
 /// The size of each file, by its path in the model's folder.
 using Manifest = std::map<std::string, std::int64_t>;
-
-std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != text.npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
 
 std::string flatten(const std::string& path) { return replace_all(path, "/", "--"); }
 
@@ -72,24 +68,30 @@ class CachedModel {
 
   void ensure(const Progress& progress, const Check& check = {}) const {
     const auto is_ready = [&] {
-      return is_whole() && (!fs::exists(unconfirmed()) || is_offline());
+      return is_whole() && (!fs::exists(unconfirmed()) || is_offline() || failed_lately());
     };
     if (is_ready()) return;
     const FileLock held = lock();
     if (is_ready()) return;
+    const std::optional<Files> to_borrow = is_whole() ? std::nullopt : client_files(check);
     try {
-      update(progress, check);
+      update(progress, check, /*has_fallback=*/to_borrow || is_whole());
     } catch (const Unavailable& error) {
-      if (!is_whole() && !borrow(check)) throw;
-      if (!is_offline())
-        notice(fmt::format("{}\nUsing the files that Hugging Face's client has cached.",
-                           error.what()));
+      if (to_borrow) borrow(*to_borrow);
+      if (!is_whole()) throw;
+      if (is_offline()) return;
+      write_file(last_failure(), "");
+      notice(fmt::format(
+          "{}\nUsing the files that Hugging Face's client has cached. Shoal asks the hub again "
+          "in a day, or on `shoal models pull {}`.",
+          error.what(), model_));
     }
   }
 
   /// Needs the lock.
-  void update(const Progress& progress, const Check& check = {}) const try {
-    Remote remote(progress);
+  void update(const Progress& progress, const Check& check = {}, bool has_fallback = false) const
+      try {
+    Remote remote(progress, has_fallback);
     const Files files =
         select([&](const std::string& repository) { return remote.list(repository); });
 
@@ -115,6 +117,7 @@ class CachedModel {
     }
     install(files, arrived);
     fs::remove(unconfirmed());
+    fs::remove(last_failure());
   } catch (const Unavailable& error) {
     throw Unavailable(fmt::format("cannot download {}: {}", model_, error.what()));
   }
@@ -140,8 +143,8 @@ class CachedModel {
     return {file.name(), folder_ / path, static_cast<std::uint64_t>(file.size), {}};
   }
 
-  /// Without the hub, takes what Hugging Face's client has, if that is a model. Needs the lock.
-  [[nodiscard]] bool borrow(const Check& check) const {
+  /// What Hugging Face's client has cached, if that is a model.
+  [[nodiscard]] std::optional<Files> client_files(const Check& check) const {
     Files files;
     try {
       files = select(client_listing);
@@ -154,13 +157,17 @@ class CachedModel {
       }
       if (check) check(offers);
     } catch (const Error&) {
-      return false;
+      return std::nullopt;
     }
     // With no listing, a quantised file would pass for the model itself.
     const auto is_variant = [](const auto& file) { return is_variant_of_usual(file.first); };
     if (files.empty() || (source_.file.empty() && std::ranges::any_of(files, is_variant)))
-      return false;
+      return std::nullopt;
+    return files;
+  }
 
+  /// Installs the client's files without the hub's word on them. Needs the lock.
+  void borrow(Files files) const {
     create_folder(unfinished());
     std::map<std::string, fs::path> arrived;
     for (const auto& [path, file] : files) {
@@ -173,7 +180,6 @@ class CachedModel {
     }
     write_file(unconfirmed(), "");
     install(files, arrived);
-    return true;
   }
 
   /// A hard link takes no space, and outlives the client's own.
@@ -187,6 +193,19 @@ class CachedModel {
   /// It marks borrowed files, which may be only some of those that the hub would list.
   [[nodiscard]] fs::path unconfirmed() const {
     return folder_ / ".shoal" / ("unconfirmed-" + flatten(source_.file));
+  }
+
+  /// Its time is when the hub last failed to confirm the borrowed files.
+  [[nodiscard]] fs::path last_failure() const {
+    return folder_ / ".shoal" / ("failed-" + flatten(source_.file));
+  }
+
+  /// A network that drops packets costs a whole timeout, which not every run should pay.
+  [[nodiscard]] bool failed_lately() const {
+    std::error_code never;
+    const auto time = fs::last_write_time(last_failure(), never);
+    return !never &&
+           std::chrono::abs(fs::file_time_type::clock::now() - time) < std::chrono::days(1);
   }
 
   [[nodiscard]] fs::path partial_path(const std::string& path, const RemoteFile& file) const {
@@ -265,7 +284,7 @@ Listing describe(const std::string& name, const std::string& description) {
 
 /// The names under which a repository's folder was filled.
 std::vector<std::string> names_in(const fs::path& folder) {
-  const std::string repository = replace_all(folder.filename(), "--", "/");
+  const std::string repository = replace_all(folder.filename().string(), "--", "/");
   if (is_piper_voice(repository)) return {repository};
   constexpr std::string_view prefix = "manifest-";
   std::vector<std::string> names;

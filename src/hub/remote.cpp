@@ -100,8 +100,9 @@ std::int64_t size_or_zero(const fs::path& path) {
 
 }  // namespace
 
-Remote::Remote(Progress progress)
+Remote::Remote(Progress progress, bool has_fallback)
     : progress_(std::move(progress)),
+      may_retry_(!has_fallback),
       endpoint_(read_endpoint()),
       token_(read_token()),
       http_(token_, read_stall_seconds()) {
@@ -155,8 +156,9 @@ std::string Remote::get_text(const std::string& url, const std::string& reposito
       text += piece;
       return true;
     });
-    if (retries(response, attempt)) continue;
+    if (may_retry_ && retries(response, attempt)) continue;
     require_success(response, repository);
+    may_retry_ = true;
     if (link != nullptr) *link = response.header("link");
     return text;
   }

@@ -32,8 +32,9 @@ bool matches(const std::filesystem::path& local, const RemoteFile& file);
 
 class Remote {
  public:
-  /// Throws `Unavailable` in offline mode.
-  explicit Remote(Progress progress);
+  /// Throws `Unavailable` in offline mode. If the caller has files to fall back on, the first
+  /// request is not retried.
+  Remote(Progress progress, bool has_fallback);
 
   /// The files at the head of the main branch.
   std::vector<RemoteFile> list(const std::string& repository);
@@ -54,6 +55,7 @@ class Remote {
   void require_success(const HttpClient::Response& response, const std::string& what) const;
 
   Progress progress_;
+  bool may_retry_;
   std::string endpoint_;
   std::string token_;
   HttpClient http_;

@@ -22,6 +22,7 @@ from PIL import Image
 WEIGHTS = random.Random(0).randbytes(300_000)
 AT_ONCE = {"Retry-After": 0}
 NET = {"model.onnx": WEIGHTS}
+RELU = model_of(graph([node("Relu", "x", "y")], {"x": np.float32(1)})).SerializeToString()
 
 
 @pytest.fixture
@@ -220,14 +221,47 @@ def test_the_clients_files_serve_offline_until_the_hub_is_back(models, hub, tmp_
     pulled = models("pull", "acme/net", HF_HUB_OFFLINE="1")
     assert (contents(pulled), hub.requests) == (NET, [])
     # These weights are no model, so `infer` fails after it has found them.
-    hub.canned = [(403,)]
     infer = functools.partial(models, "acme/net", "--random", command="infer", status=1)
-    assert "Using the files that Hugging Face's client has cached" in infer().stderr
     infer()
     assert (contents(pulled), hub.downloads) == (files, [("config.json", 0)])
     hub.requests.clear()
     infer()
     assert hub.requests == []
+
+
+@pytest.mark.parametrize("fault", [None, (503,), (429, b"", {"Retry-After": 300}), (403,)])
+def test_with_the_clients_files_a_failing_hub_is_asked_once_a_day(models, hub, tmp_path, fault):
+    hub.repositories["acme/net"] = {"model.onnx": RELU, "config.json": b"{}"}
+    cache_as_the_client(tmp_path, {"model.onnx": RELU})
+    hub.canned = [fault] * 20
+    infer = functools.partial(models, "acme/net", "--random", "--device=cpu", command="infer")
+
+    def let_a_day_pass():
+        for path in (tmp_path / "hf/shoal").rglob("*"):
+            os.utime(path, (path.stat().st_mtime - 25 * 3600,) * 2)
+
+    for day in (1, 2):
+        assert "Using the files that Hugging Face's client has cached" in infer().stderr
+        assert infer().stderr == ""
+        assert len(hub.requests) == day
+        let_a_day_pass()
+
+    hub.canned = []
+    hub.cuts = [1]  # a hub that has answered gets its retries
+    assert "Using the files" not in infer().stderr
+    assert hub.downloads == [("config.json", 0), ("config.json", 1)]
+    hub.requests.clear()
+    let_a_day_pass()
+    infer()
+    assert hub.requests == []
+
+
+def test_a_pull_completes_the_clients_files_at_once(models, hub, tmp_path):
+    files = hub.repositories["acme/net"] = {"model.onnx": RELU, "config.json": b"{}"}
+    cache_as_the_client(tmp_path, {"model.onnx": RELU})
+    hub.canned = [None, None]
+    models("acme/net", "--random", "--device=cpu", command="infer")
+    assert contents(models("pull", "acme/net")) == files
 
 
 def test_a_variant_in_the_clients_cache_does_not_pass_for_the_model(models, tmp_path):

@@ -7,6 +7,7 @@
 #include "lm/tokenizer/unicode.h"
 #include "platform/files.h"
 #include "text/json.h"
+#include "text/replace.h"
 
 namespace shoal::gpt {
 namespace {

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "lm/chat/jinja.h"
 #include "lm/tokenizer/unicode.h"
+#include "text/replace.h"
 
 namespace shoal::gpt {
 namespace {

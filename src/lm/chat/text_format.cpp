@@ -6,6 +6,7 @@
 
 #include "base/context.h"
 #include "text/encoding.h"
+#include "text/replace.h"
 #include "text/utf8.h"
 
 namespace shoal::gpt {

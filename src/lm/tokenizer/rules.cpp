@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "lm/tokenizer/unicode.h"
+#include "text/replace.h"
 
 namespace shoal::gpt {
 namespace {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "text/replace.h"
 #include "text/utf8.h"
 
 namespace shoal::gpt {

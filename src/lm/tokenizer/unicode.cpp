@@ -69,15 +69,6 @@ std::string_view trim_end(std::string_view text) {
   return text.substr(0, end);
 }
 
-std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result;
-  for (auto at = text.find(from); at != text.npos; at = text.find(from)) {
-    result.append(text.substr(0, at)).append(to);
-    text.remove_prefix(at + from.size());
-  }
-  return result.append(text);
-}
-
 std::string normal_form(std::string_view text, NormalForm form) {
   const int options = UTF8PROC_STABLE | (form.composed ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE) |
                       (form.compatible ? UTF8PROC_COMPAT : 0);

@@ -18,9 +18,6 @@ std::size_t word_length(std::string_view text);
 std::string_view trim_start(std::string_view text);
 std::string_view trim_end(std::string_view text);
 
-/// `from` must not be empty.
-std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
-
 struct NormalForm {
   bool composed;    ///< the C of NFC, or else D
   bool compatible;  ///< the K of NFKC
