@@ -76,6 +76,13 @@ def shoal():
     return Shoal(BUILD / "bin" / "shoal")
 
 
+@pytest.fixture
+def infer(shoal, tmp_path):
+    from onnx_graphs import Infer  # it needs ONNX Runtime, which not every suite has
+
+    return Infer(shoal, tmp_path)
+
+
 @pytest.fixture(scope="session", params=["cpu", "gpu"])
 def device(request):
     return request.param

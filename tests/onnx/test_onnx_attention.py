@@ -2,15 +2,10 @@
 
 import numpy as np
 import pytest
-from onnx_graphs import Infer, f32, floats, i32, i64, integers, run_onnxruntime, single
+from onnx_graphs import f32, floats, i32, i64, integers, run_onnxruntime, single
 
 BATCH, HEADS, SIZE = 2, 4, 16
 WIDTH = HEADS * SIZE
-
-
-@pytest.fixture
-def infer(shoal, tmp_path):
-    return Infer(shoal, tmp_path)
 
 
 def other(*shape):

@@ -3,15 +3,10 @@
 import numpy as np
 import pytest
 from onnx import AttributeProto, TensorProto, helper
-from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node
+from onnx_graphs import f32, floats, graph, i64, model_of, node
 
 X = {"x": floats(2, 3)}
 OPSETS = [helper.make_opsetid("", 18), helper.make_opsetid("own", 1)]
-
-
-@pytest.fixture
-def infer(shoal, tmp_path):
-    return Infer(shoal, tmp_path)
 
 
 def call(name, inputs=("x",), outputs=("y",), **attributes):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from onnx_graphs import Infer, f32, floats, i32, i64, integers, run_onnxruntime, single
+from onnx_graphs import f32, floats, i32, i64, integers, run_onnxruntime, single
 
 X = floats(2, 3, 8)
 SCALE, SHIFT, BIAS = floats(3, 8)
@@ -10,11 +10,6 @@ IDS = i32([[4, 0, 9], [1, 1, 7]])
 TABLES = [floats(10, 8), floats(5, 8), floats(2, 8), SCALE, SHIFT]
 IMAGE, FILTERS = floats(1, 2, 5, 5), floats(3, 2, 3, 3)
 BYTES, MATRIX = integers(np.uint8, 3, 8), integers(np.uint8, 8, 5)
-
-
-@pytest.fixture
-def infer(shoal, tmp_path):
-    return Infer(shoal, tmp_path)
 
 
 def conv(activation, *parameters, more=()):

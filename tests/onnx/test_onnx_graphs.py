@@ -4,14 +4,9 @@ import ml_dtypes
 import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
-from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node
+from onnx_graphs import f32, floats, graph, i64, model_of, node
 
 X = {"x": floats(2, 3, 8)}
-
-
-@pytest.fixture
-def infer(shoal, tmp_path):
-    return Infer(shoal, tmp_path)
 
 
 def test_a_long_chain_in_reverse_order_is_sorted(infer):

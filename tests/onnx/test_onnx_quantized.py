@@ -4,13 +4,8 @@ import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto, helper
-from onnx_graphs import Infer, floats, graph, model_of, node, run_onnxruntime
+from onnx_graphs import floats, graph, model_of, node, run_onnxruntime
 from onnxruntime.quantization import QuantType, quantize_dynamic
-
-
-@pytest.fixture
-def infer(shoal, tmp_path):
-    return Infer(shoal, tmp_path)
 
 
 def large_bytes(*shape):

@@ -6,15 +6,10 @@ import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
-from onnx_graphs import Infer, f32, floats, graph, integers, model_of, node, run_onnxruntime, single
+from onnx_graphs import f32, floats, graph, integers, model_of, node, run_onnxruntime, single
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
 I8, U8 = np.int8, np.uint8
-
-
-@pytest.fixture
-def infer(shoal, tmp_path):
-    return Infer(shoal, tmp_path)
 
 
 @pytest.fixture(params=["best", "avx512", "avx2", "sse4", "scalar"])

@@ -3,14 +3,9 @@
 import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
-from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node, run_onnxruntime, single
+from onnx_graphs import f32, floats, graph, i64, model_of, node, run_onnxruntime, single
 
 NUMBERS = {"zero": i64(0), "one": i64(1)}
-
-
-@pytest.fixture
-def infer(shoal, tmp_path):
-    return Infer(shoal, tmp_path)
 
 
 def assert_same(actual, expected):

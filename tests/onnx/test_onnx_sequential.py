@@ -3,12 +3,7 @@
 import numpy as np
 import pytest
 from onnx import TensorProto, helper
-from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node
-
-
-@pytest.fixture
-def infer(shoal, tmp_path):
-    return Infer(shoal, tmp_path)
+from onnx_graphs import f32, floats, graph, i64, model_of, node
 
 
 def recurrent(operator, direction="bidirectional", lengths=None, peepholes=False, **attributes):

@@ -4,15 +4,10 @@ import ml_dtypes
 import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
-from onnx_graphs import Infer, f32, floats, graph, i64, model_of, node
+from onnx_graphs import f32, floats, graph, i64, model_of, node
 
 FLOATS = "bfloat16 float8_e4m3fn float8_e4m3fnuz float8_e5m2 float8_e5m2fnuz float4_e2m1fn".split()
 INTEGERS = "int16 uint16 int4 uint4 int2 uint2".split()
-
-
-@pytest.fixture
-def infer(shoal, tmp_path):
-    return Infer(shoal, tmp_path)
 
 
 def code_of(name):

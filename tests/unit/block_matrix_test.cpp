@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <random>
+#include <span>
 
 #include "graph/compiled.h"
 #include "ops/linalg/quantized.h"
@@ -41,6 +42,24 @@ Stored gguf_blocks(const BlockFormat& format, std::int64_t count) {
   return stored;
 }
 
+/// Compares `y` with sums in double precision of the rows `x` times `weights`, [column, depth].
+void expect_product(const Array& y, std::span<const float> x, const std::vector<double>& weights) {
+  const std::int64_t columns = y.shape(1);
+  const std::int64_t depth = std::ssize(weights) / columns;
+  ASSERT_EQ(y.shape(0) * depth, std::ssize(x));
+  const auto values = y.to_vector<double>();
+  for (std::int64_t at = 0; at < y.size(); ++at) {
+    double sum = 0;
+    double size = 0;
+    for (std::int64_t k = 0; k < depth; ++k) {
+      const double term = x[at / columns * depth + k] * weights[at % columns * depth + k];
+      sum += term;
+      size += std::abs(term);
+    }
+    ASSERT_NEAR(values[at], sum, 0x1p-21 * size);
+  }
+}
+
 TEST_P(EachDevice, MatmulWithGgufBlocks) {
   constexpr std::int64_t depth = 160;
   constexpr std::int64_t columns = 70;
@@ -56,18 +75,8 @@ TEST_P(EachDevice, MatmulWithGgufBlocks) {
         x[at] = at % block_codes == 5 ? 127 : static_cast<float>(at * 37 % 255) - 127;
       }
       for (const bool may_round : {false, true}) {
-        const auto y = matrix.multiply(Array(x, {rows, depth}), may_round).to_vector<double>();
-        for (std::int64_t at = 0; at < rows * columns; ++at) {
-          double sum = 0;
-          double size = 0;
-          for (std::int64_t k = 0; k < depth; ++k) {
-            const double term =
-                x[at / columns * depth + k] * stored.weights[at % columns * depth + k];
-            sum += term;
-            size += std::abs(term);
-          }
-          ASSERT_NEAR(y[at], sum, 0x1p-21 * size) << format.bits << " bits, " << rows << " rows";
-        }
+        SCOPED_TRACE(testing::Message() << format.bits << " bits, " << rows << " rows");
+        expect_product(matrix.multiply(Array(x, {rows, depth}), may_round), x, stored.weights);
       }
     }
   }
@@ -92,18 +101,9 @@ TEST_P(GpuOnly, MatmulWithSuperBlocks) {
       std::vector<float> x(offset + rows * depth);
       for (float& value : x) value = static_cast<float>(random() % 255) - 127;
       const Array view = reshape(slice(Array(x, {std::ssize(x)}), 0, offset, {}), {rows, depth});
-      const auto y = matrix.multiply(view, false).to_vector<double>();
-      for (std::int64_t at = 0; at < rows * columns; ++at) {
-        double sum = 0;
-        double size = 0;
-        for (std::int64_t k = 0; k < depth; ++k) {
-          const double term = static_cast<double>(x[offset + at / columns * depth + k]) *
-                              weights[at % columns * depth + k];
-          sum += term;
-          size += std::abs(term);
-        }
-        ASSERT_NEAR(y[at], sum, 0x1p-21 * size) << format.bits << " bits, " << rows << " rows";
-      }
+      SCOPED_TRACE(testing::Message() << format.bits << " bits, " << rows << " rows");
+      expect_product(matrix.multiply(view, false), std::span(x).subspan(offset),
+                     {weights.begin(), weights.end()});
     }
   }
 }
