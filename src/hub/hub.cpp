@@ -144,29 +144,27 @@ class CachedModel {
   }
 
   /// What Hugging Face's client has cached, if that is a model.
-  [[nodiscard]] std::optional<Files> client_files(const Check& check) const {
-    Files files;
-    try {
-      files = select(client_listing);
-      Offers offers;
-      for (const auto& [path, file] : files) {
-        offers.emplace_back(offer_of(path, file)).read =
-            [copy = client_copy(file)](std::uint64_t offset, std::uint64_t count) {
-              return ByteSource(copy).read(offset, count);
-            };
-      }
-      if (check) check(offers);
-    } catch (const Error&) {
-      return std::nullopt;
-    }
+  [[nodiscard]] std::optional<Files> client_files(const Check& check) const try {
+    Files files = select(client_listing);
     // With no listing, a quantised file would pass for the model itself.
     const auto is_variant = [](const auto& file) { return is_variant_of_usual(file.first); };
     if (files.empty() || (source_.file.empty() && std::ranges::any_of(files, is_variant)))
       return std::nullopt;
+
+    Offers offers;
+    for (const auto& [path, file] : files) {
+      offers.emplace_back(offer_of(path, file)).read =
+          [copy = client_copy(file)](std::uint64_t offset, std::uint64_t count) {
+            return ByteSource(copy).read(offset, count);
+          };
+    }
+    if (check) check(offers);
     return files;
+  } catch (const Error&) {
+    return std::nullopt;
   }
 
-  /// Installs the client's files without the hub's word on them. Needs the lock.
+  /// Installs the client's files unchecked. Needs the lock.
   void borrow(Files files) const {
     create_folder(unfinished());
     std::map<std::string, fs::path> arrived;
