@@ -1,5 +1,11 @@
 #include "platform/memory.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include <algorithm>
+#include <cstring>
 #include <new>
 
 #include "base/error_kinds.h"
@@ -52,6 +58,20 @@ Memory allocate_pooled(std::size_t bytes) {
   // Never destroyed, because static arrays may outlive it.
   static auto* const pool = new MemoryPool(allocate_exact);
   return bytes < smallest_pooled ? allocate_exact(bytes) : pool->acquire(bytes);
+}
+
+void copy_past_cache(std::byte* target, const std::byte* source, std::size_t bytes) {
+  std::size_t done = 0;
+#ifdef __SSE2__
+  done = std::min(bytes, -reinterpret_cast<std::uintptr_t>(target) % alignment);
+  std::memcpy(target, source, done);
+  for (; done + sizeof(__m128i) <= bytes; done += sizeof(__m128i)) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(target + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + done)));
+  }
+  _mm_sfence();
+#endif
+  std::memcpy(target + done, source + done, bytes - done);
 }
 
 }  // namespace shoal

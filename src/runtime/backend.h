@@ -94,6 +94,8 @@ class Backend {
   virtual void compile() {}
   /// Starts the kernels that were run so far, or leaves them for the next wait if it is busy.
   virtual void submit() {}
+  /// The same even if the device is busy, for a caller that will not be back soon.
+  virtual void submit_now() {}
   virtual void synchronize() {}
   /// Waits for this thread's kernels that stored activations as f16, and throws `Overflow` if one
   /// did not fit. A download does the same.
@@ -102,6 +104,11 @@ class Backend {
   /// From a pool. Work that was started earlier may still be using it, and comes first.
   virtual Memory allocate(std::size_t bytes) = 0;
   virtual Memory upload(std::span<const std::byte> host) = 0;
+  /// The same, with a call after each few megabytes, so that a mapped file can give its pages back.
+  virtual Memory upload_in_pieces(std::span<const std::byte> host,
+                                  const std::function<void()>& /*after_piece*/) {
+    return upload(host);
+  }
   virtual void download(const Memory& memory, std::span<std::byte> host) = 0;
 
   /// Calls `run`, and adds `row` to the profile with the time of the kernels that it ran. The row

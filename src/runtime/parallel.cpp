@@ -17,6 +17,7 @@
 #include "base/error.h"
 #include "base/fork.h"
 #include "base/shape.h"
+#include "platform/memory.h"
 #include "platform/os.h"
 #include "runtime/statistics.h"
 
@@ -232,9 +233,13 @@ void parallel_ranges(std::int64_t count, std::int64_t grain,
   });
 }
 
-void parallel_copy(std::byte* target, const std::byte* source, std::size_t bytes) {
+void parallel_copy(std::byte* target, const std::byte* source, std::size_t bytes,
+                   std::size_t whole_bytes) {
   constexpr std::int64_t grain = 256 << 10;
+  constexpr std::size_t cached_bytes = std::size_t{32} << 20U;
+  const bool is_large = std::max(bytes, whole_bytes) > cached_bytes;
   parallel_ranges(static_cast<std::int64_t>(bytes), grain, [&](std::int64_t from, std::int64_t to) {
+    if (is_large) return copy_past_cache(target + from, source + from, to - from);
     std::memcpy(target + from, source + from, to - from);
   });
 }

@@ -14,7 +14,9 @@ void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& t
 void parallel_ranges(std::int64_t count, std::int64_t grain,
                      const std::function<void(std::int64_t, std::int64_t)>& task);
 
-/// `memcpy` on several threads: one alone cannot fill a memory bus or a PCIe link.
-void parallel_copy(std::byte* target, const std::byte* source, std::size_t bytes);
+/// `memcpy` on several threads: one alone cannot fill a memory bus or a PCIe link. If it is a piece
+/// of a larger copy, that has `whole_bytes`.
+void parallel_copy(std::byte* target, const std::byte* source, std::size_t bytes,
+                   std::size_t whole_bytes = 0);
 
 }  // namespace shoal

@@ -110,6 +110,7 @@ class WebGpuBackend final : public Gpu {
 
   void compile() override { pipelines_.compile_requested(); }
   void submit() override { queue_.submit_unless_busy(); }
+  void submit_now() override { queue_.submit(); }
 
   void synchronize() override {
     const AtWork at_work;
@@ -125,10 +126,13 @@ class WebGpuBackend final : public Gpu {
     return pool_.acquire(bytes);
   }
 
-  Memory upload(std::span<const std::byte> host) override {
+  Memory upload(std::span<const std::byte> host) override { return upload_in_pieces(host, {}); }
+
+  Memory upload_in_pieces(std::span<const std::byte> host,
+                          const std::function<void()>& after_piece) override {
     check_fits(host.size(), "an array");
     Memory memory = allocate(host.size());
-    transfers_.upload(host, memory);
+    transfers_.upload(host, memory, after_piece);
     return memory;
   }
 

@@ -8,19 +8,21 @@
 
 namespace shoal::gpu {
 
-void Transfers::upload(std::span<const std::byte> host, const Memory& target) {
+void Transfers::upload(std::span<const std::byte> host, const Memory& target,
+                       const std::function<void()>& after_chunk) {
   if (host.empty()) return;
   if (host.size() <= Queue::shared_upload_bytes) return queue_.write(host, buffer_of(target));
   for (std::size_t done = 0; done < host.size(); done += chunk_bytes) {
     const std::size_t bytes = std::min(host.size() - done, chunk_bytes);
     LogicalDevice::Buffer staging = uploads_.take();
-    parallel_copy(device_.mapped(staging), host.data() + done, bytes);
+    parallel_copy(device_.mapped(staging), host.data() + done, bytes, host.size());
     const driver::Ticket ticket = queue_.copy_now({.kind = driver::Command::Kind::copy,
                                                    .source = staging.get(),
                                                    .target = buffer_of(target),
                                                    .target_offset = done,
                                                    .bytes = whole_words(bytes)});
     uploads_.give_back(std::move(staging), ticket);
+    if (after_chunk) after_chunk();
   }
 }
 
@@ -58,7 +60,7 @@ std::uint32_t Transfers::download(const Memory& source, std::span<std::byte> hos
     }
     auto& [staging, ticket, place] = chunks.front();
     device_.wait(ticket);
-    parallel_copy(place.data(), device_.mapped(staging), place.size());
+    parallel_copy(place.data(), device_.mapped(staging), place.size(), host.size());
     pool.give_back(std::move(staging), ticket);
     finished = ticket;
     chunks.pop_front();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "backend/gpu/queue.h"
@@ -12,7 +13,8 @@ class Transfers {
  public:
   Transfers(LogicalDevice& device, Queue& queue) : device_(device), queue_(queue) {}
 
-  void upload(std::span<const std::byte> host, const Memory& target);
+  void upload(std::span<const std::byte> host, const Memory& target,
+              const std::function<void()>& after_chunk);
   /// Waits for all that was recorded before. It returns the first word of any `flag`, which then
   /// costs no wait of its own. With one, `host` must not be empty.
   std::uint32_t download(const Memory& source, std::span<std::byte> host, const Memory& flag = {});
