@@ -7,5 +7,5 @@ target_compile_options(shoal_codec PRIVATE -fwrapv -fno-math-errno -fno-trapping
 target_compile_options(shoal_codec PRIVATE -ffp-contract=off)
 # GCC vectorises plain loops only at -O3.
 set_property(SOURCE cpu/simd/bands.cpp cpu/simd/cells.cpp cpu/simd/wavelet.cpp cpu/corrections.cpp
-  cpu/layer.cpp fit/weights.cpp fit/network.cpp
+  cpu/layer.cpp fit/fitting.cpp fit/weights.cpp fit/network.cpp
   APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -12,19 +12,16 @@ RecordBytes plain_record(Kind kind, std::span<const std::byte> payload, DType dt
 RecordBytes coded_record(const Integers& integers, DType dtype, const Model& model, Role role) {
   const Recipe& recipe = *model[role];
   std::vector<LaneWriter> writers(lanes_of(integers.extent));
-  Layer values = Layer::of_values(integers, recipe);
-  values.model(recipe);
+  const Layer values = Layer::of_values(integers, recipe);
   values.write_bands(recipe, writers);
-  if (integers.mask) {
-    Layer mask = Layer::of_mask(integers);
-    mask.model(*model[mask_role]);
-    mask.write_bands(*model[mask_role], writers);
-  }
+  if (integers.mask) Layer::of_mask(integers).write_bands(*model[mask_role], writers);
 
   std::vector<Words> lanes;
   lanes.reserve(writers.size());
   for (LaneWriter& writer : writers) lanes.push_back(writer.finish());
-  std::ranges::move(values.write_corrections(recipe), std::back_inserter(lanes));
+  for (const std::vector<Symbol>& segment : values.corrections(integers, recipe)) {
+    lanes.push_back(write_corrections(recipe, segment));
+  }
   Record record{Kind::coded, {role, integers.grid, integers.specials}, {}, integers.low_bits};
   for (const Plane& plane : values.planes) record.header.empty.push_back(plane.empty);
   for (const Words& lane : lanes) record.lanes.push_back(std::as_bytes(std::span(lane)));
@@ -45,10 +42,14 @@ RecordBytes best_coded_record(const Integers& integers, DType dtype, const Model
 
 }  // namespace
 
+RecordBytes constant_record(DType dtype, std::span<const std::byte> cell) {
+  return plain_record(Kind::constant, cell, dtype);
+}
+
 RecordBytes flat_record(DType dtype, const Survey& survey) {
   const Cells one(dtype, {1, 1, 1, 1});
   one.visit([&]<class T>(std::span<T> cell) { cell[0] = static_cast<T>(survey.low); });
-  return plain_record(Kind::constant, one.bytes(), dtype);
+  return constant_record(dtype, one.bytes());
 }
 
 RecordBytes encode_brick(const Cells& cells, const Scheme& scheme) {
@@ -58,7 +59,7 @@ RecordBytes encode_brick(const Cells& cells, const Scheme& scheme) {
     return flat_record(cells.dtype, survey);
   }
   if (std::ranges::equal(bytes.subspan(width), bytes.first(bytes.size() - width))) {
-    return plain_record(Kind::constant, bytes.first(width), cells.dtype);
+    return constant_record(cells.dtype, bytes.first(width));
   }
 
   RecordBytes coded;

@@ -26,6 +26,9 @@ struct Scheme {
 /// The record of a brick for which `is_flat` holds.
 RecordBytes flat_record(DType dtype, const Survey& survey);
 
+/// The record of a brick whose cells all have these bytes.
+RecordBytes constant_record(DType dtype, std::span<const std::byte> cell);
+
 /// Encodes on the CPU, in whichever way is smallest.
 RecordBytes encode_brick(const Cells& cells, const Scheme& scheme);
 

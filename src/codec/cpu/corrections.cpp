@@ -1,5 +1,7 @@
 #include "codec/cpu/corrections.h"
 
+#include <ranges>
+
 namespace shoal::codec {
 namespace {
 
@@ -46,6 +48,15 @@ std::vector<std::vector<Symbol>> find_corrections(const Integers& integers,
     if (!symbols.empty()) symbols.push_back({context, count - next});
   }
   return segments;
+}
+
+Words write_corrections(const Recipe& recipe, std::span<const Symbol> segment) {
+  // From a state of 1 a lane always has words, so one without can mean no corrections.
+  LaneWriter lane(segment.empty() ? 0 : 1);
+  for (const Symbol& symbol : std::views::reverse(segment)) {
+    lane.put(recipe.tables[symbol.context], symbol.number);
+  }
+  return lane.finish();
 }
 
 void apply_corrections(const Recipe& recipe, const Grid& grid,

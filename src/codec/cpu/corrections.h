@@ -17,6 +17,8 @@ struct Symbol {
 std::vector<std::vector<Symbol>> find_corrections(const Integers& integers,
                                                   const std::int32_t* approximation);
 
+Words write_corrections(const Recipe& recipe, std::span<const Symbol> segment);
+
 /// Turns the inverse transform's result into the brick's integers.
 void apply_corrections(const Recipe& recipe, const Grid& grid,
                        std::span<const std::span<const std::byte>> segments,

@@ -1,5 +1,7 @@
 #include "codec/cpu/plane.h"
 
+#include <utility>
+
 namespace shoal::codec {
 namespace {
 
@@ -20,10 +22,11 @@ Plane::Plane(const Extent& extent)
   }
 }
 
-Neighbours::Neighbours(const Recipe& recipe, std::span<const Plane> planes, int band)
+Neighbours::Neighbours(const Recipe& recipe, std::span<const Plane> planes, int band, Wanted wanted)
     : recipe_(recipe),
       planes_(planes),
       band_(band),
+      wanted_(wanted),
       absent_row_(planes[band].width() + slack, absent),
       zero_row_(absent_row_.size()) {
   const Extent& extent = planes[band].extent();
@@ -77,12 +80,16 @@ void Neighbours::find_link(int link, const Extent& at) {
   const std::int32_t* residuals = plane.residuals(number);
   if (own_splits[last_axis] != splits[last_axis] || plane.width() < row_.width) {
     Resampled& copy = resampled_[link];
-    for (std::int64_t x = 0; copy.source_row != number && x < row_.width; ++x) {
-      const std::int64_t source = across(last_axis, x);
-      copy.values[x] = values[source];
-      copy.residuals[x] = residuals[source];
+    if (copy.sources.empty()) {
+      for (std::int64_t x = 0; x < row_.width; ++x) copy.sources.push_back(across(last_axis, x));
     }
-    copy.source_row = number;
+    if (std::exchange(copy.source_row, number) != number) {
+      const auto resample = [&](const std::int32_t* cells, std::vector<std::int32_t>& target) {
+        std::ranges::transform(copy.sources, target.begin(), [=](auto at) { return cells[at]; });
+      };
+      resample(values, copy.values);
+      if (wanted_ == with_residuals) resample(residuals, copy.residuals);
+    }
     values = copy.values.data();
     residuals = copy.residuals.data();
   }

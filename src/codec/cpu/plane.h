@@ -10,6 +10,7 @@ namespace shoal::codec {
 /// Absent cells lie between the rows, so that a tap needs no test at either end.
 class Plane {
  public:
+  Plane() = default;
   explicit Plane(const Extent& extent);
 
   [[nodiscard]] const Extent& extent() const { return extent_; }
@@ -30,7 +31,7 @@ class Plane {
     return tap_reach + row * (width() + tap_reach);
   }
 
-  Extent extent_;
+  Extent extent_{};
   Buffer<std::int32_t> values_;
   Buffer<std::int32_t> residuals_;
 };
@@ -46,8 +47,12 @@ struct Row {
 
 class Neighbours {
  public:
+  /// Whether the links' residuals are wanted.
+  enum Wanted : std::uint8_t { with_residuals, values_only };
+
   /// `planes` has the bands up to `band`.
-  Neighbours(const Recipe& recipe, std::span<const Plane> planes, int band);
+  Neighbours(const Recipe& recipe, std::span<const Plane> planes, int band,
+             Wanted wanted = with_residuals);
 
   /// The row that starts at `at`. It lasts until the next call.
   const Row& row(const Extent& at);
@@ -55,6 +60,7 @@ class Neighbours {
  private:
   /// A linked band's row, stretched or thinned to this band's width.
   struct Resampled {
+    std::vector<std::uint32_t> sources;
     std::int64_t source_row = -1;
     std::vector<std::int32_t> values;
     std::vector<std::int32_t> residuals;
@@ -65,6 +71,7 @@ class Neighbours {
   const Recipe& recipe_;
   std::span<const Plane> planes_;
   int band_;
+  Wanted wanted_;
   std::vector<std::int32_t> absent_row_;
   std::vector<std::int32_t> zero_row_;
   /// For each tap, how many rows away it is. For each axis and place on it, the taps that are

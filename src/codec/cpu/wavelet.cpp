@@ -27,6 +27,14 @@ class Tree {
 
 }  // namespace
 
+Plane quantised(const std::int32_t* cells, const Extent& extent, const Band& band,
+                std::int32_t step) {
+  const std::int32_t own_step = band.step_for(step);
+  Plane plane(extent);
+  simd::quantise(cells, own_step, own_step * band.rounding >> 8, plane);
+  return plane;
+}
+
 std::vector<Plane> to_bands(const Recipe& recipe, const std::int32_t* integers, const Extent& brick,
                             std::int32_t step) {
   const Tree tree(recipe, brick);
@@ -35,10 +43,7 @@ std::vector<Plane> to_bands(const Recipe& recipe, const std::int32_t* integers, 
     const TreeNode& node = recipe.nodes[index];
     const std::int32_t* const cells = index == 0 ? integers : tree.cells(index);
     if (node.is_band()) {
-      const Band& band = recipe.bands[planes.size()];
-      const std::int32_t own_step = band.step_for(step);
-      simd::quantise(cells, own_step, own_step * band.rounding >> 8,
-                     planes.emplace_back(tree.extent(index)));
+      planes.push_back(quantised(cells, tree.extent(index), recipe.bands[planes.size()], step));
     } else {
       simd::split(cells, tree.extent(index), node.axis, tree.cells(index + 1),
                   tree.cells(node.high_child));

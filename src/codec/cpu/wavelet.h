@@ -21,4 +21,8 @@ std::vector<Plane> to_bands(const Recipe& recipe, const std::int32_t* integers, 
 Buffer<std::int32_t> from_bands(const Recipe& recipe, std::span<const Plane> planes,
                                 const Extent& brick, std::int32_t step, int node = 0);
 
+/// One band's part of `to_bands`.
+Plane quantised(const std::int32_t* cells, const Extent& extent, const Band& band,
+                std::int32_t step);
+
 }  // namespace shoal::codec

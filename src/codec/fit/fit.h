@@ -20,16 +20,22 @@ struct FitOptions {
   std::int64_t bricks = 1;
   /// For a PSNR target, which compares the two at equal error rather than at an equal bound.
   std::optional<Role> only_role = {};
+  /// So that a GPU can start before the fit is over. They are called in turn if there are lossy
+  /// bricks and the effort is normal: when the lossy recipe has its tree, and when it lacks only
+  /// its tables. The mask's recipe is whole by then.
+  std::function<void(const Scheme&)> on_tree = {};
+  std::function<void(const Scheme&)> on_weights = {};
 };
 
 Scheme fit_scheme(const Sample& sample, const Tolerance& tolerance, const FitOptions& options);
 
 /// Grows the recipe's tree by the splits that pay, and sets its bands' links and rounding.
-/// `multiple` is the quantiser's step over the brick's.
-void fit_tree(Recipe& recipe, std::span<const Integers* const> probes, double share,
-              double multiple);
+/// `multiple` is the quantiser's step over the brick's. It returns the probes' layers, unless the
+/// recipe stays flat.
+std::vector<Layer> fit_tree(Recipe& recipe, std::span<const Integers* const> probes, double share,
+                            double multiple);
 
-/// By least squares. The gains need layers that were modelled with the fitted weights.
+/// By least squares. The gains need the residuals of the fitted weights.
 void fit_weights(Recipe& recipe, std::span<const Layer> layers, double share, Effort effort);
 void fit_gains(Recipe& recipe, std::span<const Layer> layers, Effort effort);
 

@@ -17,28 +17,46 @@ inline std::int64_t cells_in(std::span<const Layer> layers, int band) {
   return cells;
 }
 
-/// Calls `visit(layer, row, x)` for about one in `spacing` of them, the same ones each time.
-template <class Visit>
-void observe(const Recipe& recipe, std::span<const Layer> layers, int band, std::int64_t spacing,
-             const Visit& visit) {
+/// Every `stride`-th cell of a row, from `first`.
+struct Spot {
+  const Layer* layer;
+  std::int64_t row;
+  std::int64_t first;
+  std::int64_t stride;
+};
+
+/// About one in `spacing` of those cells, the same ones each time.
+inline std::vector<Spot> spots_in(std::span<const Layer> layers, int band, std::int64_t spacing) {
   std::minstd_rand random;
   const auto below = [&](std::int64_t count) {
     return static_cast<std::int64_t>(random()) % count;
   };
+  std::vector<Spot> spots;
   for (const Layer& layer : layers) {
     const Plane& plane = layer.planes[band];
     if (plane.empty) continue;
-    Neighbours neighbours(recipe, layer.planes, band);
     // Finding a row costs more than reading a cell, so each gives several.
     const std::int64_t rows = rows_of(plane.extent());
     const std::int64_t stride = std::clamp<std::int64_t>(plane.width() / 6, 1, spacing);
     const std::int64_t row_stride = std::min(spacing / stride, rows);
     for (std::int64_t first = 0; first + row_stride <= rows; first += row_stride) {
-      const Row& row = neighbours.row(
-          coordinates_of((first + below(row_stride)) * plane.width(), plane.extent()));
-      for (std::int64_t x = below(stride); x < row.width; x += stride) {
-        if (row.values[x] != absent) visit(layer, row, x);
-      }
+      spots.push_back({&layer, first + below(row_stride), below(stride), stride});
+    }
+  }
+  return spots;
+}
+
+/// Calls `visit(layer, row, x)` for the spots' cells that are not absent.
+template <class Visit>
+void observe(const Recipe& recipe, std::span<const Spot> spots, int band, const Visit& visit) {
+  const Layer* current = nullptr;
+  std::optional<Neighbours> neighbours;
+  for (const Spot& spot : spots) {
+    if (spot.layer != current) neighbours.emplace(recipe, (current = spot.layer)->planes, band);
+    const Plane& plane = current->planes[band];
+    const Row& row = neighbours->row(coordinates_of(spot.row * plane.width(), plane.extent()));
+    for (std::int64_t x = spot.first; x < row.width; x += spot.stride) {
+      if (row.values[x] != absent) visit(*current, row, x);
     }
   }
 }

@@ -56,12 +56,13 @@ struct Candidate {
 
 struct Choice {
   Candidate node;
-  /// The best split that is not yet made, and the bits that it would save.
+  /// Its best split, and the bits that this saves. The gain is 0 once the split is made.
   int axis = -1;
   double gain = 0;
+  /// The halves, until they are considered in their turn, and then where they are.
   std::array<Candidate, 2> halves = {};
-  /// Once it is made, where the halves are.
   std::size_t low_child = 0;
+  bool is_split = false;
 };
 
 class Search {
@@ -72,7 +73,8 @@ class Search {
       root.pieces[probe] = {probes[probe]->extent, wavelet_input(*probes[probe])};
       price(root, probe);
     });
-    consider(std::move(root));
+    choices_.push_back({std::move(root)});
+    consider(choices_);
     grow();
     list(choices_[0]);
   }
@@ -99,48 +101,76 @@ class Search {
     for (Candidate& half : halves) price(half, probe);
   }
 
-  /// Adds a node, with the split of it that pays best.
-  void consider(Candidate node) {
-    std::vector<int> allowed;
-    std::vector<std::array<Candidate, 2>> trials;
-    for (int axis = 0; axis < axes; ++axis) {
-      if (node.pieces[0].extent[axis] < shortest_split) continue;
-      if (node.width[axis] <= 1.0 / (1 << most_splits_of_an_axis)) continue;
-      allowed.push_back(axis);
-      trials.push_back(node.halves(axis));
+  /// Finds the split of each node that pays best.
+  void consider(std::span<Choice> fresh) const {
+    struct Trial {
+      Choice* choice;
+      int axis;
+      std::array<Candidate, 2> halves;
+    };
+    std::vector<Trial> trials;
+    for (Choice& choice : fresh) {
+      for (int axis = 0; axis < axes; ++axis) {
+        if (choice.node.pieces[0].extent[axis] < shortest_split) continue;
+        if (choice.node.width[axis] <= 1.0 / (1 << most_splits_of_an_axis)) continue;
+        trials.push_back({&choice, axis, choice.node.halves(axis)});
+      }
     }
-    const std::int64_t probes = std::ssize(probes_);
-    parallel_for(std::ssize(allowed) * probes, [&](std::int64_t task) {
-      split(node.pieces[task % probes], allowed[task / probes], task % probes,
-            trials[task / probes]);
+    std::ranges::stable_sort(trials, std::greater{}, [](const Trial& trial) {
+      return cells_of(trial.choice->node.pieces[0].extent);
     });
-    for (Piece& piece : node.pieces) piece.cells = {};
-
-    const double to_beat = node.cost() * (1 - least_gain) - bits_of_a_band / share_;
-    Choice& choice = choices_.emplace_back(Choice{std::move(node)});
-    for (std::size_t trial = 0; trial < trials.size(); ++trial) {
-      const double gain = to_beat - trials[trial][0].cost() - trials[trial][1].cost();
-      if (gain <= choice.gain) continue;
-      choice.gain = gain;
-      choice.axis = allowed[trial];
-      choice.halves = std::move(trials[trial]);
+    const std::int64_t probes = std::ssize(probes_);
+    parallel_for(std::ssize(trials) * probes, [&](std::int64_t task) {
+      auto& [choice, axis, halves] = trials[task / probes];
+      split(choice->node.pieces[task % probes], axis, task % probes, halves);
+    });
+    for (auto& [choice, axis, halves] : trials) {
+      const double to_beat = choice->node.cost() * (1 - least_gain) - bits_of_a_band / share_;
+      const double gain = to_beat - halves[0].cost() - halves[1].cost();
+      if (gain <= choice->gain) continue;
+      choice->gain = gain;
+      choice->axis = axis;
+      choice->halves = std::move(halves);
     }
+  }
+
+  /// Considers the halves of the most promising nodes all at once, so that the threads have work.
+  void look_ahead(std::size_t most) {
+    std::vector<std::size_t> waiting;
+    for (std::size_t at = 0; at < choices_.size(); ++at) {
+      if (choices_[at].gain > 0 && choices_[at].low_child == 0) waiting.push_back(at);
+    }
+    std::ranges::stable_sort(waiting, std::greater{}, [&](auto at) { return choices_[at].gain; });
+    waiting.resize(std::min(waiting.size(), most));
+    const std::size_t known = choices_.size();
+    for (const std::size_t at : waiting) {
+      choices_[at].low_child = choices_.size();
+      for (Candidate& half : std::exchange(choices_[at].halves, {})) {
+        choices_.push_back({std::move(half)});
+      }
+    }
+    consider(std::span(choices_).subspan(known));
   }
 
   /// Best first, since a very smooth field would gain from more bands than are allowed.
   void grow() {
+    std::vector<std::size_t> leaves{0};
     for (std::size_t splits = 0; splits < most_splits; ++splits) {
-      Choice& best = *std::ranges::max_element(choices_, {}, &Choice::gain);
-      if (best.gain == 0) return;
-      best.gain = 0;
-      best.low_child = choices_.size();
-      for (Candidate& half : std::exchange(best.halves, {})) consider(std::move(half));
+      const std::size_t best =
+          *std::ranges::max_element(leaves, {}, [&](auto at) { return choices_[at].gain; });
+      if (choices_[best].gain == 0) return;
+      if (choices_[best].low_child == 0) look_ahead(most_splits - splits);
+      Choice& choice = choices_[best];
+      choice.gain = 0;
+      choice.is_split = true;
+      choice.node.pieces.clear();
+      leaves.insert(leaves.end(), {choice.low_child, choice.low_child + 1});
     }
   }
 
   void list(const Choice& choice) {
-    split_axes.push_back(choice.low_child == 0 ? -1 : choice.axis);
-    if (choice.low_child == 0) {
+    split_axes.push_back(choice.is_split ? choice.axis : -1);
+    if (!choice.is_split) {
       bands.push_back(choice.node);
       return;
     }
@@ -180,8 +210,8 @@ std::int32_t rounding_for(const Candidate& band) {
 
 }  // namespace
 
-void fit_tree(Recipe& recipe, std::span<const Integers* const> probes, double share,
-              double multiple) {
+std::vector<Layer> fit_tree(Recipe& recipe, std::span<const Integers* const> probes, double share,
+                            double multiple) {
   const Search search(probes, share);
   recipe.set_tree(search.split_axes);
   for (int index = 0; index < std::ssize(recipe.bands); ++index) {
@@ -191,6 +221,19 @@ void fit_tree(Recipe& recipe, std::span<const Integers* const> probes, double sh
     const int sibling = nearest_band(search.bands, index, 1, -1);
     band.links = {sibling, nearest_band(search.bands, index, 0.5, sibling)};
   }
+  if (!recipe.is_wavelet()) return {};
+
+  // The search has left the probes' bands behind.
+  const std::int64_t bands = std::ssize(recipe.bands);
+  std::vector<Layer> layers(probes.size(), {std::vector<Plane>(bands), {}});
+  parallel_for(std::ssize(probes) * bands, [&](std::int64_t task) {
+    const std::int64_t probe = task % std::ssize(probes);
+    const std::int64_t band = bands - 1 - task / std::ssize(probes);
+    const Piece& piece = search.bands[band].pieces[probe];
+    layers[probe].planes[band] =
+        quantised(piece.cells.data(), piece.extent, recipe.bands[band], probes[probe]->grid.step);
+  });
+  return layers;
 }
 
 }  // namespace shoal::codec

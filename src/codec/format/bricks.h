@@ -41,6 +41,23 @@ void for_each_row(const Extent& extent, const Visit& visit) {
   }
 }
 
+/// Every `stride`-th row from `first`, up to `end`.
+struct Rows {
+  std::int64_t first;
+  std::int64_t end;
+  std::int64_t stride = 1;
+};
+
+template <class Visit>
+void for_each_row(const Extent& extent, const Rows& rows, const Visit& visit) {
+  Extent at = coordinates_of(rows.first * extent[last_axis], extent);
+  for (std::int64_t row = rows.first; row < rows.end; row += rows.stride) {
+    visit(at, row);
+    for (at[2] += rows.stride; at[2] >= extent[2]; at[2] -= extent[2]) ++at[1];
+    for (; at[1] >= extent[1]; at[1] -= extent[1]) ++at[0];
+  }
+}
+
 /// `values`, one for each axis of `shape`, on the codec's four axes.
 Extent on_four_axes(const Shape& shape, const Shape& values, std::int64_t padding);
 

@@ -101,25 +101,31 @@ Limits limits_of(const Grid& grid, const Recipe& recipe) {
   return {16 * nearest(grid.low), 16 * nearest(grid.high)};
 }
 
-RecordBytes write_record(const Record& record, DType dtype) {
+Bytes coded_fields(const Header& header, std::span<const std::int64_t> lane_words, DType dtype) {
   BitWriter out;
-  out.bits(static_cast<unsigned>(record.kind), 2);
-  if (record.kind == Kind::coded) {
-    out.bits(record.header.role, 2);
-    write_grid(out, record.header.grid);
-    write_lattice_and_extremes(out, record.header.grid, dtype);
-    out.natural(record.header.specials.size());
-    for (const std::uint64_t special : record.header.specials) out.bits(special, bits_in(dtype));
-    for (const bool empty : record.header.empty) out.flag(empty);
+  out.bits(static_cast<unsigned>(Kind::coded), 2);
+  out.bits(header.role, 2);
+  write_grid(out, header.grid);
+  write_lattice_and_extremes(out, header.grid, dtype);
+  out.natural(header.specials.size());
+  for (const std::uint64_t special : header.specials) out.bits(special, bits_in(dtype));
+  for (const bool empty : header.empty) out.flag(empty);
+  std::int64_t previous = 0;
+  for (const std::int64_t words : lane_words) {
+    out.integer(words - std::exchange(previous, words), length_order);
   }
-  std::int64_t words = 0;
+  return out.take();
+}
+
+RecordBytes write_record(const Record& record, DType dtype) {
+  std::vector<std::int64_t> lane_words;
   std::size_t total = record.payload.size();
   for (const auto& lane : record.lanes) {
-    const std::int64_t previous = std::exchange(words, std::ssize(lane) / 2);
-    out.integer(words - previous, length_order);
+    lane_words.push_back(std::ssize(lane) / 2);
     total += lane.size();
   }
-  const Bytes fields = out.take();
+  const Bytes fields = record.kind == Kind::coded ? coded_fields(record.header, lane_words, dtype)
+                                                  : Bytes{static_cast<std::byte>(record.kind)};
   RecordBytes bytes(fields.size() + total);
   std::byte* end = std::ranges::copy(fields, bytes.begin()).out;
   for (const auto& lane : record.lanes) end = std::copy_n(lane.data(), lane.size(), end);

@@ -114,16 +114,23 @@ class RecordBytes {
  public:
   RecordBytes() = default;
   explicit RecordBytes(std::size_t size) : buffer_(static_cast<std::int64_t>(size)), size_(size) {}
+  /// A part of `buffer`, which it shares.
+  RecordBytes(Buffer<std::byte> buffer, std::size_t start, std::size_t size)
+      : buffer_(std::move(buffer)), start_(start), size_(size) {}
 
-  [[nodiscard]] std::byte* begin() const { return buffer_.data(); }
-  [[nodiscard]] std::byte* end() const { return buffer_.data() + size_; }
+  [[nodiscard]] std::byte* begin() const { return buffer_.data() + start_; }
+  [[nodiscard]] std::byte* end() const { return begin() + size_; }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
  private:
   Buffer<std::byte> buffer_;
+  std::size_t start_ = 0;
   std::size_t size_ = 0;
 };
+
+/// What comes before the lanes of a coded record, given each one's length in words.
+Bytes coded_fields(const Header& header, std::span<const std::int64_t> lane_words, DType dtype);
 
 RecordBytes write_record(const Record& record, DType dtype);
 

@@ -35,6 +35,8 @@ class Predictor {
         pitch_(task.planes[task.band].width() + slack),
         sums_(sum_count * pitch_) {}
 
+  /// The sums that are not asked for are not computed.
+  template <bool for_guesses = true, bool for_errors = true>
   void sum_far(const Row& row) const {
     const hn::ScalableTag<std::int32_t> d;
     const int far_end = taps_ - 2;
@@ -68,12 +70,16 @@ class Predictor {
         total = hn::Add(total, hn::Mul(value, hn::Set(d, band_.weights[term])));
         error = hn::Add(error, hn::Mul(size, hn::Set(d, band_.gains[term])));
       }
-      hn::StoreU(total, d, sum(totals) + x);
-      hn::StoreU(centred_ != 0 ? slope : hn::Set(d, band_.weights[0]), d, sum(slopes) + x);
-      hn::StoreU(hn::And(first_value, hn::Set(d, centred_)), d, sum(first_values) + x);
-      hn::StoreU(error, d, sum(errors) + x);
-      hn::StoreU(error_slope, d, sum(error_slopes) + x);
-      hn::StoreU(first_size, d, sum(first_sizes) + x);
+      if constexpr (for_guesses) {
+        hn::StoreU(total, d, sum(totals) + x);
+        hn::StoreU(centred_ != 0 ? slope : hn::Set(d, band_.weights[0]), d, sum(slopes) + x);
+        hn::StoreU(hn::And(first_value, hn::Set(d, centred_)), d, sum(first_values) + x);
+      }
+      if constexpr (for_errors) {
+        hn::StoreU(error, d, sum(errors) + x);
+        hn::StoreU(error_slope, d, sum(error_slopes) + x);
+        hn::StoreU(first_size, d, sum(first_sizes) + x);
+      }
     }
   }
 
@@ -160,19 +166,27 @@ HWY_INLINE Forecast forecast_with_network(const BandTask& task, const Row& row, 
 /// Loops over whole blocks have no scalar tail, which would be most of a short row.
 constexpr std::int64_t block = HWY_LANES(std::int32_t);
 
-template <bool has_network>
-void model_row(const BandTask& task, const Row& row, const Predictor::Near near,
-               std::int32_t* HWY_RESTRICT guesses, std::uint32_t* HWY_RESTRICT numbers,
-               std::int32_t* HWY_RESTRICT contexts) {
+std::int64_t in_blocks(std::int64_t width) { return (width + block - 1) & -block; }
+
+/// It writes whole blocks.
+void guess_row(const Row& row, const Predictor::Near near, std::int32_t* HWY_RESTRICT guesses,
+               std::int32_t* residuals) {
   const std::int32_t* const values = row.values;
-  std::int32_t* const residuals = row.residuals;
-  const std::int64_t width = (row.width + block - 1) & -block;
+  const std::int64_t width = in_blocks(row.width);
 #pragma GCC ivdep
   for (std::int64_t x = 0; x < width; ++x) {
     guesses[x] = near.guess<false>(x, values[x - 1], values[x - 2], values[x - 3]);
     residuals[x] = residual_of(values[x], guesses[x]);
   }
-  const std::int64_t count = has_network ? row.width : width;
+}
+
+template <bool has_network>
+void model_row(const BandTask& task, const Row& row, const Predictor::Near near,
+               const std::int32_t* HWY_RESTRICT guesses, std::uint32_t* HWY_RESTRICT numbers,
+               std::int32_t* HWY_RESTRICT contexts) {
+  const std::int32_t* const values = row.values;
+  const std::int32_t* const residuals = row.residuals;
+  const std::int64_t count = has_network ? row.width : in_blocks(row.width);
 #pragma GCC ivdep
   for (std::int64_t x = 0; x < count; ++x) {
     const std::uint32_t error = near.error<false>(x, {values[x - 1], std::abs(residuals[x - 1])},
@@ -198,11 +212,66 @@ void model_band(const BandTask& task, std::uint32_t* numbers, std::uint8_t* cont
   for_each_row(plane.extent(), [&](const Extent& at, std::int64_t number) HWY_ATTR {
     const Row& row = neighbours.row(at);
     predictor.sum_far(row);
+    guess_row(row, predictor.near(), guesses.data(), row.residuals);
     model(task, row, predictor.near(), guesses.data(), numbers + number * width,
           wide_contexts.data());
     for (std::int64_t x = 0; x < width; x += block) {
       hn::StoreU(hn::DemoteTo(narrow, hn::LoadU(d, &wide_contexts[x])), narrow,
                  contexts + number * width + x);
+    }
+  });
+}
+
+void find_residuals(const BandTask& task, const Rows& rows) {
+  const Plane& plane = task.planes[task.band];
+  const Predictor predictor(task);
+  Neighbours neighbours(task.recipe, task.planes, task.band, Neighbours::values_only);
+  const Buffer<std::int32_t> guesses(plane.width());
+  // Whole blocks would reach into the next row, which may be another thread's.
+  const Buffer<std::int32_t> residuals(plane.width());
+  for_each_row(plane.extent(), rows, [&](const Extent& at, std::int64_t) HWY_ATTR {
+    const Row& row = neighbours.row(at);
+    predictor.sum_far<true, false>(row);
+    guess_row(row, predictor.near(), guesses.data(), residuals.data());
+    std::copy_n(residuals.data(), row.width, row.residuals);
+  });
+}
+
+void count_tokens(const BandTask& task, const Rows& rows, TokenCounts& counts) {
+  const Plane& plane = task.planes[task.band];
+  const std::int64_t width = plane.width();
+  const Predictor predictor(task);
+  Neighbours neighbours(task.recipe, task.planes, task.band);
+  const Buffer<std::int32_t> guesses(width);
+  const Buffer<std::uint32_t> numbers(width);
+  const Buffer<std::int32_t> contexts(width);
+  const auto model = task.recipe.network ? model_row<true> : model_row<false>;
+  for_each_row(plane.extent(), rows, [&](const Extent& at, std::int64_t) HWY_ATTR {
+    const Row& row = neighbours.row(at);
+    std::int32_t* const guess = guesses.data();
+    std::uint32_t* HWY_RESTRICT const tokens = numbers.data();
+    const std::int32_t* const context = contexts.data();
+    // A residual gives its guess back, unless it was clamped.
+    std::int32_t largest = 0;
+    for (std::int64_t x = 0; x < width; ++x) {
+      guess[x] = 16 * row.values[x] - row.residuals[x];
+      largest = std::max(largest, row.values[x] == absent ? 0 : std::abs(row.residuals[x]));
+    }
+    if (largest < largest_residual) {
+      predictor.sum_far<false, true>(row);
+    } else {
+      predictor.sum_far(row);
+      guess_row(row, predictor.near(), guess, contexts.data());
+    }
+    model(task, row, predictor.near(), guess, tokens, contexts.data());
+    // `token_of`, from a float's exponent and first two bits. It is near enough past 2^24.
+    for (std::int64_t x = 0; x < in_blocks(width); ++x) {
+      const auto number = static_cast<float>(static_cast<std::int32_t>(tokens[x] & 0x7fffffffU));
+      const std::uint32_t token = (std::bit_cast<std::uint32_t>(number) >> 21U) - 127 * 4;
+      tokens[x] = tokens[x] < plain_tokens ? tokens[x] : token % token_count;
+    }
+    for (std::int64_t x = 0; x < width; ++x) {
+      if (context[x] != skipped) ++counts[context[x]][tokens[x]];
     }
   });
 }
@@ -305,10 +374,20 @@ HWY_AFTER_NAMESPACE();
 namespace shoal::codec::simd {
 
 HWY_EXPORT(model_band);
+HWY_EXPORT(find_residuals);
+HWY_EXPORT(count_tokens);
 HWY_EXPORT(decode_band);
 
 void model_band(const BandTask& task, std::uint32_t* numbers, std::uint8_t* contexts) {
   HWY_DYNAMIC_DISPATCH(model_band)(task, numbers, contexts);
+}
+
+void find_residuals(const BandTask& task, const Rows& rows) {
+  HWY_DYNAMIC_DISPATCH(find_residuals)(task, rows);
+}
+
+void count_tokens(const BandTask& task, const Rows& rows, TokenCounts& counts) {
+  HWY_DYNAMIC_DISPATCH(count_tokens)(task, rows, counts);
 }
 
 void decode_band(const BandTask& task, const std::uint8_t* mask, std::span<LaneReader> lanes) {

@@ -23,6 +23,14 @@ struct BandTask {
 /// Fills the band's residuals from its values, and gives each cell's number and context.
 void model_band(const BandTask& task, std::uint32_t* numbers, std::uint8_t* contexts);
 
+/// By context.
+using TokenCounts = std::array<std::array<std::uint32_t, token_count>, context_count>;
+
+/// The two halves of `model_band`, for fitting. Threads may do different rows at once. Counting
+/// needs the residuals of all the bands.
+void find_residuals(const BandTask& task, const Rows& rows);
+void count_tokens(const BandTask& task, const Rows& rows, TokenCounts& counts);
+
 /// Fills the band's values and residuals. Cells with a nonzero entry in `mask` become absent.
 void decode_band(const BandTask& task, const std::uint8_t* mask, std::span<LaneReader> lanes);
 
