@@ -6,6 +6,7 @@ shoal_link_allocator(shoal_bench)
 add_executable(shoal_codec_bench codec_driver.cpp)
 target_link_libraries(shoal_codec_bench PRIVATE shoal_codec shoal_formats shoal_gpu)
 target_compile_options(shoal_codec_bench PRIVATE -Wall -Wextra)
+shoal_link_allocator(shoal_codec_bench)
 
 add_executable(shoal_first_audio first_audio.cpp)
 target_link_libraries(shoal_first_audio PRIVATE shoal_speech)

@@ -1,4 +1,4 @@
-"""The codec's speed at default effort, on each field of --fields that has no missing cells."""
+"""The codec's speed at default effort, on each field of --fields."""
 
 import json
 import statistics
@@ -11,11 +11,14 @@ RELATIVE_BOUND = 1e-3
 ROUNDS = 7
 
 
-def whole_fields(settings: Settings) -> dict[str, Array]:
+def fields_of(settings: Settings) -> dict[str, Array]:
     if settings.fields is None:
         raise CaseError("this case needs --fields")
-    fields = {path.stem: np.load(path) for path in sorted(settings.fields.glob("*.npy"))}
-    return {name: field for name, field in fields.items() if (np.abs(field) < 1e30).all()}
+    return {path.stem: np.load(path) for path in sorted(settings.fields.glob("*.npy"))}
+
+
+def is_present(field: Array) -> Array:
+    return np.abs(field) < 1e30
 
 
 def measured(settings: Settings, field: Array, threads: int) -> dict[str, Times]:
@@ -28,6 +31,8 @@ def measured(settings: Settings, field: Array, threads: int) -> dict[str, Times]
 def against_sperr(settings: Settings, field: Array) -> dict[str, Result]:
     from codec_peers import sperr
 
+    if not is_present(field).all():
+        return {}  # SPERR cannot take missing cells
     span = float(np.ptp(field.astype(np.float64)))
     versions = {"hdf5plugin": version("hdf5plugin")}
     turns: dict[str, list[Result]] = {"encode": [], "decode": []}
@@ -58,7 +63,7 @@ def on_gpu(settings: Settings, field: Array) -> dict[str, Result]:
             "GB/s": cube.nbytes / statistics.median(own) / 1e6,
             "GB/s from host to host": cube.nbytes / statistics.median(ours[f"{action}_ms"]) / 1e6,
         }
-        error = ours["error"][0] / float(np.ptp(cube))
+        error = ours["error"][0] / float(np.ptp(cube[is_present(cube)]))
         results[action] = Result(f"mirror-tiled to {edge}³", "", own, [], error, notes)
     return results
 
@@ -68,6 +73,6 @@ def codec(settings: Settings) -> dict[str, Result]:
     measure = on_gpu if settings.on_gpu else against_sperr
     return {
         f"{action}:{name}": result
-        for name, field in whole_fields(settings).items()
+        for name, field in fields_of(settings).items()
         for action, result in measure(settings, field).items()
     }

@@ -14,6 +14,7 @@
 
 #include "codec/gpu/decoder.h"
 #include "graph/evaluate.h"
+#include "runtime/parallel.h"
 #include "runtime/statistics.h"
 
 namespace shoal {
@@ -54,15 +55,19 @@ void add_kernel_times(Figures& figures, const std::string& phase,
   }
 }
 
-/// Compresses into memory that is used again, as decoding does.
+/// Compresses into memory that is used again, as decoding does. All threads copy the pieces there.
 class Encoder {
  public:
   Encoder(const Array& field, const codec::Options& options) : field_(field), options_(options) {}
 
-  const std::vector<std::byte>& operator()() {
-    stream_.clear();
-    codec::compress(field_, options_, [&](auto piece) { codec::append(stream_, piece); });
-    return stream_;
+  std::span<const std::byte> operator()() {
+    std::size_t size = 0;
+    codec::compress(field_, options_, [&](std::span<const std::byte> piece) {
+      if (size + piece.size() > stream_.size()) stream_.resize(size + piece.size());
+      parallel_copy(stream_.data() + size, piece.data(), piece.size());
+      size += piece.size();
+    });
+    return std::span(stream_).first(size);
   }
 
  private:
@@ -96,7 +101,7 @@ void time_on_device(const Array& field, const codec::Options& options,
   eval({on_device});
   Encoder encoder(on_device, options);
   const auto encode = std::ref(encoder);
-  if (encode() != stream) fail("the array on the device gave another stream");
+  if (!std::ranges::equal(encode(), stream)) fail("the array on the device gave another stream");
   figures["encode_from_device_ms"] = times_of(rounds, encode);
   add_kernel_times(figures, "encode", encode);
 }
@@ -130,7 +135,7 @@ void run(const std::vector<std::string>& words) {
   Figures figures{{"bytes", {static_cast<double>(stream.size())}}, {"error", {error}}};
   figures["decode_ms"] = times_of(rounds, decode);
   if (options.effort == codec::Effort::normal) {
-    if (encode() != stream) fail("{} gives another stream", words[1]);
+    if (!std::ranges::equal(encode(), stream)) fail("{} gives another stream", words[1]);
     figures["encode_ms"] = times_of(rounds, encode);
   }
   if (words[1] != "cpu") time_on_device(field, options, stream, rounds, figures);

@@ -115,9 +115,11 @@ Tolerance tolerance_for(Source& source, const Options& options, std::vector<Surv
 }
 
 Scheme scheme_for(Source& source, std::span<const Survey> surveys, const Options& options,
-                  const Tolerance& tolerance) {
+                  const Tolerance& tolerance, FitOptions fit) {
   const Sample sample = sample_of(source, surveys, tolerance);
-  const FitOptions fit{options.effort, source.bricks.brick, source.bricks.count()};
+  fit.effort = options.effort;
+  fit.brick = source.bricks.brick;
+  fit.bricks = source.bricks.count();
   return options.target == Target::psnr && tolerance.bound > 0
              ? scheme_for_error(source, sample, tolerance, fit)
              : fit_scheme(sample, tolerance, fit);
@@ -133,18 +135,26 @@ class StreamWriter {
   void add(const std::vector<RecordBytes>& records) {
     const std::size_t first = directory_.entries.size();
     directory_.entries.resize(first + records.size());
-    std::vector<Record> parsed(records.size());
+    std::vector<std::pair<std::optional<Role>, bool>> uses(records.size());
     parallel_for(std::ssize(records), [&](std::int64_t at) {
       directory_.entries[first + at] = {0, std::ssize(records[at]), checksum_of(records[at])};
-      parsed[at] =
+      const Record record =
           read_record(records[at], directory_.info.dtype, directory_.bricks.box(first + at).extent,
                       scheme_.model, format_version);
+      if (record.kind == Kind::coded)
+        uses[at] = {record.header.role, !record.header.specials.empty()};
     });
-    for (const Record& record : parsed) {
-      if (record.kind == Kind::coded) keep(record.header.role);
-      if (!record.header.specials.empty()) keep(mask_role);
+    for (const auto& [role, has_mask] : uses) {
+      if (role) keep(*role);
+      if (has_mask) keep(mask_role);
     }
-    for (const RecordBytes& record : records) sink_(record);
+    // A GPU's records lie end to end.
+    for (auto record = records.begin(); record != records.end();) {
+      const std::byte* const start = record->begin();
+      const std::byte* end = start;
+      while (record != records.end() && record->begin() == end) end = (record++)->end();
+      sink_({start, end});
+    }
   }
 
   void finish() const { sink_(stream_end(directory_)); }
@@ -179,35 +189,55 @@ void encode_on_cpu(Source& source, const Scheme& scheme, std::int64_t first,
   }
 }
 
-Info compress(Source& source, Info info, const Sink& sink) {
+Info compress(Source& source, Info info, Backend* gpu, const Sink& sink) {
   std::vector<Survey> surveys;
   Scheme scheme;
+  std::optional<GpuEncoder> encoder;
+  const bool is_max = info.options.effort == Effort::max;
+  bool may_refit = !is_max;
+  const auto needs_refit = [&](const Scheme& fitted) {
+    return may_refit && info.bricks > 1 && fitted.edge_share > most_edge_share;
+  };
+  FitOptions fit;
+  // The search for a PSNR changes the bound after the fit.
+  if (gpu != nullptr && info.options.target != Target::psnr) {
+    fit.on_tree = [&](const Scheme& partial) {
+      if (!needs_refit(partial)) encoder.emplace(*gpu, source, partial, 0, surveys);
+    };
+    fit.on_weights = [&](const Scheme& partial) {
+      if (encoder) encoder->model(partial);
+    };
+  }
   const auto fit_to = [&](std::int64_t cells) {
     info.brick = choose_brick(info.shape, cells);
     source.bricks = Bricks(info.shape, info.brick);
     info.bricks = source.bricks.count();
     const Tolerance tolerance = tolerance_for(source, info.options, surveys);
     timed_on_cpu("fit recipes",
-                 [&] { scheme = scheme_for(source, surveys, info.options, tolerance); });
+                 [&] { scheme = scheme_for(source, surveys, info.options, tolerance, fit); });
   };
-  const bool is_max = info.options.effort == Effort::max;
   fit_to(is_max ? large_brick_cells : brick_cells);
-  if (!is_max && info.bricks > 1 && scheme.edge_share > most_edge_share) fit_to(large_brick_cells);
+  if (needs_refit(scheme)) {
+    may_refit = false;
+    fit_to(large_brick_cells);
+  }
   info.bound =
       info.options.rewritable ? allowed_error(info.options, surveys) : scheme.tolerance.bound;
 
-  Backend* const gpu = gpu_for_encoding(info);
-  const std::int64_t batch = gpu != nullptr ? bricks_in_gpu_batch(*gpu, source) : source.batch();
   StreamWriter writer(info, scheme, sink);
-  for (std::int64_t first = 0; first < info.bricks; first += batch) {
-    const auto part = std::span(surveys).subspan(first, std::min(batch, info.bricks - first));
-    std::vector<RecordBytes> records(part.size());
-    for (std::size_t at = 0; at < part.size(); ++at) {
-      if (is_flat(part[at], scheme.tolerance)) records[at] = flat_record(info.dtype, part[at]);
+  for (std::int64_t first = 0; first < info.bricks;) {
+    if (gpu != nullptr && !encoder) encoder.emplace(*gpu, source, scheme, first, surveys);
+    std::vector<RecordBytes> records =
+        encoder ? encoder->finish(scheme)
+                : std::vector<RecordBytes>(std::min(source.batch(), info.bricks - first));
+    encoder.reset();
+    for (std::int64_t at = 0; at < std::ssize(records); ++at) {
+      const Survey& survey = surveys[first + at];
+      if (is_flat(survey, scheme.tolerance)) records[at] = flat_record(info.dtype, survey);
     }
-    if (gpu != nullptr) encode_on_gpu(*gpu, source, scheme, first, part, records);
     encode_on_cpu(source, scheme, first, records);
     timed_on_cpu("write records", [&] { writer.add(records); });
+    first += std::ssize(records);
   }
   writer.finish();
   return info;
@@ -221,14 +251,18 @@ Info compress(const Field& field, const Options& options, const Sink& sink) {
     fail("compress: {} strides for the shape {}", field.strides.size(), to_string(field.shape));
   }
   if (field.data == nullptr && element_count(field.shape) > 0) fail("compress: the data is null");
+  Backend* const gpu = gpu_for_encoding(info);
+  if (const auto source = gpu != nullptr ? uploaded(*gpu, field) : nullptr) {
+    return compress(*source, info, gpu, sink);
+  }
   HostSource source(field);
-  return compress(source, info, sink);
+  return compress(source, info, gpu, sink);
 }
 
 Info compress(const Array& array, const Options& options, const Sink& sink) {
   const Info info = info_for(array.dtype(), array.shape(), options);
   if (const auto source = source_on_gpu(array)) {
-    return compress(*source, info, sink);
+    return compress(*source, info, gpu_for_encoding(info), sink);
   }
   return compress({array.bytes().data(), array.dtype(), array.shape()}, options, sink);
 }

@@ -34,7 +34,7 @@ class Source {
   Bricks bricks;
 };
 
-class HostSource final : public Source {
+class HostSource : public Source {
  public:
   explicit HostSource(const Field& field);
 

@@ -71,6 +71,110 @@ TEST_P(GpuOnly, CodecFindsMarksInCellsOnTheDevice) {
   EXPECT_LT(codec::Reader(stream).info().bound, 0.01);
 }
 
+/// Holes of a few marks, and whole rows and planes of the first.
+void punch_holes(std::vector<double>& values, const Shape& shape, std::span<const double> marks) {
+  std::mt19937_64 random(2);
+  const std::int64_t count = std::ssize(values);
+  const auto fill = [&](std::int64_t first, std::int64_t length, double mark) {
+    std::fill(values.begin() + first, values.begin() + std::min(first + length, count), mark);
+  };
+  for (std::int64_t hole = 0; hole < count / 400; ++hole) {
+    const auto first = static_cast<std::int64_t>(random() % values.size());
+    fill(first, static_cast<std::int64_t>(1 + random() % 30), marks[hole % marks.size()]);
+  }
+  fill(0, 3, marks.back());
+  fill(count / 2, count / shape[0] * 2 + 2, marks[0]);
+  fill(count - 3, 3, marks[0]);
+}
+
+TEST_P(GpuOnly, CodecMasksStayOnTheDevice) {
+  const std::array marks{std::nan(""), -9999.0, HUGE_VAL, 0.125};
+  const Options options{Target::absolute, 0.004, 0.125};
+  for (const Shape& shape : {Shape{21, 45, 70}, Shape{301, 251}}) {
+    for (const bool is_smooth : {true, false}) {
+      std::vector<double> values = is_smooth ? waves(shape, 0.002) : plateaus(shape);
+      punch_holes(values, shape, marks);
+      const Array array = array_of(values, shape, dtype);
+      const codec::Model model = expect_as_on_cpu(array, options);
+      EXPECT_TRUE(model[codec::mask_role]);
+      EXPECT_EQ(model[codec::wavelet_role].has_value(), is_smooth);
+      EXPECT_TRUE(codec::compress(array * 1.0F, options) == compress_on_cpu(array * 1.0F, options));
+    }
+  }
+}
+
+TEST_P(GpuOnly, CodecBricksOfLittleButMarks) {
+  constexpr std::int64_t brick = 32768;
+  const Shape shape{6 * brick};
+  std::vector<double> values = waves(shape, 0.002);
+  std::fill_n(&values[brick], 3 * brick, std::nan(""));
+  std::fill_n(&values[2 * brick + 50], 100, HUGE_VAL);
+  values[3 * brick + 7] = 0.5;
+  // Half of a brick in gaps of one cell is the most work for the wavelet's input.
+  for (std::int64_t at = 4 * brick; at < 5 * brick; at += 2) values[at] = std::nan("");
+  expect_as_on_cpu(array_of(values, shape, dtype), {Target::absolute, 0.004});
+}
+
+TEST_P(GpuOnly, CodecLeavesTooManyMarksToTheCpu) {
+  const Shape shape{3 * 32768};
+  for (const std::uint32_t kinds : {15, 16}) {
+    const std::vector<double> smooth = plateaus(shape);
+    std::vector<float> values(smooth.begin(), smooth.end());
+    // They lie in two segments of one brick.
+    for (std::uint32_t kind = 0; kind < kinds; ++kind) {
+      values[2000 * (kinds - kind)] = std::bit_cast<float>(0x7fc00000U + kind);
+    }
+    expect_as_on_cpu(Array(values, shape), {Target::absolute, 1e-3}, kinds == 15);
+  }
+}
+
+/// Bands of every width and height, since narrow ones overlap their planes.
+TEST_P(GpuOnly, CodecSeededShapes) {
+  std::mt19937_64 random(3);
+  const auto length = [&](std::int64_t most) {
+    return 4 + static_cast<std::int64_t>(uniform(random) * static_cast<double>(most));
+  };
+  int wavelets = 0;
+  for (unsigned round = 0; round < 12; ++round) {
+    const Shape shape{length(30), length(70), length(round % 2 == 0 ? 30 : 150)};
+    SCOPED_TRACE(to_string(shape));
+    const Array array = array_of(waves(shape, 0.004, round), shape, dtype);
+    wavelets += expect_as_on_cpu(array, {Target::absolute, 0.003})[codec::wavelet_role] ? 1 : 0;
+  }
+  EXPECT_GT(wavelets, 6);
+}
+
+TEST_P(GpuOnly, CodecOutliersTakeEscapesAndRawBits) {
+  const Shape shape{9, 41, 70};
+  std::vector<double> values = plateaus(shape);
+  for (std::size_t at = 0; at < values.size(); at += 997)
+    values[at] = static_cast<double>(at % 16000);
+  expect_as_on_cpu(array_of(values, shape, dtype), {Target::absolute, 2e-3});
+}
+
+TEST_P(GpuOnly, CodecTakesStridedAndBigEndianFields) {
+  const Shape shape{41, 70};
+  const std::vector<double> wide = plateaus({41, 140});
+  const std::vector<float> values(wide.begin(), wide.end());
+  std::vector<float> swapped = values;
+  for (float& value : swapped) std::ranges::reverse(std::as_writable_bytes(std::span(&value, 1)));
+  const auto stream_on = [&](const std::string& device, const codec::Field& field) {
+    const DeviceScope scope(Device::open(device));
+    Stream stream;
+    codec::compress(field, {Target::absolute, 1e-3},
+                    [&](auto piece) { codec::append(stream, piece); });
+    return stream;
+  };
+  codec::Field big_endian{swapped.data(), DType::f32, shape};
+  big_endian.big_endian = true;
+  for (const codec::Field& field :
+       {codec::Field{values.data(), DType::f32, shape, {70, 1}},
+        codec::Field{values.data(), DType::f32, shape, {140, 2}},
+        codec::Field{values.data(), DType::f32, shape, {1, 41}}, big_endian}) {
+    EXPECT_TRUE(stream_on("gpu", field) == stream_on("cpu", field));
+  }
+}
+
 TEST_P(GpuOnly, CodecBandsLongerThanOneDispatch) {
   for (const Shape& shape : {Shape{45001}, Shape{20001, 3}}) {
     expect_as_on_cpu(array_of(plateaus(shape), shape, dtype), {Target::absolute, 1e-3});

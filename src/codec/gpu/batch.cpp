@@ -6,7 +6,7 @@
 namespace shoal::codec {
 namespace {
 
-static_assert(sizeof(GpuBrick) == 128 && sizeof(Table) == 1153 * sizeof(std::uint32_t));
+static_assert(sizeof(GpuBrick) == 144 && sizeof(Table) == 1153 * sizeof(std::uint32_t));
 
 const gpu::KernelFiles& kernel_files() {
   static const gpu::KernelFiles files{
@@ -15,13 +15,25 @@ const gpu::KernelFiles& kernel_files() {
   return files;
 }
 
-/// As `Node` in shaders/brick.wgsl.
-std::vector<std::uint32_t> node_words(const TreeNode& node, const Place& place, int band) {
-  std::vector<std::uint32_t> words(node.splits.begin(), node.splits.end());
-  words.insert(words.end(), node.phase.begin(), node.phase.end());
-  words.insert(words.end(),
-               {static_cast<std::uint32_t>(place.offset), static_cast<std::uint32_t>(band), 0, 0});
-  return words;
+std::int32_t ordinal_of(float value) {
+  return std::bit_cast<std::int32_t>(std::abs(value)) * (value < 0 ? -1 : 1);
+}
+
+Quad hop_of(Extent cells) {
+  cells[0] = gpu::group_threads + 1;
+  return quad_of(coordinates_of(gpu::group_threads, cells));
+}
+
+Shader lifting(std::string kernel, bool merges) {
+  Shader shader{std::move(kernel)};
+  shader.set("change", merges ? "-=" : "+=").set("merges", merges);
+  for (int step = 0; step < 4; ++step) {
+    const int factor = merges ? 3 - step : step;
+    shader.set(fmt::format("factor{}", step), lifting_factors[factor])
+        .set(fmt::format("lifts_odds{}", step), factor % 2 == 0)
+        .set(fmt::format("lifts{}", step), 11 - step);
+  }
+  return shader;
 }
 
 std::array<float, 2> floats_of(const std::optional<Extreme>& extreme, float none) {
@@ -37,8 +49,11 @@ Quad quad_of(const Extent& extent) {
   return quad;
 }
 
+GpuBrick::GpuBrick(const Extent& cells) : extent(quad_of(cells)), hop(hop_of(cells)) {}
+
 GpuBrick::GpuBrick(const Extent& cells, const Grid& grid, const Recipe& recipe)
     : extent(quad_of(cells)),
+      hop(hop_of(cells)),
       least(floats_of(grid.least, -INFINITY)),
       greatest(floats_of(grid.greatest, INFINITY)),
       exponent(grid.exponent),
@@ -54,6 +69,18 @@ Backend* current_gpu() {
   return backend.is_host() ? nullptr : &backend;
 }
 
+std::int64_t batch_cells(Backend& gpu) {
+  // A brick keeps only 32 threads busy, so each core wants eight or more at once.
+  constexpr std::int64_t core_cells = 1'250'000;
+  return core_cells * std::clamp<std::int64_t>(dynamic_cast<gpu::Gpu&>(gpu).cores(), 8, 128);
+}
+
+std::int64_t bricks_in_batch(Backend& gpu, std::int64_t cells, std::int64_t other_bytes) {
+  // The largest of the other buffers take 8 bytes a cell, and a few hundred for each brick.
+  const std::int64_t brick_bytes = std::max(8 * (cells + 128), other_bytes);
+  return std::min(gpu.info().max_array_bytes, 8 * batch_cells(gpu)) / brick_bytes;
+}
+
 bool suits_gpu(const Grid& grid) {
   const std::uint32_t largest =
       std::max(-grid.low, grid.high + (grid.avoided == grid.high ? 1 : 0));
@@ -62,8 +89,23 @@ bool suits_gpu(const Grid& grid) {
          grid.exponent + static_cast<int>(std::bit_width(largest)) <= 128;
 }
 
+Parameters with_valid(Parameters parameters, const simd::Valid& valid) {
+  constexpr float largest = std::numeric_limits<float>::max();
+  return parameters.add("fill", ordinal_of(static_cast<float>(valid.fill)))
+      .add("least", ordinal_of(std::max(static_cast<float>(valid.least), -largest)))
+      .add("greatest", ordinal_of(std::min(static_cast<float>(valid.greatest), largest)));
+}
+
+float float_at(std::int32_t ordinal) {
+  return std::bit_cast<float>(std::abs(ordinal)) * (ordinal < 0 ? -1.0F : 1.0F);
+}
+
 GpuBatch::GpuBatch(Backend& gpu, const Extent& nominal, const std::vector<GpuBrick>& bricks)
-    : nominal_(nominal), count_(std::ssize(bricks)), bricks_(upload(gpu, bricks)), plan_(gpu) {}
+    : gpu_(gpu),
+      nominal_(nominal),
+      count_(std::ssize(bricks)),
+      bricks_(upload(gpu, bricks)),
+      plan_(gpu) {}
 
 void GpuBatch::add(Shader shader, Parameters parameters, std::vector<Bound> buffers,
                    std::int64_t brick_groups, double brick_cost) {
@@ -89,78 +131,63 @@ void GpuBatch::add(Shader shader, Parameters parameters, std::vector<Bound> buff
 void GpuBatch::add_for_cells(Shader shader, Parameters parameters, std::vector<Bound> buffers,
                              std::int64_t cells) {
   add(std::move(shader), std::move(parameters), std::move(buffers),
-      ceil_div(cells, gpu::group_threads), 2 * gpu::moving_cost(cells));
+      ceil_div(cells, 8 * gpu::group_threads), 2 * gpu::moving_cost(cells));
+}
+
+void GpuBatch::add_for_segments(Shader shader, Parameters parameters, std::vector<Bound> buffers) {
+  add(std::move(shader), std::move(parameters), std::move(buffers), segments(),
+      2 * gpu::moving_cost(arena_cells()));
 }
 
 void GpuBatch::add_transform(const Recipe& recipe, bool merges,
                              const std::array<Memory, 2>& arenas) {
-  Shader shader{"lift"};
-  shader.set("change", merges ? "-=" : "+=");
-  shader.set("merges", merges);
-  for (int step = 0; step < 4; ++step) {
-    shader.set(fmt::format("factor{}", step), lifting_factors[merges ? 3 - step : step]);
-  }
+  constexpr std::int64_t pairs_of_a_row_group = 1020;
+  constexpr std::int64_t pairs_of_a_column_thread = 8;
+  const Shader rows = lifting("lift_rows", merges);
+  const Shader columns = lifting("lift_columns", merges);
   const std::vector<Place> places = recipe.places(nominal_);
   for (std::size_t order = 0; order < places.size(); ++order) {
     const std::size_t index = merges ? places.size() - 1 - order : order;
     const TreeNode& node = recipe.nodes[index];
     if (node.is_band()) continue;
-    std::vector<std::uint32_t> axis(axes);
-    axis[node.axis] = 1;
     Parameters parameters;
-    parameters.add_block("node", "Node", node_words(node, places[index], -1))
-        .add_block("axis", "vec4u", axis)
+    add_axis(add_node(parameters, "node", node, places[index], -1), node.axis)
         .add("high_offset", places[node.high_child].offset);
+    const bool in_rows = node.axis == last_axis;
+    Extent threads = places[index + 1].extent;
+    if (!in_rows) threads[node.axis] = ceil_div(threads[node.axis], pairs_of_a_column_thread);
     const int source = (node.depth + (merges ? 1 : 0)) % 2;
-    add_for_cells(shader, parameters,
-                  {{"source", "i32", arenas[source]}, {"result", "i32", arenas[1 - source], true}},
-                  cells_of(places[index + 1].extent));
+    add(in_rows ? rows : columns, parameters,
+        {{"source", "i32", arenas[source]}, {"result", "i32", arenas[1 - source], true}},
+        ceil_div(cells_of(threads), in_rows ? pairs_of_a_row_group : gpu::group_threads),
+        gpu::moving_cost(cells_of(places[index].extent)));
   }
-}
-
-Shader GpuBatch::forecasting(std::string kernel, const Recipe& recipe) {
-  const int taps = recipe.tap_count();
-  Shader shader{std::move(kernel)};
-  shader.set("taps", taps).set("terms", recipe.term_count()).set("references", taps - 2);
-  shader.set("link0", taps).set("link1", taps + 1);
-  for (int tap = 0; tap < taps; ++tap) {
-    shader.set(fmt::format("backward{}", tap), taps - 3 - tap);
-    shader.set(fmt::format("tap{}", tap),
-               fmt::format("vec4({}u)", fmt::join(quad_of(recipe.taps[tap]), "u, ")));
-  }
-  return shader;
-}
-
-Parameters GpuBatch::band_parameters(const Recipe& recipe, int index) const {
-  const std::vector<Place> places = recipe.places(nominal_);
-  const auto words_of = [&](int band) {
-    const int node = band < 0 ? 0 : recipe.bands[band].node;
-    return node_words(recipe.nodes[node], places[node], band);
-  };
-  const auto padded = [](const std::array<std::int32_t, most_terms>& terms) {
-    std::vector<std::uint32_t> words(terms.begin(), terms.end());
-    words.resize(round_up(most_terms, 4));
-    return words;
-  };
-  const std::string terms_type = fmt::format("array<vec4i, {}>", ceil_div(most_terms, 4));
-  const Band& band = recipe.bands[index];
-  Parameters parameters;
-  parameters.add_block("node", "Node", words_of(index))
-      .add_block("link0", "Node", words_of(band.links[0]))
-      .add_block("link1", "Node", words_of(band.links[1]))
-      .add_block("weights", terms_type, padded(band.weights))
-      .add_block("gains", terms_type, padded(band.gains))
-      .add("precision_bits", band.precision)
-      .add("bias", band.bias)
-      .add("band_step", band.step)
-      .add("rounding", band.rounding)
-      .add("bands", std::ssize(recipe.bands));
-  return parameters;
 }
 
 void GpuBatch::run() {
   plan_.finish();
   std::ignore = plan_.run({});
+}
+
+void GpuBatch::flush() {
+  run();
+  gpu_.submit_now();
+  plan_ = Plan(gpu_);
+}
+
+Parameters& add_node(Parameters& parameters, std::string_view name, const TreeNode& node,
+                     const Place& place, int band) {
+  std::vector<std::uint32_t> words(node.splits.begin(), node.splits.end());
+  words.insert(words.end(), node.phase.begin(), node.phase.end());
+  words.insert(words.end(),
+               {static_cast<std::uint32_t>(place.offset), static_cast<std::uint32_t>(band), 0, 0});
+  return parameters.add_block(name, "Node", words);
+}
+
+Parameters& add_axis(Parameters& parameters, int axis) {
+  std::vector<std::uint32_t> unit(axes);
+  unit[axis] = 1;
+  return parameters.add_block("axis", "vec4u", unit);
 }
 
 }  // namespace shoal::codec

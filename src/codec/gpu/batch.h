@@ -3,7 +3,7 @@
 // What the GPU's decoder and encoder share: a batch of bricks, and the kernels to run over it.
 
 #include "backend/gpu/gpu.h"
-#include "codec/format/record.h"
+#include "codec/cpu/simd/simd.h"
 #include "graph/plan.h"
 
 namespace shoal::codec {
@@ -11,17 +11,13 @@ namespace shoal::codec {
 using gpu::Parameters;
 using gpu::Shader;
 
-/// A brick keeps only 32 threads busy, so a large GPU wants a thousand at once. The kernels need up
-/// to 20 bytes for each cell.
-inline constexpr std::int64_t most_batch_cells = 160'000'000;
-
 using Quad = std::array<std::uint32_t, 4>;
 
 Quad quad_of(const Extent& extent);
 
 /// As `Brick` in shaders/brick.wgsl.
 struct alignas(16) GpuBrick {
-  explicit GpuBrick(const Extent& cells) : extent(quad_of(cells)) {}
+  explicit GpuBrick(const Extent& cells);
   GpuBrick(const Extent& cells, const Grid& grid, const Recipe& recipe);
 
   Quad extent;
@@ -29,6 +25,7 @@ struct alignas(16) GpuBrick {
   Quad origin{};
   /// Of its cells as floats, which start at `first_word`. A coded brick has its specials there.
   Quad strides{};
+  Quad hop;
   Quad empty_bands{};
   /// An extreme and its limit, or infinities.
   std::array<float, 2> least{};
@@ -47,8 +44,21 @@ struct alignas(16) GpuBrick {
 /// Null if the current device is the CPU.
 Backend* current_gpu();
 
+/// The most cells to work on at once. The kernels need up to 28 bytes for each.
+std::int64_t batch_cells(Backend& gpu);
+
+/// How many bricks of `cells` to take at once, if each also needs a buffer's `other_bytes`. It is 0
+/// if one is too large.
+std::int64_t bricks_in_batch(Backend& gpu, std::int64_t cells, std::int64_t other_bytes);
+
 /// Whether each integer of the grid is an f32 that the kernels can build.
 bool suits_gpu(const Grid& grid);
+
+/// `parameters`, with what shaders/input.wgsl needs to tell the special cells.
+Parameters with_valid(Parameters parameters, const simd::Valid& valid);
+
+/// The float that has this place among the floats, as `ordinal_of` in shaders/brick.wgsl counts.
+float float_at(std::int32_t ordinal);
 
 template <class T>
 Memory upload(Backend& gpu, const std::vector<T>& values) {
@@ -76,30 +86,42 @@ class GpuBatch {
   /// `nominal` is the extent of a brick that no edge cuts short.
   GpuBatch(Backend& gpu, const Extent& nominal, const std::vector<GpuBrick>& bricks);
 
+  [[nodiscard]] Backend& gpu() const { return gpu_; }
+  [[nodiscard]] const Extent& nominal() const { return nominal_; }
   [[nodiscard]] std::int64_t count() const { return count_; }
   [[nodiscard]] std::int64_t arena_cells() const { return cells_of(nominal_); }
+  [[nodiscard]] std::int64_t segments() const { return ceil_div(arena_cells(), segment_cells); }
 
   /// Adds a kernel with `brick_groups` workgroups for each brick, which also gets `bricks`.
   void add(Shader shader, Parameters parameters, std::vector<Bound> buffers,
            std::int64_t brick_groups, double brick_cost);
-  /// The same with a thread for each of `cells`.
+  /// The same with a thread for every eight of `cells`.
   void add_for_cells(Shader shader, Parameters parameters, std::vector<Bound> buffers,
                      std::int64_t cells);
+  /// The same with a workgroup for each segment.
+  void add_for_segments(Shader shader, Parameters parameters, std::vector<Bound> buffers);
 
   /// Splits or merges every node of the tree, between two arenas, with the root in the first.
   void add_transform(const Recipe& recipe, bool merges, const std::array<Memory, 2>& arenas);
 
-  /// What shaders/forecast.wgsl needs.
-  static Shader forecasting(std::string kernel, const Recipe& recipe);
-  [[nodiscard]] Parameters band_parameters(const Recipe& recipe, int band) const;
-
+  /// Runs the kernels, and keeps them to be run again.
   void run();
+  /// Runs the kernels and forgets them, so that the GPU works while more are added.
+  void flush();
 
  private:
+  Backend& gpu_;
   Extent nominal_;
   std::int64_t count_;
   Memory bricks_;
   Plan plan_;
 };
+
+/// `parameters`, with a `Node` of shaders/brick.wgsl. `band` is -1 for a node that is split.
+Parameters& add_node(Parameters& parameters, std::string_view name, const TreeNode& node,
+                     const Place& place, int band);
+
+/// `parameters`, with `axis` as a unit vector.
+Parameters& add_axis(Parameters& parameters, int axis);
 
 }  // namespace shoal::codec

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "codec/cpu/brick_decoder.h"
+#include "codec/gpu/wavefront.h"
 #include "codec/timing.h"
 #include "runtime/parallel.h"
 
@@ -53,56 +54,34 @@ std::vector<std::int32_t> network_words(const Network& network) {
 struct BandPlanner {
   void add(const Recipe& recipe, const Memory& tables, const std::array<Memory, 2>& outputs,
            bool is_mask) {
-    const bool looks_ahead =
-        std::ranges::any_of(recipe.taps, [](const Extent& tap) { return tap[last_axis] > 0; });
-    const std::int64_t lag = looks_ahead ? 2 : 1;
+    const Wavefront wavefront(recipe, batch.nominal());
     const bool skips_masked = masks && !is_mask && !recipe.is_wavelet();
-    Shader shader = GpuBatch::forecasting("decode_band", recipe);
-    shader.set("lag", lag).set("is_mask", is_mask).set("skips_masked", skips_masked);
-    shader.set("has_links", recipe.is_wavelet()).set("has_network", recipe.network.has_value());
+    Shader shader = wavefront.shader("decode_band");
+    shader.set("is_mask", is_mask).set("skips_masked", skips_masked);
     std::vector<Bound> buffers = shared;
     buffers.push_back({"tables", "u32", tables});
-    if (skips_masked) buffers.push_back({"masks", "i32", masks});
+    if (recipe.is_wavelet()) buffers.push_back({"cells", "vec2i", cells, true});
+    if (skips_masked) buffers.push_back({"masks", "i32", masks, true});
     if (recipe.network) {
       shader.set("units", network_units)
           .set("residual_taps", std::min(recipe.tap_count(), residual_taps))
           .set("value_taps", std::min(recipe.tap_count(), value_taps));
-      buffers.push_back({"network", "vec4i", upload(gpu, network_words(*recipe.network))});
+      buffers.push_back({"network", "vec4i", upload(batch.gpu(), network_words(*recipe.network))});
     }
     buffers.push_back({"output", "i32", {}, true});
-
-    // Some drivers end an invocation's loops after 65,535 rounds in all.
-    const std::int64_t most_steps = recipe.network ? 2048 : 16384;
-    // A few bricks take as long as a few hundred, and submissions are cut by this cost.
-    const double idleness = std::max(256.0 / static_cast<double>(batch.count()), 1.0);
-    const double step_cost = idleness * most_lanes * (recipe.network ? 3000 : 500);
-    const std::vector<Place> places = recipe.places(nominal);
     for (int band = 0; band < std::ssize(recipe.bands); ++band) {
-      const int node = recipe.bands[band].node;
-      const Extent& extent = places[node].extent;
-      if (cells_of(extent) == 0) continue;
-      buffers.back().memory = outputs[recipe.nodes[node].depth % 2];
-      const std::int64_t last_row = rows_of(extent) - 1;
-      const std::int64_t steps =
-          last_row / most_lanes * std::max(extent[last_axis], most_lanes * lag) +
-          last_row % most_lanes * lag + extent[last_axis];
-      for (std::int64_t first = 0; first < steps; first += most_steps) {
-        const std::int64_t count = std::min(most_steps, steps - first);
-        Parameters parameters = batch.band_parameters(recipe, band);
-        parameters.add("first_step", first)
-            .add("end_step", first + count)
-            .add("resumes", std::exchange(resumes, true))
-            .add("brick_lanes", brick_lanes);
-        batch.add(shader, parameters, buffers, 1, step_cost * static_cast<double>(count));
+      buffers.back().memory = outputs[recipe.nodes[recipe.bands[band].node].depth % 2];
+      for (auto& [parameters, cost] : wavefront.dispatches(band, batch.count())) {
+        parameters.add("resumes", std::exchange(resumes, true)).add("brick_lanes", brick_lanes);
+        batch.add(shader, parameters, buffers, 1, cost);
       }
     }
   }
 
-  Backend& gpu;
   GpuBatch& batch;
-  Extent nominal;
   std::int64_t brick_lanes;
   std::vector<Bound> shared;
+  Memory cells;
   Memory masks;
   bool resumes = false;
 };
@@ -131,24 +110,28 @@ GpuDecoder::GpuDecoder(Backend& gpu, const Directory& directory, std::span<const
       output_(gpu.allocate(cells_of(window.extent) * sizeof(float))) {
   // The last group has the bricks that need no more than copying by the time they reach the GPU.
   std::array<std::vector<const Wanted*>, role_count + 1> groups;
-  const std::int64_t cells = cells_of(directory.bricks.brick);
+  const Extent& nominal = directory.bricks.brick;
+  const std::int64_t cells = cells_of(nominal);
+  std::array<std::int64_t, role_count + 1> most{};
+  most[role_count] = std::max<std::int64_t>(bricks_in_batch(gpu, cells, 0), 1);
+  for (int role = 0; role < role_count; ++role) {
+    if (!directory.model[role]) continue;
+    most[role] = bricks_in_batch(gpu, cells, history_bytes(directory.model, role, nominal));
+  }
   for (const Wanted& brick : wanted) {
     const Record& record = brick.record;
     const bool on_gpu = record.kind == Kind::coded && suits_gpu(record.header.grid) &&
-                        std::ssize(all_lanes(record)) <= 4 * cells;
+                        std::ssize(all_lanes(record)) <= 4 * cells && most[record.header.role] > 0;
     groups[on_gpu ? record.header.role : role_count].push_back(&brick);
   }
-  // The largest buffers take 8 bytes a cell, and a few hundred for each brick.
-  const std::int64_t room = std::min(gpu.info().max_array_bytes / 8, most_batch_cells);
-  const std::int64_t most = std::max<std::int64_t>(room / (cells + 128), 1);
   for (int role = 0; role <= role_count; ++role) {
     for (Group rest = groups[role]; !rest.empty();) {
-      const Group group = rest.first(std::min<std::int64_t>(most, std::ssize(rest)));
+      const Group group = rest.first(std::min<std::int64_t>(most[role], std::ssize(rest)));
       rest = rest.subspan(group.size());
       if (role == role_count) {
         add_ready(group);
       } else {
-        add_coded(group, *directory.model[role]);
+        add_coded(group, role);
       }
     }
   }
@@ -206,13 +189,14 @@ void GpuDecoder::add_ready(Group group) {
                       batch.arena_cells());
 }
 
-void GpuDecoder::add_coded(Group group, const Recipe& recipe) {
+void GpuDecoder::add_coded(Group group, int role) {
+  const Recipe& recipe = *directory_.model[role];
   const Extent& nominal = directory_.bricks.brick;
   const std::int64_t segments = segments_of(nominal, recipe);
   const std::int64_t brick_lanes = most_lanes + segments;
   Upload words(2 * brick_lanes * std::ssize(group));
-  // Even a lane that a brick lacks has a word before it to look at.
-  std::ranges::fill(words.table, 1);
+  // Even a lane that a brick lacks has words before it to look at.
+  std::ranges::fill(words.table, 8);
   std::vector<GpuBrick> bricks;
   std::vector<std::array<std::uint32_t, most_specials>> specials(group.size());
   bool has_masks = false;
@@ -245,11 +229,13 @@ void GpuDecoder::add_coded(Group group, const Recipe& recipe) {
   const std::array arenas{scratch(0, cells), recipe.is_wavelet() ? scratch(1, cells) : Memory()};
   const Memory masks = has_masks ? scratch(2, cells) : Memory();
   const Bound states{"states", "vec2u", gpu_.allocate(batch.count() * most_lanes * 8), true};
-  BandPlanner bands{gpu_,
-                    batch,
-                    nominal,
+  const Bound history{
+      "history", "vec2i",
+      scratch(3, batch.count() * history_bytes(directory_.model, role, nominal) / 4), true};
+  BandPlanner bands{batch,
                     brick_lanes,
-                    {stream, states, {"cells", "vec2i", scratch(3, 2 * cells), true}},
+                    {stream, states, history},
+                    recipe.is_wavelet() ? scratch(4, 2 * cells) : Memory(),
                     masks};
   if (has_masks) {
     const Recipe& mask_recipe = *directory_.model[mask_role];

@@ -25,13 +25,13 @@ class GpuDecoder {
   [[nodiscard]] GpuBrick placed(GpuBrick brick, const Box& box) const;
   [[nodiscard]] Parameters window_parameters() const;
   void add_ready(Group group);
-  void add_coded(Group group, const Recipe& recipe);
+  void add_coded(Group group, int role);
 
   Backend& gpu_;
   const Directory& directory_;
   Window window_;
   Memory output_;
-  std::array<std::pair<std::int64_t, Memory>, 4> scratch_;
+  std::array<std::pair<std::int64_t, Memory>, 5> scratch_;
   std::vector<GpuBatch> batches_;
 };
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "codec/cpu/brick_encoder.h"
-#include "codec/gpu/batch.h"
+#include "codec/gpu/batch_encoder.h"
 #include "codec/source.h"
 
 namespace shoal::codec {
@@ -9,12 +8,28 @@ namespace shoal::codec {
 /// The current GPU, unless this is work for the CPU.
 Backend* gpu_for_encoding(const Info& info);
 
-std::int64_t bricks_in_gpu_batch(const Backend& gpu, const Source& source);
+/// Encodes as many bricks from `first` on as suit the GPU at once. It works in three stages, each
+/// of which needs more of the scheme, and only the last waits for the GPU.
+class GpuEncoder {
+ public:
+  /// Needs the lossy recipe's tree, and the mask's recipe. `surveys` are of all the bricks.
+  GpuEncoder(Backend& gpu, Source& source, const Scheme& scheme, std::int64_t first,
+             std::span<const Survey> surveys);
 
-/// Fills the empty ones of `records`, which start at the brick `first`, with just what
-/// `encode_brick` would give. It leaves those with special cells, and those that are exact or
-/// nearly incompressible.
-void encode_on_gpu(Backend& gpu, Source& source, const Scheme& scheme, std::int64_t first,
-                   std::span<const Survey> surveys, std::vector<RecordBytes>& records);
+  /// Needs all but the tables. It may be left out.
+  void model(const Scheme& scheme);
+
+  /// Just what `encode_brick` would give, or empty records for the bricks that are flat, exact or
+  /// nearly incompressible.
+  [[nodiscard]] std::vector<RecordBytes> finish(const Scheme& scheme);
+
+ private:
+  Backend& gpu_;
+  std::span<const Survey> surveys_;
+  std::vector<RecordBytes> records_;
+  /// Where each of the batch's jobs is among the records.
+  std::vector<std::int64_t> places_;
+  std::optional<BatchEncoder> batch_;
+};
 
 }  // namespace shoal::codec

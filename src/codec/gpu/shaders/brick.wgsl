@@ -7,6 +7,8 @@ struct Brick {
   extent: vec4u,
   origin: vec4u,
   strides: vec4u,
+  // The coordinates of its cell number 256.
+  hop: vec4u,
   empty_bands: array<u32, 4>,
   // The bits of an extreme and of its limit, or infinities.
   least: vec2u,
@@ -77,8 +79,22 @@ fn step_of(band_step: u32, brick_step: i32) -> i32 {
   return max((i32(band_step) * brick_step + 2048) >> 12u, 1);
 }
 
-// For kernels with `p.brick_groups` workgroups of 256 to a brick: the brick, and the thread in it.
-fn task_of(group: u32, thread: u32) -> vec2u {
+// The coordinates of the cell that lies 256 after the one at `at`.
+fn hopped(at: vec4u, brick: Brick) -> vec4u {
+  var sum = at + brick.hop;
+  sum = select(sum, sum + vec4(0u, 0u, 1u, 0u - brick.extent.w), sum.w >= brick.extent.w);
+  sum = select(sum, sum + vec4(0u, 1u, 0u - brick.extent.z, 0u), sum.z >= brick.extent.z);
+  return select(sum, sum + vec4(1u, 0u - brick.extent.y, 0u, 0u), sum.y >= brick.extent.y);
+}
+
+// For kernels with `p.brick_groups` workgroups to a brick: the brick, and the workgroup in it.
+fn task_of(group: u32) -> vec2u {
   let index = p.first_group + group;
-  return vec2(index / p.brick_groups, index % p.brick_groups * 256u + thread);
+  return vec2(index / p.brick_groups, index % p.brick_groups);
+}
+
+// The first of a thread's eight cells, which lie 256 apart. It loads them all before it uses one,
+// or too few loads would be under way to keep the memory busy.
+fn first_cell(task: vec2u, thread: u32) -> u32 {
+  return task.y * 2048u + thread;
 }

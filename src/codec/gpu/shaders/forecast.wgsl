@@ -22,14 +22,23 @@ fn reference() -> vec2i {
   return found;
 }
 
+// Only the network needs a residual's sign, so without one the terms hold sizes.
+fn size_of(residual: i32) -> i32 {
+#if has_network
+  return abs(residual);
+#else
+  return residual;
+#end
+}
+
 fn linear_guess(limits: vec2i) -> i32 {
   let base = select(0, reference().x, p.node.band == 0u);
-  var total = (1 << p.precision_bits) >> 5u;
-#for i taps
-  total += p.weights[${i} / 4][${i} % 4] * select(term${i}.x - base, 0, term${i}.x == absent);
-#end
+  var total = ((1 << p.precision_bits) >> 5u) - base * i32(p.tap_weights);
 #for i 2
   total += p.weights[${link${i}} / 4][${link${i}} % 4] * term${link${i}}.x;
+#end
+#for i taps
+  total += p.weights[${back_i} / 4][${back_i} % 4] * select(term${back_i}.x, base, term${back_i}.x == absent);
 #end
   return within(16 * base + (total >> (p.precision_bits - 4u)), limits.x, limits.y);
 }
@@ -37,23 +46,27 @@ fn linear_guess(limits: vec2i) -> i32 {
 fn expected_error() -> u32 {
   let stand_in = reference().y;
   var error = 16 * i32(p.bias);
-#for i taps
-  error += p.gains[${i} / 4][${i} % 4] * abs(select(term${i}.y, stand_in, term${i}.x == absent));
-#end
 #for i 2
-  error += p.gains[${link${i}} / 4][${link${i}} % 4] * abs(term${link${i}}.y);
+  error += p.gains[${link${i}} / 4][${link${i}} % 4] * size_of(term${link${i}}.y);
+#end
+#for i taps
+  error += p.gains[${back_i} / 4][${back_i} % 4] * size_of(select(term${back_i}.y, stand_in, term${back_i}.x == absent));
 #end
   return u32(error);
 }
 
-fn residual_of(value: i32, guess: i32) -> i32 {
-  return within(16 * value - guess, -0xffffff, 0xffffff);
+// What a cell is to those after it.
+fn term_of(value: i32, guess: i32) -> vec2i {
+  let residual = within(16 * value - guess, -0xffffff, 0xffffff);
+#if has_network
+  return vec2(value, residual);
+#else
+  return vec2(value, abs(residual));
+#end
 }
 
 fn level_of(error: u32) -> i32 {
-  let raised = min((error >> 4u) + 1u, 0xffffffu);
-  let octave = firstLeadingBit(raised);
-  return i32(8u * octave + (((raised << 3u) >> octave) & 7u));
+  return (bitcast<i32>(f32(min((error >> 4u) + 1u, 0xffffffu))) >> 20u) - 127 * 8;
 }
 
 fn whole_of(forecast: Forecast) -> i32 {
@@ -71,9 +84,4 @@ fn context_of(forecast: Forecast) -> u32 {
 
 fn leaning(forecast: Forecast, difference: i32) -> i32 {
   return select(difference, -difference, fraction_of(forecast) < 0);
-}
-
-// The cell of a linked band that lies over this band's cell `at`.
-fn linked_cell(at: vec4u, link: Node, link_extent: vec4u) -> vec4u {
-  return min((at << p.node.splits) >> link.splits, link_extent - 1u);
 }

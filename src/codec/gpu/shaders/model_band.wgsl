@@ -1,45 +1,38 @@
-// The encoder knows all of a band's values, so a thread can take any cell. The first pass finds
-// the residuals. The second, which needs the neighbours' residuals, finds the numbers and contexts.
+// Finds the symbols of one band, or of the mask, of each brick, and writes them skewed.
 
-#include forecast
+#include wavefront
 
-fn term_at(position: u32) -> vec2i {
-#if is_second
-  return vec2(values[position], residuals[position]);
-#else
-  return vec2(values[position], 0);
-#end
+fn is_empty(brick: u32, band: u32) -> bool {
+  return band == no_band || used[brick * p.bands + band] == 0u;
 }
 
-@compute @workgroup_size(256)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-  let task = task_of(group.x, thread);
-  let brick = &bricks[task.x];
-  let extent = extent_of(p.node, (*brick).extent);
-  if task.y >= cells_of(extent) || used[task.x * p.bands + p.node.band] == 0u {
-    return;
-  }
-  let arena = task.x * p.arena_cells;
-  let position = arena + p.node.offset + task.y;
-  let at = coordinates_of(task.y, extent);
-#for i taps
-  let inside${i} = all(at + ${tap${i}} < extent);
-  term${i} = term_at(position + select(0u, row_of(${tap${i}}, extent) * extent.w + ${tap${i}}.w, inside${i}));
-  term${i}.x = select(absent, term${i}.x, inside${i});
-#end
-#for i 2
-  if p.link${i}.band != no_band && used[task.x * p.bands + p.link${i}.band] != 0u {
-    let other = extent_of(p.link${i}, (*brick).extent);
-    let over = linked_cell(at, p.link${i}, other);
-    term${link${i}} = term_at(arena + p.link${i}.offset + row_of(over, other) * other.w + over.w);
-  }
-#end
-  let guess = linear_guess(vec2((*brick).least_guess, (*brick).most_guess));
-#if is_second
+fn given_at(position: u32) -> i32 {
+  return values[position];
+}
+
+fn code(value: i32, limits: vec2i, skewed: u32) -> vec2i {
+  let guess = linear_guess(limits);
   let forecast = Forecast(guess, level_of(expected_error()));
-  numbers[position] = fold(leaning(forecast, values[position] - whole_of(forecast)));
-  contexts[position] = context_of(forecast);
+  let number = min(fold(leaning(forecast, value - whole_of(forecast))), largest_number);
+  symbols[skewed] = select((number << 7u) | context_of(forecast), no_symbol, value == absent);
+  return select(term_of(value, guess), vec2(absent, 0), value == absent);
+}
+
+fn before_step() {}
+
+fn after_step(step: u32, end: u32, position: u32, value: i32) {}
+
+@compute @workgroup_size(32)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+  let brick = p.first_group + group.x;
+#if is_mask
+  let is_coded = bricks[brick].specials != 0u;
+  let limits = vec2(0, 16 * i32(bricks[brick].specials));
 #else
-  residuals[position] = residual_of(values[position], guess);
+  let is_coded = !is_empty(brick, p.node.band);
+  let limits = vec2(bricks[brick].least_guess, bricks[brick].most_guess);
 #end
+  if is_coded {
+    walk_band(brick, lane, limits);
+  }
 }

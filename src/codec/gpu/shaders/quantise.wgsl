@@ -1,35 +1,63 @@
-// Quantises a band into `values`, leaves in the arena what a decoder will see, and notes whether any
-// value is not zero. A thread has a cell.
+// Quantises a band into `values`, notes whether any of it is not zero, and leaves in the arena what
+// a decoder will see. A flat recipe's band comes straight from the input, with special cells absent.
 
 #include brick
+#if is_flat
+  #include input
+#end
 
-var<workgroup> any_value: atomic<u32>;
+var<workgroup> has_values: atomic<u32>;
 
-fn quantise(task: vec2u) -> i32 {
-  let position = task.x * p.arena_cells + p.node.offset + task.y;
-  let step = u32(step_of(p.band_step, bricks[task.x].step));
-  let cell = arena[position];
-  let size = min(select(u32(cell), 0u - u32(cell), cell < 0), 1u << 30u);
-  let value = sign(cell) * i32((size + ((step * p.rounding) >> 8u)) / step);
-  values[position] = value;
-  arena[position] = value * i32(step);
-  return value;
+fn quantise(task: vec2u, thread: u32) -> bool {
+  let brick = bricks[task.x];
+  let count = cells_of(extent_of(p.node, brick.extent));
+  let first = first_cell(task, thread);
+  if first >= count {
+    return false;
+  }
+  let start = task.x * p.arena_cells + p.node.offset;
+#if is_flat
+  var at = coordinates_of(first, brick.extent);
+  #for i 8
+  let bits${i} = input_at(at, brick);
+  let cell${i} = select(integer_of(bits${i}, brick), 0, is_special(bits${i}));
+  at = hopped(at, brick);
+  #end
+#else
+  #for i 8
+  let cell${i} = arena[start + min(first + ${i}u * 256u, count - 1u)];
+  #end
+#end
+  let step = u32(step_of(p.band_step, brick.step));
+  var all_sizes = 0u;
+#for i 8
+  if first + ${i}u * 256u < count {
+    let size = (min(u32(abs(cell${i})), 1u << 30u) + ((step * p.rounding) >> 8u)) / step;
+    var value = select(i32(size), -i32(size), cell${i} < 0);
+  #if is_flat
+    value = select(value, absent, is_special(bits${i}));
+  #else
+    arena[start + first + ${i}u * 256u] = value * i32(step);
+  #end
+    values[start + first + ${i}u * 256u] = value;
+    all_sizes |= size;
+  }
+#end
+  return all_sizes != 0u;
 }
 
 @compute @workgroup_size(256)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
   if thread == 0u {
-    atomicStore(&any_value, 0u);
+    atomicStore(&has_values, 0u);
   }
   workgroupBarrier();
-  let task = task_of(group.x, thread);
-  if task.y < cells_of(extent_of(p.node, bricks[task.x].extent)) {
-    if quantise(task) != 0 {
-      atomicStore(&any_value, 1u);
-    }
+  let task = task_of(group.x);
+  if quantise(task, thread) {
+    atomicStore(&has_values, 1u);
   }
   workgroupBarrier();
-  if thread == 0u && atomicLoad(&any_value) != 0u {
+  if thread == 0u && atomicLoad(&has_values) != 0u {
     atomicStore(&used[task.x * p.bands + p.node.band], 1u);
   }
 }

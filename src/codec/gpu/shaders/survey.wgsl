@@ -1,7 +1,7 @@
 // The least and greatest of a segment's valid cells, as ordinals, and whether it has others.
 // A workgroup has a segment of a brick, and the host joins the segments.
 
-#include brick
+#include input
 
 var<workgroup> least: atomic<i32>;
 var<workgroup> greatest: atomic<i32>;
@@ -15,24 +15,26 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     atomicStore(&specials, 0);
   }
   workgroupBarrier();
-  let index = p.first_group + group.x;
-  let brick = bricks[index / p.brick_groups];
-  let first = index % p.brick_groups * segment_cells;
+  let task = task_of(group.x);
+  let brick = bricks[task.x];
+  let end = min((task.y + 1u) * segment_cells, cells_of(brick.extent));
   var found = vec3i(beyond, -beyond, 0);
-  for (var at = first + thread; at < min(first + segment_cells, cells_of(brick.extent)); at += 256u) {
-    let bits = input[brick.first_word + dot(coordinates_of(at, brick.extent), brick.strides)];
-    let ordinal = ordinal_of(bits);
-    if abs(ordinal) >= beyond || ordinal == i32(p.fill) || ordinal < i32(p.least) || ordinal > i32(p.greatest) {
-      found.z = 1;
-    } else {
-      found = vec3(min(found.x, ordinal), max(found.y, ordinal), found.z);
-    }
+  var at = coordinates_of(task.y * segment_cells + thread, brick.extent);
+  for (var cell = task.y * segment_cells + thread; cell < end; cell += 2048u) {
+#for i 8
+    let bits${i} = input_at(at, brick);
+    at = hopped(at, brick);
+#end
+#for i 8
+    let ordinal${i} = ordinal_of(bits${i});
+    found = select(vec3(min(found.x, ordinal${i}), max(found.y, ordinal${i}), found.z), vec3(found.xy, 1), is_special(bits${i}));
+#end
   }
   atomicMin(&least, found.x);
   atomicMax(&greatest, found.y);
   atomicMax(&specials, found.z);
   workgroupBarrier();
   if thread == 0u {
-    surveys[index] = vec4(atomicLoad(&least), atomicLoad(&greatest), atomicLoad(&specials), 0);
+    surveys[p.first_group + group.x] = vec4(atomicLoad(&least), atomicLoad(&greatest), atomicLoad(&specials), 0);
   }
 }

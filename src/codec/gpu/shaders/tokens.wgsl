@@ -8,6 +8,11 @@ const first_gap_context = 74u;
 const last_gap_context = 77u;
 const correction_context = 78u;
 
+// The encoder's symbol is a number and then 7 bits of context. Larger numbers are left to the CPU.
+const largest_number = 0x1ffffffu;
+const largest_correction = 0x3ffffu;
+const no_symbol = 127u;
+
 fn fold(value: i32) -> u32 {
   return u32(((-value) << 1u) ^ ((-value) >> 31u));
 }

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "codec/gpu/lanes.h"
+
+namespace shoal::codec {
+
+/// The kernels that encode a batch of jobs with one role, in the stages of `GpuEncoder`.
+class BatchEncoder {
+ public:
+  BatchEncoder(Backend& gpu, const Scheme& scheme, const Extent& nominal, Memory input,
+               std::vector<Job> jobs);
+
+  void model(const Scheme& scheme);
+  [[nodiscard]] std::vector<RecordBytes> finish(const Scheme& scheme);
+
+ private:
+  [[nodiscard]] Memory arena(std::int64_t words = 1) const;
+  [[nodiscard]] Parameters reading(Parameters parameters = {}) const;
+
+  void add_mask(const Recipe& recipe);
+  void add_splitting(const Recipe& recipe);
+  void add_quantising(const Recipe& recipe);
+  void add_modelling(const Recipe& recipe, const Memory& symbols, bool is_mask);
+  void add_writing(const Recipe& recipe, const Memory& tables, const Memory& symbols, bool is_mask);
+
+  std::vector<Job> jobs_;
+  Role role_;
+  Valid valid_;
+  GpuBatch batch_;
+  Bound input_;
+  /// For the wavelet. Afterwards the first has the symbols, and the second the misses.
+  std::array<Memory, 2> arenas_;
+  Memory values_;
+  /// Null unless a job has special cells.
+  Memory mask_symbols_;
+  Memory history_;
+  /// For each job and band, whether it is not empty.
+  Memory used_;
+  std::optional<GpuLanes> lanes_;
+  bool is_modelled_ = false;
+};
+
+}  // namespace shoal::codec

@@ -1,0 +1,161 @@
+#include "codec/gpu/wavefront.h"
+
+#include <map>
+#include <numeric>
+#include <utility>
+
+namespace shoal::codec {
+namespace {
+
+/// As in shaders/wavefront.wgsl.
+constexpr std::int64_t replayed_steps = 16;
+
+/// The offsets along a row that its window covers, and where the first of them lies in `window`.
+struct Span {
+  std::int64_t lead = 0;
+  std::int64_t tail = 0;
+  std::int64_t head = 0;
+};
+
+Extent row_of_tap(const Extent& tap) { return {tap[0], tap[1], tap[2], 0}; }
+
+std::vector<std::uint32_t> in_quads(const std::array<std::int32_t, most_terms>& terms) {
+  std::vector<std::uint32_t> words(terms.begin(), terms.end());
+  words.resize(round_up(most_terms, 4));
+  return words;
+}
+
+}  // namespace
+
+Wavefront::Wavefront(const Recipe& recipe, const Extent& nominal)
+    : recipe_(recipe),
+      places_(recipe.places(nominal)),
+      lag_(std::ranges::any_of(recipe.taps, [](const Extent& tap) { return tap[last_axis] > 0; })
+               ? 2
+               : 1) {
+  std::int64_t longest_delay = 0;
+  for (int band = 0; band < std::ssize(recipe.bands); ++band) {
+    const Extent& extent = extent_of(band);
+    if (cells_of(extent) == 0) continue;
+    most_band_steps_ = std::max(most_band_steps_, steps_of(extent));
+    for (const Extent& tap : recipe.taps) {
+      const std::int64_t rows_back =
+          (std::abs(tap[0]) * extent[1] + std::abs(tap[1])) * extent[2] + std::abs(tap[2]);
+      const std::int64_t delay =
+          ceil_div(rows_back, most_lanes) * period_of(extent) + most_lanes * lag_;
+      longest_delay = std::max(longest_delay, std::min(delay, steps_of(extent)));
+    }
+  }
+  // A single row has no other to look back on.
+  if (rows_of(nominal) == 1) longest_delay = 0;
+  history_steps_ =
+      static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(longest_delay + 2 * replayed_steps));
+}
+
+std::int64_t Wavefront::dispatch_steps() const {
+  // Some drivers end an invocation's loops after 65,535 rounds in all.
+  return recipe_.network ? 2048 : 16384;
+}
+
+std::int64_t Wavefront::period_of(const Extent& band) const {
+  return std::max(band[last_axis] + lag_ - 1, most_lanes * lag_);
+}
+
+std::int64_t Wavefront::steps_of(const Extent& band) const {
+  const std::int64_t last_row = rows_of(band) - 1;
+  return last_row / most_lanes * period_of(band) + last_row % most_lanes * lag_ + band[last_axis] +
+         lag_;
+}
+
+Shader Wavefront::shader(std::string kernel) const {
+  const int taps = recipe_.tap_count();
+  Shader shader{std::move(kernel)};
+  shader.set("lag", lag_).set("has_network", recipe_.network.has_value());
+  shader.set("taps", taps).set("terms", recipe_.term_count()).set("references", taps - 2);
+  const bool looks_down =
+      std::ranges::any_of(recipe_.taps, [](const Extent& tap) { return tap[2] > 0; });
+  shader.set("plane_lag", looks_down ? 2 : 1);
+  shader.set("links", recipe_.is_wavelet() ? link_count : 0);
+  shader.set("link0", taps).set("link1", taps + 1);
+
+  std::map<Extent, Span> spans;
+  for (const Extent& tap : recipe_.taps) {
+    Span& span = spans[row_of_tap(tap)];
+    span = {std::max(span.lead, tap[last_axis]), std::min(span.tail, tap[last_axis])};
+  }
+  std::int64_t window_cells = near_taps;
+  std::int64_t sources = 0;
+  for (auto& [row, span] : spans) {
+    if (row == Extent{}) {
+      span.lead = -1;
+      continue;
+    }
+    span.head = std::exchange(window_cells, window_cells + span.lead - span.tail + 1);
+    shader
+        .set(fmt::format("source{}", sources),
+             fmt::format("vec4({}u)", fmt::join(quad_of(row), "u, ")))
+        .set(fmt::format("lead{}", sources), span.lead)
+        .set(fmt::format("head{}", sources), span.head);
+    ++sources;
+  }
+  for (int tap = 0; tap < taps; ++tap) {
+    const Span& span = spans[row_of_tap(recipe_.taps[tap])];
+    shader.set(fmt::format("place{}", tap), span.head + span.lead - recipe_.taps[tap][last_axis])
+        .set(fmt::format("backward{}", tap), taps - 3 - tap);
+  }
+  shader.set("is_long", most_band_steps_ > dispatch_steps());
+  return shader.set("sources", sources).set("window_cells", window_cells);
+}
+
+Parameters Wavefront::parameters(int band) const {
+  const Band& own = recipe_.bands[band];
+  Parameters parameters;
+  return add_node(parameters, "node", recipe_.nodes[own.node], places_[own.node], band)
+      .add("band_step", own.step)
+      .add("rounding", own.rounding)
+      .add("bands", std::ssize(recipe_.bands));
+}
+
+std::vector<Wavefront::Dispatch> Wavefront::dispatches(int index, std::int64_t bricks) const {
+  if (cells_of(extent_of(index)) == 0) return {};
+  const Band& band = recipe_.bands[index];
+  Parameters common = parameters(index);
+  for (int link = 0; link < link_count; ++link) {
+    const int node = band.links[link] < 0 ? 0 : recipe_.bands[band.links[link]].node;
+    add_node(common, link == 0 ? "link0" : "link1", recipe_.nodes[node], places_[node],
+             band.links[link]);
+  }
+  const std::string terms_type = fmt::format("array<vec4i, {}>", ceil_div(most_terms, 4));
+  const auto links_here = [&](const Band& other) {
+    return std::ranges::count(other.links, index) > 0;
+  };
+  common.add_block("weights", terms_type, in_quads(band.weights))
+      .add_block("gains", terms_type, in_quads(band.gains))
+      .add("tap_weights",
+           std::accumulate(band.weights.begin(), band.weights.begin() + recipe_.tap_count(), 0))
+      .add("precision_bits", band.precision)
+      .add("bias", band.bias)
+      .add("is_linked", std::ranges::any_of(recipe_.bands, links_here))
+      .add("history_steps", history_steps_);
+
+  // A few bricks take as long as a few hundred, and submissions are cut by this cost.
+  const double idleness = std::max(256.0 / static_cast<double>(bricks), 1.0);
+  const double step_cost = idleness * most_lanes * (recipe_.network ? 3000 : 500);
+  const std::int64_t steps = steps_of(extent_of(index));
+  const std::int64_t most_steps = dispatch_steps();
+  std::vector<Dispatch> all;
+  for (std::int64_t first = 0; first < steps; first += most_steps) {
+    const std::int64_t count = std::min(most_steps, steps - first);
+    all.push_back({Parameters(common).add("first_step", first).add("end_step", first + count),
+                   step_cost * static_cast<double>(count)});
+  }
+  return all;
+}
+
+std::int64_t history_bytes(const Model& model, int role, const Extent& nominal) {
+  const std::int64_t own = Wavefront(*model[role], nominal).history_bytes();
+  if (!model[mask_role]) return own;
+  return std::max(own, Wavefront(*model[mask_role], nominal).history_bytes());
+}
+
+}  // namespace shoal::codec

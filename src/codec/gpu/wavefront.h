@@ -1,0 +1,48 @@
+#pragma once
+
+// Plans the kernels that go through a band in its order of decoding: see shaders/wavefront.wgsl.
+
+#include "codec/gpu/batch.h"
+
+namespace shoal::codec {
+
+class Wavefront {
+ public:
+  /// `nominal` is the extent of a brick that no edge cuts short.
+  Wavefront(const Recipe& recipe, const Extent& nominal);
+
+  /// The steps by which a row follows the one before.
+  [[nodiscard]] std::int64_t lag() const { return lag_; }
+  [[nodiscard]] const Extent& extent_of(int band) const {
+    return places_[recipe_.bands[band].node].extent;
+  }
+  /// For each brick.
+  [[nodiscard]] std::int64_t history_bytes() const { return history_steps_ * most_lanes * 8; }
+
+  [[nodiscard]] Shader shader(std::string kernel) const;
+  /// Where the band lies, and how it is quantised.
+  [[nodiscard]] Parameters parameters(int band) const;
+
+  struct Dispatch {
+    Parameters parameters;
+    double brick_cost;
+  };
+  [[nodiscard]] std::vector<Dispatch> dispatches(int band, std::int64_t bricks) const;
+
+ private:
+  [[nodiscard]] std::int64_t dispatch_steps() const;
+  [[nodiscard]] std::int64_t period_of(const Extent& band) const;
+  /// At most: planes that overlap take fewer.
+  [[nodiscard]] std::int64_t steps_of(const Extent& band) const;
+
+  const Recipe& recipe_;
+  std::vector<Place> places_;
+  std::int64_t lag_;
+  std::int64_t most_band_steps_ = 0;
+  std::int64_t history_steps_ = 0;
+};
+
+/// The history that a brick needs for the recipe of `role`, and for a mask.
+std::int64_t history_bytes(const Model& model, int role, const Extent& nominal);
+
+}  // namespace shoal::codec
