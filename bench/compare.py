@@ -100,6 +100,7 @@ def parse_arguments() -> argparse.Namespace:
         if not found:
             parser.error(f"{case} is not one of {', '.join(known)}")
         chosen |= found
+    arguments.are_named = bool(arguments.cases)
     arguments.cases = chosen
     if arguments.publish:
         arguments.json = publish.RESULTS / f"{arguments.publish}.json"
@@ -131,7 +132,7 @@ def results_of(settings: Settings, name: str, function: str, *words: str) -> dic
 def run_cases(settings: Settings, arguments: argparse.Namespace) -> bool:
     run: dict[str, Any] = {"machine": describe_machine(settings), "commands": [], "cases": {}}
     print(*filter(None, run["machine"].values()), sep="\n", flush=True)
-    if arguments.json and arguments.json.exists() and len(arguments.cases) < len(CASES):
+    if arguments.json and arguments.json.exists() and arguments.are_named:
         earlier = json.loads(arguments.json.read_text())
         if earlier["machine"] != run["machine"]:
             sys.exit(f"{arguments.json} is from another machine or version: {earlier['machine']}")
