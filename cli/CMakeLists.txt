@@ -18,7 +18,7 @@ files_need("commands/spectrogram" AUDIO)
 files_need("commands/(chat|generate|train)|server/chat" LM)
 
 add_executable(shoal ${sources})
-shoal_front_end(shoal PRIVATE_HEADERS document formats lm speech text)
+shoal_front_end(shoal PRIVATE_HEADERS document formats graph lm speech text)
 target_compile_definitions(shoal PRIVATE SHOAL_VERSION="${PROJECT_VERSION}"
   SHOAL_HAS_LM=$<BOOL:${SHOAL_HAS_LM}> SHOAL_HAS_OCR=$<BOOL:${SHOAL_HAS_OCR}>)
 target_link_libraries(shoal PRIVATE

@@ -21,6 +21,7 @@
 #include <vector>
 
 #include "file_guard.h"
+#include "graph/opening_device.h"
 #include "report.h"
 
 namespace shoal::cli {
@@ -88,6 +89,9 @@ class Command {
   /// Whether the device "auto" should be the CPU, because a GPU's start would cost more than it
   /// saves.
   [[nodiscard]] virtual bool prefers_cpu() const { return false; }
+  /// Called before `run`. A command that does not wait here works while the device opens, until it
+  /// first needs it. `device` lasts until `run` returns.
+  virtual void wait_for(const OpeningDevice& device) { device.wait(); }
   /// Throws to fail. If `report.wanted()`, standard output belongs to the report.
   virtual void run(Report& report) = 0;
 };

@@ -63,11 +63,15 @@ void DeviceOptions::run(Command& command, Report& report) const {
   std::optional<OutputFile> trace;
   if (!profile.empty()) trace.emplace(profile);
   if (threads > 0) set_thread_count(threads);
-  const Device opened = Device::open(device == "auto" && command.prefers_cpu() ? "cpu" : device);
-  const DeviceScope scope(opened);
+  const OpeningDevice opening(device == "auto" && command.prefers_cpu() ? "cpu" : device);
+  command.wait_for(opening);
 
-  if (trace) start_profile();
+  if (trace) {
+    opening.wait();
+    start_profile();
+  }
   command.run(report);
+  const Device opened = opening.wait();
   if (trace) {
     trace->write(to_line(chrome_trace(stop_profile())));
     trace->commit();

@@ -110,6 +110,11 @@ class Say : public Command {
   [[nodiscard]] bool is_silent() const { return dry_run_ || phonemes_ || list_voices_; }
   [[nodiscard]] bool prefers_cpu() const override { return is_silent(); }
 
+  void wait_for(const OpeningDevice& device) override {
+    device_ = &device;
+    if (is_silent()) device.wait();
+  }
+
   void list_files(FileGuard& files, const Report& report) override {
     guard_ = &files;
     files.input(file_.empty() && !has_text_ ? "-" : file_);
@@ -196,8 +201,12 @@ class Say : public Command {
   }
 
   [[nodiscard]] fs::path model_path() const {
-    fs::path path =
-        speech::download(model_.empty() ? default_speech_model : model_, download_progress());
+    // A device that cannot be opened should be told of before a long download.
+    const auto progress = [this, show = download_progress()](auto... how_far) {
+      device_->wait();
+      if (show) show(how_far...);
+    };
+    fs::path path = speech::download(model_.empty() ? default_speech_model : model_, progress);
     if (model_.empty() && !options_.voice.empty())
       check_voice(speech::list_voices(path, voice_folder_));
     return path;
@@ -281,7 +290,8 @@ class Say : public Command {
     const int file_rate = output.set_rate(model.sample_rate());
     report.set("load_ms", ms_since(loading));
 
-    const Clock::time_point start = Clock::now();
+    const Clock::time_point loaded = Clock::now();
+    const auto start = [&] { return std::max(loaded, device_->opened_at().value_or(loaded)); };
     speech::Options options = options_;
     std::optional<SpeechJournal> journal;
     if (text.is_repeatable() && text.size() >= min_resumable_bytes && !output.is_stream()) {
@@ -302,16 +312,22 @@ class Say : public Command {
       }
       if (journal) journal->add(chunk);
       output.add(chunk);
-      if (chunks++ == options.skip_chunks) report.set("first_audio_ms", ms_since(start));
+      if (chunks++ == options.skip_chunks) {
+        report.set("first_audio_ms", ms_since(start()));
+        if (const auto opened = device_->opened_at())
+          report.set("open_to_audio_ms", ms_since(*opened));
+      }
       progress.show(chunk.reached.byte, output.seconds());
       return true;
     });
+    // A device that cannot be opened should be told of before a wait for the text.
+    if (!text.is_repeatable()) device_->wait();
     text.read([&](std::string_view piece) { stream.write(piece); });
     stream.finish();
     output.finish();
     if (journal) journal->remove();
 
-    report.set("wall_ms", ms_since(start));
+    report.set("wall_ms", ms_since(start()));
     report.set("audio_seconds", output.seconds());
     report.set("sample_rate", file_rate);
     report.set("chunks", chunks);
@@ -339,6 +355,7 @@ class Say : public Command {
   bool phonemes_ = false;
   PrecisionOption precision_{"auto"};
   const FileGuard* guard_ = nullptr;
+  const OpeningDevice* device_ = nullptr;
 };
 
 const Registration<Say> say_command("say", "Speak a text");

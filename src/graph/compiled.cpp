@@ -6,6 +6,7 @@
 #include "graph/fold.h"
 #include "graph/plan_cache.h"
 #include "graph/precision.h"
+#include "graph/read_ahead.h"
 #include "graph/replay.h"
 #include "graph/trace.h"
 
@@ -30,8 +31,9 @@ Array constant(const Array& x) {
 
 Array deferred_constant(const Shape& shape, DType dtype, std::function<void(void*)> load) {
   const std::size_t bytes = Layout::dense(dtype, {element_count(shape)}).bytes();
-  return Node::constant_leaf(
-      {Layout::dense(dtype, shape), std::make_shared<Storage>(bytes, std::move(load))});
+  auto storage = std::make_shared<Storage>(bytes, std::move(load));
+  DeferredWeights::collect(storage, dtype);
+  return Node::constant_leaf({Layout::dense(dtype, shape), std::move(storage)});
 }
 
 Array transient_constant(std::function<Array()> compute) {

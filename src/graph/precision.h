@@ -53,6 +53,8 @@ class ModelPrecision {
  public:
   explicit ModelPrecision(Precision asked) : asked_(asked) {}
 
+  [[nodiscard]] Precision asked() const { return asked_; }
+
   std::vector<Array> run(const std::function<std::vector<Array>()>& compute) const;
 
  private:

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "onnx/proto/proto.h"
+#include "platform/memory.h"
 
 namespace shoal::onnx {
 
@@ -15,6 +16,9 @@ struct EditedModel {
   static Model load(const std::filesystem::path& path,
                     const std::vector<std::string>& extra_outputs, Precision precision,
                     const Edit& edit);
+
+  /// See `DeferredWeights::read_ahead`.
+  static std::vector<Memory> read_ahead(const Model& model);
 };
 
 }  // namespace shoal::onnx

@@ -12,6 +12,7 @@
 #include "graph/compiled.h"
 #include "graph/evaluate.h"
 #include "graph/precision.h"
+#include "graph/read_ahead.h"
 #include "graph/replay.h"
 #include "graph/trace.h"
 #include "onnx/edited_model.h"
@@ -59,6 +60,7 @@ struct Model::Loaded {
     }
     for (const ValueInfoProto& output : proto.graph.outputs) outputs.push_back(output_port(output));
     metadata = std::move(proto.metadata);
+    const DeferredWeights::Collector collector(deferred_weights);
     program = Importer(proto.opset, weights).import(proto.graph);
     function.emplace([this](const std::vector<Array>& arrays) { return trace(arrays); },
                      !std::ranges::all_of(inputs, has_fixed_shape));
@@ -181,6 +183,7 @@ struct Model::Loaded {
   std::vector<Port> outputs;
   std::map<std::string, std::string> metadata;
   std::optional<Program> program;
+  DeferredWeights deferred_weights;
   ModelPrecision precision;
   std::optional<CompiledFunction> function;
   /// Once the model has read a value that it computed, segments take the place of `function`.
@@ -198,6 +201,10 @@ Model EditedModel::load(const std::filesystem::path& path,
   return in_context(path.string(), [&] {
     return Model(std::make_shared<Model::Loaded>(weights, extra_outputs, precision, edit));
   });
+}
+
+std::vector<Memory> EditedModel::read_ahead(const Model& model) {
+  return model.loaded_->deferred_weights.read_ahead(model.loaded_->precision.asked());
 }
 
 Model Model::load(const std::filesystem::path& path, const std::vector<std::string>& extra_outputs,

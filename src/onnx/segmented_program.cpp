@@ -5,7 +5,7 @@
 
 #include "onnx/cuts.h"
 #include "onnx/shape_memo.h"
-#include "runtime/recording_ahead.h"
+#include "runtime/thread_mode.h"
 
 namespace shoal::onnx {
 namespace {

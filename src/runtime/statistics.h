@@ -12,6 +12,8 @@ struct Statistics {
   std::atomic<std::int64_t> launches = 0;
   std::atomic<std::int64_t> readbacks = 0;
   std::atomic<std::int64_t> cpu_fallbacks = 0;
+  /// When a driver last finished opening a GPU, by `now_us`.
+  std::atomic<double> gpu_opened_us = 0;
   std::atomic<bool> profiling = false;
 };
 

@@ -31,10 +31,8 @@ Storage::Storage(std::size_t bytes, Backend& device, Memory memory, SharedError 
 
 const std::byte* Storage::host() {
   if (is_on_host()) return host_data_;
-  Memory memory = loader_ ? allocate_exact(bytes_) : allocate_pooled(bytes_);
-  if (loader_) {
-    loader_(memory.get());
-  } else {
+  Memory memory = loader_ ? load() : allocate_pooled(bytes_);
+  if (!loader_) {
     if (error_) error_->raise();
     const std::shared_ptr<Storage> source = alias();
     source->device_->download(source->on_device_, {static_cast<std::byte*>(memory.get()), bytes_});
@@ -45,6 +43,22 @@ const std::byte* Storage::host() {
     host_data_ = static_cast<const std::byte*>(memory.get());
   }
   return host_data_;
+}
+
+Memory Storage::load() const {
+  if (const std::scoped_lock lock(mutex_); Memory copy = read_ahead_.lock()) return copy;
+  Memory memory = allocate_exact(bytes_);
+  loader_(memory.get());
+  return memory;
+}
+
+Memory Storage::read_ahead(Memory room) {
+  loader_(room.get());
+  // A weak pointer to `room` itself could keep its memory, which may lie beside its counts.
+  Memory copy(room.get(), [room](void*) mutable { room.reset(); });
+  const std::scoped_lock lock(mutex_);
+  read_ahead_ = copy;
+  return copy;
 }
 
 Memory Storage::on(Backend& device) {
@@ -65,6 +79,7 @@ std::shared_ptr<Storage> Storage::alias() const {
   const std::scoped_lock lock(mutex_);
   twin->host_ = host_;
   twin->host_data_ = host_data_.load();
+  twin->read_ahead_ = read_ahead_;
   twin->device_ = device_;
   twin->on_device_ = on_device_;
   return twin;

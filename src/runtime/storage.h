@@ -46,6 +46,9 @@ class Storage {
   const std::byte* host();
   /// The copy on a GPU. What was loaded only for that is not kept on the host.
   Memory on(Backend& device);
+  /// Runs the loader now, into `room`. While the result is held, the bytes need not be
+  /// loaded again, here or by a later alias.
+  Memory read_ahead(Memory room);
 
   /// The same bytes, in a storage whose copies are not kept here.
   [[nodiscard]] std::shared_ptr<Storage> alias() const;
@@ -56,6 +59,8 @@ class Storage {
   Memory donate(const Backend& device);
 
  private:
+  [[nodiscard]] Memory load() const;
+
   std::size_t bytes_;
   Loader loader_;
   SharedError error_;
@@ -64,6 +69,7 @@ class Storage {
 
   mutable std::mutex mutex_;
   std::shared_ptr<const void> host_;
+  std::weak_ptr<void> read_ahead_;
   Backend* device_ = nullptr;
   Memory on_device_;
 };

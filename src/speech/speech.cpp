@@ -3,11 +3,13 @@
 #include <shoal/speech.h>
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <future>
 #include <utility>
 
 #include "base/error.h"
+#include "runtime/thread_mode.h"
 #include "speech/models/network.h"
 #include "speech/silence.h"
 #include "speech/text/phonemizer.h"
@@ -66,6 +68,8 @@ struct Model::Loaded {
   std::unique_ptr<const Family> family;
   Network network;
   EspeakPool espeak;
+  std::atomic<bool> has_had_stream = false;
+  std::atomic<bool> has_run = false;
 };
 
 class Stream::State {
@@ -86,6 +90,7 @@ class Stream::State {
       unsupported("{} does not show how long its phonemes last, so words cannot be timed",
                   family_.network.string());
     }
+    if (!model_->has_had_stream.exchange(true)) weights_ = model_->network.read_ahead();
   }
 
   /// Each sentence goes through espeak-ng while the network says those before it.
@@ -174,6 +179,8 @@ class Stream::State {
     const DeviceScope scope(device);
     Tokens tokens = family_.tokenize(utterance.symbols);
     random::seed(seed);
+    std::optional<Hurrying> hurrying;
+    if (!model_->has_run.exchange(true)) hurrying.emplace();
     Sound sound = model_->network.run(
         speaker_(tokens, utterance.characters, static_cast<float>(speed_)), time_words_);
     return {std::move(tokens), std::move(sound)};
@@ -208,6 +215,7 @@ class Stream::State {
       chunk.reached = done < written.size() ? written[done].from : written.back().to;
       samples_made_ += chunk.samples.size();
       if (!listener_(chunk)) return false;
+      if (!utterance.symbols.empty()) weights_.clear();
     }
     return true;
   }
@@ -255,6 +263,8 @@ class Stream::State {
   std::uint64_t seed_;
   std::int64_t to_skip_;
   bool time_words_;
+  /// The host's copies, until the first run has taken them to a GPU.
+  std::vector<Memory> weights_;
   std::uint64_t runs_ = 0;
   std::size_t samples_made_ = 0;
   bool has_begun_ = false;

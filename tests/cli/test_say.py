@@ -162,6 +162,24 @@ def test_report(say, piper_mock, tmp_path):
     assert report["audio_seconds"] == pytest.approx(len(samples) / rate)
     assert (report["chunks"], report["sample_rate"], report["device"]) == (3, 22050, "cpu")
     assert 0 < report["first_audio_ms"] < report["wall_ms"]
+    assert "open_to_audio_ms" not in report
+
+
+def test_a_gpu_opens_while_the_model_loads(shoal, say, piper_mock, tmp_path):
+    def say_on(device, status=0):
+        files = ["--model", piper_mock, "-o", tmp_path / "gpu.wav"]
+        return shoal("say", "One. Two.", *files, "--device", device, "--json", status=status)
+
+    assert "there is no device gpu:99" in say_on("gpu:99", status=1).stderr
+    assert not (tmp_path / "gpu.wav").exists()
+
+    report = json.loads(say_on("gpu").stdout)
+    assert report["device"] == "gpu:0"
+    assert 0 < report["first_audio_ms"] < report["wall_ms"]
+    assert report["open_to_audio_ms"] >= report["first_audio_ms"]
+    say(piper_mock, "One. Two.")
+    on_gpu, on_cpu = ([run.ids for run in runs_in(tmp_path / f)] for f in ("gpu.wav", "a.wav"))
+    assert on_gpu == on_cpu != []
 
 
 def test_each_word_is_timed_to_its_own_sounds(say, kokoro_mock, tmp_path):

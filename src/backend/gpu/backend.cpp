@@ -13,6 +13,7 @@
 #include "base/error_kinds.h"
 #include "platform/memory_pool.h"
 #include "runtime/statistics.h"
+#include "runtime/thread_mode.h"
 #include "runtime/watching_overflow.h"
 
 namespace shoal::gpu {
@@ -96,16 +97,17 @@ class WebGpuBackend final : public Gpu {
       notice(fmt::format("{} runs on the CPU instead of {}", reason, info().name));
       return {};
     }
-    const auto fresh = [&] {
-      if (launch.sizes_vary && is_new("copies")) request_copies(*this);
-      return std::visit(
-          [&](const auto& work) { return kernel_of(gpu::prepare(*this, work, launch)); },
-          launch.work);
-    };
+    if (!Hurrying::is_on()) {
+      for (const Launch& hurried : std::exchange(hurried_, {})) prepare_anew(hurried);
+    }
     // A transform's kernel holds its tables, and may leave its result on the host.
-    if (std::holds_alternative<work::Fourier>(launch.work)) return fresh();
+    if (std::holds_alternative<work::Fourier>(launch.work)) return prepare_anew(launch);
     check_fits(launch.output());
-    return kernels_.find_or_prepare(launch, fresh);
+    return kernels_.find_or_prepare(launch, [&] {
+      Kernel kernel = prepare_anew(launch);
+      if (Hurrying::is_on() && launch.sizes_vary) hurried_.push_back(launch);
+      return kernel;
+    });
   }
 
   void compile() override { pipelines_.compile_requested(); }
@@ -115,6 +117,7 @@ class WebGpuBackend final : public Gpu {
   void synchronize() override {
     const AtWork at_work;
     claim_drivers();
+    device_.wait_for_pipelines();
     device_.wait(queue_.submit());
     device_.poll();
     queue_.collect_times();
@@ -191,7 +194,9 @@ class WebGpuBackend final : public Gpu {
     return pipelines_.request(shader, parameters);
   }
 
-  bool is_new(std::string name) override { return names_.insert(std::move(name)).second; }
+  bool is_new(std::string name) override {
+    return !Hurrying::is_on() && names_.insert(std::move(name)).second;
+  }
 
   void run(const Dispatch& dispatch, const std::vector<Memory>& arrays) override {
     if (!dispatch.pipeline->checks_overflow())
@@ -209,6 +214,13 @@ class WebGpuBackend final : public Gpu {
   }
 
  private:
+  Kernel prepare_anew(const Launch& launch) {
+    if (launch.sizes_vary && is_new("copies")) request_copies(*this);
+    return std::visit(
+        [&](const auto& work) { return kernel_of(gpu::prepare(*this, work, launch)); },
+        launch.work);
+  }
+
   Memory zero_word() { return upload(std::array<std::byte, 4>{}); }
   Stream& stream() { return Stream::on(transfers_); }
 
@@ -252,6 +264,8 @@ class WebGpuBackend final : public Gpu {
   Memory unread_flag_;
   std::unordered_set<std::string> names_;
   KernelCache kernels_;
+  /// Those that have yet to request their pipelines for other sizes.
+  std::vector<Launch> hurried_;
   /// A software driver is for tests, and so divides its work as a large GPU does.
   std::int64_t cores_ = 128;
 };

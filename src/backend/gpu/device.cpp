@@ -5,8 +5,8 @@
 #include "backend/gpu/driver_owner.h"
 #include "base/error_kinds.h"
 #include "platform/os.h"
-#include "runtime/recording_ahead.h"
 #include "runtime/statistics.h"
+#include "runtime/thread_mode.h"
 
 namespace shoal::gpu {
 namespace {
@@ -14,6 +14,11 @@ namespace {
 using namespace driver;
 
 constexpr std::string_view memory_remedy = "close other programs that use it, or use the CPU";
+
+void advance(std::atomic<Ticket>& latest, Ticket ticket) {
+  for (Ticket known = latest; known < ticket && !latest.compare_exchange_weak(known, ticket);) {
+  }
+}
 
 }  // namespace
 
@@ -32,6 +37,7 @@ LogicalDevice::LogicalDevice(const Adapter& adapter) : adapter_(adapter) {
   keep_drivers_from_exiting_children();
   check(status);
   wait(opened);
+  statistics().gpu_opened_us = now_us();
 }
 
 double LogicalDevice::nanoseconds_per_tick() const {
@@ -56,11 +62,15 @@ std::byte* LogicalDevice::mapped(const Buffer& buffer) {
 }
 
 const driver::Pipeline* LogicalDevice::compile(const std::string& wgsl, std::uint32_t arrays,
-                                               std::uint32_t written) {
+                                               std::uint32_t written, bool in_background) {
   driver::Pipeline* pipeline = nullptr;
   Ticket compiled = 0;
-  check(shoal_driver_create_pipeline(gpu_, wgsl.c_str(), arrays, written, &pipeline, &compiled));
-  wait(compiled);
+  const int threads = in_background ? thread_count() : 0;
+  const Status status = shoal_driver_create_pipeline(gpu_, wgsl.c_str(), arrays, written, threads,
+                                                     &pipeline, &compiled);
+  advance(last_pipeline_, compiled);
+  check(status);
+  if (!in_background) wait(compiled);
   return pipeline;
 }
 
@@ -83,9 +93,7 @@ Ticket LogicalDevice::submit(std::span<const Command> commands,
 Ticket LogicalDevice::poll_or_wait(Ticket ticket) {
   Ticket reached = 0;
   check(shoal_driver_wait(gpu_, ticket, &reached));
-  for (Ticket known = finished_;
-       known < reached && !finished_.compare_exchange_weak(known, reached);) {
-  }
+  advance(finished_, reached);
   return reached;
 }
 

@@ -39,8 +39,10 @@ class LogicalDevice {
   /// Throws if memory has run out, which leaves the device usable.
   Buffer create_buffer(driver::BufferKind kind, std::size_t bytes);
   std::byte* mapped(const Buffer& buffer);
+  /// A pipeline that compiles `in_background` can be dispatched at once.
   const driver::Pipeline* compile(const std::string& wgsl, std::uint32_t arrays,
-                                  std::uint32_t written);
+                                  std::uint32_t written, bool in_background);
+  void wait_for_pipelines() { wait(last_pipeline_); }
   Bindings create_bindings(const driver::Pipeline* pipeline, const driver::Buffer* const* arrays);
 
   driver::Ticket submit(std::span<const driver::Command> commands,
@@ -59,6 +61,7 @@ class LogicalDevice {
   const Adapter& adapter_;
   driver::Gpu* gpu_ = nullptr;
   std::atomic<driver::Ticket> finished_ = 0;
+  std::atomic<driver::Ticket> last_pipeline_ = 0;
   /// Polls and submissions take the same locks in the driver, and would sleep on them.
   SpinningMutex turn_;
 };

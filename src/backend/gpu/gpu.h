@@ -48,7 +48,7 @@ class Gpu : public Backend {
   [[nodiscard]] virtual MatrixUnits matrix_units() const = 0;
 
   virtual const Pipeline& request(const Shader& shader, const Parameters& parameters) = 0;
-  /// True the first time that it is asked about `name`.
+  /// True the first time that it is asked about `name`, unless the thread is `Hurrying`.
   virtual bool is_new(std::string name) = 0;
   virtual void run(const Dispatch& dispatch, const std::vector<Memory>& arrays) = 0;
 

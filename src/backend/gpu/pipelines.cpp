@@ -3,8 +3,10 @@
 #include <utility>
 
 #include "backend/gpu/dump.h"
+#include "backend/gpu/unused_functions.h"
 #include "runtime/parallel.h"
 #include "runtime/statistics.h"
+#include "runtime/thread_mode.h"
 
 namespace shoal::gpu {
 
@@ -16,14 +18,15 @@ Pipeline::Pipeline(LogicalDevice& device, Shader shader, Parameters parameters)
   if (checks_overflow_) written_ |= 1U << shader_.bindings.size();
 }
 
-const driver::Pipeline* Pipeline::compiled() const {
+const driver::Pipeline* Pipeline::compiled(bool in_background) const {
   if (compiled_ != nullptr) return compiled_;
   const std::scoped_lock lock(compiling_);
   if (compiled_ == nullptr) {
     const std::string text = shader_.source(parameters_);
     dump_if_asked(shader_.kernel, text);
-    compiled_ =
-        device_.compile(text, shader_.bindings.size() + (checks_overflow_ ? 1 : 0), written_);
+    compiled_ = device_.compile(without_unused_functions(text),
+                                shader_.bindings.size() + (checks_overflow_ ? 1 : 0), written_,
+                                in_background);
     ++statistics().compiles;
   }
   return compiled_;
@@ -41,8 +44,9 @@ void Pipelines::compile_requested() {
   std::unique_lock lock(mutex_);
   const std::vector<const Pipeline*> requested = std::exchange(requested_, {});
   lock.unlock();
+  const bool in_background = Hurrying::is_on() && thread_count() > 1;
   parallel_for(std::ssize(requested),
-               [&](std::int64_t at) { std::ignore = requested[at]->compiled(); });
+               [&](std::int64_t at) { std::ignore = requested[at]->compiled(in_background); });
 }
 
 }  // namespace shoal::gpu

@@ -15,8 +15,8 @@ class Pipeline {
  public:
   Pipeline(LogicalDevice& device, Shader shader, Parameters parameters);
 
-  /// Compiles it, unless that has been done.
-  [[nodiscard]] const driver::Pipeline* compiled() const;
+  /// Compiles it, unless that has been begun.
+  [[nodiscard]] const driver::Pipeline* compiled(bool in_background = false) const;
   /// A bit for each array that it writes. Pipelines that agree in this can share their bindings.
   [[nodiscard]] std::uint32_t written() const { return written_; }
   [[nodiscard]] bool checks_overflow() const { return checks_overflow_; }
@@ -38,6 +38,7 @@ class Pipelines {
   explicit Pipelines(LogicalDevice& device) : device_(device) {}
 
   const Pipeline& request(const Shader& shader, const Parameters& parameters);
+  /// A thread that is `Hurrying` leaves them to the background, and goes on to its next plan.
   void compile_requested();
 
  private:

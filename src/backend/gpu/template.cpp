@@ -1,9 +1,9 @@
 #include "backend/gpu/template.h"
 
+#include <algorithm>
 #include <cctype>
 #include <set>
 #include <span>
-#include <sstream>
 #include <vector>
 
 #include "base/error.h"
@@ -26,15 +26,25 @@ struct Line {
   std::string second;
 };
 
+/// Skips white space, and takes what then comes before one of `ends`.
+std::string_view take_until(std::string_view& text, std::string_view ends) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \r\n"), text.size()));
+  const std::string_view taken = text.substr(0, text.find_first_of(ends));
+  text.remove_prefix(taken.size());
+  return taken;
+}
+
+/// Without streams, whose locale the compiling threads would contend for.
 std::vector<Line> parse(std::string_view text) {
   std::vector<Line> lines;
-  std::istringstream stream{std::string(text)};
-  for (Line line; std::getline(stream >> std::ws, line.text); line = {}) {
-    if (line.text.starts_with("//")) continue;
-    if (line.text.starts_with('#')) {
-      std::istringstream(line.text) >> line.directive >> line.first >> line.second;
+  for (std::string_view rest; !(rest = take_until(text, "\n")).empty();) {
+    if (rest.starts_with("//")) continue;
+    Line& line = lines.emplace_back();
+    line.text = rest;
+    if (!rest.starts_with('#')) continue;
+    for (std::string* word : {&line.directive, &line.first, &line.second}) {
+      *word = take_until(rest, " \r");
     }
-    lines.push_back(line);
   }
   return lines;
 }

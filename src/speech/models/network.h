@@ -21,6 +21,8 @@ class Network {
 
   [[nodiscard]] bool has_durations() const { return !durations_.empty(); }
 
+  [[nodiscard]] std::vector<Memory> read_ahead() const { return model_.read_ahead(); }
+
   [[nodiscard]] Sound run(const std::map<std::string, Array>& inputs, bool time_tokens) const;
 
  private:

@@ -37,6 +37,10 @@ PaddedModel::PaddedModel(const std::filesystem::path& path,
         bert_mask_ = give_bert_its_own_tokens(graph);
       })) {}
 
+std::vector<Memory> PaddedModel::read_ahead() const {
+  return onnx::EditedModel::read_ahead(model_);
+}
+
 std::int64_t PaddedModel::padding(const std::map<std::string, Array>& inputs) const {
   return noise_.empty() ? 0 : padding_of(inputs.at("input"));
 }

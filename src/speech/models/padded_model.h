@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "platform/memory.h"
+
 namespace shoal::speech {
 
 /// An ONNX model whose tokens are padded to a few lengths on a GPU, as far as it masks them. That
@@ -17,6 +19,9 @@ class PaddedModel {
               Precision precision);
 
   [[nodiscard]] const std::vector<onnx::Port>& outputs() const { return model_.outputs(); }
+
+  /// See `EditedModel::read_ahead`.
+  [[nodiscard]] std::vector<Memory> read_ahead() const;
 
   /// The sound is what it would be without padding. An output for each token may be longer.
   [[nodiscard]] std::map<std::string, Array> run(std::map<std::string, Array> inputs) const;

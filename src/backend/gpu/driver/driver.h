@@ -25,7 +25,8 @@ enum class Status : std::uint8_t {
   failed,
 };
 
-/// Names work that was started. Those of submissions rise, and finish in order. 0 is finished.
+/// Names work that was started. Those of submissions and pipelines rise, and finish in order. 0 is
+/// finished.
 using Ticket = std::uint64_t;
 
 enum Feature : std::uint8_t {
@@ -118,8 +119,12 @@ void shoal_driver_release_buffer(const Gpu* gpu, Buffer* buffer);
 /// From WGSL whose function `main` has its parameters at binding 0, and then `arrays` storage
 /// buffers. Bit `i` of `written` says whether it writes the `i`th of those. No checks of bounds are
 /// added, so the shader must keep within its arrays.
+///
+/// With `background_threads`, it may return first, and compile on one of so many threads. Commands
+/// may name the pipeline at once. If it then fails, a later call says so.
 Status shoal_driver_create_pipeline(const Gpu* gpu, const char* wgsl, std::uint32_t arrays,
-                                    std::uint32_t written, Pipeline** pipeline, Ticket* compiled);
+                                    std::uint32_t written, std::uint32_t background_threads,
+                                    Pipeline** pipeline, Ticket* compiled);
 
 /// They serve every pipeline with the same `arrays` and `written` as this one.
 Status shoal_driver_create_bindings(const Gpu* gpu, const Pipeline* pipeline,

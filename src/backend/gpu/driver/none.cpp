@@ -20,7 +20,7 @@ Status shoal_driver_create_buffer(const Gpu*, BufferKind, std::uint64_t, Buffer*
 Status shoal_driver_mapped(const Gpu*, const Buffer*, std::byte**) { return Status::failed; }
 void shoal_driver_release_buffer(const Gpu*, Buffer*) {}
 Status shoal_driver_create_pipeline(const Gpu*, const char*, std::uint32_t, std::uint32_t,
-                                    Pipeline**, Ticket*) {
+                                    std::uint32_t, Pipeline**, Ticket*) {
   return Status::failed;
 }
 Status shoal_driver_create_bindings(const Gpu*, const Pipeline*, const Buffer* const*, Bindings**) {

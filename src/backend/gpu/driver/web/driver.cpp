@@ -120,7 +120,8 @@ void shoal_driver_release_buffer(const Gpu* gpu, Buffer* buffer) {
 
 /// The next submission waits for it, so that a plan's pipelines compile side by side.
 Status shoal_driver_create_pipeline(const Gpu* gpu, const char* wgsl, std::uint32_t arrays,
-                                    std::uint32_t written, Pipeline** pipeline, Ticket* compiled) {
+                                    std::uint32_t written, std::uint32_t /*background_threads*/,
+                                    Pipeline** pipeline, Ticket* compiled) {
   *pipeline = handle_of<Pipeline>(
       gpu->device.call<val>("createPipeline", std::string(wgsl), arrays, written));
   *compiled = 0;

@@ -77,7 +77,7 @@ fn dispatch(gpu: &Gpu, mut pass: wgpu::ComputePass, commands: &[Owned]) {
     for command in commands {
         let pipeline = given(&command.pipeline);
         let group = given(&command.bindings).group(gpu, pipeline);
-        pass.set_pipeline(&pipeline.handle);
+        pass.set_pipeline(pipeline.handle.wait().as_ref().expect("the pipeline did not compile"));
         pass.set_bind_group(0, group, &[command.source_offset as u32]);
         pass.dispatch_workgroups(command.groups, 1, 1);
     }
@@ -157,6 +157,11 @@ impl Batch {
             parameters: parameters.to_vec(),
             transfers: transfers(commands),
         }
+    }
+
+    pub fn awaits_a_pipeline(&self) -> bool {
+        let mut pipelines = self.commands.iter().filter_map(|command| command.pipeline);
+        pipelines.any(|pipeline| pipeline.handle.get().is_none())
     }
 
     pub fn submit(&self, gpu: &Gpu, submission: &Arc<Submission>) {

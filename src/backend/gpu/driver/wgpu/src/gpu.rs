@@ -10,6 +10,7 @@ use wgpu::{BufferBindingType, BufferUsages as Usage};
 
 use crate::adapters::{Adapter, FEATURES, Limits, ready};
 use crate::batch::Clock;
+use crate::compilers::Compilers;
 use crate::failure::{Failure, Health, Outcome, Status};
 use crate::submission::{Helper, Progress};
 
@@ -25,6 +26,7 @@ pub struct Gpu {
     pub parameters: wgpu::Buffer,
     pub progress: Mutex<Progress>,
     pub helper: Helper,
+    pub compilers: Compilers,
     pub clock: OnceLock<Clock>,
     /// By the number of arrays, and which are written.
     layouts: Mutex<HashMap<(u32, u32), (wgpu::BindGroupLayout, wgpu::PipelineLayout)>>,
@@ -46,9 +48,11 @@ pub struct Buffer {
 }
 
 pub struct Pipeline {
-    pub handle: wgpu::ComputePipeline,
+    /// Set once it has been compiled, or has failed to be.
+    pub handle: OnceLock<Option<wgpu::ComputePipeline>>,
     pub arrays: usize,
     pub layout: wgpu::BindGroupLayout,
+    pipeline_layout: wgpu::PipelineLayout,
 }
 
 pub fn plain_buffer(device: &wgpu::Device, size: u64, usage: Usage) -> wgpu::Buffer {
@@ -91,6 +95,7 @@ impl Gpu {
             parameters,
             progress: Mutex::default(),
             helper: Helper::default(),
+            compilers: Compilers::default(),
             clock: OnceLock::new(),
             layouts: Mutex::default(),
         })
@@ -140,12 +145,23 @@ impl Gpu {
         (group, pipeline)
     }
 
-    pub fn create_pipeline(&self, wgsl: Cow<str>, arrays: u32, written: u32) -> Pipeline {
+    /// It has yet to be compiled.
+    pub fn create_pipeline(&self, arrays: u32, written: u32) -> Pipeline {
         let (layout, pipeline_layout) = {
             let mut layouts = self.layouts.lock().expect("a panic ends the GPU's service");
             let known = layouts.entry((arrays, written));
             known.or_insert_with(|| self.create_layout(arrays, written)).clone()
         };
+        Pipeline { handle: OnceLock::new(), arrays: arrays as usize, layout, pipeline_layout }
+    }
+
+    /// A failure stays with the GPU, whose next call reports it.
+    pub fn compile(&self, pipeline: &Pipeline, wgsl: &str) {
+        let compile = || Ok(self.compile_with(&pipeline.pipeline_layout, wgsl.into()));
+        pipeline.handle.get_or_init(|| self.health.guard(compile).ok());
+    }
+
+    fn compile_with(&self, layout: &wgpu::PipelineLayout, wgsl: Cow<str>) -> wgpu::ComputePipeline {
         let source =
             wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(wgsl) };
         // WGSL defines a division by zero, and kernels rely on that.
@@ -155,15 +171,14 @@ impl Gpu {
         };
         // SAFETY: the caller promises that the shader keeps within its arrays, and ends.
         let module = unsafe { self.device.create_shader_module_trusted(source, checks) };
-        let handle = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
-            layout: Some(&pipeline_layout),
+            layout: Some(layout),
             module: &module,
             entry_point: Some("main"),
             compilation_options: Default::default(),
             cache: None,
-        });
-        Pipeline { handle, arrays: arrays as usize, layout }
+        })
     }
 }
 

@@ -5,6 +5,7 @@
 mod adapters;
 mod batch;
 mod bindings;
+mod compilers;
 mod failure;
 mod gpu;
 mod submission;
@@ -85,17 +86,32 @@ pub extern "C" fn shoal_driver_release_buffer(gpu: &Gpu, buffer: Box<Buffer>) {
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shoal_driver_create_pipeline(
-    gpu: &Gpu,
+    gpu: &'static Gpu,
     wgsl: *const c_char,
     arrays: u32,
     written: u32,
-    pipeline: &mut *mut Pipeline,
+    background_threads: u32,
+    pipeline: &mut *const Pipeline,
     compiled: &mut Ticket,
 ) -> Status {
     *compiled = 0;
     let source = unsafe { CStr::from_ptr(wgsl) }.to_string_lossy();
-    let made = gpu.health.guard(|| Ok(gpu.create_pipeline(source, arrays, written)));
-    report(made.map(|made| give(made, pipeline)))
+    report(gpu.health.guard(|| {
+        let made: &Pipeline = Box::leak(Box::new(gpu.create_pipeline(arrays, written)));
+        *pipeline = made;
+        if background_threads == 0 {
+            gpu.compile(made, &source);
+            return Ok(());
+        }
+        let source = source.into_owned();
+        let finish;
+        (*compiled, finish) = submission::begin_on_host(gpu);
+        gpu.compilers.start(background_threads, move || {
+            gpu.compile(made, &source);
+            finish();
+        });
+        Ok(())
+    }))
 }
 
 #[unsafe(no_mangle)]
@@ -136,5 +152,9 @@ pub unsafe extern "C" fn shoal_driver_submit(
 #[unsafe(no_mangle)]
 pub extern "C" fn shoal_driver_wait(gpu: &Gpu, ticket: Ticket, finished: &mut Ticket) -> Status {
     let reached = gpu.health.guard(|| submission::wait(gpu, ticket));
+    if reached.is_err() {
+        // The process may exit next, and a driver crashes if it is compiling then.
+        gpu.compilers.wait_until_idle();
+    }
     report(reached.map(|reached| *finished = reached))
 }

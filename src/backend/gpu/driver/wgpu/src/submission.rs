@@ -98,16 +98,29 @@ fn start_helper(gpu: &'static Gpu) -> Option<Sender<Job>> {
     thread::Builder::new().spawn(serve).ok().and(Some(sender))
 }
 
-pub fn submit(gpu: &'static Gpu, batch: Batch, in_background: bool) -> Outcome<Ticket> {
+fn begin(gpu: &Gpu) -> (Ticket, Arc<Submission>) {
     let submission = Arc::new(Submission { index: OnceLock::new(), unfinished: 1.into() });
-    let ticket = {
-        let mut progress = progress(gpu);
-        progress.running.push_back(submission.clone());
-        progress.finished + progress.running.len() as Ticket
+    let mut progress = progress(gpu);
+    progress.running.push_back(submission.clone());
+    (progress.finished + progress.running.len() as Ticket, submission)
+}
+
+/// A ticket for work that the GPU has no part in, and the call that finishes it.
+pub fn begin_on_host(gpu: &Gpu) -> (Ticket, impl FnOnce() + Send + use<>) {
+    let (ticket, work) = begin(gpu);
+    let finish = move || {
+        work.index.get_or_init(|| None);
+        work.finish_part();
     };
+    (ticket, finish)
+}
+
+pub fn submit(gpu: &'static Gpu, batch: Batch, in_background: bool) -> Outcome<Ticket> {
+    let (ticket, submission) = begin(gpu);
     let Helper { jobs, backlog } = &gpu.helper;
     // Nothing may overtake the helper's batches.
-    let hands_over = in_background || backlog.load(Ordering::Acquire) > 0;
+    let hands_over =
+        in_background || backlog.load(Ordering::Acquire) > 0 || batch.awaits_a_pipeline();
     if let Some(Some(jobs)) = hands_over.then(|| jobs.get_or_init(|| start_helper(gpu))) {
         backlog.fetch_add(1, Ordering::Relaxed);
         jobs.send((batch, submission)).map_err(Failure::other)?;
