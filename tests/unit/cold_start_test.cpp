@@ -60,7 +60,7 @@ TEST_P(EachDevice, WeightsThatWereReadAheadAreReadOnce) {
 
       const PrecisionScope scope(precision);
       const Array row(std::vector<float>(side, 2), {1, side});
-      EXPECT_EQ(matmul(row, weight).to_vector<float>(), std::vector<float>(side, side / 2));
+      EXPECT_EQ(matmul(row, weight).to_vector<float>(), std::vector<float>(side, 64));
       if (on_gpu) {
         EXPECT_EQ(reads == 1, holds_copies);
       }
