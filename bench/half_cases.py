@@ -1,22 +1,15 @@
 """Whole models in f16 on data that is on the GPU, against PyTorch in f16 inside a CUDA graph."""
 
 import statistics
-import sys
 from functools import partial
 from itertools import chain
-from pathlib import Path
 
 import torch
 from half_models import NETWORKS, module_of
-from harness import Result, Settings, checked_error, output_of, start_shoal, stored_inputs
+from harness import Result, Settings, checked_error, start_shoal, stored_inputs
 from kernel_cases import PEER_DEVICE, peer_versions, time_in_graph
 from model_cases import F16_LIMIT
-
-
-def exported(settings: Settings, name: str) -> Path:
-    if not (file := settings.models / "seeded" / f"{name}.onnx").exists():
-        output_of(sys.executable, Path(__file__).with_name("half_models.py"), file.parent, name)
-    return file
+from model_files import exported
 
 
 def in_half(x: torch.Tensor, layout: torch.memory_format) -> torch.Tensor:
@@ -44,7 +37,7 @@ def against_pytorch(settings: Settings, name: str) -> Result:
     theirs = min(timings, key=statistics.median)
 
     given = stored_inputs(settings, network.inputs)
-    with start_shoal(settings, exported(settings, name), given, "f16") as shoal:
+    with start_shoal(settings, exported(settings, name, "half_models.py", "seeded"), given, "f16") as shoal:
         actual = torch.from_numpy(shoal.outputs["y"]).to(PEER_DEVICE)
         error = checked_error("Shoal", actual, expected, F16_LIMIT)
         ours = shoal.warm_times(settings.calls, settings.rounds)

@@ -61,7 +61,9 @@ def ocr_folder(settings: Settings, version: str) -> Path:
     return folder
 
 
-def exported(settings: Settings, name: str) -> Path:
-    if not (file := settings.models / "exports" / f"{name}.onnx").exists():
-        output_of(sys.executable, Path(__file__).with_name("export_models.py"), file.parent, name)
+def exported(
+    settings: Settings, name: str, script: str = "export_models.py", folder: str = "exports"
+) -> Path:
+    if not (file := settings.models / folder / f"{name}.onnx").exists():
+        output_of(sys.executable, Path(__file__).with_name(script), file.parent, name)
     return file
