@@ -24,6 +24,7 @@ from half_models import NETWORKS
 from harness import CaseError, Result, Settings, output_of
 from hub_models import RECIPES
 from matmul_shapes import SHAPES
+from model_cases import RECOGNIZERS
 from records import record_of, table_row
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -56,6 +57,7 @@ CPU_CASES = lm_variants(lm_cases.ON_CPU)
 CASES = {
     **variants("fft", "fft_cases.fft", TRANSFORMS),
     **{name: ("model_cases.against_peer", name) for name in ("detect", "minilm")},
+    **variants("recognize", "model_cases.against_peer", RECOGNIZERS),
     **variants("hub", "model_cases.against_peer", RECIPES),
     **variants(
         "quantized", "quantized_cases.against_peer", ["minilm", "resnet", "q4_token", "q4_prompt"]

@@ -21,6 +21,7 @@ from model_files import exported, from_hub, ocr_folder
 MODEL_LIMIT = 1e-3
 # A weight in f16 is off by up to 5e-4, and a model has tens of layers.
 F16_LIMIT = 1e-2
+RECOGNIZERS = {"v4": "ch_PP-OCRv4_rec_infer.onnx", "v6": "PP-OCRv6_rec_small.onnx"}
 
 
 def start_peer(settings: Settings, model: Path, inputs: Path, on_gpu: bool) -> Driver:
@@ -51,12 +52,30 @@ def random_page(side: int) -> Array:
     return np.stack([page] * 3)[np.newaxis]
 
 
+def text_lines(count: int, width: int) -> Array:
+    """Lines of prose at the height that the recognisers read, from -1 for ink to 1."""
+    from PIL import Image, ImageDraw, ImageFont
+
+    words = Path(__file__).with_name("speech_sentences.txt").read_text().split()
+    lines = []
+    for line in range(count):
+        picture = Image.new("L", (width, 48), 255)
+        text = " ".join(words[12 * line :][:12])
+        ImageDraw.Draw(picture).text((4, 4), text, 0, ImageFont.load_default(32))
+        lines.append([np.asarray(picture, np.float32) / 127.5 - 1] * 3)
+    return np.array(lines)
+
+
 def model_and_inputs(settings: Settings, name: str) -> tuple[Path, Path, str]:
     """The two files, and what the work is called."""
     if name == "detect":
         side = max(30 // settings.shrink, 1) * 32
         model = ocr_folder(settings, "v4") / "ch_PP-OCRv4_det_infer.onnx"
         inputs, work = {"x": random_page(side)}, f"PP-OCRv4 detection, {side} × {side}"
+    elif name in RECOGNIZERS:
+        width = max(20 // settings.shrink, 2) * 32
+        model = ocr_folder(settings, name) / RECOGNIZERS[name]
+        inputs, work = {"x": text_lines(6, width)}, f"PP-OCR{name} recognition, 6 × 48 × {width}"
     elif name == "minilm":
         tokens = np.random.default_rng(0).integers(1000, 30_000, (8, 128 // settings.shrink))
         masks = {"attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}

@@ -17,6 +17,7 @@ DOCS = RESULTS.parent.parent / "docs"
 TITLES = {
     "speech": "Speech",
     "detect": "OCR detection",
+    "recognize": "OCR recognition",
     "hub": "Six hub models",
     "minilm": "MiniLM",
     "lm_generate": "LLM generation",
