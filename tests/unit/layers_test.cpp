@@ -89,6 +89,27 @@ TEST_P(EachDevice, MaskedAttention) {
   EXPECT_AGREES(masked(transpose(twin_of(causal, {40, 40}), {1, 0})));
 }
 
+// The softmax takes these keys in parts, and some parts are hidden from some queries altogether.
+TEST(ColumnAttention, AgreesOverManyMaskedKeys) {
+  const DeviceScope scope(Device::open("cpu"));
+  begin_case();
+  constexpr int keys = 230;
+  for (const int queries : {2, 70, 300}) {
+    std::vector<double> band;
+    for (int at = 0; at < queries * keys; ++at) {
+      const int first = (at / keys * 97 + 200) % keys;
+      const bool is_seen = at % keys >= first && at % keys < first + 110;
+      band.push_back(is_seen ? at % keys / 16.0 : -std::numeric_limits<double>::infinity());
+    }
+    const std::vector<double> first_row(band.begin(), band.begin() + keys);
+    for (const Twin& mask : {twin_of(band, {queries, keys}), twin_of(first_row, {keys})}) {
+      EXPECT_AGREES(attention(sample({1, 2, queries, 8}), sample({1, 2, keys, 8}, f32, -4, 4),
+                              sample({1, 2, keys, 12}), mask),
+                    text_of(mask.shape));
+    }
+  }
+}
+
 /// One direction's outputs, then its last cell state.
 Twin lstm_pass(const Twin& gates, const Twin& weights, Twin hidden, Twin cell, bool backwards) {
   const std::int64_t units = weights.shape[0];

@@ -302,6 +302,100 @@ TEST_P(EachDevice, PoolingOfViewsAndBytes) {
   EXPECT_AGREES(average_pool(sample({1, 3, 7, 9}, u8), {3, 3}, same));
 }
 
+// A CPU's tiles apply the first functions themselves, where the columns fill them.
+TEST(TileChain, AgreesWithEachKindOfOperand) {
+  const DeviceScope scope(Device::open("cpu"));
+  begin_case();
+  for (const auto& [m, k, n] : std::to_array<std::array<std::int64_t, 3>>(
+           {{1, 40, 64}, {101, 9, 48}, {53, 800, 192}, {300, 7, 800}, {7, 5, 16}})) {
+    const auto product = [&] { return matmul(sample({m, k}), constant(sample({k, n}))); };
+    const auto row = [&] { return constant(sample({n})); };
+    const std::string label = text_of({m, k, n});
+    EXPECT_AGREES(call("relu", sample({m, n}) + (row() * product() + row())), label);
+    EXPECT_AGREES(call("minimum", call("relu", product() + number(0.5)), number(1.5)), label);
+    EXPECT_AGREES(call("maximum", row(), product() + row()), label);
+    EXPECT_AGREES(product() + row() + sample({m, 1}) + row(), label);
+    EXPECT_AGREES(product() * row() + sample({m, n}) * row(), label);
+    EXPECT_AGREES(product() + transpose(sample({n, m}), {1, 0}), label);
+    EXPECT_AGREES(((product() * row() + row()) * row() + row()) * row() + row() + row(), label);
+    const auto read_twice = [](const Twin& x) { return x * call("sigmoid", x); };
+    EXPECT_AGREES(read_twice(product() + row()), label);
+  }
+  EXPECT_AGREES(matmul(sample({3, 13, 9}), sample({3, 9, 64})) + sample({64}) +
+                sample({3, 13, 64}));
+  for (const Convolution& c : std::vector<Convolution>{
+           {{2, 12, 9, 7}, {96, 4, 3, 3}, same, 3}, {{1, 130, 9, 7}, {64, 130, 2, 3}, {{2, 1}}}}) {
+    expect_epilogues([&] { return c.of(sample(c.image), constant(sample(c.weight))); },
+                     {c.weight[0], 1, 1}, c.label());
+  }
+}
+
+TEST_P(EachDevice, ReluAfterAProductKeepsNaN) {
+  const Array rows = where(equal(reshape(arange(0, 7), {7, 1}), 3), std::nan(""), ones({7, 5}));
+  const Array result = relu(matmul(rows, constant(ones({5, 64}))) + constant(ones({64})));
+  const auto values = result.values<float>();
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    EXPECT_TRUE(at / 64 == 3 ? std::isnan(values[at]) : values[at] == 6) << at;
+  }
+}
+
+TEST(PictureConv, AgreesAtEveryBorder) {
+  const DeviceScope scope(Device::open("cpu"));
+  begin_case();
+  expect_convolutions({
+      {{2, 3, 21, 23}, {64, 3, 7, 7}, {{2, 2}, {}, {3, 3}, {3, 3}}},
+      {{1, 4, 6, 3}, {5, 4, 2, 5}, {{1, 3}, {2, 1}, {1, 9}, {0, 8}}},
+      {{1, 2, 3, 1}, {3, 2, 1, 5}, {{1, 5}, {}, {0, 7}, {0, 0}}},
+      {{3, 1, 50}, {4, 1, 6}, {{}, {}, {5}, {0}}},
+      {{1, 3, 5, 900}, {2, 3, 2, 200}, {{1, 70}}},
+  });
+  for (const Twin& x : sample_views({2, 3, 7, 9})) {
+    EXPECT_AGREES(conv(x, constant(sample({8, 3, 5, 5})), same));
+  }
+}
+
+TEST(WinogradConv, AgreesAtEverySizeAndPadding) {
+  const DeviceScope scope(Device::open("cpu"));
+  begin_case();
+  for (const Convolution& c : std::vector<Convolution>{
+           {{1, 16, 1, 1}, {16, 16, 3, 3}, same},
+           {{3, 17, 3, 3}, {19, 17, 3, 3}},
+           {{2, 24, 9, 4}, {48, 24, 3, 3}, {{}, {}, {0, 4}, {3, 0}}},
+           {{1, 129, 5, 6}, {257, 129, 3, 3}, same},
+           {{1, 300, 4, 3}, {16, 300, 3, 3}, same},
+           {{2, 16, 23, 61}, {32, 16, 3, 3}, same},
+           {{1, 16, 2, 131}, {130, 16, 3, 3}, same},
+       }) {
+    const auto product = [&] { return c.of(sample(c.image), constant(sample(c.weight))); };
+    EXPECT_AGREES(product(), c.label());
+    expect_epilogues(product, {c.weight[0], 1, 1}, c.label());
+  }
+}
+
+TEST(WinogradConv, OnePixelSpoilsOnlyItsOwnWindows) {
+  const DeviceScope scope(Device::open("cpu"));
+  const Array clean = random::normal({1, 32, 9, 9});
+  const Array weight = constant(random::normal({32, 32, 3, 3}) * 0.1);
+  const Array y = reshape(arange(0, 9), {9, 1});
+  const Array x = arange(0, 9);
+  const Array channel = reshape(arange(0, 32), {32, 1, 1});
+  for (const int place : {0, 3, 4}) {
+    const Array at_place =
+        logical_and(equal(abs(y - place) + abs(x - place), 0), equal(channel, 5));
+    const Array near = less_equal(maximum(abs(y - place), abs(x - place)), 1);
+    for (const double spike : {1e9, 3e38, HUGE_VAL, std::nan("")}) {
+      const Array image = where(at_place, spike, clean);
+      const Array expected = conv(astype(image, DType::f64), astype(weight, DType::f64), same);
+      const Array result = conv(image, weight, same);
+      EXPECT_LT(max(where(near, 0, abs(result - expected))).item<double>(), 1e-4) << spike;
+      // Where an infinity is due, it has its sign.
+      const Array wrong = logical_or(not_equal(isnan(result), isnan(expected)),
+                                     logical_and(isinf(expected), not_equal(result, expected)));
+      EXPECT_FALSE(any(wrong).item<bool>()) << spike;
+    }
+  }
+}
+
 TEST(SpectralConv, AgreesAtEveryWidthAndDilation) {
   const DeviceScope scope(Device::open("cpu"));
   begin_case();

@@ -1,5 +1,6 @@
 // A task packs one head's keys and values, and takes a block of queries at a time through every
-// product. Their scores never leave the cache. The gradient computes them again.
+// product. Their scores never leave the cache. The gradient computes them again. Attention that is
+// not causal, and has no dropout, is left to column_attention.cpp.
 
 #include <shoal/device.h>
 
@@ -7,8 +8,10 @@
 #include <bit>
 #include <cmath>
 
+#include "backend/cpu/column_attention.h"
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/product/panels.h"
+#include "backend/cpu/shares.h"
 #include "runtime/parallel.h"
 
 namespace shoal::cpu {
@@ -221,17 +224,26 @@ Routine prepare(const work::Attention& work, const Launch& launch) {
     const Heads heads(operands, inputs);
     const std::int64_t queries = operands[0].layout.shape[HeadAxis::position];
     const std::int64_t features = operands[2].layout.shape[HeadAxis::feature];
-    // Each part packs the keys again, so a head is cut only to keep the threads busy.
+    const bool in_columns = !work.causal && work.dropout == 0 && queries > 1;
+    // Each part copies the keys again, so a head is cut only to keep the threads busy.
+    const std::int64_t each = in_columns ? 12 : 2;
     const std::int64_t wanted =
-        thread_count() == 1 ? 1 : ceil_div(2 * thread_count(), heads.count());
-    const std::int64_t step = round_up(ceil_div(queries, wanted), Panels::row_unit);
+        thread_count() == 1 ? 1 : ceil_div(each * thread_count(), heads.count());
+    const std::int64_t step = round_up(
+        ceil_div(queries, wanted), in_columns ? ColumnAttention::query_unit() : Panels::row_unit);
     const std::int64_t parts = ceil_div(queries, step);
-    parallel_for(heads.count() * parts, [&](std::int64_t task) {
+    parallel_shares(heads.count() * parts, [&](std::int64_t task) {
       const std::int64_t head = task / parts;
       const std::int64_t first = task % parts * step;
-      Head(work, heads, head, 3)
-          .attend(first, std::min(first + step, queries),
-                  heads.target(reinterpret_cast<float*>(output), head, queries, features));
+      const std::int64_t end = std::min(first + step, queries);
+      const Target target = heads.target(reinterpret_cast<float*>(output), head, queries, features);
+      if (!in_columns) return Head(work, heads, head, 3).attend(first, end, target);
+      Matrix mask = heads.of(3, head);
+      if (mask.data != nullptr) mask = mask.rows_from(first, end - first);
+      ColumnAttention{heads.of(1, head), heads.of(2, head), mask, static_cast<float>(work.scale),
+                      work.zero_if_undefined}
+          .attend(heads.of(0, head).rows_from(first, end - first),
+                  target.data + first * target.row_stride, target.row_stride);
     });
   };
 }

@@ -46,6 +46,11 @@ Routine prepare_byte_product(const work::Product& work, const Launch& launch);
 Routine prepare_block_product(const work::Product& work, const Launch& launch);
 bool suits_spectral_conv(const work::Product& work, const Launch& launch);
 Routine prepare_spectral_conv(const work::Product& work, const Launch& launch);
+bool suits_picture_conv(const work::Product& work, const Launch& launch);
+Routine prepare_picture_conv(const work::Product& work, const Launch& launch);
+bool suits_winograd_conv(const work::Product& work, const Launch& launch);
+/// `direct` is the same work in the direct form.
+Routine prepare_winograd_conv(const work::Product& work, const Launch& launch, Routine direct);
 
 /// The first element of `layout`.
 template <class T = std::byte>

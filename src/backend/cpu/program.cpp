@@ -7,13 +7,14 @@
 
 #include "backend/cpu/functions.h"
 #include "backend/cpu/quantizing_chains.h"
+#include "backend/cpu/shares.h"
 #include "backend/cpu/strided.h"
-#include "runtime/parallel.h"
 
 namespace shoal::cpu {
 namespace {
 
 constexpr std::int64_t block_elements = 768;
+constexpr std::int64_t long_row = 192;
 /// The odd cache lines keep buffers from sharing their low address bits, which stalls loads.
 constexpr std::int64_t buffer_bytes = block_elements * 8 + 192;
 
@@ -25,6 +26,7 @@ struct PairRule {
 
 constexpr std::array pair_rules{
     PairRule{Op::multiply, Op::add, Pair::multiply_add},
+    PairRule{Op::add, Op::add, Pair::add_add},
     PairRule{Op::add, Op::multiply, Pair::add_multiply},
     PairRule{Op::add, Op::maximum, Pair::add_maximum},
     PairRule{Op::maximum, Op::minimum, Pair::maximum_minimum},
@@ -164,7 +166,8 @@ void Program::Bound::run(Region region, const void* product) const {
 
   // Blocks of whole rows meet a bias in the same phase each time, so it is gathered only once.
   const std::int64_t width = std::min(region.width, block_elements);
-  const std::int64_t rows = block_elements / width;
+  // Long rows that lie apart are taken one at a time, which needs no copies.
+  const std::int64_t rows = !region.contiguous() && width >= long_row ? 1 : block_elements / width;
   for (std::int64_t column = 0; column < region.width; column += width) {
     for (std::int64_t row = 0; row < region.rows; row += rows) {
       const Region block{region.first + row * region.step + column,
@@ -178,8 +181,24 @@ void Program::Bound::run(Region region, const void* product) const {
   }
 }
 
-void Program::Bound::run_block(const Region& block, const std::byte* product,
-                               Workspace& workspace) const {
+void Program::Bound::add_to(Prefetcher& prefetcher, Region region) const {
+  const auto add = [&](const std::byte* array, std::int64_t size) {
+    const std::int64_t rows = region.contiguous() ? 1 : region.rows;
+    prefetcher.add(array + region.first * size, region.rows / rows * region.width * size, rows,
+                   region.step * size);
+  };
+  add(output_, program_.output_size_);
+  for (std::size_t index = 0; index < sources_.size(); ++index) {
+    const Source& source = program_.sources_[index];
+    if (source.dense) add(sources_[index], static_cast<std::int64_t>(size_of(source.view.dtype)));
+  }
+}
+
+// Out of line, it reads `block` in wider pieces than it was written in, which waits for all earlier
+// stores.
+[[gnu::always_inline]] inline void Program::Bound::run_block(const Region& block,
+                                                             const std::byte* product,
+                                                             Workspace& workspace) const {
   const std::int64_t count = block.rows * block.width;
   const std::int64_t output_size = program_.output_size_;
   std::byte* const direct = block.contiguous() ? output_ + block.first * output_size : nullptr;
@@ -245,7 +264,7 @@ Routine prepare(const work::Map& /*work*/, const Launch& launch) {
   return [program = Program(launch), count, width](Inputs inputs, std::byte* output) {
     const Program::Bound bound(program, inputs, output);
     const std::int64_t grain = width == count ? task_elements : round_up(task_elements, width);
-    parallel_ranges(count, grain, [&](std::int64_t from, std::int64_t to) {
+    parallel_shares(count, grain, [&](std::int64_t from, std::int64_t to) {
       const std::int64_t run = std::min(width, to - from);
       bound.run({from, (to - from) / run, run, run});
     });

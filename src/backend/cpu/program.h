@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backend/cpu/kernels.h"
+#include "backend/cpu/prefetch.h"
 #include "backend/cpu/simd/simd.h"
 
 namespace shoal::cpu {
@@ -32,6 +33,8 @@ class Program {
 
     /// Computes a region. `product` holds its sums, dense, if the expression uses any.
     void run(Region region, const void* product = nullptr) const;
+    /// Adds what a region will read and write.
+    void add_to(Prefetcher& prefetcher, Region region) const;
 
    private:
     struct Workspace;

@@ -6,6 +6,7 @@
 
 #include "backend/cpu/functions.h"
 #include "backend/cpu/kernels.h"
+#include "backend/cpu/shares.h"
 #include "runtime/parallel.h"
 
 namespace shoal::cpu {
@@ -84,7 +85,7 @@ void divide_all(std::byte* values, std::int64_t count, std::int64_t divisor) {
 template <class Visit>
 void for_rows(const Layout& layout, Visit visit) {
   const std::int64_t length = layout.shape.back();
-  parallel_ranges(layout.size() / length, ceil_div(task_elements / 2, length),
+  parallel_shares(layout.size() / length, ceil_div(task_elements / 2, length),
                   [&](std::int64_t from, std::int64_t to) {
                     for (std::int64_t row = from; row < to; ++row) visit(row * length);
                   });

@@ -29,6 +29,38 @@ void copy_elements(std::byte* target, std::int64_t target_step, const std::byte*
   }
 }
 
+/// For elements of 4 bytes, in whole squares of 4 × 4, where the source's rows are neighbours.
+void transpose_words(std::byte* target, std::int64_t target_step, const std::byte* source,
+                     std::int64_t source_stride, std::int64_t rows, std::int64_t width) {
+  using Quad = std::uint32_t __attribute__((vector_size(16)));
+  // A band of columns at a time, so that the source's cache lines are used up while they are held.
+  constexpr std::int64_t band = 32;
+  for (std::int64_t first = 0; first < width; first += band) {
+    for (std::int64_t row = 0; row < rows; row += 4) {
+      for (std::int64_t at = first; at < std::min(first + band, width); at += 4) {
+        const auto load = [&](int line) {
+          Quad quad;
+          std::memcpy(&quad, source + ((at + line) * source_stride + row) * 4, sizeof quad);
+          return quad;
+        };
+        const auto low = [](Quad a, Quad b) { return Quad{a[0], b[0], a[1], b[1]}; };
+        const auto high = [](Quad a, Quad b) { return Quad{a[2], b[2], a[3], b[3]}; };
+        const auto store = [&](int line, Quad quad) {
+          std::memcpy(target + ((row + line) * target_step + at) * 4, &quad, sizeof quad);
+        };
+        const Quad a = load(0);
+        const Quad b = load(1);
+        const Quad c = load(2);
+        const Quad d = load(3);
+        store(0, low(low(a, c), low(b, d)));
+        store(1, high(low(a, c), low(b, d)));
+        store(2, low(high(a, c), high(b, d)));
+        store(3, high(high(a, c), high(b, d)));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void copy_rows(std::byte* target, std::int64_t target_step, const std::byte* source,
@@ -41,6 +73,17 @@ void copy_rows(std::byte* target, std::int64_t target_step, const std::byte* sou
       std::memmove(target + row * target_step * bytes, source + row * source_step * bytes,
                    width * size);
     }
+    return;
+  }
+  if (size == 4 && source_step == 1 && rows >= 4 && width >= 4) {
+    const std::int64_t whole_rows = rows - rows % 4;
+    const std::int64_t whole_width = width - width % 4;
+    transpose_words(target, target_step, source, source_stride, whole_rows, whole_width);
+    copy_elements<4>(target + whole_width * 4, target_step,
+                     source + whole_width * source_stride * 4, 1, source_stride, whole_rows,
+                     width - whole_width);
+    copy_elements<4>(target + whole_rows * target_step * 4, target_step, source + whole_rows * 4, 1,
+                     source_stride, rows - whole_rows, width);
     return;
   }
   const auto copy = size == 1   ? copy_elements<1>

@@ -13,16 +13,8 @@ void Matrix::copy_to(float* target, std::int64_t target_row_stride) const {
             sizeof(float));
 }
 
-void run_tiles(const TileKernel<float>& kernel, TileArguments<float> given,
-               const float* const* table, std::int64_t count, const Half* panel, float* sums) {
-  if (count == 1 && kernel.one_row_of_halves != nullptr) {
-    given.a = table;
-    given.b = panel;
-    given.sums = sums;
-    kernel.one_row_of_halves(given);
-    return;
-  }
-  const std::int64_t tap_size = given.depth * kernel.columns;
+const float* widened(const Half* panel, std::int64_t columns, TileArguments<float>& given) {
+  const std::int64_t tap_size = given.depth * columns;
   auto* const wide = scratch<Half, float>(given.taps * tap_size);
   auto* const wide_taps = scratch<Half, std::int64_t>(given.taps);
   for (std::int64_t tap = 0; tap < given.taps; ++tap) {
@@ -30,7 +22,7 @@ void run_tiles(const TileKernel<float>& kernel, TileArguments<float> given,
     widen(panel + given.b_taps[tap], tap_size, wide + wide_taps[tap]);
   }
   given.b_taps = wide_taps;
-  run_tiles<float>(kernel, given, table, count, wide, sums);
+  return wide;
 }
 
 Panels::Panels(std::int64_t depth, std::int64_t columns)
@@ -70,19 +62,19 @@ template <class Weight>
 void Panels::multiply_table(const Matrix& a, const float* const* rows, const Weight* packed,
                             float* sums, std::int64_t columns, bool accumulate) const {
   constexpr std::int64_t depth_step = 256;  // a panel's share stays in the first-level cache
-  constexpr std::int64_t only_tap = 0;
-  TileArguments<float> given{};
-  given.a_depth_stride = a.column_stride;
-  given.b_taps = &only_tap;
-  given.taps = 1;
-  given.sums_stride = width_;
+  TileArguments<float> given = one_tap(a.column_stride, width_);
   for (std::int64_t k = 0; k < a.columns; k += depth_step) {
     given.a_offset = k * a.column_stride;
     given.depth = std::min(depth_step, a.columns - k);
     given.accumulate = accumulate || k > 0;
     for (std::int64_t column = 0; column < std::min(width_, columns); column += tile_->columns) {
+      const bool is_last = column + tile_->columns >= std::min(width_, columns);
+      const std::int64_t next_k = is_last ? k + given.depth : k;
+      const std::int64_t next_column = is_last ? 0 : column + tile_->columns;
       run_tiles(*tile_, given, rows, a.rows, packed + column * depth_ + k * tile_->columns,
-                sums + column);
+                sums + column,
+                ahead_of(packed + next_column * depth_ + next_k * tile_->columns,
+                         std::min(depth_step, a.columns - next_k) * tile_->columns));
     }
   }
 }

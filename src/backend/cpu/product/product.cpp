@@ -1,15 +1,18 @@
-// Matmul and convolution. A task sums a block of the output in a small buffer, and hands it to the
-// launch's expression while it is still in the cache. A is read in place, through a table of row
-// pointers for each tap, so a convolution copies no patches. B is packed into panels.
-
-#include <shoal/device.h>
+// Matmul and convolution. A task sums a block of the output a tile at a time. The tiles apply what
+// they can of the launch's expression, and the rest follows while the block is still in the cache.
+// A is read in place, through a table of row pointers for each tap, so a convolution copies no
+// patches. B is packed into panels. Meanwhile, the memory of the next panel and the next block is
+// prefetched.
 
 #include <algorithm>
 #include <cstdlib>
 
+#include "backend/cpu/product/division.h"
 #include "backend/cpu/product/panels.h"
 #include "backend/cpu/product/range.h"
+#include "backend/cpu/product/tile_chain.h"
 #include "backend/cpu/program.h"
+#include "backend/cpu/shares.h"
 #include "backend/cpu/strided.h"
 #include "runtime/parallel.h"
 
@@ -19,10 +22,6 @@ namespace {
 using Axis = work::Product::Axis;
 using WeightAxis = work::Product::WeightAxis;
 
-/// A panel's share of a pass over the depth fits in the first-level cache, beside the rows of A.
-constexpr std::int64_t panel_bytes = 24 << 10;
-/// A multiple of every tile's rows.
-constexpr std::int64_t row_unit = 24;
 constexpr std::int64_t few = 4;
 
 enum class Method : std::uint8_t {
@@ -30,13 +29,6 @@ enum class Method : std::uint8_t {
   /// For a few rows, packing B would cost more than using it. These two read it in place.
   add_rows,
   dots,
-};
-
-struct Block {
-  const Pass* pass;
-  std::int64_t batch;
-  Range rows;
-  Range columns;
 };
 
 template <class T, class Weight = T>
@@ -51,10 +43,16 @@ class Product {
         depth_(a_.shape[Axis::depth]),
         columns_(b_.layout.shape[WeightAxis::column]),
         panel_depth_(b_.layout.shape[WeightAxis::kernel_y] * b_.layout.shape[WeightAxis::kernel_x] *
-                     depth_),
-        most_rows_(rows_of(work.passes.front())),
+                     tap_depth()),
+        most_rows_(a_.shape[Axis::image] * work.passes.front().y.count *
+                   work.passes.front().x.count),
         method_(choose_method()),
-        tile_(product_kernels<T>().tile_for(columns_)) {}
+        tile_(product_kernels<T>().tile_for(columns_)) {
+    if (std::is_same_v<T, float> && launch.output().dtype == DType::f32 &&
+        method_ == Method::tiles && work.passes.size() == 1) {
+      chain_ = std::make_shared<TileChain>(launch, row_size());
+    }
+  }
 
   void operator()(Inputs inputs, std::byte* output) const {
     const Memory packed = method_ == Method::tiles ? pack(*inputs[1]) : nullptr;
@@ -65,31 +63,36 @@ class Product {
     for (std::int64_t k = 0; work_.windowed && k < depth_; ++k) {
       padding[k * a_.strides[Axis::depth]] = 0;
     }
-    const Run run{first_element<T>(inputs[0], a_),
-                  packed ? static_cast<const Weight*>(packed.get())
-                         : first_element<Weight>(inputs[1], b_.layout),
-                  padding, Program::Bound(program_, inputs, output)};
-    run_blocks(run, divide());
+    Run run{inputs,
+            output,
+            first_element<T>(inputs[0], a_),
+            packed ? static_cast<const Weight*>(packed.get())
+                   : first_element<Weight>(inputs[1], b_.layout),
+            padding,
+            Program::Bound(program_, inputs, output)};
+    if (chain_ && chain_->rest()) run.rest.emplace(*chain_->rest(), inputs, output);
+    run_blocks(run);
   }
 
  private:
   static constexpr bool widens = !std::is_same_v<T, Weight>;
 
   struct Run {
+    Inputs inputs;
+    std::byte* output;
     const T* a;
     const Weight* b;
     const T* padding;
     Program::Bound expression;
+    /// What the chain leaves of it.
+    std::optional<Program::Bound> rest = {};
   };
 
-  struct Division {
-    std::int64_t rows;
-    std::int64_t columns;
-    std::int64_t depth;
-  };
+  /// A's depth may span several of B's taps along x; see picture_conv.cpp.
+  [[nodiscard]] std::int64_t tap_depth() const { return b_.layout.shape[WeightAxis::weight_depth]; }
 
-  [[nodiscard]] std::int64_t rows_of(const Pass& pass) const {
-    return a_.shape[Axis::image] * pass.y.count * pass.x.count;
+  [[nodiscard]] std::int64_t row_size() const {
+    return work_.grouped ? batches_ * columns_ : columns_;
   }
 
   [[nodiscard]] Method choose_method() const {
@@ -126,13 +129,14 @@ class Product {
   void pack_panel(const Weight* source, Range columns, Weight* panel) const {
     const Dims& strides = b_.layout.strides;
     const std::int64_t kernel_width = b_.layout.shape[WeightAxis::kernel_x];
-    for (std::int64_t tap = 0; tap * depth_ < panel_depth_; ++tap) {
+    for (std::int64_t tap = 0; tap * tap_depth() < panel_depth_; ++tap) {
       const Weight* const from = source + tap / kernel_width * strides[WeightAxis::kernel_y] +
                                  tap % kernel_width * strides[WeightAxis::kernel_x] +
                                  columns.first * strides[WeightAxis::column];
-      copy_rows(reinterpret_cast<std::byte*>(panel + tap * depth_ * tile_.columns), tile_.columns,
-                reinterpret_cast<const std::byte*>(from), strides[WeightAxis::weight_depth],
-                strides[WeightAxis::column], depth_, columns.count, sizeof(Weight));
+      copy_rows(reinterpret_cast<std::byte*>(panel + tap * tap_depth() * tile_.columns),
+                tile_.columns, reinterpret_cast<const std::byte*>(from),
+                strides[WeightAxis::weight_depth], strides[WeightAxis::column], tap_depth(),
+                columns.count, sizeof(Weight));
     }
   }
 
@@ -142,63 +146,21 @@ class Product {
            batch % inner * layout.strides[Axis::inner];
   }
 
-  /// Blocks as large as the second-level cache likes, cut down until every thread has several.
-  [[nodiscard]] Division divide() const {
-    constexpr std::int64_t least_products = 1 << 18;
-    const std::int64_t products = batches_ * most_rows_ * columns_ * panel_depth_;
-    const std::int64_t wanted = std::min<std::int64_t>(thread_count() == 1 ? 1 : 6 * thread_count(),
-                                                       ceil_div(products, least_products));
-    // Short sums are bound by memory, and are best finished while in the first-level cache.
-    const std::int64_t most_columns = method_ == Method::add_rows ? 2048 : 384;
-    const std::int64_t most_rows = panel_depth_ <= 64 && columns_ > 48 ? 48 : 96;
-    Division size{even_step(most_rows_, most_rows, row_unit),
-                  even_step(columns_, most_columns, tile_.columns), depth_};
-    const auto tasks = [&] {
-      return batches_ * std::ssize(work_.passes) * ceil_div(most_rows_, size.rows) *
-             ceil_div(columns_, size.columns);
-    };
-    while (tasks() < wanted && (size.rows > row_unit || size.columns > tile_.columns)) {
-      // Rows go first: a block of whole rows is one run of the output, and is finished in place.
-      if (size.columns > tile_.columns && size.rows <= 2 * row_unit) {
-        size.columns = round_up(size.columns / 2, tile_.columns);
-      } else {
-        size.rows = round_up(size.rows / 2, row_unit);
-      }
-    }
-    // A small output with a long inner size leaves only the depth to share out.
-    constexpr std::int64_t least_depth = 1024;
-    if (2 * tasks() <= wanted) {
-      size.depth = round_up(ceil_div(depth_, wanted / tasks()), least_depth);
-    }
-    return size;
-  }
-
-  void run_blocks(const Run& run, Division size) const {
-    const std::int64_t passes = std::ssize(work_.passes);
-    const std::int64_t row_blocks = ceil_div(most_rows_, size.rows);
-    const std::int64_t column_blocks = ceil_div(columns_, size.columns);
-    const std::int64_t blocks = batches_ * row_blocks * column_blocks * passes;
-    // Neighbouring blocks read the same rows of A.
-    const auto block_at = [&](std::int64_t index) {
-      const Pass& pass = work_.passes[index % passes];
-      index /= passes;
-      return Block{&pass, index / column_blocks / row_blocks,
-                   nth_range(index / column_blocks % row_blocks, size.rows, rows_of(pass)),
-                   nth_range(index % column_blocks, size.columns, columns_)};
-    };
-    const std::int64_t block_size = size.rows * size.columns;
-    const std::int64_t parts = ceil_div(depth_, size.depth);
+  void run_blocks(const Run& run) const {
+    const BlockDivision division(
+        work_.passes, {batches_, a_.shape[Axis::image], columns_, depth_, panel_depth_,
+                       tile_.columns, method_ == Method::tiles, method_ == Method::add_rows});
+    const std::int64_t blocks = division.count();
+    const std::int64_t block_size = division.block_size();
+    const std::int64_t parts = ceil_div(depth_, division.depth_step());
 
     if (parts == 1) {
-      const std::int64_t together = ceil_div(blocks, 32 * thread_count());
-      parallel_for(ceil_div(blocks, together), [&](std::int64_t task) {
+      parallel_shares(blocks, 1, [&](std::int64_t from, std::int64_t to) {
         T* const sums = scratch<Product, T>(block_size);
-        const Range range = nth_range(task, together, blocks);
-        for (std::int64_t index = range.first; index < range.first + range.count; ++index) {
-          const Block block = block_at(index);
+        for (std::int64_t index = from; index < to; ++index) {
+          const OutputBlock block = division.block(index);
           if (block.rows.count <= 0) continue;
-          sum(run, block, {0, depth_}, sums);
-          finish(run, block, sums);
+          compute(run, block, division.block((index + 1) % blocks), sums);
         }
       });
       return;
@@ -207,12 +169,13 @@ class Product {
     const Memory memory = allocate_pooled(blocks * parts * block_size * sizeof(T));
     T* const partial = static_cast<T*>(memory.get());
     parallel_for(blocks * parts, [&](std::int64_t task) {
-      const Block block = block_at(task / parts);
+      const OutputBlock block = division.block(task / parts);
       if (block.rows.count <= 0) return;
-      sum(run, block, nth_range(task % parts, size.depth, depth_), partial + task * block_size);
+      sum(run, block, block, nth_range(task % parts, division.depth_step(), depth_),
+          partial + task * block_size);
     });
     for (std::int64_t index = 0; index < blocks; ++index) {
-      const Block block = block_at(index);
+      const OutputBlock block = division.block(index);
       T* const sums = partial + index * parts * block_size;
       for (std::int64_t at = 0; at < block.rows.count * block.columns.count; ++at) {
         for (std::int64_t part = 1; part < parts; ++part) sums[at] += sums[part * block_size + at];
@@ -221,16 +184,33 @@ class Product {
     }
   }
 
+  /// The block `next` is likely to follow this one.
+  void compute(const Run& run, const OutputBlock& block, const OutputBlock& next, T* sums) const {
+    const bool has_taps = block.pass->y.taps * block.pass->x.taps > 0;
+    if (!chain_ || !has_taps || block.columns.count % tile_.columns != 0) {
+      sum(run, block, next, {0, depth_}, sums);
+      return finish(run, block, sums);
+    }
+    const Region region = region_of(block);
+    TileChain::Steps steps;
+    const TileFinish by_tiles{
+        chain_->bind(run.inputs, region.first, steps),
+        run.rest ? nullptr : reinterpret_cast<float*>(run.output) + region.first, region.step};
+    sum_tiles(run, block, next, {0, depth_}, sums, &by_tiles);
+    if (run.rest) run.rest->run(region, sums);
+  }
+
   /// Leaves the block's sums over `depth` in `sums`, dense.
-  void sum(const Run& run, const Block& block, Range depth, T* sums) const {
+  void sum(const Run& run, const OutputBlock& block, const OutputBlock& next, Range depth,
+           T* sums) const {
     if (method_ == Method::tiles) {
-      sum_tiles(run, block, depth, sums);
+      sum_tiles(run, block, next, depth, sums, nullptr);
     } else if constexpr (!widens) {
       sum_in_place(run, block, depth, sums);
     }
   }
 
-  void sum_in_place(const Run& run, const Block& block, Range depth, T* sums) const {
+  void sum_in_place(const Run& run, const OutputBlock& block, Range depth, T* sums) const {
     constexpr std::int64_t depth_step = 4096;  // rounding errors grow within a step only
     const Dims& b_strides = b_.layout.strides;
     const T* const b = run.b + batch_offset(b_.layout, block.batch) +
@@ -257,27 +237,15 @@ class Product {
     }
   }
 
-  /// Calls `visit(row in block, image, y, x, count)` for each run of the block's rows along x.
-  template <class Visit>
-  static void for_lines(const Block& block, Visit visit) {
-    const Pass& pass = *block.pass;
-    for (std::int64_t row = 0; row < block.rows.count;) {
-      const std::int64_t line = (block.rows.first + row) / pass.x.count;
-      const std::int64_t x = (block.rows.first + row) % pass.x.count;
-      const std::int64_t count = std::min(block.rows.count - row, pass.x.count - x);
-      visit(row, line / pass.y.count, line % pass.y.count, x, count);
-      row += count;
-    }
-  }
-
   /// Where each tap of each row reads A, as [tap, `step` rows]. Spare rows repeat the first.
-  void locate_rows(const Run& run, const Block& block, std::int64_t step, const T** table) const {
+  void locate_rows(const Run& run, const OutputBlock& block, std::int64_t step,
+                   const T** table) const {
     const Pass& pass = *block.pass;
     const T* const a = run.a + batch_offset(a_, block.batch);
     const std::int64_t width = a_.shape[Axis::x];
     const std::int64_t x_stride = a_.strides[Axis::x];
     const std::int64_t x_step = pass.x.input_step;
-    for_lines(block, [&](auto row, auto image, auto y, auto x, auto count) {
+    block.for_lines([&](auto row, auto image, auto y, auto x, auto count) {
       for (std::int64_t tap_y = 0; tap_y < pass.y.taps; ++tap_y) {
         const std::int64_t input_y = pass.y.input_at(y, tap_y);
         const auto limit =
@@ -298,7 +266,40 @@ class Product {
     }
   }
 
-  void sum_tiles(const Run& run, const Block& block, Range depth, T* sums) const {
+  [[nodiscard]] const Weight* panels_of(const Run& run, const OutputBlock& block) const {
+    return run.b + (block.batch * panels() * tile_.columns + block.columns.first) * panel_depth_;
+  }
+
+  /// For what `next` reads and writes, but for its weights, while `tiles` of `block` are summed.
+  [[nodiscard]] Prefetcher prefetcher_for(const Run& run, const OutputBlock& block,
+                                          const OutputBlock& next, std::int64_t tiles) const {
+    // In elements. An output within the first is in a cache already, and more input would not stay.
+    constexpr std::int64_t small_output = 1 << 19;
+    constexpr std::int64_t most_input = 100'000;
+    Prefetcher prefetcher(std::max<std::int64_t>(tiles, 1));
+    if (work_.passes.size() > 1) return prefetcher;
+    const Sweep& y = next.pass->y;
+    if (next.rows.first != block.rows.first && batches_ == 1 && y.taps >= y.input_step &&
+        a_.is_dense()) {
+      // The blocks go through A at an even pace, some lines behind the last tap.
+      const std::int64_t size = a_.size();
+      const double each_row = static_cast<double>(size) / static_cast<double>(most_rows_);
+      const std::int64_t lines = std::max<std::int64_t>(y.input_at(0, y.taps - 1), 0);
+      const auto place_of = [&](std::int64_t row) {
+        return std::min(
+            static_cast<std::int64_t>(each_row * row) + lines * a_.shape[Axis::x] * depth_, size);
+      };
+      const std::int64_t first = place_of(next.rows.first);
+      const std::int64_t count = place_of(next.rows.first + next.rows.count) - first;
+      prefetcher.add(run.a + first, std::min(count, most_input) * sizeof(T));
+    }
+    if (batches_ * most_rows_ * columns_ > small_output)
+      run.expression.add_to(prefetcher, region_of(next));
+    return prefetcher;
+  }
+
+  void sum_tiles(const Run& run, const OutputBlock& block, const OutputBlock& next, Range depth,
+                 T* sums, const TileFinish* finish) const {
     const Pass& pass = *block.pass;
     const std::int64_t taps = pass.y.taps * pass.x.taps;
     const std::int64_t rows = round_up(block.rows.count, tile_.rows);
@@ -311,14 +312,34 @@ class Product {
     for (std::int64_t tap = 0; tap < taps; ++tap) {
       const std::int64_t y = pass.y.kernel_first + tap / pass.x.taps * pass.y.kernel_step;
       const std::int64_t x = pass.x.kernel_first + tap % pass.x.taps * pass.x.kernel_step;
-      b_taps[tap] = (y * b_.layout.shape[WeightAxis::kernel_x] + x) * depth_ * tile_.columns;
+      b_taps[tap] = (y * b_.layout.shape[WeightAxis::kernel_x] + x) * tap_depth() * tile_.columns;
     }
 
-    const std::int64_t fitting = panel_bytes / sizeof(T) / tile_.columns;
+    // Shorter sums store their tiles too often, and longer ones gained nothing.
+    constexpr std::int64_t fitting = 384;
     const std::int64_t depth_step = ceil_div(depth.count, ceil_div(depth.count, fitting));
     const std::int64_t tap_step = fitting / depth_step;
-    const Weight* const b =
-        run.b + (block.batch * panels() * tile_.columns + block.columns.first) * panel_depth_;
+    const std::int64_t depth_end = depth.first + depth.count;
+    const Weight* const b = panels_of(run, block);
+    // The weights of one pass over the rows, or past the last pass, those of the next block.
+    const auto ahead_at = [&](std::int64_t tap, std::int64_t k, std::int64_t column) {
+      if (column == width) {
+        column = 0;
+        k += depth_step;
+      }
+      if (k >= depth_end) {
+        k = depth.first;
+        tap += tap_step;
+      }
+      const std::int64_t first = tap < taps ? b_taps[tap] + k * tile_.columns : 0;
+      return ahead_of(
+          tap < taps ? b + column * panel_depth_ + first : panels_of(run, next),
+          std::min(tap_step * depth_step * tile_.columns, panel_depth_ * tile_.columns - first));
+    };
+    Prefetcher prefetcher =
+        prefetcher_for(run, block, next,
+                       ceil_div(taps, tap_step) * ceil_div(depth.count, depth_step) *
+                           (width / tile_.columns) * (rows / tile_.rows));
     TileArguments<T> tile{};
     tile.a_tap_step = rows;
     tile.a_depth_stride = a_.strides[Axis::depth];
@@ -329,39 +350,41 @@ class Product {
         tile.b_taps = b_taps + tap;
         tile.taps = std::min(tap_step, taps - tap);
         tile.depth = std::min(depth_step, depth.first + depth.count - k);
+        if (tap + tap_step >= taps && k + depth_step >= depth_end) tile.finish = finish;
         for (std::int64_t column = 0; column < width; column += tile_.columns) {
+          tile.column = column;
           run_tiles(tile_, tile, table + tap * rows, block.rows.count,
-                    b + column * panel_depth_ + k * tile_.columns, sums + column);
+                    b + column * panel_depth_ + k * tile_.columns, sums + column,
+                    ahead_at(tap, k, column + tile_.columns),
+                    [&](std::int64_t /*row*/) { prefetcher.step(); });
         }
         tile.accumulate = true;
       }
     }
-    if (width != block.columns.count) {
-      copy_rows(reinterpret_cast<std::byte*>(sums + block.columns.count), block.columns.count,
-                reinterpret_cast<const std::byte*>(sums + width), width, 1, block.rows.count - 1,
-                block.columns.count, sizeof(T));
-    }
+    close_up(sums, block.rows.count, width, block.columns.count);
   }
 
-  void finish(const Run& run, const Block& block, const T* sums) const {
+  /// Where the block goes in the output, if there is only one pass.
+  [[nodiscard]] Region region_of(const OutputBlock& block) const {
+    const std::int64_t rows = a_.shape[Axis::image] * work_.output_height * work_.output_width;
+    const std::int64_t first =
+        block.batch * (work_.grouped ? 1 : rows) * columns_ + block.columns.first;
+    return {first + block.rows.first * row_size(), block.rows.count, block.columns.count,
+            row_size()};
+  }
+
+  void finish(const Run& run, const OutputBlock& block, const T* sums) const {
+    const Region region = region_of(block);
+    if (work_.passes.size() == 1) return run.expression.run(region, sums);
     const Pass& pass = *block.pass;
     const std::int64_t image_rows = work_.output_height * work_.output_width;
-    const std::int64_t row_size = work_.grouped ? batches_ * columns_ : columns_;
-    const std::int64_t first =
-        block.batch * (work_.grouped ? 1 : a_.shape[Axis::image] * image_rows) * columns_ +
-        block.columns.first;
-    if (work_.passes.size() == 1) {
-      run.expression.run(
-          {first + block.rows.first * row_size, block.rows.count, block.columns.count, row_size},
-          sums);
-      return;
-    }
-    for_lines(block, [&](auto row, auto image, auto y, auto x, auto count) {
+    const std::int64_t first = region.first - block.rows.first * row_size();
+    block.for_lines([&](auto row, auto image, auto y, auto x, auto count) {
       const std::int64_t output_row =
           image * image_rows + (pass.y.output_first + y * pass.y.output_step) * work_.output_width +
           pass.x.output_first + x * pass.x.output_step;
-      run.expression.run({first + output_row * row_size, count, block.columns.count,
-                          pass.x.output_step * row_size},
+      run.expression.run({first + output_row * row_size(), count, block.columns.count,
+                          pass.x.output_step * row_size()},
                          sums + row * block.columns.count);
     });
   }
@@ -379,6 +402,7 @@ class Product {
   std::int64_t most_rows_;
   Method method_;
   TileKernel<T> tile_;
+  std::shared_ptr<const TileChain> chain_;
 };
 
 }  // namespace
@@ -388,6 +412,10 @@ Routine prepare(const work::Product& work, const Launch& launch) {
   if (is_integer(launch.inputs[0].layout.dtype)) return prepare_byte_product(work, launch);
   if (work.depthwise) return prepare_depthwise(work, launch);
   if (suits_spectral_conv(work, launch)) return prepare_spectral_conv(work, launch);
+  if (suits_picture_conv(work, launch)) return prepare_picture_conv(work, launch);
+  if (suits_winograd_conv(work, launch)) {
+    return prepare_winograd_conv(work, launch, Product<float>(work, launch));
+  }
   if (launch.output().dtype == DType::f64) return Product<double>(work, launch);
   if (launch.inputs[1].layout.dtype == DType::f16) return Product<float, Half>(work, launch);
   return Product<float>(work, launch);

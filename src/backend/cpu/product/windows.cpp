@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "backend/cpu/program.h"
+#include "backend/cpu/shares.h"
 #include "backend/cpu/strided.h"
-#include "runtime/parallel.h"
 
 namespace shoal::cpu {
 namespace {
@@ -83,7 +83,7 @@ struct Windows {
         std::min(round_up(ceil_div(piece_elements, channels), 16), pass.x.count);
     const std::int64_t pieces = ceil_div(pass.x.count, step);
     const std::int64_t grain = ceil_div(task_elements / 2, step * channels);
-    parallel_ranges(images * pass.y.count * pieces, grain, [&](std::int64_t from, std::int64_t to) {
+    parallel_shares(images * pass.y.count * pieces, grain, [&](std::int64_t from, std::int64_t to) {
       for (std::int64_t index = from; index < to; ++index) {
         const std::int64_t line = index / pieces;
         const std::int64_t x = index % pieces * step;
@@ -117,12 +117,16 @@ Routine depthwise(const work::Product& work, const Launch& launch) {
     for (const Pass& pass : work.passes) {
       windows.for_pieces(pass, [&](auto image, auto y, auto x, auto end) {
         T* const sums = scratch<Windows<T>, T>((end - x) * channels);
-        windows.fold_line(pass, image, y, x, end, sums);
         const std::int64_t line =
             image * work.output_height + pass.y.output_first + y * pass.y.output_step;
         const std::int64_t pixel =
             line * work.output_width + pass.x.output_first + x * pass.x.output_step;
-        expression.run({pixel * channels, end - x, channels, pass.x.output_step * channels}, sums);
+        const Region region{pixel * channels, end - x, channels, pass.x.output_step * channels};
+        Prefetcher prefetcher(1);
+        expression.add_to(prefetcher, region);
+        prefetcher.step();
+        windows.fold_line(pass, image, y, x, end, sums);
+        expression.run(region, sums);
       });
     }
   };

@@ -35,6 +35,42 @@ void apply(void* output, const Argument* arguments, std::size_t count) {
   });
 }
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vectors' target attributes
+
+/// The normal distribution's tail is 2 to the power of `erfc_positive`'s fit, rescaled.
+template <int count, class D>
+HWY_INLINE void gelu_of_vectors(D d, Argument input, std::size_t at, float* output) {
+  constexpr std::size_t lanes = hn::MaxLanes(D());
+  hn::Vec<D> x[count];
+  hn::Vec<D> y[count];
+  SHOAL_EACH(v, count) x[v] = hn::Abs(load(d, input, at + v * lanes));
+  polynomials(d, x, y, -1.0346855e-06F, 1.79799838e-05F, -8.7929115e-05F, -3.59773298e-04F,
+              7.32783234e-03F, -5.26556452e-02F, -0.459164962F, -1.15110896F, -1.0F);
+  powers_of_two(d, y);
+  SHOAL_EACH(v, count) {
+    const auto given = load(d, input, at + v * lanes);
+    const auto tail = y[v];
+    const auto share =
+        hn::IfThenElse(hn::Lt(given, hn::Zero(d)), tail, hn::Sub(hn::Set(d, 1.0F), tail));
+    hn::StoreU(hn::Mul(given, share), d, output + at + v * lanes);
+  }
+}
+
+// NOLINTEND(modernize-avoid-c-arrays)
+
+void gelu(void* output, const Argument* arguments, std::size_t count) {
+  constexpr int together = interleaved;
+  const hn::ScalableTag<float> whole;
+  constexpr std::size_t step = together * hn::MaxLanes(whole);
+  const Argument input = arguments[0];
+  auto* const results = static_cast<float*>(output);
+  std::size_t done = 0;
+  for (; done + step <= count; done += step) gelu_of_vectors<together>(whole, input, done, results);
+  for_vectors<float>(count - done, [=](auto d, std::size_t at) HWY_ATTR {
+    gelu_of_vectors<1>(d, input, done + at, results);
+  });
+}
+
 #define SHOAL_FORM(arity, expression)                                              \
   [] {                                                                             \
     const auto form = []([[maybe_unused]] auto d, auto a, [[maybe_unused]] auto b, \
@@ -100,7 +136,7 @@ Function find_op(Op op, DType dtype) {
     case Op::sigmoid:
       return SHOAL_FORM(1, sigmoid(d, a));
     case Op::gelu:
-      return SHOAL_FORM(1, gelu(d, a));
+      return gelu;
     case Op::gelu_tanh:
       return SHOAL_FORM(1, gelu_tanh(d, a));
     default:
@@ -113,6 +149,8 @@ Function find_pair(Pair pair) {
   switch (pair) {
     case Pair::multiply_add:
       return SHOAL_FORM(3, hn::MulAdd(a, b, c));
+    case Pair::add_add:
+      return SHOAL_FORM(3, hn::Add(hn::Add(a, b), c));
     case Pair::add_multiply:
       return SHOAL_FORM(3, hn::Mul(hn::Add(a, b), c));
     case Pair::add_maximum:

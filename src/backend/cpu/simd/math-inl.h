@@ -14,6 +14,8 @@
 #include <limits>
 #include <numbers>
 
+#include "backend/cpu/simd/targets.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
 
@@ -69,6 +71,41 @@ HWY_INLINE hn::Vec<D> exp_bounded(D d, hn::Vec<D> x) {
   const auto scale = hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(integers, shifted)));
   return hn::IfThenZeroElse(hn::Lt(x, hn::Set(d, -87.3F)), hn::Mul(series, scale));
 }
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vectors' target attributes
+
+/// A polynomial is one long chain of steps. So many vectors at once keep a core busy.
+constexpr int interleaved = HWY_TARGET <= HWY_AVX3 ? 8 : 4;
+
+template <class D, int count, class... Rest>
+HWY_INLINE void polynomials(D d, const hn::Vec<D> (&x)[count], hn::Vec<D> (&values)[count],
+                            float first, Rest... rest) {
+  SHOAL_EACH(v, count) values[v] = hn::Set(d, first);
+  const auto step = [&](float coefficient) HWY_ATTR {
+    SHOAL_EACH(v, count) values[v] = hn::MulAdd(values[v], x[v], hn::Set(d, coefficient));
+  };
+  (step(rest), ...);
+}
+
+/// In place, for `x` up to 0, or NaN. Results that would be near denormal, and slow, are 0.
+template <class D, int count>
+HWY_INLINE void powers_of_two(D d, hn::Vec<D> (&x)[count]) {
+  const auto shifter = hn::Set(d, 12582912.0F + 127);  // as in `exp_bounded`
+  hn::Vec<D> fractions[count];
+  hn::Vec<D> scales[count];
+  SHOAL_EACH(v, count) {
+    const auto power = hn::IfThenElse(hn::Lt(x[v], hn::Set(d, -125.0F)), hn::Set(d, -127.0F), x[v]);
+    const auto shifted = hn::Add(power, shifter);
+    fractions[v] = hn::Sub(power, hn::Sub(shifted, shifter));
+    scales[v] = hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(hn::RebindToSigned<D>(), shifted)));
+  }
+  // A minimax fit, within 1e-7.
+  polynomials(d, fractions, x, 1.32647272e-03F, 9.67151281e-03F, 5.55073374e-02F, 0.240222421F,
+              0.693146978F, 1.0F);
+  SHOAL_EACH(v, count) x[v] = hn::Mul(x[v], scales[v]);
+}
+
+// NOLINTEND(modernize-avoid-c-arrays)
 
 template <class D>
 HWY_INLINE hn::Vec<D> exp(D d, hn::Vec<D> x) {
@@ -201,13 +238,6 @@ HWY_INLINE hn::Vec<D> erf(D d, hn::Vec<D> x) {
       polynomial(d, hn::Mul(x, x), -1.0F / 1320, 1.0F / 216, -1.0F / 42, 0.1F, -1.0F / 3, 1.0F);
   const auto near = hn::Mul(hn::Mul(x, hn::Set(d, 2 * std::numbers::inv_sqrtpi_v<float>)), series);
   return hn::IfThenElse(hn::Lt(hn::Abs(x), hn::Set(d, 0.5F)), near, far);
-}
-
-template <class D>
-HWY_INLINE hn::Vec<D> gelu(D d, hn::Vec<D> x) {
-  const auto scaled = hn::Mul(hn::Abs(x), hn::Set(d, std::numbers::sqrt2_v<float> / 2));
-  const auto tail = hn::Mul(erfc_positive(d, scaled), hn::Set(d, 0.5F));
-  return hn::Mul(x, hn::IfThenElse(hn::Lt(x, hn::Zero(d)), tail, hn::Sub(hn::Set(d, 1.0F), tail)));
 }
 
 template <class D>

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "backend/cpu/prefetch.h"
 #include "backend/cpu/simd/simd.h"
 #include "backend/cpu/simd/targets.h"
 
@@ -29,12 +30,35 @@ HWY_INLINE hn::Vec<D> load_weights(D d, const Weight* weights) {
   }
 }
 
+template <class D, int rows, int vectors>
+HWY_INLINE void take_step(D d, const TileStep& step, const float* operand,
+                          hn::Vec<D> (&sums)[rows][vectors]) {
+  constexpr std::int64_t lanes = hn::MaxLanes(D());
+  const std::int64_t stride = step.row_stride;
+#define SHOAL_STEP(function)                                                           \
+  SHOAL_EACH(r, rows) SHOAL_EACH(v, vectors) {                                         \
+    sums[r][v] = function(sums[r][v], hn::LoadU(d, operand + r * stride + v * lanes)); \
+  }
+  if (step.op == Op::add) {
+    SHOAL_STEP(hn::Add)
+  } else if (step.op == Op::multiply) {
+    SHOAL_STEP(hn::Mul)
+  } else if (step.op == Op::maximum) {
+    SHOAL_STEP(maximum)
+  } else {
+    SHOAL_STEP(minimum)
+  }
+#undef SHOAL_STEP
+}
+
 template <class T, int rows, int vectors, class Weight = T>
 void tile(const TileArguments<T>& given) {
   const hn::ScalableTag<T> d;
   using Vector = hn::Vec<decltype(d)>;
   constexpr std::int64_t lanes = hn::MaxLanes(d);
   const std::int64_t stride = given.a_depth_stride;
+  const std::int64_t ahead_step = given.ahead_step;
+  const std::byte* ahead = given.ahead;
 
   Vector sums[rows][vectors];
   SHOAL_EACH(r, rows) SHOAL_EACH(v, vectors) sums[r][v] = hn::Zero(d);
@@ -51,16 +75,34 @@ void tile(const TileArguments<T>& given) {
         const Vector value = hn::Set(d, a[r][at]);
         SHOAL_EACH(v, vectors) sums[r][v] = hn::MulAdd(value, weights[v], sums[r][v]);
       }
+      prefetch(ahead);
+      ahead += ahead_step;
       at += stride;
+#if HWY_ARCH_X86_64
+      asm("" : "+r"(at));  // or GCC would step a pointer for each row, in place of this one index
+#endif
       b += vectors * lanes;
     } while (b != end);
   }
 
-  T* const target = given.sums;
-  const std::int64_t row_step = given.sums_stride;
+  T* target = given.sums;
+  std::int64_t row_step = given.sums_stride;
   if (given.accumulate) {
     SHOAL_EACH(r, rows) SHOAL_EACH(v, vectors) {
       sums[r][v] = hn::Add(sums[r][v], hn::LoadU(d, target + r * row_step + v * lanes));
+    }
+  }
+  if constexpr (std::is_same_v<T, float>) {
+    if (const TileFinish* const finish = given.finish) {
+      for (const TileStep& step : finish->steps) {
+        take_step(d, step,
+                  step.operand + given.row * step.row_stride + given.column * step.column_stride,
+                  sums);
+      }
+      if (finish->output != nullptr) {
+        row_step = finish->output_stride;
+        target = finish->output + given.row * row_step + given.column;
+      }
     }
   }
   SHOAL_EACH(r, rows) SHOAL_EACH(v, vectors) {
@@ -68,10 +110,15 @@ void tile(const TileArguments<T>& given) {
   }
 }
 
+template <class T, int vectors, int... index>
+constexpr auto tiles_of_rows(std::integer_sequence<int, index...> /*rows*/) {
+  return decltype(TileKernel<T>::of_rows){tile<T, index + 1, vectors>...};
+}
+
 template <class T, int rows, int vectors>
 TileKernel<T> tile_kernel() {
   TileKernel<T> kernel{rows, vectors * static_cast<int>(hn::MaxLanes(hn::ScalableTag<T>())),
-                       tile<T, rows, vectors>, tile<T, 1, vectors>, nullptr};
+                       tiles_of_rows<T, vectors>(std::make_integer_sequence<int, rows>()), nullptr};
   if constexpr (converts_halves && std::is_same_v<T, float>) {
     kernel.one_row_of_halves = tile<T, 1, vectors, Half>;
   }
@@ -173,6 +220,44 @@ HWY_INLINE void fold_pixels(D d, const WindowRun<T>& run, std::int64_t first) {
   }
 }
 
+/// The same weighted sums, where a pixel's next tap is its neighbour's pixel. Each is loaded once.
+template <int taps, int pixels, class D, class T>
+HWY_INLINE void slide_pixels(D d, const WindowRun<T>& run, std::int64_t first) {
+  constexpr std::int64_t lanes = hn::MaxLanes(D());
+  for (std::int64_t next = 0; next < run.channels; next += lanes) {
+    const std::int64_t channel = HWY_MIN(next, run.channels - lanes);
+    hn::Vec<D> sums[pixels];
+    SHOAL_EACH(p, pixels) sums[p] = hn::Zero(d);
+    for (std::int64_t y = 0; y < run.taps_y; ++y) {
+      const T* const input = run.input + first * run.pixel_step + y * run.input_step_y + channel;
+      const T* const weight = run.weights + y * run.weight_step_y + channel;
+      hn::Vec<D> weights[taps];
+      SHOAL_EACH(x, taps) weights[x] = hn::LoadU(d, weight + x * run.weight_step_x);
+#pragma GCC unroll 16
+      for (int at = 0; at < pixels + taps - 1; ++at) {
+        const auto value = hn::LoadU(d, input + at * run.pixel_step);
+        SHOAL_EACH(x, taps) {
+          if (at >= x && at - x < pixels)
+            sums[at - x] = hn::MulAdd(value, weights[x], sums[at - x]);
+        }
+      }
+    }
+    SHOAL_EACH(p, pixels) hn::StoreU(sums[p], d, run.output + (first + p) * run.channels + channel);
+  }
+}
+
+template <Fold fold, int pixels, class D, class T>
+HWY_INLINE void fold_neighbours(D d, const WindowRun<T>& run, std::int64_t first) {
+  if constexpr (fold == Fold::weighted && std::is_same_v<T, float>) {
+    if (run.pixel_step == run.input_step_x) {
+      if (run.taps_x == 3) return slide_pixels<3, pixels>(d, run, first);
+      if (run.taps_x == 5) return slide_pixels<5, pixels>(d, run, first);
+      if (run.taps_x == 7) return slide_pixels<7, pixels>(d, run, first);
+    }
+  }
+  fold_pixels<fold, pixels>(d, run, first);
+}
+
 template <Fold fold, class T, class D = hn::ScalableTag<T>>
 void fold_windows(const WindowRun<T>& given) {
   constexpr int together = 8;
@@ -187,7 +272,7 @@ void fold_windows(const WindowRun<T>& given) {
   std::int64_t first = 0;
   // Redoing a few pixels is cheaper than doing more than two alone.
   for (; run.pixels >= together && first + 2 < run.pixels; first += together) {
-    fold_pixels<fold, together>(d, run, HWY_MIN(first, run.pixels - together));
+    fold_neighbours<fold, together>(d, run, HWY_MIN(first, run.pixels - together));
   }
   for (; first < run.pixels; ++first) fold_pixels<fold, 1>(d, run, first);
 }

@@ -4,8 +4,10 @@
 // simd_* files include Highway.
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -28,6 +30,7 @@ using Function = void (*)(void* output, const Argument* arguments, std::size_t c
 /// Pairs of steps that are common enough to be worth one pass over a block instead of two.
 enum class Pair : std::uint8_t {
   multiply_add,     ///< a * b + c
+  add_add,          ///< a + b + c
   add_multiply,     ///< (a + b) * c
   add_maximum,      ///< maximum(a + b, c)
   maximum_minimum,  ///< minimum(maximum(a, b), c)
@@ -37,6 +40,22 @@ enum class Pair : std::uint8_t {
 /// The form of `op` for f32 or f64, or null if it has none. Pairs are of f32.
 Function vector_function(Op op, DType dtype = DType::f32);
 Function vector_function(Pair pair);
+
+/// Add, multiply, maximum or minimum, with an operand that has these strides in a block.
+struct TileStep {
+  Op op;
+  const float* operand;
+  std::int64_t row_stride;
+  std::int64_t column_stride;
+};
+
+/// What the tiles of a block of f32 do with their final sums.
+struct TileFinish {
+  std::span<const TileStep> steps;
+  /// The block's place in the output, or null to leave the results with the sums.
+  float* output;
+  std::int64_t output_stride;
+};
 
 /// Rows of A times one packed panel of B, summed over taps and depth.
 template <class T>
@@ -54,15 +73,22 @@ struct TileArguments {
   T* sums;
   std::int64_t sums_stride;
   bool accumulate;
+  /// Each step along the depth prefetches this address, and then moves it on by so many bytes.
+  const std::byte* ahead = nullptr;
+  std::int64_t ahead_step = 0;
+  /// If there is one, it also needs the tile's place in the block.
+  const TileFinish* finish = nullptr;
+  std::int64_t row = 0;
+  std::int64_t column = 0;
 };
 
 template <class T>
 struct TileKernel {
   int rows;
   int columns;
-  void (*full)(const TileArguments<T>&);
-  void (*one_row)(const TileArguments<T>&);
-  /// The same for a panel of f16. It is null where that has no quick conversion.
+  /// For one row, two rows, and so on up to `rows`.
+  std::array<void (*)(const TileArguments<T>&), 8> of_rows;
+  /// For a panel of f16. It is null where that has no quick conversion.
   void (*one_row_of_halves)(const TileArguments<T>&);
 };
 
