@@ -339,6 +339,20 @@ TEST_P(EachDevice, ReluAfterAProductKeepsNaN) {
   }
 }
 
+TEST(NarrowGroups, AgreeAtEverySize) {
+  const DeviceScope scope(Device::open("cpu"));
+  begin_case();
+  for (const std::int64_t size : {2, 3, 4, 8}) {
+    const std::int64_t groups = 96 / size;
+    expect_convolutions({
+        {{2, 96, 5, 17}, {96, size, 3, 3}, same, groups},
+        {{1, 96, 7, 31}, {96, size, 2, 3}, {{2, 2}, {1, 2}, {3, 1}, {0, 6}}, groups},
+        {{1, 96, 19}, {96, size, 4}, {{2}, {}, {1}, {1}}, groups, true},
+        {{1, 3 * size, 4, 9}, {3 * size, size, 3, 3}, same, 3},
+    });
+  }
+}
+
 TEST(PictureConv, AgreesAtEveryBorder) {
   const DeviceScope scope(Device::open("cpu"));
   begin_case();

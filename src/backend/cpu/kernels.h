@@ -41,6 +41,7 @@ Routine prepare(const work::HostFunction& work, const Launch& launch);
 Kernel prepare(const work::AdamStep& work, const Launch& launch);
 Kernel prepare(const work::CacheAttention& work, const Launch& launch);
 
+bool suits_depthwise(const work::Product& work, const Launch& launch);
 Routine prepare_depthwise(const work::Product& work, const Launch& launch);
 Routine prepare_byte_product(const work::Product& work, const Launch& launch);
 Routine prepare_block_product(const work::Product& work, const Launch& launch);

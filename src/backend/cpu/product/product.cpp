@@ -410,7 +410,7 @@ class Product {
 Routine prepare(const work::Product& work, const Launch& launch) {
   if (work.blocks) return prepare_block_product(work, launch);
   if (is_integer(launch.inputs[0].layout.dtype)) return prepare_byte_product(work, launch);
-  if (work.depthwise) return prepare_depthwise(work, launch);
+  if (suits_depthwise(work, launch)) return prepare_depthwise(work, launch);
   if (suits_spectral_conv(work, launch)) return prepare_spectral_conv(work, launch);
   if (suits_picture_conv(work, launch)) return prepare_picture_conv(work, launch);
   if (suits_winograd_conv(work, launch)) {

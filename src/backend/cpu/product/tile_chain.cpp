@@ -1,6 +1,7 @@
 #include "backend/cpu/product/tile_chain.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 namespace shoal::cpu {
@@ -69,20 +70,20 @@ std::optional<TileChain::Link> TileChain::link_of(const Launch& launch, int valu
   const Expression::Step& step = launch.expression.steps[reader];
   const bool is_first = step.arguments[0] == value;
   // A maximum's order decides between 0 and -0.
-  const bool is_known = step.op == Op::add || step.op == Op::multiply ||
-                        (is_first && (step.op == Op::maximum || step.op == Op::minimum));
-  if (!is_known) return std::nullopt;
+  const bool bounds = is_first && (step.op == Op::maximum || step.op == Op::minimum);
+  if (step.op != Op::add && step.op != Op::multiply && !bounds) return std::nullopt;
   const Expression::Step& operand = launch.expression.steps[step.arguments[is_first ? 1 : 0]];
   if (step.dtype != DType::f32 || operand.dtype != DType::f32) return std::nullopt;
 
   if (operand.op == Op::scalar) {
     float scalar = 0;
     std::memcpy(&scalar, &launch.expression.scalars[operand.arguments[0]], sizeof scalar);
+    if (std::isnan(scalar)) return std::nullopt;
     Link link{step.op, Reach::scalar};
     link.repeated.fill(scalar);
     return link;
   }
-  if (operand.op != Op::input) return std::nullopt;
+  if (operand.op != Op::input || bounds) return std::nullopt;
   const Layout view = launch.inputs[operand.arguments[0]].layout.collapsed();
   const bool is_row = view.rank() == 2 && view.shape[1] == row_size_ && view.strides[0] == 0 &&
                       view.strides[1] == 1;

@@ -1,9 +1,11 @@
-// Depthwise convolution and pooling: each channel on its own, with vectors across channels.
+// Depthwise convolution and pooling: each channel on its own, with vectors across channels. Groups
+// of a few channels go the same way, since they would leave most of a matmul's tile empty.
 
 #include <algorithm>
 
 #include "backend/cpu/program.h"
 #include "backend/cpu/shares.h"
+#include "backend/cpu/simd/windows.h"
 #include "backend/cpu/strided.h"
 
 namespace shoal::cpu {
@@ -27,7 +29,8 @@ Taps inside_taps(const Sweep& sweep, std::int64_t position, std::int64_t size) {
   return {first, end - first};
 }
 
-/// A dense, channels-last input, and weights as [kernel y, kernel x, channel] if there are any.
+/// A dense, channels-last input, and weights as [kernel y, kernel x, input in group, channel] if
+/// there are any.
 template <class T>
 struct Windows {
   const T* input;
@@ -35,9 +38,10 @@ struct Windows {
   std::int64_t height;
   std::int64_t width;
   std::int64_t channels;
-  void (*fold)(const WindowRun<T>&);
+  WindowKernel<T> fold;
   const T* weights = nullptr;
   std::int64_t kernel_width = 0;
+  std::int64_t tap_weights = 0;
 
   /// Writes positions `x` to `end` of one output line, dense.
   void fold_line(const Pass& pass, std::int64_t image, std::int64_t y, std::int64_t x,
@@ -56,8 +60,8 @@ struct Windows {
                        pass.y.input_tap_step * width * channels,
                        pass.x.input_tap_step * channels,
                        weights,
-                       pass.y.kernel_step * kernel_width * channels,
-                       pass.x.kernel_step * channels,
+                       pass.y.kernel_step * kernel_width * tap_weights,
+                       pass.x.kernel_step * tap_weights,
                        channels,
                        output};
       if (rows.count > 0 && columns.count > 0) {
@@ -65,7 +69,7 @@ struct Windows {
                       pass.x.input_at(x, columns.first)) *
                      channels;
         if (weights != nullptr) {
-          run.weights += (pass.y.kernel_first * kernel_width + pass.x.kernel_first) * channels +
+          run.weights += (pass.y.kernel_first * kernel_width + pass.x.kernel_first) * tap_weights +
                          rows.first * run.weight_step_y + columns.first * run.weight_step_x;
         }
       }
@@ -94,25 +98,27 @@ struct Windows {
 };
 
 template <class T>
-Routine depthwise(const work::Product& work, const Launch& launch) {
+Routine depthwise(const work::Product& work, const Launch& launch, WindowKernel<T> fold) {
   using Product = work::Product;
-  return [work, a = launch.inputs[0].layout, b = launch.inputs[1], program = Program(launch)](
+  return [work, fold, a = launch.inputs[0].layout, b = launch.inputs[1], program = Program(launch)](
              Inputs inputs, std::byte* output) {
     const Memory weights = packed_weights(
         "depthwise", *inputs[1], b, b.layout.bytes(), [&](Storage& given, void* packed) {
-          gather(b.layout.permuted({Product::kernel_y, Product::kernel_x, Product::inner}),
+          gather(b.layout.permuted({Product::kernel_y, Product::kernel_x, Product::weight_depth,
+                                    Product::inner, Product::column}),
                  first_element(&given, b.layout), 0, b.layout.size(),
                  static_cast<std::byte*>(packed));
         });
-    const std::int64_t channels = a.shape[Product::inner];
+    const std::int64_t channels = a.shape[Product::inner] * a.shape[Product::depth];
     const Windows<T> windows{first_element<T>(inputs[0], a),
                              a.shape[Product::image],
                              a.shape[Product::y],
                              a.shape[Product::x],
                              channels,
-                             product_kernels<T>().depthwise,
+                             fold,
                              static_cast<const T*>(weights.get()),
-                             b.layout.shape[Product::kernel_x]};
+                             b.layout.shape[Product::kernel_x],
+                             channels * a.shape[Product::depth]};
     const Program::Bound expression(program, inputs, output);
     for (const Pass& pass : work.passes) {
       windows.for_pieces(pass, [&](auto image, auto y, auto x, auto end) {
@@ -134,11 +140,11 @@ Routine depthwise(const work::Product& work, const Launch& launch) {
 
 template <class T>
 auto fold_of(const work::Pool& work) {
-  return work.average ? product_kernels<T>().average_pool : product_kernels<T>().max_pool;
+  return work.average ? window_kernels<T>().average_pool : window_kernels<T>().max_pool;
 }
 
 template <class T>
-Routine pool(const work::Pool& work, const Layout& input, void (*fold)(const WindowRun<T>&)) {
+Routine pool(const work::Pool& work, const Layout& input, WindowKernel<T> fold) {
   return [work, input, fold](Inputs inputs, std::byte* output) {
     const Shape& shape = input.shape;
     const Windows<T> windows{
@@ -151,11 +157,24 @@ Routine pool(const work::Pool& work, const Layout& input, void (*fold)(const Win
   };
 }
 
+WindowKernel<float> kernel_for_groups(const Launch& launch) {
+  const Layout& b = launch.inputs[1].layout;
+  const std::int64_t size = b.shape[work::Product::weight_depth];
+  if (b.dtype != DType::f32 || size != b.shape[work::Product::column]) return nullptr;
+  return narrow_groups_kernel(size, b.shape[work::Product::inner] * size);
+}
+
 }  // namespace
 
+bool suits_depthwise(const work::Product& work, const Launch& launch) {
+  return work.depthwise || (work.grouped && work.windowed && kernel_for_groups(launch) != nullptr);
+}
+
 Routine prepare_depthwise(const work::Product& work, const Launch& launch) {
-  return launch.output().dtype == DType::f64 ? depthwise<double>(work, launch)
-                                             : depthwise<float>(work, launch);
+  if (!work.depthwise) return depthwise(work, launch, kernel_for_groups(launch));
+  return launch.output().dtype == DType::f64
+             ? depthwise(work, launch, window_kernels<double>().depthwise)
+             : depthwise(work, launch, window_kernels<float>().depthwise);
 }
 
 Routine prepare(const work::Pool& work, const Launch& launch) {

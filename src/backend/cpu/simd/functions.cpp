@@ -37,37 +37,72 @@ void apply(void* output, const Argument* arguments, std::size_t count) {
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vectors' target attributes
 
+// Activations, in place on several vectors at once: as many as fit in the registers.
+
 /// The normal distribution's tail is 2 to the power of `erfc_positive`'s fit, rescaled.
-template <int count, class D>
-HWY_INLINE void gelu_of_vectors(D d, Argument input, std::size_t at, float* output) {
+struct Gelu {
+  static constexpr int together = interleaved;
+
+  template <class D, int count>
+  HWY_INLINE void operator()(D d, hn::Vec<D> (&x)[count]) const {
+    hn::Vec<D> sizes[count];
+    hn::Vec<D> tails[count];
+    SHOAL_EACH(v, count) sizes[v] = hn::Abs(x[v]);
+    polynomials(d, sizes, tails, -1.0346855e-06F, 1.79799838e-05F, -8.7929115e-05F,
+                -3.59773298e-04F, 7.32783234e-03F, -5.26556452e-02F, -0.459164962F, -1.15110896F,
+                -1.0F);
+    powers_of_two(d, tails);
+    SHOAL_EACH(v, count) {
+      const auto rest = hn::Sub(hn::Set(d, 1.0F), tails[v]);
+      x[v] = hn::Mul(x[v], hn::IfThenElse(hn::Lt(x[v], hn::Zero(d)), tails[v], rest));
+    }
+  }
+};
+
+struct Sigmoid {
+  static constexpr int together = interleaved / 2;
+
+  template <class D, int count>
+  HWY_INLINE void operator()(D d, hn::Vec<D> (&x)[count]) const {
+    sigmoids(d, x);
+  }
+};
+
+struct GeluTanh {
+  static constexpr int together = interleaved / 2;
+
+  template <class D, int count>
+  HWY_INLINE void operator()(D d, hn::Vec<D> (&x)[count]) const {
+    hn::Vec<D> gates[count];
+    SHOAL_EACH(v, count)
+    gates[v] = hn::Mul(x[v], polynomial(d, hn::Mul(x[v], x[v]), 0.0713548163F, 1.59576912F));
+    sigmoids(d, gates);
+    SHOAL_EACH(v, count) x[v] = hn::Mul(x[v], gates[v]);
+  }
+};
+
+template <class Form, int count, class D>
+HWY_INLINE void activate_vectors(D d, Argument input, std::size_t at, float* output) {
   constexpr std::size_t lanes = hn::MaxLanes(D());
   hn::Vec<D> x[count];
-  hn::Vec<D> y[count];
-  SHOAL_EACH(v, count) x[v] = hn::Abs(load(d, input, at + v * lanes));
-  polynomials(d, x, y, -1.0346855e-06F, 1.79799838e-05F, -8.7929115e-05F, -3.59773298e-04F,
-              7.32783234e-03F, -5.26556452e-02F, -0.459164962F, -1.15110896F, -1.0F);
-  powers_of_two(d, y);
-  SHOAL_EACH(v, count) {
-    const auto given = load(d, input, at + v * lanes);
-    const auto tail = y[v];
-    const auto share =
-        hn::IfThenElse(hn::Lt(given, hn::Zero(d)), tail, hn::Sub(hn::Set(d, 1.0F), tail));
-    hn::StoreU(hn::Mul(given, share), d, output + at + v * lanes);
-  }
+  SHOAL_EACH(v, count) x[v] = load(d, input, at + v * lanes);
+  Form()(d, x);
+  SHOAL_EACH(v, count) hn::StoreU(x[v], d, output + at + v * lanes);
 }
 
 // NOLINTEND(modernize-avoid-c-arrays)
 
-void gelu(void* output, const Argument* arguments, std::size_t count) {
-  constexpr int together = interleaved;
+template <class Form>
+void activate(void* output, const Argument* arguments, std::size_t count) {
   const hn::ScalableTag<float> whole;
-  constexpr std::size_t step = together * hn::MaxLanes(whole);
+  constexpr std::size_t step = Form::together * hn::MaxLanes(whole);
   const Argument input = arguments[0];
   auto* const results = static_cast<float*>(output);
   std::size_t done = 0;
-  for (; done + step <= count; done += step) gelu_of_vectors<together>(whole, input, done, results);
+  for (; done + step <= count; done += step)
+    activate_vectors<Form, Form::together>(whole, input, done, results);
   for_vectors<float>(count - done, [=](auto d, std::size_t at) HWY_ATTR {
-    gelu_of_vectors<1>(d, input, done + at, results);
+    activate_vectors<Form, 1>(d, input, done + at, results);
   });
 }
 
@@ -134,11 +169,11 @@ Function find_op(Op op, DType dtype) {
     case Op::erf:
       return SHOAL_FORM(1, erf(d, a));
     case Op::sigmoid:
-      return SHOAL_FORM(1, sigmoid(d, a));
+      return activate<Sigmoid>;
     case Op::gelu:
-      return gelu;
+      return activate<Gelu>;
     case Op::gelu_tanh:
-      return SHOAL_FORM(1, gelu_tanh(d, a));
+      return activate<GeluTanh>;
     default:
       return find_arithmetic<T>(op);
   }

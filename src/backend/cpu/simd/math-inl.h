@@ -55,23 +55,6 @@ HWY_INLINE V minimum(V a, V b) {
   return hn::IfThenElse(hn::Or(hn::Lt(a, b), hn::IsNaN(a)), a, b);
 }
 
-/// For `x` up to 88, or NaN. Results that would be denormal, and slow, are 0.
-template <class D>
-HWY_INLINE hn::Vec<D> exp_bounded(D d, hn::Vec<D> x) {
-  const hn::RebindToSigned<D> integers;
-  // Adding 1.5 * 2^23 rounds to an integer, which lands in the low bits with its exponent bias.
-  const auto shifter = hn::Set(d, 12582912.0F + 127);
-  const auto shifted = hn::MulAdd(x, hn::Set(d, std::numbers::log2e_v<float>), shifter);
-  const auto n = hn::Sub(shifted, shifter);
-  // ln 2 in two parts, the first short enough for an exact product.
-  auto r = hn::NegMulAdd(n, hn::Set(d, 0.693359375F), x);
-  r = hn::NegMulAdd(n, hn::Set(d, -2.12194440e-4F), r);
-  const auto series =
-      polynomial(d, r, 1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F);
-  const auto scale = hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(integers, shifted)));
-  return hn::IfThenZeroElse(hn::Lt(x, hn::Set(d, -87.3F)), hn::Mul(series, scale));
-}
-
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vectors' target attributes
 
 /// A polynomial is one long chain of steps. So many vectors at once keep a core busy.
@@ -90,7 +73,7 @@ HWY_INLINE void polynomials(D d, const hn::Vec<D> (&x)[count], hn::Vec<D> (&valu
 /// In place, for `x` up to 0, or NaN. Results that would be near denormal, and slow, are 0.
 template <class D, int count>
 HWY_INLINE void powers_of_two(D d, hn::Vec<D> (&x)[count]) {
-  const auto shifter = hn::Set(d, 12582912.0F + 127);  // as in `exp_bounded`
+  const auto shifter = hn::Set(d, 12582912.0F + 127);  // as in `exponentials`
   hn::Vec<D> fractions[count];
   hn::Vec<D> scales[count];
   SHOAL_EACH(v, count) {
@@ -103,6 +86,56 @@ HWY_INLINE void powers_of_two(D d, hn::Vec<D> (&x)[count]) {
   polynomials(d, fractions, x, 1.32647272e-03F, 9.67151281e-03F, 5.55073374e-02F, 0.240222421F,
               0.693146978F, 1.0F);
   SHOAL_EACH(v, count) x[v] = hn::Mul(x[v], scales[v]);
+}
+
+/// In place, for `x` up to 88, or NaN. Results that would be denormal, and slow, are 0.
+template <class D, int count>
+HWY_INLINE void exponentials(D d, hn::Vec<D> (&x)[count]) {
+  const hn::RebindToSigned<D> integers;
+  // Adding 1.5 * 2^23 rounds to an integer, which lands in the low bits with its exponent bias.
+  const auto shifter = hn::Set(d, 12582912.0F + 127);
+  hn::Vec<D> shifted[count];
+  hn::Vec<D> rests[count];
+  hn::Vec<D> series[count];
+  SHOAL_EACH(v, count) {
+    shifted[v] = hn::MulAdd(x[v], hn::Set(d, std::numbers::log2e_v<float>), shifter);
+    const auto n = hn::Sub(shifted[v], shifter);
+    // ln 2 in two parts, the first short enough for an exact product.
+    rests[v] = hn::NegMulAdd(n, hn::Set(d, -2.12194440e-4F),
+                             hn::NegMulAdd(n, hn::Set(d, 0.693359375F), x[v]));
+  }
+  polynomials(d, rests, series, 1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F,
+              1.0F, 1.0F);
+  SHOAL_EACH(v, count) {
+    const auto scale = hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(integers, shifted[v])));
+    x[v] = hn::IfThenZeroElse(hn::Lt(x[v], hn::Set(d, -87.3F)), hn::Mul(series[v], scale));
+  }
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> exp_bounded(D d, hn::Vec<D> x) {
+  hn::Vec<D> values[] = {x};
+  exponentials(d, values);
+  return values[0];
+}
+
+template <class D, int count>
+HWY_INLINE void sigmoids(D d, hn::Vec<D> (&x)[count]) {
+  const auto one = hn::Set(d, 1.0F);
+  hn::Vec<D> small[count];
+  SHOAL_EACH(v, count) small[v] = hn::Neg(hn::Abs(x[v]));
+  exponentials(d, small);
+  SHOAL_EACH(v, count) {
+    x[v] =
+        hn::Div(hn::IfThenElse(hn::Lt(x[v], hn::Zero(d)), small[v], one), hn::Add(one, small[v]));
+  }
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> sigmoid(D d, hn::Vec<D> x) {
+  hn::Vec<D> values[] = {x};
+  sigmoids(d, values);
+  return values[0];
 }
 
 // NOLINTEND(modernize-avoid-c-arrays)
@@ -207,13 +240,6 @@ HWY_INLINE hn::Vec<D> arctan(D d, hn::Vec<D> x) {
 }
 
 template <class D>
-HWY_INLINE hn::Vec<D> sigmoid(D d, hn::Vec<D> x) {
-  const auto one = hn::Set(d, 1.0F);
-  const auto small = exp_bounded(d, hn::Neg(hn::Abs(x)));
-  return hn::Div(hn::IfThenElse(hn::Lt(x, hn::Zero(d)), small, one), hn::Add(one, small));
-}
-
-template <class D>
 HWY_INLINE hn::Vec<D> tanh(D d, hn::Vec<D> x) {
   const auto one = hn::Set(d, 1.0F);
   const auto small = exp_bounded(d, hn::Mul(hn::Abs(x), hn::Set(d, -2.0F)));
@@ -238,12 +264,6 @@ HWY_INLINE hn::Vec<D> erf(D d, hn::Vec<D> x) {
       polynomial(d, hn::Mul(x, x), -1.0F / 1320, 1.0F / 216, -1.0F / 42, 0.1F, -1.0F / 3, 1.0F);
   const auto near = hn::Mul(hn::Mul(x, hn::Set(d, 2 * std::numbers::inv_sqrtpi_v<float>)), series);
   return hn::IfThenElse(hn::Lt(hn::Abs(x), hn::Set(d, 0.5F)), near, far);
-}
-
-template <class D>
-HWY_INLINE hn::Vec<D> gelu_tanh(D d, hn::Vec<D> x) {
-  return hn::Mul(x,
-                 sigmoid(d, hn::Mul(x, polynomial(d, hn::Mul(x, x), 0.0713548163F, 1.59576912F))));
 }
 
 }  // namespace shoal::cpu::HWY_NAMESPACE

@@ -1,4 +1,4 @@
-// The inner loops of matmul, convolution and pooling. Sums stay in registers throughout.
+// The inner loops of matmul and convolution. Sums stay in registers throughout.
 
 #include <array>
 
@@ -35,18 +35,20 @@ HWY_INLINE void take_step(D d, const TileStep& step, const float* operand,
                           hn::Vec<D> (&sums)[rows][vectors]) {
   constexpr std::int64_t lanes = hn::MaxLanes(D());
   const std::int64_t stride = step.row_stride;
-#define SHOAL_STEP(function)                                                           \
-  SHOAL_EACH(r, rows) SHOAL_EACH(v, vectors) {                                         \
-    sums[r][v] = function(sums[r][v], hn::LoadU(d, operand + r * stride + v * lanes)); \
+#define SHOAL_STEP(expression)                                     \
+  SHOAL_EACH(r, rows) SHOAL_EACH(v, vectors) {                     \
+    const auto a = sums[r][v];                                     \
+    const auto b = hn::LoadU(d, operand + r * stride + v * lanes); \
+    sums[r][v] = expression;                                       \
   }
   if (step.op == Op::add) {
-    SHOAL_STEP(hn::Add)
+    SHOAL_STEP(hn::Add(a, b))
   } else if (step.op == Op::multiply) {
-    SHOAL_STEP(hn::Mul)
+    SHOAL_STEP(hn::Mul(a, b))
   } else if (step.op == Op::maximum) {
-    SHOAL_STEP(maximum)
+    SHOAL_STEP(hn::IfThenElse(hn::Le(a, b), b, a))
   } else {
-    SHOAL_STEP(minimum)
+    SHOAL_STEP(hn::IfThenElse(hn::Ge(a, b), b, a))
   }
 #undef SHOAL_STEP
 }
@@ -178,105 +180,6 @@ void add_rows(const T* a, std::int64_t a_stride, const T* b, std::int64_t b_stri
   }
 }
 
-enum class Fold : std::uint8_t { weighted, largest, average };
-
-/// `pixels` neighbours, from `first`, through all the channels. A last vector that would be partial
-/// steps back and computes some channels again.
-template <Fold fold, int pixels, class D, class T>
-HWY_INLINE void fold_pixels(D d, const WindowRun<T>& run, std::int64_t first) {
-  constexpr std::int64_t lanes = hn::MaxLanes(D());
-  const std::int64_t pixel_step = run.pixel_step;
-  for (std::int64_t next = 0; next < run.channels; next += lanes) {
-    const std::int64_t channel = HWY_MIN(next, run.channels - lanes);
-    hn::Vec<D> sums[pixels];
-    SHOAL_EACH(p, pixels) {
-      // Unsigned integers have 0 for their infinity.
-      sums[p] = hn::Set(d, fold == Fold::largest ? -std::numeric_limits<T>::infinity() : 0);
-    }
-    for (std::int64_t y = 0; y < run.taps_y; ++y) {
-      std::int64_t input = first * pixel_step + y * run.input_step_y + channel;
-      std::int64_t weight = y * run.weight_step_y + channel;
-      for (std::int64_t x = 0; x < run.taps_x; ++x) {
-        SHOAL_EACH(p, pixels) {
-          const auto value = hn::LoadU(d, run.input + input + p * pixel_step);
-          if constexpr (fold == Fold::weighted) {
-            sums[p] = hn::MulAdd(value, hn::LoadU(d, run.weights + weight), sums[p]);
-          } else if constexpr (std::is_integral_v<T>) {
-            sums[p] = hn::Max(sums[p], value);
-          } else {
-            sums[p] = fold == Fold::largest ? maximum(sums[p], value) : hn::Add(sums[p], value);
-          }
-        }
-        input += run.input_step_x;
-        weight += run.weight_step_x;
-      }
-    }
-    SHOAL_EACH(p, pixels) {
-      if constexpr (fold == Fold::average) {
-        sums[p] = hn::Div(sums[p], hn::Set(d, static_cast<T>(run.taps_y * run.taps_x)));
-      }
-      hn::StoreU(sums[p], d, run.output + (first + p) * run.channels + channel);
-    }
-  }
-}
-
-/// The same weighted sums, where a pixel's next tap is its neighbour's pixel. Each is loaded once.
-template <int taps, int pixels, class D, class T>
-HWY_INLINE void slide_pixels(D d, const WindowRun<T>& run, std::int64_t first) {
-  constexpr std::int64_t lanes = hn::MaxLanes(D());
-  for (std::int64_t next = 0; next < run.channels; next += lanes) {
-    const std::int64_t channel = HWY_MIN(next, run.channels - lanes);
-    hn::Vec<D> sums[pixels];
-    SHOAL_EACH(p, pixels) sums[p] = hn::Zero(d);
-    for (std::int64_t y = 0; y < run.taps_y; ++y) {
-      const T* const input = run.input + first * run.pixel_step + y * run.input_step_y + channel;
-      const T* const weight = run.weights + y * run.weight_step_y + channel;
-      hn::Vec<D> weights[taps];
-      SHOAL_EACH(x, taps) weights[x] = hn::LoadU(d, weight + x * run.weight_step_x);
-#pragma GCC unroll 16
-      for (int at = 0; at < pixels + taps - 1; ++at) {
-        const auto value = hn::LoadU(d, input + at * run.pixel_step);
-        SHOAL_EACH(x, taps) {
-          if (at >= x && at - x < pixels)
-            sums[at - x] = hn::MulAdd(value, weights[x], sums[at - x]);
-        }
-      }
-    }
-    SHOAL_EACH(p, pixels) hn::StoreU(sums[p], d, run.output + (first + p) * run.channels + channel);
-  }
-}
-
-template <Fold fold, int pixels, class D, class T>
-HWY_INLINE void fold_neighbours(D d, const WindowRun<T>& run, std::int64_t first) {
-  if constexpr (fold == Fold::weighted && std::is_same_v<T, float>) {
-    if (run.pixel_step == run.input_step_x) {
-      if (run.taps_x == 3) return slide_pixels<3, pixels>(d, run, first);
-      if (run.taps_x == 5) return slide_pixels<5, pixels>(d, run, first);
-      if (run.taps_x == 7) return slide_pixels<7, pixels>(d, run, first);
-    }
-  }
-  fold_pixels<fold, pixels>(d, run, first);
-}
-
-template <Fold fold, class T, class D = hn::ScalableTag<T>>
-void fold_windows(const WindowRun<T>& given) {
-  constexpr int together = 8;
-  const WindowRun<T> run = given;  // a copy that no store can alias
-  const D d;
-  if (run.channels < static_cast<std::int64_t>(hn::Lanes(d))) {
-    for (std::int64_t first = 0; first < run.pixels; ++first) {
-      fold_pixels<fold, 1>(hn::CappedTag<T, 1>(), run, first);
-    }
-    return;
-  }
-  std::int64_t first = 0;
-  // Redoing a few pixels is cheaper than doing more than two alone.
-  for (; run.pixels >= together && first + 2 < run.pixels; first += together) {
-    fold_neighbours<fold, together>(d, run, HWY_MIN(first, run.pixels - together));
-  }
-  for (; first < run.pixels; ++first) fold_pixels<fold, 1>(d, run, first);
-}
-
 template <class T>
 ProductKernels<T> kernels_of() {
   std::vector<TileKernel<T>> tiles{tile_kernel<T, 6, 2>()};
@@ -288,12 +191,7 @@ ProductKernels<T> kernels_of() {
     }
     tiles.push_back(tile_kernel<T, 8, 1>());
   }
-  return {tiles,
-          dot<T>,
-          add_rows<T>,
-          fold_windows<Fold::weighted, T>,
-          fold_windows<Fold::largest, T>,
-          fold_windows<Fold::average, T>};
+  return {tiles, dot<T>, add_rows<T>};
 }
 
 void widen_halves(const Half* halves, std::int64_t count, float* values) {
@@ -305,11 +203,6 @@ void widen_halves(const Half* halves, std::int64_t count, float* values) {
     }
   }
   for (; at < count; ++at) values[at] = static_cast<float>(halves[at]);
-}
-
-/// An image often has fewer channels than a whole vector has bytes.
-void pool_bytes(const WindowRun<std::uint8_t>& run) {
-  fold_windows<Fold::largest, std::uint8_t, hn::CappedTag<std::uint8_t, 16>>(run);
 }
 
 ProductKernels<float> single_kernels() { return kernels_of<float>(); }
@@ -327,9 +220,6 @@ namespace shoal::cpu {
 HWY_EXPORT(single_kernels);
 HWY_EXPORT(double_kernels);
 HWY_EXPORT(widen_halves);
-HWY_EXPORT(pool_bytes);
-
-void max_pool_bytes(const WindowRun<std::uint8_t>& run) { HWY_DYNAMIC_DISPATCH(pool_bytes)(run); }
 
 void widen(const Half* halves, std::int64_t count, float* values) {
   HWY_DYNAMIC_DISPATCH(widen_halves)(halves, count, values);

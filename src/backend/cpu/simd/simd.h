@@ -41,7 +41,8 @@ enum class Pair : std::uint8_t {
 Function vector_function(Op op, DType dtype = DType::f32);
 Function vector_function(Pair pair);
 
-/// Add, multiply, maximum or minimum, with an operand that has these strides in a block.
+/// Add, multiply, maximum or minimum, with an operand that has these strides in a block. That of
+/// the last two is not NaN.
 struct TileStep {
   Op op;
   const float* operand;
@@ -92,23 +93,6 @@ struct TileKernel {
   void (*one_row_of_halves)(const TileArguments<T>&);
 };
 
-/// A run of output pixels whose windows are cut alike by the image's border. Channels are dense.
-template <class T>
-struct WindowRun {
-  const T* input;
-  std::int64_t pixels;
-  std::int64_t pixel_step;
-  std::int64_t taps_y;
-  std::int64_t taps_x;
-  std::int64_t input_step_y;
-  std::int64_t input_step_x;
-  const T* weights;
-  std::int64_t weight_step_y;
-  std::int64_t weight_step_x;
-  std::int64_t channels;
-  T* output;
-};
-
 template <class T>
 struct ProductKernels {
   /// The fastest first.
@@ -117,9 +101,6 @@ struct ProductKernels {
   /// Adds `a[k * a_stride]` times row `k` of B to `sums`, for each `k` below `depth`.
   void (*add_rows)(const T* a, std::int64_t a_stride, const T* b, std::int64_t b_stride,
                    std::int64_t depth, std::int64_t columns, T* sums);
-  void (*depthwise)(const WindowRun<T>&);
-  void (*max_pool)(const WindowRun<T>&);
-  void (*average_pool)(const WindowRun<T>&);
 
   /// The tile that wastes least on padding, where the narrowest loads the most for each product.
   [[nodiscard]] const TileKernel<T>& tile_for(std::int64_t columns) const {
@@ -137,7 +118,6 @@ const ProductKernels<float>& product_kernels();
 template <>
 const ProductKernels<double>& product_kernels();
 
-void max_pool_bytes(const WindowRun<std::uint8_t>& run);
 void widen(const Half* halves, std::int64_t count, float* values);
 
 /// The arrays of work::AdamStep.
