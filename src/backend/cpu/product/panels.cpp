@@ -44,11 +44,8 @@ void Panels::pack(const Matrix& b, float* packed) const {
 template <class Weight>
 void Panels::multiply(const Matrix& a, const Weight* packed, float* sums, std::int64_t columns,
                       bool accumulate) const {
-  const std::int64_t room = round_up(a.rows, row_unit);
-  const float** const rows = scratch<Panels, const float*>(room);
-  for (std::int64_t row = 0; row < room; ++row) {
-    rows[row] = a.data + std::min(row, a.rows - 1) * a.row_stride;
-  }
+  const float** const rows = scratch<Panels, const float*>(a.rows);
+  for (std::int64_t row = 0; row < a.rows; ++row) rows[row] = a.data + row * a.row_stride;
   multiply_table(a, rows, packed, sums, columns, accumulate);
 }
 

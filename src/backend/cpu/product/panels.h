@@ -113,12 +113,12 @@ class Panels {
   [[nodiscard]] std::int64_t size() const { return depth_ * width_; }
 
   void pack(const Matrix& b, float* packed) const;
-  /// Rows of `sums` are `width` apart. Those up to a multiple of `row_unit` are spoilt. `a` may
-  /// have fewer columns than the depth, and only the first `columns` of the sums need be computed.
+  /// Rows of `sums` are `width` apart. `a` may have fewer columns than the depth, and only the
+  /// first `columns` of the sums need be computed.
   template <class Weight>
   void multiply(const Matrix& a, const Weight* packed, float* sums,
                 std::int64_t columns = max_elements, bool accumulate = false) const;
-  /// The same for `count` dense rows of the whole depth, from a table with room for whole units.
+  /// The same for `count` dense rows of the whole depth, from a table.
   template <class Weight>
   void multiply_rows(const float* const* rows, std::int64_t count, const Weight* packed,
                      float* sums, bool accumulate) const;

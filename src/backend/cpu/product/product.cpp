@@ -237,7 +237,7 @@ class Product {
     }
   }
 
-  /// Where each tap of each row reads A, as [tap, `step` rows]. Spare rows repeat the first.
+  /// Where each tap of each row reads A, as [tap, `step` rows].
   void locate_rows(const Run& run, const OutputBlock& block, std::int64_t step,
                    const T** table) const {
     const Pass& pass = *block.pass;
@@ -261,9 +261,6 @@ class Product {
         }
       }
     });
-    for (std::int64_t tap = 0; tap < pass.y.taps * pass.x.taps; ++tap) {
-      std::fill(table + tap * step + block.rows.count, table + (tap + 1) * step, table[tap * step]);
-    }
   }
 
   [[nodiscard]] const Weight* panels_of(const Run& run, const OutputBlock& block) const {
