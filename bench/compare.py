@@ -53,7 +53,10 @@ GPU_CASES = {
     **lm_variants(lm_cases.ON_GPU),
     **variants("lm_late", "lm_cases.generate_late", lm_cases.ON_GPU),
 }
-CPU_CASES = lm_variants(lm_cases.ON_CPU)
+CPU_CASES = {
+    **lm_variants(lm_cases.ON_CPU),
+    **variants("speech", "speech_cases.speech", ["kokoro_int8"]),
+}
 CASES = {
     **variants("fft", "fft_cases.fft", TRANSFORMS),
     **{name: ("model_cases.against_peer", name) for name in ("detect", "minilm")},
@@ -62,7 +65,7 @@ CASES = {
     **variants(
         "quantized", "quantized_cases.against_peer", ["minilm", "resnet", "q4_token", "q4_prompt"]
     ),
-    **variants("speech", "speech_cases.speech", ["kokoro", "kokoro_int8", "piper", "piper_high"]),
+    **variants("speech", "speech_cases.speech", ["kokoro", "piper", "piper_high"]),
     "train": ("gpt_cases.train",),
     "generate": ("gpt_cases.generate",),
     **{

@@ -37,7 +37,9 @@ def against_pytorch(settings: Settings, name: str) -> Result:
     theirs = min(timings, key=statistics.median)
 
     given = stored_inputs(settings, network.inputs)
-    with start_shoal(settings, exported(settings, name, "half_models.py", "seeded"), given, "f16") as shoal:
+    with start_shoal(
+        settings, exported(settings, name, "half_models.py", "seeded"), given, "f16"
+    ) as shoal:
         actual = torch.from_numpy(shoal.outputs["y"]).to(PEER_DEVICE)
         error = checked_error("Shoal", actual, expected, F16_LIMIT)
         ours = shoal.warm_times(settings.calls, settings.rounds)

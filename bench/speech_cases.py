@@ -74,9 +74,11 @@ def speed_in_long_text(settings: Settings, model: Path) -> float:
     lengths = random.integers(6, 30, LONG_TEXT // settings.shrink)
     text = settings.scratch / "long.txt"
     text.write_text(" ".join(" ".join(random.choice(words, n)).capitalize() + "." for n in lengths))
-    report = settings.report_of(
-        "say", "-f", text, "--model", model, "-o", settings.scratch / "a.wav"
-    )
+    # The second sentence compiles the pipelines for other lengths, unless the driver has them.
+    for _ in range(2):
+        report = settings.report_of(
+            "say", "-f", text, "--model", model, "-o", settings.scratch / "a.wav"
+        )
     seconds = report["audio_seconds"] * (1 - 1 / len(lengths)) - SENTENCE_PAUSE * len(lengths)
     return float(1e3 * seconds / (report["wall_ms"] - report["first_audio_ms"]))
 

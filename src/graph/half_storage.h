@@ -19,7 +19,7 @@ bool rounds_operands(const Node& product);
 /// For an attention or its gradient.
 bool attends_on_matrix_units(const Node& node, const Capabilities& device);
 
-/// Whether it or an input is f64, which sends its launch to the CPU.
+/// Whether it or an input is f64, whose launch may go to the CPU.
 bool involves_double(const Node& node);
 
 }  // namespace shoal

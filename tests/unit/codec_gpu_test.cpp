@@ -98,7 +98,10 @@ TEST_P(GpuOnly, CodecMasksStayOnTheDevice) {
       const codec::Model model = expect_as_on_cpu(array, options);
       EXPECT_TRUE(model[codec::mask_role]);
       EXPECT_EQ(model[codec::wavelet_role].has_value(), is_smooth);
-      EXPECT_TRUE(codec::compress(array * 1.0F, options) == compress_on_cpu(array * 1.0F, options));
+      // A GPU's product may be another NaN, so both sides take its result.
+      const Array on_gpu = array * 1.0F;
+      const Stream stream = codec::compress(on_gpu, options);
+      EXPECT_TRUE(stream == compress_on_cpu(on_gpu, options));
     }
   }
 }
