@@ -121,7 +121,7 @@ def test_gradients_along_a_random_direction(shoal, tmp_path, family):
     got = probe(shoal, folder, tmp_path, inputs=tokens[None, :-1], targets=tokens[None, 1:])
 
     # Loading a direction as if it were a model gives it in the gradients' names and layouts.
-    direction = random_weights(sizes, seed=1)
+    direction = random_weights(sizes, seed=2)
     loaded = probe(shoal, write_folder(tmp_path / "d", sizes, direction), tmp_path)
     slope = sum(np.vdot(got[name], step.astype(np.float64)) for name, step in loaded.items())
 
@@ -132,7 +132,9 @@ def test_gradients_along_a_random_direction(shoal, tmp_path, family):
         ].mean()
 
     assert got["loss"] == pytest.approx(loss(0), abs=1e-5)
-    assert slope == pytest.approx((loss(1e-6) - loss(-1e-6)) / 2e-6, rel=1e-4)
+    expected = (loss(1e-6) - loss(-1e-6)) / 2e-6
+    assert abs(expected) > 1, "across the gradient, the slope is mostly rounding"
+    assert slope == pytest.approx(expected, rel=1e-5)
 
 
 @pytest.mark.parametrize("lora", [0, 4])
