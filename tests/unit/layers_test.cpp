@@ -163,6 +163,22 @@ TEST_P(EachDevice, Lstm) {
   EXPECT_AGREES(lstm(3, 2, 2, 5, f64));
 }
 
+TEST_P(EachDevice, LstmRoundsAlikeWhetherOrNotItStalls) {
+  // On a software driver, a team stalls after the first step, which waits for nothing.
+  for (const std::int64_t units : {48, 256}) {
+    const Twin gates = sample({6, 1, 1, 4 * units});
+    const Array weights = sample({1, units, 4 * units}, f32, -0.1, 0.1).array;
+    const Array state = sample({1, 1, units}).array;
+    const auto first_of = [&](std::int64_t steps) {
+      const Array given = stride(gates, 0, 0, steps).array;
+      std::vector<double> outputs = read(shoal::lstm(given, weights, state, state).outputs);
+      outputs.resize(units);
+      return outputs;
+    };
+    EXPECT_EQ(first_of(6), first_of(1)) << units;
+  }
+}
+
 TEST_P(EachDevice, LstmNamesShapesThatDoNotMatch) {
   const Array state = zeros({1, 1, 4});
   EXPECT_ERROR(shoal::lstm(zeros({5, 1, 1, 12}), zeros({1, 4, 16}), state, state), "[5, 1, 1, 12]");

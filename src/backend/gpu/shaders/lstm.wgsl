@@ -1,7 +1,8 @@
 // Steps of an LSTM; see work::Lstm in runtime/launch.h. A workgroup runs one direction of one sequence,
 // so that a step costs two barriers rather than a dispatch. Its threads spread over the quads of
 // gates and over lanes of the depth, and then one thread for each unit adds up the lanes.
-// If it `stands_by`, it works only when lstm_team.wgsl has stalled.
+// If it `stands_by`, it works only when lstm_team.wgsl has stalled. It then has one lane, which adds
+// in that kernel's order, so that a stall does not change the rounding.
 
 #include math_f32
 
@@ -15,11 +16,15 @@ const SUMS = LANES * UNITS;
 var<workgroup> sums: array<vec4f, SUMS>;
 
 fn gate_sum(row: u32, gate: u32) -> f32 {
+#if stands_by
+  return sums[gate / 4u][gate % 4u];
+#else
   var total = load_gates(p.gates_offset + row * 4u * UNITS + gate);
   for (var lane = 0u; lane < LANES; lane++) {
     total += sums[lane * UNITS + gate / 4u][gate % 4u];
   }
   return total;
+#end
 }
 
 @compute @workgroup_size(THREADS)
@@ -50,14 +55,27 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     for (var task = thread; task < SUMS; task += THREADS) {
       let column = matrix + task % UNITS;
       var sum = vec4f();
-      for (var k = task / UNITS * ${loads}u; k < UNITS; k += LANES * ${loads}u) {
-#for i loads
-        let weights${i} = weights[column + (k + ${i}u) * UNITS];
-#end
-#for i loads
-        sum = fma(vec4(state[k + ${i}u]), weights${i}, sum);
-#end
+#if stands_by
+  #for g 4
+      sum[${g}] = load_gates(p.gates_offset + (row * UNITS + task) * 4u + ${g}u);
+  #end
+      for (var first = 0u; first < UNITS; first += UNITS / 16u) {
+        var part = vec4f();
+        for (var k = first; k < first + UNITS / 16u; k++) {
+          part = fma(vec4(state[k]), weights[column + k * UNITS], part);
+        }
+        sum += part;
       }
+#else
+      for (var k = task / UNITS * ${loads}u; k < UNITS; k += LANES * ${loads}u) {
+  #for i loads
+        let weights${i} = weights[column + (k + ${i}u) * UNITS];
+  #end
+  #for i loads
+        sum = fma(vec4(state[k + ${i}u]), weights${i}, sum);
+  #end
+      }
+#end
       sums[task] = sum;
     }
     workgroupBarrier();
