@@ -66,6 +66,11 @@ TEST_P(EachDevice, ScatterRefusesAnIndexOutOfRange) {
   EXPECT_ERROR(scatter(zeros({3}), far, zeros({3}), 0), "scatter", "[3]", "[2]");
 }
 
+TEST(TakeAlongAxis, ChecksShapesBeforeItSpendsMemory) {
+  const Array empty = zeros({0, std::int64_t{1} << 36});
+  EXPECT_ERROR(take_along_axis(empty, zeros({2, 2}, DType::i32), 1), "do not fit");
+}
+
 TEST_P(EachDevice, GradientsOfScattersSortsAndProducts) {
   const Array picks = twin_of({3, -1, 0, 3, 1}, i32).array;
   for (const Combine combine : combines) {

@@ -51,14 +51,16 @@ Array places_along(std::string_view function, const Array& x, const Array& indic
     const std::int64_t length = x.shape(other);
     return broadcasts ? given == length || given == 1 || length == 1 : given <= length;
   };
-  const DType dtype = counting_type(x.size());
-  const auto stride = [&](int each) { return span_size(x, each + 1, x.ndim()); };
-  Array places = offsets_of(indices, x.shape(axis), stride(axis), dtype);
   for (int other = 0; other < x.ndim(); ++other) {
     if (indices.ndim() != x.ndim() || (other != axis && !fits(other))) {
       fail("{}: the indices {} do not fit {}", function, to_string(indices.shape()),
            to_string(x.shape()));
     }
+  }
+  const DType dtype = counting_type(x.size());
+  const auto stride = [&](int each) { return span_size(x, each + 1, x.ndim()); };
+  Array places = offsets_of(indices, x.shape(axis), stride(axis), dtype);
+  for (int other = 0; other < x.ndim(); ++other) {
     if (other != axis && x.shape(other) != 1) {
       places = places + positions(broadcasts ? x : indices, other, dtype) * stride(other);
     }
