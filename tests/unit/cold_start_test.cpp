@@ -14,7 +14,7 @@
 namespace shoal::test {
 namespace {
 
-TEST(ColdStart, AnOpeningDeviceIsCurrentOutsideOtherScopes) {
+TEST(ColdStart, AnOpeningGpuIsCurrentOutsideOtherScopes) {
   const OpeningDevice opening("gpu");
   EXPECT_EQ(expected_device().id, "gpu:0");
   EXPECT_EQ(current_device().info().id, "gpu:0");
@@ -24,7 +24,7 @@ TEST(ColdStart, AnOpeningDeviceIsCurrentOutsideOtherScopes) {
   EXPECT_EQ(current_device().info().id, "cpu");
 }
 
-TEST(ColdStart, AMissingDeviceFailsWhenItIsNeeded) {
+TEST(ColdStart, AMissingGpuFailsWhenItIsNeeded) {
   const OpeningDevice opening("gpu:99");
   EXPECT_ERROR(expected_device(), "there is no device gpu:99");
   EXPECT_ERROR(current_device(), "there is no device gpu:99");
