@@ -57,9 +57,9 @@ std::vector<Dispatch> in_stretches(Gpu& gpu, const work::Lstm& work, const Launc
 /// A workgroup for each sequence, which goes through many steps.
 std::vector<Dispatch> plan_one_group(Gpu& gpu, const work::Lstm& work, const Launch& launch,
                                      bool stands_by) {
-  // It keeps many loads in flight.
+  // It keeps many loads in flight. Standing by, it takes as many as one thread of a team.
   const std::int64_t units = work.units;
-  const std::int64_t loads = std::gcd(units, 8);
+  const std::int64_t loads = stands_by ? units / 16 : std::gcd(units, 8);
   const std::int64_t room = (gpu.workgroup_bytes() - 4 * units) / (16 * units);
   const std::int64_t most_threads = std::min<std::int64_t>(gpu.workgroup_threads(), 1024);
   const std::int64_t most_lanes = stands_by ? 1 : 8;
@@ -73,8 +73,8 @@ std::vector<Dispatch> plan_one_group(Gpu& gpu, const work::Lstm& work, const Lau
       .set("stands_by", stands_by);
   if (stands_by) shader.bindings.push_back({"stalled", DType::u32, Access::read_plain, "u32"});
 
-  const std::int64_t summing = stands_by ? units + 32 : ceil_div(units, lanes * loads);
-  const std::int64_t rounds = ceil_div(lanes * units, threads) * (summing + 4 * lanes + 8);
+  const std::int64_t rounds =
+      ceil_div(lanes * units, threads) * (ceil_div(units, lanes * loads) + 4 * lanes + 8);
   return in_stretches(gpu, work, launch, shader, rounds);
 }
 

@@ -59,23 +59,22 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   #for g 4
       sum[${g}] = load_gates(p.gates_offset + (row * UNITS + task) * 4u + ${g}u);
   #end
-      for (var first = 0u; first < UNITS; first += UNITS / 16u) {
-        var part = vec4f();
-        for (var k = first; k < first + UNITS / 16u; k++) {
-          part = fma(vec4(state[k]), weights[column + k * UNITS], part);
-        }
-        sum += part;
-      }
-#else
-      for (var k = task / UNITS * ${loads}u; k < UNITS; k += LANES * ${loads}u) {
-  #for i loads
-        let weights${i} = weights[column + (k + ${i}u) * UNITS];
-  #end
-  #for i loads
-        sum = fma(vec4(state[k + ${i}u]), weights${i}, sum);
-  #end
-      }
 #end
+      for (var k = task / UNITS * ${loads}u; k < UNITS; k += LANES * ${loads}u) {
+#for i loads
+        let weights${i} = weights[column + (k + ${i}u) * UNITS];
+#end
+#if stands_by
+        let earlier = sum;
+        sum = vec4f();
+#end
+#for i loads
+        sum = fma(vec4(state[k + ${i}u]), weights${i}, sum);
+#end
+#if stands_by
+        sum += earlier;
+#end
+      }
       sums[task] = sum;
     }
     workgroupBarrier();
