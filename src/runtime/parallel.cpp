@@ -44,6 +44,30 @@ bool& in_task() {
 
 using Task = std::function<void(std::int64_t)>;
 
+template <class Work>
+std::exception_ptr error_of(const Work& work) {
+  try {
+    work();
+  } catch (...) {
+    return std::current_exception();
+  }
+  return nullptr;
+}
+
+/// What a thread is as the caller of jobs.
+struct Caller {
+  /// It keeps its place, and so its helpers and their caches.
+  int place = 0;
+  /// Whether it is running the other half of a pair.
+  bool is_aside = false;
+  bool is_helper = false;
+};
+
+Caller& this_caller() {
+  thread_local Caller caller;
+  return caller;
+}
+
 /// One call of `parallel_for`. Threads take its tasks from one counter.
 struct alignas(64) Job {
   const Task* task = nullptr;
@@ -52,20 +76,26 @@ struct alignas(64) Job {
   std::atomic<std::int64_t> unfinished = 0;
   std::atomic<double> started_us = 0;
   std::atomic<bool> has_caller = false;
+  std::atomic<bool> is_aside = false;
   std::atomic_flag has_failed;
   std::exception_ptr error;
 
   void work() {
     for (std::int64_t left = unclaimed; left > 0;) {
       if (!unclaimed.compare_exchange_weak(left, left - 1)) continue;
-      try {
-        (*task)(count - left);
-      } catch (...) {
-        if (!has_failed.test_and_set()) error = std::current_exception();
-      }
+      const std::exception_ptr thrown = error_of([&] { (*task)(count - left); });
+      if (thrown && !has_failed.test_and_set()) error = thrown;
       --unfinished;
       left = unclaimed;
     }
+  }
+
+  /// Frees the job for another caller, and rethrows its first exception.
+  void close() {
+    const std::exception_ptr first = std::exchange(error, nullptr);
+    if (first) has_failed.clear();
+    has_caller.store(false, std::memory_order_release);
+    if (first) std::rethrow_exception(first);
   }
 };
 
@@ -79,8 +109,7 @@ class Workers {
   /// Returns false, having done nothing, if there are too many jobs already.
   bool run(int helpers, std::int64_t count, const Task& task) {
     if (helpers != helpers_) replace_threads(helpers);
-    // A caller keeps its place, and so its helpers and their caches.
-    thread_local int place = 0;
+    int& place = this_caller().place;
     for (int tries = 1; jobs_.at(place).has_caller.exchange(true); ++tries) {
       if (tries == most_jobs) return false;
       place = (place + 1) % most_jobs;
@@ -89,25 +118,52 @@ class Workers {
 
     Job& job = jobs_.at(place);
     job.started_us.store(now_us(), std::memory_order_relaxed);
-    job.task = &task;
-    job.count = count;
-    job.unfinished = count;
-    job.unclaimed = count;
-    if (sleepers_ > 0) wake_all();
-    in_task() = true;
-    job.work();
-    in_task() = false;
+    job.is_aside.store(this_caller().is_aside, std::memory_order_relaxed);
+    offer(job, count, task);
+    take_part(job);
     for (int attempt = 0; job.unfinished > 0; ++attempt) relax(attempt);
+    job.close();
+    return true;
+  }
 
-    const std::exception_ptr error = std::exchange(job.error, nullptr);
-    if (error) job.has_failed.clear();
-    job.has_caller.store(false, std::memory_order_release);
+  /// Returns false, having done nothing, if there are too many pairs already.
+  bool run_pair(int helpers, const std::function<void()>& own, const std::function<void()>& other) {
+    if (helpers != helpers_) replace_threads(helpers);
+    const auto half =
+        std::ranges::find_if(halves_, [](Job& job) { return !job.has_caller.exchange(true); });
+    if (half == halves_.end()) return false;
+    const Task task = [&](std::int64_t) { run_aside(other); };
+    offer(*half, 1, task);
+    const std::exception_ptr error = error_of(own);
+    take_part(*half);
+    for (int attempt = 0; half->unfinished > 0; ++attempt) {
+      if (Job* const job = find_job_aside()) {
+        take_part(*job);
+        attempt = 0;
+      }
+      relax(attempt);
+    }
+    half->close();
     if (error) std::rethrow_exception(error);
     return true;
   }
 
  private:
   static constexpr int most_jobs = 32;
+
+  void offer(Job& job, std::int64_t count, const Task& task) {
+    job.task = &task;
+    job.count = count;
+    job.unfinished = count;
+    job.unclaimed = count;
+    if (sleepers_ > 0) wake_all();
+  }
+
+  static void take_part(Job& job) {
+    in_task() = true;
+    job.work();
+    in_task() = false;
+  }
 
   void replace_threads(int helpers) {
     const std::scoped_lock lock(mutex_);
@@ -132,18 +188,52 @@ class Workers {
     return jobs_.at(std::countr_zero(places));
   }
 
+  /// Makes this thread a caller until `work` is over.
+  void run_aside(const std::function<void()>& work) {
+    Caller& caller = this_caller();
+    const bool is_lent = caller.is_helper && !caller.is_aside;
+    const bool was_aside = std::exchange(caller.is_aside, true);
+    lent_ += is_lent ? 1 : 0;
+    in_task() = false;
+    const std::exception_ptr error = error_of(work);
+    in_task() = true;
+    caller.is_aside = was_aside;
+    if (is_lent) {
+      free_place(caller.place);
+      --lent_;
+    }
+    if (error) std::rethrow_exception(error);
+  }
+
+  /// Returns false if the place has a caller.
+  bool free_place(int place) {
+    in_use_ &= ~(1U << place);
+    if (!jobs_.at(place).has_caller) return true;
+    in_use_ |= 1U << place;
+    return false;
+  }
+
   /// Any job with a task to spare. It also frees the places whose callers have gone.
   Job* find_job() {
     constexpr double gone_us = 1000;
+    for (Job& half : halves_) {
+      if (half.unclaimed > 0) return &half;
+    }
     for (std::uint32_t places = in_use_; places != 0; places &= places - 1) {
       const int place = std::countr_zero(places);
       Job& job = jobs_.at(place);
       if (job.unclaimed > 0) return &job;
       if (job.has_caller || now_us() < job.started_us + gone_us) continue;
-      in_use_ &= ~(1U << place);
-      if (!job.has_caller) continue;
-      in_use_ |= 1U << place;  // one came meanwhile
-      return &job;
+      if (!free_place(place)) return &job;
+    }
+    return nullptr;
+  }
+
+  /// A job of the other half of a pair. An unrelated one might hold the pair's caller for long.
+  Job* find_job_aside() {
+    for (std::uint32_t places = in_use_; places != 0; places &= places - 1) {
+      Job& job = jobs_.at(std::countr_zero(places));
+      if (job.unclaimed > 0 && job.is_aside.load(std::memory_order_relaxed)) return &job;
     }
     return nullptr;
   }
@@ -164,9 +254,11 @@ class Workers {
 
   void serve(int index, int generation) {
     in_task() = true;
+    this_caller().is_helper = true;
     while (generation == generation_) {
-      // Each caller after the first needs a core that one of these threads would have.
-      if (index + std::popcount(in_use_.load()) > helpers_) {
+      // Each caller after the first needs a core that one of these threads would have, unless it
+      // is one of them.
+      if (index + std::popcount(in_use_.load()) > helpers_ + lent_) {
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
         find_job();
       } else if (Job* const job = watch(index)) {
@@ -181,6 +273,10 @@ class Workers {
   }
 
   std::array<Job, most_jobs> jobs_;
+  /// The other half of each pair.
+  std::array<Job, 4> halves_;
+  /// How many of the threads are running one.
+  std::atomic<int> lent_ = 0;
   /// A bit for each place that has had a caller lately. It seldom changes, and so is cheap to
   /// watch.
   std::atomic<std::uint32_t> in_use_ = 0;
@@ -221,6 +317,13 @@ void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& t
   const int helpers = thread_count() - 1;
   if (count > 1 && helpers > 0 && !in_task() && workers().run(helpers, count, task)) return;
   for (std::int64_t index = 0; index < count; ++index) task(index);
+}
+
+void side_by_side(const std::function<void()>& own, const std::function<void()>& other) {
+  const int helpers = thread_count() - 1;
+  if (helpers > 0 && !in_task() && workers().run_pair(helpers, own, other)) return;
+  own();
+  other();
 }
 
 void parallel_ranges(std::int64_t count, std::int64_t grain,

@@ -10,6 +10,10 @@ namespace shoal {
 /// Calls from several threads share them. A nested call runs its tasks itself.
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task);
 
+/// Runs `own` on this thread, and `other` on a shared one if one is free. Each may call
+/// `parallel_for`, so that its tasks fill the other's serial stretches.
+void side_by_side(const std::function<void()>& own, const std::function<void()>& other);
+
 /// Splits `[0, count)` into a few ranges for each thread, each a multiple of `grain` long.
 void parallel_ranges(std::int64_t count, std::int64_t grain,
                      const std::function<void(std::int64_t, std::int64_t)>& task);

@@ -103,5 +103,36 @@ TEST(Threads, JobsShareThePoolAndKeepTheirErrors) {
   for (auto& job : jobs) EXPECT_TRUE(job.get());
 }
 
+TEST(Threads, PairsRunBothHalvesAndKeepTheirErrors) {
+  const auto run = [](int thrower) {
+    for (int round = 0; round < 300; ++round) {
+      std::array<std::atomic<std::int64_t>, 3> totals{};
+      const auto half = [&](int which) {
+        parallel_for(20, [&](std::int64_t task) { totals[which] += task; });
+        if (which == thrower) throw Error("its own");
+      };
+      const auto caller = std::this_thread::get_id();
+      bool has_moved = false;
+      const auto own = [&] {
+        has_moved = std::this_thread::get_id() != caller;
+        half(0);
+      };
+      try {
+        side_by_side(own, [&] { side_by_side([&] { half(1); }, [&] { half(2); }); });
+        if (thrower >= 0 || totals[1] != 190 || totals[2] != 190) return false;
+      } catch (const Error&) {
+        if (thrower < 0) return false;
+      }
+      if (has_moved || totals[0] != 190) return false;
+    }
+    return true;
+  };
+  EXPECT_TRUE(run(-1));
+  std::vector<std::future<bool>> pairs;
+  for (const int thrower : {-1, 0, 1, 2})
+    pairs.push_back(std::async(std::launch::async, run, thrower));
+  for (auto& pair : pairs) EXPECT_TRUE(pair.get());
+}
+
 }  // namespace
 }  // namespace shoal::test
