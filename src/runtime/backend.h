@@ -110,6 +110,12 @@ class Backend {
     return upload(host);
   }
   virtual void download(const Memory& memory, std::span<std::byte> host) = 0;
+  using PieceTaker = std::function<void(std::size_t offset, std::span<const std::byte> piece)>;
+  /// Lends the first `bytes` a few megabytes at a time, to a caller that has more to do than copy
+  /// them. It does not check for overflow.
+  virtual void download_in_pieces(const Memory& memory, std::size_t bytes, const PieceTaker& take) {
+    take(0, {static_cast<const std::byte*>(memory.get()), bytes});
+  }
 
   /// Calls `run`, and adds `row` to the profile with the time of the kernels that it ran. The row
   /// is there after the next `synchronize`.

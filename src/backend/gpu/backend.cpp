@@ -145,6 +145,13 @@ class WebGpuBackend final : public Gpu {
     stream().download(memory, host);
   }
 
+  void download_in_pieces(const Memory& memory, std::size_t bytes,
+                          const PieceTaker& take) override {
+    claim_drivers();
+    ++statistics().readbacks;
+    transfers_.download(memory, bytes, take);
+  }
+
   void check_overflow() override { stream().check_overflow(); }
 
   void run_timed(KernelTime row, const std::function<void()>& run) override {

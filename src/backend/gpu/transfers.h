@@ -4,6 +4,7 @@
 #include <span>
 
 #include "backend/gpu/queue.h"
+#include "runtime/backend.h"
 
 namespace shoal::gpu {
 
@@ -18,6 +19,9 @@ class Transfers {
   /// Waits for all that was recorded before. It returns the first word of any `flag`, which then
   /// costs no wait of its own. With one, `host` must not be empty.
   std::uint32_t download(const Memory& source, std::span<std::byte> host, const Memory& flag = {});
+  /// The same, but it lends each chunk to `take`.
+  std::uint32_t download(const Memory& source, std::size_t whole_bytes,
+                         const Backend::PieceTaker& take, const Memory& flag = {});
 
  private:
   static constexpr std::size_t chunk_bytes = std::size_t{8} << 20U;

@@ -121,6 +121,7 @@ fn transfers(commands: &[Lent]) -> Vec<Transfer> {
         for buffer in [command.source, command.target].into_iter().flatten() {
             let (mode, bytes) = match buffer.kind {
                 BufferKind::Array => continue,
+                BufferKind::Upload if buffer.pinned.is_some() => continue,
                 BufferKind::Upload => (wgpu::MapMode::Write, buffer.handle.size()),
                 BufferKind::Readback => {
                     (wgpu::MapMode::Read, command.target_offset + command.bytes)

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::mem::ManuallyDrop;
+use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -45,6 +46,8 @@ pub struct Buffer {
     pub kind: BufferKind,
     /// How much of it is mapped, or is about to be.
     pub mapped_bytes: AtomicU64,
+    /// Its memory, if that is always mapped.
+    pub pinned: Option<NonNull<u8>>,
 }
 
 pub struct Pipeline {
@@ -102,6 +105,18 @@ impl Gpu {
     }
 
     pub fn create_buffer(&self, kind: BufferKind, bytes: u64) -> Outcome<Buffer> {
+        // The host writes a few bytes to the card sooner than the card would fetch them.
+        #[cfg(not(target_vendor = "apple"))]
+        if kind == BufferKind::Upload && bytes > 1 << 20 {
+            if let Some((handle, memory)) = crate::pinned::pinned_buffer(&self.device, bytes) {
+                return Ok(Buffer {
+                    handle,
+                    kind,
+                    mapped_bytes: bytes.into(),
+                    pinned: Some(memory),
+                });
+            }
+        }
         let (usage, mapped_bytes) = match kind {
             BufferKind::Array => (Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST, 0),
             BufferKind::Upload => (Usage::MAP_WRITE | Usage::COPY_SRC, bytes),
@@ -111,7 +126,7 @@ impl Gpu {
         let handle = plain_buffer(&self.device, bytes, usage);
         match ready(scope.pop()) {
             Some(error) => Err(Failure(Status::OutOfMemory, error.to_string())),
-            None => Ok(Buffer { handle, kind, mapped_bytes: mapped_bytes.into() }),
+            None => Ok(Buffer { handle, kind, mapped_bytes: mapped_bytes.into(), pinned: None }),
         }
     }
 
@@ -185,6 +200,9 @@ impl Gpu {
 impl Buffer {
     /// Natively, a view lends the mapping itself, which outlives the view.
     pub fn mapped_memory(&self) -> Outcome<*mut u8> {
+        if let Some(memory) = self.pinned {
+            return Ok(memory.as_ptr());
+        }
         let part = self.handle.slice(..self.mapped_bytes.load(Ordering::Relaxed));
         if self.kind == BufferKind::Readback {
             return Ok(part.get_mapped_range().map_err(Failure::other)?.as_ptr().cast_mut());

@@ -8,6 +8,8 @@ mod bindings;
 mod compilers;
 mod failure;
 mod gpu;
+#[cfg(not(target_vendor = "apple"))]
+mod pinned;
 mod submission;
 
 use std::ffi::{CStr, c_char};
