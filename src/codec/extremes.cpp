@@ -29,29 +29,62 @@ double next_towards(DType dtype, double value, double target) {
   return std::nextafter(static_cast<float>(value), static_cast<float>(target));
 }
 
-/// The `count` least and the `count` greatest distinct values, in order.
-std::vector<double> outer_values(Source& source, double fill, std::vector<Survey> surveys,
-                                 int count) {
+/// Halves, whose difference cannot overflow.
+double gap_between(double low, double high) { return high / 2 - low / 2; }
+
+/// Whether some values, with the least and the greatest, show that none is far. The others can only
+/// fill their gaps.
+bool has_none_far(std::vector<double> known) {
+  std::array<double, most_far_values + 2> least{};
+  std::array<double, most_far_values + 2> greatest{};
+  for (std::size_t at = 0; at < least.size(); ++at) {
+    if (known.empty()) return false;
+    std::tie(least[at], greatest[at]) = std::pair(std::ranges::min(known), std::ranges::max(known));
+    if (least[at] == greatest[at]) return false;
+    std::erase_if(known, [&](double value) { return value == least[at] || value == greatest[at]; });
+  }
+  const double reach = far_share * gap_between(least[most_far_values], greatest[most_far_values]);
+  for (int at = 0; at < most_far_values; ++at) {
+    if (gap_between(least[at], least[at + 1]) > reach) return false;
+    if (gap_between(greatest[at + 1], greatest[at]) > reach) return false;
+  }
+  return true;
+}
+
+struct OuterValues {
+  /// The least and the greatest distinct ones, in order.
+  std::vector<double> values;
+  bool all_are_near = false;
+};
+
+/// Each pair takes another look at some bricks, so it stops at two if it knows that none is far.
+OuterValues outer_values(Source& source, double fill, std::vector<Survey> surveys) {
   std::set<double> values;
-  while (true) {
+  std::vector<double> known;
+  bool all_are_near = false;
+  for (int pairs = 1;; ++pairs) {
     Survey all;
-    for (const Survey& survey : surveys) all.add(survey);
+    for (const Survey& survey : surveys) {
+      all.add(survey);
+      if (pairs <= 2 && survey.low <= survey.high)
+        known.insert(known.end(), {survey.low, survey.high});
+    }
     if (all.low > all.high) break;
     values.insert({all.low, all.high});
-    if (--count == 0 || all.low == all.high) break;
+    all_are_near = pairs == 2 && has_none_far(known);
+    if (all_are_near || pairs == most_far_values + 2 || all.low == all.high) break;
     narrow(source,
            {fill, next_towards(source.dtype, all.low, all.high),
             next_towards(source.dtype, all.high, all.low)},
            surveys);
   }
-  return {values.begin(), values.end()};
+  return {{values.begin(), values.end()}, all_are_near};
 }
 
 /// The places of the first and the last of `values` that are not far.
 std::pair<std::size_t, std::size_t> near_values(const std::vector<double>& values) {
-  // Halves, whose difference cannot overflow.
   const auto gap = [&](std::size_t from, std::size_t to) {
-    return values[to] / 2 - values[from] / 2;
+    return gap_between(values[from], values[to]);
   };
   std::size_t closest = 0;
   for (std::size_t at = 1; at + 1 < values.size(); ++at) {
@@ -76,11 +109,11 @@ std::pair<std::size_t, std::size_t> near_values(const std::vector<double>& value
 }  // namespace
 
 Tolerance find_extremes(Source& source, double fill, std::span<Survey> surveys) {
-  const std::vector<double> values =
-      outer_values(source, fill, {surveys.begin(), surveys.end()}, most_far_values + 2);
+  const auto [values, all_are_near] = outer_values(source, fill, {surveys.begin(), surveys.end()});
   if (values.empty()) return {.valid = {fill}};
   if (values.size() == 1) return {0, {fill, values[0], values[0]}, values[0], values[0]};
-  const auto [first, last] = near_values(values);
+  const auto [first, last] =
+      all_are_near ? std::pair<std::size_t, std::size_t>(0, 3) : near_values(values);
   const Tolerance tolerance{
       0, {fill, values[first], values[last]}, values[first + 1], values[last - 1]};
   narrow(source, tolerance.valid, surveys);

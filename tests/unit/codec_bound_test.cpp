@@ -2,8 +2,10 @@
 
 #include <bit>
 #include <limits>
+#include <numeric>
 
 #include "codec/cells.h"
+#include "codec/extremes.h"
 #include "codec_fields.h"
 #include "fuzz.h"
 #include "suites.h"
@@ -193,6 +195,37 @@ TEST(CodecBound, HoldsInBricksUnlikeTheSample) {
     std::ranges::copy(part, &values[start]);
   }
   expect_round_trip(array_of(values, shape, DType::f32), {Target::absolute, 1e-3});
+}
+
+/// Many bricks can show that no value is far, which spares a search. One brick cannot.
+TEST(CodecBound, FarValuesDoNotDependOnTheBricks) {
+  std::mt19937_64 random(4);
+  const Shape shape{400};
+  int with_far_values = 0;
+  for (int round = 0; round < 300; ++round) {
+    std::vector<double> values(shape[0]);
+    const double floor = round % 3 == 0 ? 0.6 : 0;
+    for (double& value : values) value = std::max(uniform(random), floor);
+    for (int mark = 0; mark < round % 8; ++mark) {
+      values[random() % values.size()] = 0.5 + (uniform(random) - 0.5) * (1 + round % 5);
+    }
+    const auto extremes_with = [&](std::int64_t brick) {
+      const codec::Field field{values.data(), DType::f64, shape};
+      codec::HostSource source(field);
+      source.bricks = codec::Bricks(shape, {brick});
+      std::vector<std::int64_t> all(source.bricks.count());
+      std::iota(all.begin(), all.end(), 0);
+      std::vector<codec::Survey> surveys = source.survey(all, {});
+      const codec::Tolerance found = codec::find_extremes(source, std::nan(""), surveys);
+      return std::array{found.valid.least, found.second_least, found.second_greatest,
+                        found.valid.greatest};
+    };
+    const auto expected = extremes_with(shape[0]);
+    EXPECT_EQ(extremes_with(10), expected) << round;
+    with_far_values += expected[3] < std::ranges::max(values) ? 1 : 0;
+  }
+  EXPECT_GT(with_far_values, 30);
+  EXPECT_LT(with_far_values, 200);
 }
 
 TEST(CodecSize, ConstantAndMissingCellsCostLittle) {
