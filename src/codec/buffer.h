@@ -16,6 +16,9 @@ class Buffer {
   Buffer() = default;
   explicit Buffer(std::int64_t count) : memory_(allocate_pooled((count + slack) * sizeof(T))) {}
 
+  /// Shares the memory of `whole`, from its element `first`.
+  Buffer(const Buffer& whole, std::int64_t first) : memory_(whole.memory_, whole.data() + first) {}
+
   [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
   T& operator[](std::int64_t index) const { return data()[index]; }
   explicit operator bool() const { return memory_ != nullptr; }

@@ -17,6 +17,8 @@ struct Cells {
   Cells() = default;
   Cells(DType type, const Extent& shape)
       : dtype(type), extent(shape), buffer(count() * static_cast<std::int64_t>(size_of(type))) {}
+  Cells(DType type, const Extent& shape, Buffer<std::byte> memory)
+      : dtype(type), extent(shape), buffer(std::move(memory)) {}
 
   [[nodiscard]] std::int64_t count() const { return cells_of(extent); }
   [[nodiscard]] std::span<std::byte> bytes() const {

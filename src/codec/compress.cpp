@@ -135,16 +135,14 @@ class StreamWriter {
   void add(const std::vector<RecordBytes>& records) {
     const std::size_t first = directory_.entries.size();
     directory_.entries.resize(first + records.size());
-    std::vector<std::pair<std::optional<Role>, bool>> uses(records.size());
-    parallel_for(std::ssize(records), [&](std::int64_t at) {
-      directory_.entries[first + at] = {0, std::ssize(records[at]), checksum_of(records[at])};
-      const Record record =
-          read_record(records[at], directory_.info.dtype, directory_.bricks.box(first + at).extent,
-                      scheme_.model, format_version);
-      if (record.kind == Kind::coded)
-        uses[at] = {record.header.role, !record.header.specials.empty()};
+    std::vector<RecordSummary> summaries(records.size());
+    parallel_ranges(std::ssize(records), 1, [&](std::int64_t from, std::int64_t to) {
+      for (std::int64_t at = from; at < to; ++at)
+        summaries[at] = summary_of(records[at], first + at);
     });
-    for (const auto& [role, has_mask] : uses) {
+    for (std::size_t at = 0; at < records.size(); ++at) {
+      const auto& [checksum, role, has_mask] = summaries[at];
+      directory_.entries[first + at] = {0, std::ssize(records[at]), checksum};
       if (role) keep(*role);
       if (has_mask) keep(mask_role);
     }
@@ -160,6 +158,15 @@ class StreamWriter {
   void finish() const { sink_(stream_end(directory_)); }
 
  private:
+  [[nodiscard]] RecordSummary summary_of(const RecordBytes& bytes, std::int64_t index) const {
+    if (bytes.summary) return *bytes.summary;
+    const Record record =
+        read_record(bytes, directory_.info.dtype, directory_.bricks.box(index).extent,
+                    scheme_.model, format_version);
+    if (record.kind != Kind::coded) return {checksum_of(bytes)};
+    return {checksum_of(bytes), record.header.role, !record.header.specials.empty()};
+  }
+
   /// The stream has only the recipes that its bricks use.
   void keep(Role role) {
     if (!directory_.model[role]) directory_.model[role] = scheme_.model[role];
@@ -201,8 +208,12 @@ Info compress(Source& source, Info info, Backend* gpu, const Sink& sink) {
   FitOptions fit;
   // The search for a PSNR changes the bound after the fit.
   if (gpu != nullptr && info.options.target != Target::psnr) {
+    fit.on_mask = [&](const Scheme& partial) {
+      encoder.emplace(*gpu, source, partial, 0, surveys);
+    };
     fit.on_tree = [&](const Scheme& partial) {
-      if (!needs_refit(partial)) encoder.emplace(*gpu, source, partial, 0, surveys);
+      if (needs_refit(partial)) return encoder.reset();
+      encoder->transform(partial);
     };
     fit.on_weights = [&](const Scheme& partial) {
       if (encoder) encoder->model(partial);

@@ -147,6 +147,20 @@ TEST_P(GpuOnly, CodecSeededShapes) {
   EXPECT_GT(wavelets, 6);
 }
 
+/// Transfers go in pieces of 8 MiB, and some record lies across two.
+TEST_P(GpuOnly, CodecStreamLongerThanOneTransfer) {
+  const Shape shape{80, 256, 256};
+  std::mt19937_64 random(5);
+  std::vector<float> values(element_count(shape));
+  for (float& value : values) value = static_cast<float>(uniform(random));
+  const Array array(values, shape);
+  const std::int64_t fallbacks = counters().cpu_fallbacks;
+  const Stream stream = codec::compress(array, {Target::absolute, 4e-5});
+  EXPECT_EQ(counters().cpu_fallbacks, fallbacks);
+  EXPECT_GT(stream.size(), 8U << 20U);
+  EXPECT_TRUE(stream == compress_on_cpu(array, {Target::absolute, 4e-5}));
+}
+
 TEST_P(GpuOnly, CodecOutliersTakeEscapesAndRawBits) {
   const Shape shape{9, 41, 70};
   std::vector<double> values = plateaus(shape);

@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "codec/cpu/simd/simd.h"
+
 namespace shoal::codec {
 namespace {
 
@@ -19,26 +21,20 @@ std::vector<std::vector<Symbol>> find_corrections(const Integers& integers,
   const std::int32_t half = grid.step / 2;
   const std::int64_t cells = cells_of(integers.extent);
   std::vector<std::vector<Symbol>> segments;
-  const Buffer<std::uint32_t> misses(segment_cells);
+  const Buffer<std::int32_t> misses(segment_cells);
   for (std::int64_t start = 0; start < cells; start += segment_cells) {
     const auto count = static_cast<std::uint32_t>(std::min(segment_cells, cells - start));
     const std::int32_t* const wanted = &integers.values[start];
-    const auto error_at = [&, given = approximation + start](std::uint32_t at) {
-      return wanted[at] - std::min(std::max(given[at] + centre, grid.low), grid.high);
-    };
-    // Misses are too many and too random to branch on.
-    std::uint32_t* end = misses.data();
-    for (std::uint32_t at = 0; at < count; ++at) {
-      *end = at;
-      end += std::abs(error_at(at)) > half ? 1 : 0;
-    }
+    const std::int32_t* const given = approximation + start;
+    const std::int64_t missed = simd::find_misses(wanted, given, count, grid, misses.data());
 
     std::vector<Symbol>& symbols = segments.emplace_back();
+    symbols.reserve(2 * missed + 1);
     std::uint32_t next = 0;
     int context = band_contexts + gap_contexts - 1;
-    for (const std::uint32_t at : std::span(misses.data(), end)) {
+    for (const std::uint32_t at : std::span(misses.data(), missed)) {
       if (integers.mask && integers.mask[start + at] != 0) continue;
-      const std::int32_t error = error_at(at);
+      const std::int32_t error = wanted[at] - std::clamp(given[at] + centre, grid.low, grid.high);
       symbols.push_back({context, at - next});
       symbols.push_back(
           {correction_context, fold((error + (error < 0 ? -half : half)) / grid.step) - 1});

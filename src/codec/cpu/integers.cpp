@@ -18,14 +18,19 @@ template <class T, class Predicate>
 bool set_aside(std::span<T> cells, const Predicate& is_special, Integers& integers) {
   integers.specials.clear();
   integers.mask = Buffer<std::uint8_t>(std::ssize(cells));
-  for (std::size_t at = 0; at < cells.size(); ++at) {
-    integers.mask[at] = 0;
-    if (!is_special(cells[at])) continue;
-    const std::uint64_t bits = std::bit_cast<BitsOf<T>>(cells[at]);
+  std::uint8_t* const mask = integers.mask.data();
+  std::memset(mask, 0, cells.size());
+  const auto bits_at = [&](std::size_t at) { return std::bit_cast<BitsOf<T>>(cells[at]); };
+  for (std::size_t at = 0; at < cells.size();) {
+    at = std::find_if(cells.begin() + at, cells.end(), is_special) - cells.begin();
+    if (at == cells.size()) break;
+    const std::uint64_t bits = bits_at(at);
     const auto index = std::ranges::find(integers.specials, bits) - integers.specials.begin();
     if (index == most_specials) return false;
     if (index == std::ssize(integers.specials)) integers.specials.push_back(bits);
-    integers.mask[at] = static_cast<std::uint8_t>(index + 1);
+    for (; at < cells.size() && bits_at(at) == bits; ++at) {
+      mask[at] = static_cast<std::uint8_t>(index + 1);
+    }
   }
   if (integers.specials.empty()) integers.mask = {};
   return true;

@@ -8,7 +8,9 @@ namespace shoal::codec {
 namespace {
 
 /// Joins the known cells of a line by straight lines, and holds the outermost to its ends.
-void bridge_gaps(std::int32_t* line, std::int64_t length, std::int64_t stride) {
+/// Returns whether there was any such gap.
+bool bridge_gaps(std::int32_t* line, std::int64_t length, std::int64_t stride) {
+  bool had_gap = false;
   std::int64_t known = -1;
   for (std::int64_t at = 0; at <= length; ++at) {
     if (at < length && line[at * stride] == absent) continue;
@@ -16,12 +18,14 @@ void bridge_gaps(std::int32_t* line, std::int64_t length, std::int64_t stride) {
       const std::int64_t from = line[(known < 0 ? at : known) * stride];
       const std::int64_t to = line[(at == length ? known : at) * stride];
       for (std::int64_t gap = known + 1; gap < at; ++gap) {
-        line[gap * stride] =
-            static_cast<std::int32_t>(from + (to - from) * (gap - known) / (at - known));
+        const std::int64_t rise = from == to ? 0 : (to - from) * (gap - known) / (at - known);
+        line[gap * stride] = static_cast<std::int32_t>(from + rise);
       }
+      had_gap = true;
     }
     known = at;
   }
+  return had_gap;
 }
 
 }  // namespace
@@ -35,15 +39,16 @@ Buffer<std::int32_t> wavelet_input(const Integers& integers) {
                  [centre](std::int32_t value) { return value - centre; });
   if (!integers.mask) return cells;
 
-  for (std::int64_t at = 0; at < count; ++at) {
-    if (integers.mask[at] != 0) cells[at] = absent;
-  }
+  std::transform(integers.mask.data(), &integers.mask[count], cells.data(), cells.data(),
+                 [](std::uint8_t special, std::int32_t cell) { return special ? absent : cell; });
+  const std::int64_t width = integers.extent[last_axis];
   for (int axis = last_axis; axis >= 0; --axis) {
     const std::int64_t length = integers.extent[axis];
     const std::int64_t stride = strides_of(integers.extent)[axis];
     for (std::int64_t start = 0; length > 1 && start < count; start += length * stride) {
+      // Once the rows are bridged, each is absent all along or nowhere.
       for (std::int64_t line = 0; line < stride; ++line) {
-        bridge_gaps(&cells[start + line], length, stride);
+        if (!bridge_gaps(&cells[start + line], length, stride)) line += width - 1;
       }
     }
   }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "codec/cpu/simd/simd.h"
+
 namespace shoal::codec {
 namespace {
 
@@ -81,11 +83,15 @@ void Neighbours::find_link(int link, const Extent& at) {
   if (own_splits[last_axis] != splits[last_axis] || plane.width() < row_.width) {
     Resampled& copy = resampled_[link];
     if (copy.sources.empty()) {
-      for (std::int64_t x = 0; x < row_.width; ++x) copy.sources.push_back(across(last_axis, x));
+      copy.sources.resize(row_.width + slack);
+      for (std::int64_t x = 0; x < std::ssize(copy.sources); ++x) {
+        copy.sources[x] = static_cast<std::int32_t>(across(last_axis, x));
+      }
     }
     if (std::exchange(copy.source_row, number) != number) {
       const auto resample = [&](const std::int32_t* cells, std::vector<std::int32_t>& target) {
-        std::ranges::transform(copy.sources, target.begin(), [=](auto at) { return cells[at]; });
+        simd::resample(cells, copy.sources.data(), own_splits[last_axis] > splits[last_axis],
+                       row_.width, target.data());
       };
       resample(values, copy.values);
       if (wanted_ == with_residuals) resample(residuals, copy.residuals);

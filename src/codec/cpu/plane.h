@@ -60,7 +60,7 @@ class Neighbours {
  private:
   /// A linked band's row, stretched or thinned to this band's width.
   struct Resampled {
-    std::vector<std::uint32_t> sources;
+    std::vector<std::int32_t> sources;
     std::int64_t source_row = -1;
     std::vector<std::int32_t> values;
     std::vector<std::int32_t> residuals;

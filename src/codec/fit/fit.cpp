@@ -44,63 +44,126 @@ Recipe with_taps(std::span<const Extent> candidates, std::size_t most, const Ext
   return recipe;
 }
 
+/// The sample's bricks, by the recipes that they need.
+struct Bricklists {
+  Bricklist masked;
+  Bricklist exact;
+  Bricklist lossy;
+};
+
 class Fitter {
  public:
-  Fitter(const FitOptions& options, double share)
-      : options_(options), share_(share), thorough_(options.effort == Effort::max) {}
-
-  [[nodiscard]] Recipe flat(Role role, const Bricklist& bricks) const {
-    Fitting fitting = begin_flat(role, bricks, share_);
-    fitting.refine(bricks, share_);
-    return finish(fitting);
+  Fitter(const FitOptions& options, Bricklists bricks, double share)
+      : options_(options),
+        bricks_(std::move(bricks)),
+        share_(share),
+        thorough_(options.effort == Effort::max),
+        probes_(bricks_.lossy) {
+    const std::size_t count = probes_.size();
+    if (!thorough_) probes_.resize(std::max<std::size_t>((count + 3) / 4, count > 2 ? 2 : 0));
   }
 
-  /// Sets the predictive recipe, the wavelet's or, at the highest effort, both if they are close.
-  void lossy(const Bricklist& bricks, Scheme& scheme) const {
-    const std::size_t few =
-        std::max<std::size_t>((bricks.size() + 3) / 4, bricks.size() > 2 ? 2 : 1);
-    const std::size_t count = thorough_ ? bricks.size() : few;
-    const Bricklist probes(bricks.begin(), bricks.begin() + static_cast<std::int64_t>(count));
-    const double share = share_ * static_cast<double>(bricks.size()) / static_cast<double>(count);
-
-    std::optional<Fitting> wavelet;
-    if (options_.only_role != predictive_role) wavelet = begin_wavelet(probes, share);
-    std::optional<Fitting> predictive;
-    if (options_.only_role != wavelet_role || !wavelet) {
-      predictive = begin_flat(predictive_role, probes, share);
+  void fit(Scheme& scheme) {
+    if (bricks_.lossy.empty()) {
+      begin_others();
+      if (is_partial() && scheme.tolerance.bound > 0) fit_flat(predictive_role, {});
+    } else {
+      begin_lossy();
+      report_during(options_.on_mask, scheme, [&] { choose_lossy(); });
+      if (const auto& wavelet = fittings_[wavelet_role]) scheme.edge_share = wavelet->edge_share();
+      report_during(options_.on_tree, scheme, [&] {
+        for (const Role role : {wavelet_role, predictive_role}) {
+          if (fittings_[role]) fittings_[role]->refine(bricks_.lossy, share_);
+        }
+      });
     }
-    if (wavelet && predictive) {
-      const auto measured_ratio = [&](std::int64_t stride) {
-        Fitting::measure(std::array{&*wavelet, &*predictive}, stride);
-        // Fitted gains do a little more for a wavelet, which has its bands' weights to pay for.
-        const double bands = 150.0 * static_cast<double>(wavelet->recipe.bands.size()) / share;
-        return (0.98 * wavelet->bits() + bands) / (predictive->bits() + 1);
-      };
-      // Some of the rows are enough, unless the two are close.
-      const bool has_many_rows = !thorough_ && rows_of(probes[0]->extent) >= 512;
-      double ratio = measured_ratio(has_many_rows ? 3 : 1);
-      if (std::abs(ratio - 1) < 0.03) ratio = measured_ratio(1);
-      const double margin = thorough_ && options_.bricks > 1 ? 1.15 : 1;
-      if (ratio >= margin) wavelet.reset();
-      if (ratio < 1 / margin) predictive.reset();
-    }
-    if (wavelet) scheme.edge_share = wavelet->edge_share();
-    for (const Role role : {wavelet_role, predictive_role}) {
-      std::optional<Fitting>& fitting = role == wavelet_role ? wavelet : predictive;
-      if (!fitting) continue;
-      const auto report = [&](const std::function<void(const Scheme&)>& listener) {
-        if (!listener || thorough_) return;
-        scheme.model[role] = fitting->recipe;
-        listener(scheme);
-      };
-      report(options_.on_tree);
-      fitting->refine(bricks, share_);
-      report(options_.on_weights);
-      scheme.model[role] = finish(*fitting);
-    }
+    Model whole;
+    report_during(options_.on_weights, scheme, [&] {
+      for (int role = 0; role < role_count; ++role) {
+        if (fittings_[role]) whole[role] = finish(*fittings_[role]);
+      }
+    });
+    scheme.model = std::move(whole);
   }
 
  private:
+  /// Bricks outside the sample may need a recipe that none in it does.
+  [[nodiscard]] bool is_partial() const { return share_ > 1; }
+
+  [[nodiscard]] double probe_share() const {
+    return share_ * static_cast<double>(bricks_.lossy.size()) / static_cast<double>(probes_.size());
+  }
+
+  /// Some of the rows are enough to compare two recipes, unless they are close.
+  [[nodiscard]] std::int64_t usual_stride() const {
+    return !thorough_ && rows_of(probes_[0]->extent) >= 512 ? 3 : 1;
+  }
+
+  void report_during(const FitOptions::Listener& listener, Scheme& scheme,
+                     const std::function<void()>& stage) const {
+    if (!listener || thorough_ || bricks_.lossy.empty()) return stage();
+    for (int role = 0; role < role_count; ++role) {
+      scheme.model[role].reset();
+      if (fittings_[role]) scheme.model[role] = fittings_[role]->recipe;
+    }
+    side_by_side([&] { listener(scheme); }, stage);
+  }
+
+  /// All but the tables.
+  void fit_flat(Role role, const Bricklist& bricks) {
+    fittings_[role] = begin_flat(role, bricks, share_);
+    fittings_[role]->refine(bricks, share_);
+  }
+
+  void begin_others() {
+    if (!bricks_.masked.empty() || is_partial()) fit_flat(mask_role, bricks_.masked);
+    if (!bricks_.exact.empty() || is_partial()) fit_flat(exact_role, bricks_.exact);
+  }
+
+  /// Begins the predictive recipe and the wavelet's, where each may serve.
+  void begin_lossy() {
+    std::optional<Fitting>& predictive = fittings_[predictive_role];
+    Recipe tree = with_taps(wavelet_taps, thorough_ ? 10 : 5, options_.brick);
+    std::vector<Layer> layers;
+    // The search for a tree leaves many threads idle.
+    side_by_side(
+        [&] {
+          if (options_.only_role == predictive_role) return;
+          layers = fit_tree(tree, probes_, probe_share(), multiple());
+        },
+        [&] {
+          begin_others();
+          if (options_.only_role) return;
+          predictive = begin_flat(predictive_role, probes_, probe_share());
+          predictive->measure(usual_stride());
+        });
+    if (tree.is_wavelet()) {
+      fittings_[wavelet_role] = begin_wavelet(tree, std::move(layers));
+    } else if (!predictive) {
+      predictive = begin_flat(predictive_role, probes_, probe_share());
+    }
+  }
+
+  /// Keeps the better of the two or, at the highest effort, both if they are close.
+  void choose_lossy() {
+    std::optional<Fitting>& wavelet = fittings_[wavelet_role];
+    std::optional<Fitting>& predictive = fittings_[predictive_role];
+    if (!wavelet || !predictive) return;
+    const auto measured_ratio = [&](std::int64_t stride) {
+      wavelet->measure(stride);
+      predictive->measure(stride);
+      // Fitted gains do a little more for a wavelet, which has its bands' weights to pay for.
+      const double bands =
+          150.0 * static_cast<double>(wavelet->recipe.bands.size()) / probe_share();
+      return (0.98 * wavelet->bits() + bands) / (predictive->bits() + 1);
+    };
+    double ratio = measured_ratio(usual_stride());
+    if (std::abs(ratio - 1) < 0.03) ratio = measured_ratio(1);
+    const double margin = thorough_ && options_.bricks > 1 ? 1.15 : 1;
+    if (ratio >= margin) wavelet.reset();
+    if (ratio < 1 / margin) predictive.reset();
+  }
+
   [[nodiscard]] Fitting begin_flat(Role role, const Bricklist& bricks, double share) const {
     const std::size_t usual = options_.brick[0] > 1 ? 18 : 14;
     Recipe recipe = with_taps(predictive_taps,
@@ -112,34 +175,39 @@ class Fitter {
     return {std::move(recipe), role, options_.effort, bricks, share};
   }
 
-  [[nodiscard]] std::optional<Fitting> begin_wavelet(const Bricklist& probes, double share) const {
-    const double multiple = options_.only_role ? psnr_multiple : usual_multiple;
-    Recipe recipe = with_taps(wavelet_taps, thorough_ ? 10 : 5, options_.brick);
-    std::vector<Layer> layers = fit_tree(recipe, probes, share, multiple);
-    if (!recipe.is_wavelet()) return {};
-    Fitting best(recipe, wavelet_role, options_.effort, probes, share, std::move(layers));
+  [[nodiscard]] double multiple() const {
+    return options_.only_role ? psnr_multiple : usual_multiple;
+  }
+
+  [[nodiscard]] Fitting begin_wavelet(const Recipe& tree, std::vector<Layer> layers) const {
+    Fitting best(tree, wavelet_role, options_.effort, probes_, probe_share(), std::move(layers));
     for (const double other : other_multiples) {
       if (!thorough_ || options_.only_role) break;
-      Recipe changed = recipe;
+      Recipe changed = tree;
       for (Band& band : changed.bands) {
-        band.step = static_cast<std::int32_t>(band.step * other / multiple);
+        band.step = static_cast<std::int32_t>(band.step * other / multiple());
       }
-      Fitting trial(std::move(changed), wavelet_role, options_.effort, probes, share);
-      Fitting::measure(std::array{&best, &trial});
+      Fitting trial(std::move(changed), wavelet_role, options_.effort, probes_, probe_share());
+      best.measure();
+      trial.measure();
       if (trial.bits() < best.bits()) best = std::move(trial);
     }
     return best;
   }
 
   [[nodiscard]] Recipe finish(Fitting& fitting) const {
-    Fitting::measure(std::array{&fitting});
+    fitting.measure();
     if (thorough_) fitting.try_network();
     return fitting.finish();
   }
 
   FitOptions options_;
+  Bricklists bricks_;
   double share_;
   bool thorough_;
+  /// The lossy bricks that choose the recipe.
+  Bricklist probes_;
+  std::array<std::optional<Fitting>, role_count> fittings_;
 };
 
 }  // namespace
@@ -149,27 +217,15 @@ Scheme fit_scheme(const Sample& sample, const Tolerance& tolerance, const FitOpt
   parallel_for(std::ssize(integers), [&](std::int64_t index) {
     integers[index] = to_integers(sample.bricks[index], tolerance);
   });
-  Bricklist masked;
-  Bricklist exact;
-  Bricklist lossy;
+  Bricklists bricks;
   for (const std::optional<Integers>& brick : integers) {
     if (!brick) continue;
-    if (brick->mask) masked.push_back(&*brick);
-    (brick->exact ? exact : lossy).push_back(&*brick);
+    if (brick->mask) bricks.masked.push_back(&*brick);
+    (brick->exact ? bricks.exact : bricks.lossy).push_back(&*brick);
   }
 
   Scheme scheme{tolerance, {}, 0, options.bricks, options.effort};
-  const Fitter fitter(options, sample.share);
-  // Bricks outside the sample may need a recipe that none in it does.
-  const bool partial = sample.share > 1;
-  if (!masked.empty() || partial) scheme.model[mask_role] = fitter.flat(mask_role, masked);
-  if (!exact.empty() || partial) scheme.model[exact_role] = fitter.flat(exact_role, exact);
-  if (!lossy.empty()) {
-    fitter.lossy(lossy, scheme);
-  } else if (partial && tolerance.bound > 0) {
-    scheme.model[predictive_role] = fitter.flat(predictive_role, lossy);
-  }
-
+  Fitter(options, std::move(bricks), sample.share).fit(scheme);
   BitWriter out;
   for (const auto& recipe : scheme.model) {
     if (recipe) write_recipe(out, *recipe);

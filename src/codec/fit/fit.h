@@ -15,16 +15,19 @@ struct Sample {
 };
 
 struct FitOptions {
+  using Listener = std::function<void(const Scheme&)>;
+
   Effort effort = Effort::normal;
   Extent brick{};
   std::int64_t bricks = 1;
   /// For a PSNR target, which compares the two at equal error rather than at an equal bound.
   std::optional<Role> only_role = {};
   /// So that a GPU can start before the fit is over. They are called in turn if there are lossy
-  /// bricks and the effort is normal: when the lossy recipe has its tree, and when it lacks only
-  /// its tables. The mask's recipe is whole by then.
-  std::function<void(const Scheme&)> on_tree = {};
-  std::function<void(const Scheme&)> on_weights = {};
+  /// bricks and the effort is normal: when the mask's recipe lacks only its tables, when the lossy
+  /// one has been chosen, and when that lacks only its tables.
+  Listener on_mask = {};
+  Listener on_tree = {};
+  Listener on_weights = {};
 };
 
 Scheme fit_scheme(const Sample& sample, const Tolerance& tolerance, const FitOptions& options);

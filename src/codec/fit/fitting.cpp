@@ -95,8 +95,11 @@ void Fitting::add(const Bricklist& bricks, double share) {
     layers_[known + index] =
         role_ == mask_role ? Layer::of_mask(brick) : Layer::of_values(brick, recipe);
   });
-  fit_weights(recipe, layers_, share, effort_);
-  has_residuals_ = false;
+  has_weights_ = has_residuals_ = false;
+}
+
+void Fitting::find_weights() {
+  if (!std::exchange(has_weights_, true)) fit_weights(recipe, layers_, share_, effort_);
 }
 
 std::vector<Fitting::Piece> Fitting::pieces(std::int64_t stride) const {
@@ -118,52 +121,29 @@ std::vector<Fitting::Piece> Fitting::pieces(std::int64_t stride) const {
   return all;
 }
 
-void Fitting::find_residuals(std::span<Fitting* const> fittings, bool with_corrections) {
-  // A brick's corrections are one long task, and so they start first.
-  std::vector<std::pair<Fitting*, std::size_t>> uncorrected;
-  std::vector<Piece> pieces;
-  for (Fitting* const fitting : fittings) {
-    while (with_corrections && fitting->recipe.is_wavelet() &&
-           fitting->corrections_.size() < fitting->layers_.size()) {
-      uncorrected.emplace_back(fitting, fitting->corrections_.size());
-      fitting->corrections_.emplace_back();
-    }
-    if (std::exchange(fitting->has_residuals_, true)) continue;
-    std::ranges::copy(fitting->pieces(1), std::back_inserter(pieces));
-  }
-  parallel_for(std::ssize(uncorrected) + std::ssize(pieces), [&](std::int64_t task) {
-    if (task >= std::ssize(uncorrected)) {
-      const Piece& piece = pieces[task - std::ssize(uncorrected)];
-      return simd::find_residuals(piece.task, piece.rows);
-    }
-    const auto [fitting, at] = uncorrected[task];
-    fitting->corrections_[at] =
-        fitting->layers_[at].corrections(*fitting->bricks_[at], fitting->recipe);
-  });
+void Fitting::find_residuals() {
+  find_weights();
+  if (std::exchange(has_residuals_, true)) return;
+  const std::vector<Piece> all = pieces(1);
+  parallel_for(std::ssize(all),
+               [&](std::int64_t at) { simd::find_residuals(all[at].task, all[at].rows); });
 }
 
 void Fitting::count(std::int64_t stride) {
   const std::vector<Piece> all = pieces(stride);
-  const std::int64_t tasks = std::ssize(all) + std::ssize(corrections_);
+  const std::int64_t tasks = std::ssize(all);
   std::vector<std::unique_ptr<simd::TokenCounts>> parts(
       std::min<std::int64_t>(thread_count(), tasks));
   std::atomic<std::int64_t> next = 0;
   parallel_for(std::ssize(parts), [&](std::int64_t part) {
     simd::TokenCounts& counts = *(parts[part] = std::make_unique<simd::TokenCounts>());
     for (std::int64_t task = next++; task < tasks; task = next++) {
-      if (task < std::ssize(all)) {
-        simd::count_tokens(all[task].task, all[task].rows, counts);
-        continue;
-      }
-      for (const Symbol& symbol : std::views::join(corrections_[task - std::ssize(all)])) {
-        ++counts[symbol.context][token_of(symbol.number)];
-      }
+      simd::count_tokens(all[task].task, all[task].rows, counts);
     }
   });
-  histogram_.resize(context_count);
-  parallel_ranges(context_count, 8, [&](std::int64_t first, std::int64_t end) {
+  const auto weight = static_cast<double>(stride);
+  parallel_ranges(band_contexts, 5, [&](std::int64_t first, std::int64_t end) {
     for (std::int64_t context = first; context < end; ++context) {
-      const double weight = context < band_contexts ? static_cast<double>(stride) : 1;
       histogram_[context] = {};
       for (const auto& part : parts) {
         for (std::uint32_t token = 0; token < token_count; ++token) {
@@ -174,11 +154,31 @@ void Fitting::count(std::int64_t stride) {
   });
 }
 
-void Fitting::measure(std::span<Fitting* const> fittings, std::int64_t stride) {
-  find_residuals(fittings, true);
-  for (Fitting* const fitting : fittings) {
-    if (std::exchange(fitting->counted_stride_, stride) != stride) fitting->count(stride);
+void Fitting::count_corrections() {
+  const std::int64_t first = std::exchange(corrected_, std::ssize(layers_));
+  std::vector<std::array<Counts, context_count - band_contexts>> parts(corrected_ - first);
+  parallel_for(std::ssize(parts), [&](std::int64_t at) {
+    const auto segments = layers_[first + at].corrections(*bricks_[first + at], recipe);
+    for (const Symbol& symbol : std::views::join(segments)) {
+      ++parts[at][symbol.context - band_contexts][token_of(symbol.number)];
+    }
+  });
+  for (const auto& part : parts) {
+    for (int context = band_contexts; context < context_count; ++context) {
+      Counts& counts = histogram_[context];
+      std::ranges::transform(counts, part[context - band_contexts], counts.begin(), std::plus{});
+    }
   }
+}
+
+void Fitting::measure(std::int64_t stride) {
+  const auto count_bands = [&] {
+    find_residuals();
+    if (std::exchange(counted_stride_, stride) != stride) count(stride);
+  };
+  if (!recipe.is_wavelet() || corrected_ == std::ssize(layers_)) return count_bands();
+  // A brick's corrections are one long task, and need no weights.
+  side_by_side(count_bands, [&] { count_corrections(); });
 }
 
 double Fitting::bits() const {
@@ -204,10 +204,11 @@ double Fitting::edge_share() const {
 }
 
 void Fitting::refine(const Bricklist& bricks, double share) {
-  find_residuals(std::array{this}, false);
+  find_residuals();
   fit_gains(recipe, layers_, effort_);
   share_ = share;
   if (bricks.size() > layers_.size()) add(bricks, share);
+  find_weights();
   counted_stride_ = 0;
 }
 

@@ -10,14 +10,13 @@ using Bricklist = std::vector<const Integers*>;
 /// array's.
 class Fitting {
  public:
-  /// Fits the weights, which is enough to compare two recipes. `layers` are those of the bricks,
-  /// if the caller has them.
+  /// `layers` are those of the bricks, if the caller has them.
   Fitting(Recipe start, Role role, Effort effort, const Bricklist& bricks, double share,
           std::vector<Layer> layers = {});
 
-  /// Counts the tokens of several at once, which keeps more threads busy. It takes one row in
+  /// Fits the weights, which is enough to compare two recipes, and counts the tokens of one row in
   /// `stride`.
-  static void measure(std::span<Fitting* const> fittings, std::int64_t stride = 1);
+  void measure(std::int64_t stride = 1);
   /// Needs `measure` first, as `try_network` and `finish` do.
   [[nodiscard]] double bits() const;
 
@@ -45,20 +44,23 @@ class Fitting {
 
   void add(const Bricklist& bricks, double share);
   [[nodiscard]] std::vector<Piece> pieces(std::int64_t stride) const;
-  static void find_residuals(std::span<Fitting* const> fittings, bool with_corrections);
+  void find_weights();
+  void find_residuals();
   void count(std::int64_t stride);
+  void count_corrections();
 
   Role role_;
   Effort effort_;
   double share_ = 1;
   Bricklist bricks_;
   std::vector<Layer> layers_;
-  /// For the first layers.
-  std::vector<std::vector<std::vector<Symbol>>> corrections_;
-  /// False, and 0, once the recipe has changed.
+  /// How many of them have their corrections in the histogram.
+  std::int64_t corrected_ = 0;
+  /// False, and 0, once the recipe or the bricks have changed.
+  bool has_weights_ = false;
   bool has_residuals_ = false;
   std::int64_t counted_stride_ = 0;
-  Histogram histogram_;
+  Histogram histogram_ = Histogram(context_count);
 };
 
 }  // namespace shoal::codec

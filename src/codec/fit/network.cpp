@@ -41,7 +41,8 @@ std::vector<Example> examples_of(const Recipe& recipe, std::span<const Layer> la
       examples.push_back({inputs_of(row, x, recipe.tap_count(), guess, error, layer.limits),
                           static_cast<float>(row.residuals[x]) / unit, 8 / unit});
     };
-    observe(recipe, spots_in(layers, index, ceil_div(cells, most_examples)), index, add);
+    observe(recipe, spots_in(layers, index, ceil_div(cells, most_examples)), index,
+            Neighbours::with_residuals, add);
   }
   return examples;
 }

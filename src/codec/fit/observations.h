@@ -46,13 +46,25 @@ inline std::vector<Spot> spots_in(std::span<const Layer> layers, int band, std::
   return spots;
 }
 
+/// With the absent ones.
+inline std::int64_t cells_at(std::span<const Spot> spots, int band) {
+  std::int64_t cells = 0;
+  for (const Spot& spot : spots) {
+    cells += ceil_div(spot.layer->planes[band].width() - spot.first, spot.stride);
+  }
+  return cells;
+}
+
 /// Calls `visit(layer, row, x)` for the spots' cells that are not absent.
 template <class Visit>
-void observe(const Recipe& recipe, std::span<const Spot> spots, int band, const Visit& visit) {
+void observe(const Recipe& recipe, std::span<const Spot> spots, int band, Neighbours::Wanted wanted,
+             const Visit& visit) {
   const Layer* current = nullptr;
   std::optional<Neighbours> neighbours;
   for (const Spot& spot : spots) {
-    if (spot.layer != current) neighbours.emplace(recipe, (current = spot.layer)->planes, band);
+    if (spot.layer != current) {
+      neighbours.emplace(recipe, (current = spot.layer)->planes, band, wanted);
+    }
     const Plane& plane = current->planes[band];
     const Row& row = neighbours->row(coordinates_of(spot.row * plane.width(), plane.extent()));
     for (std::int64_t x = spot.first; x < row.width; x += spot.stride) {

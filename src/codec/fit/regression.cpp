@@ -5,17 +5,16 @@
 namespace shoal::codec {
 
 std::int64_t Regression::count() const {
-  std::int64_t terms = 0;
-  for (const Part& part : parts_) terms += std::ssize(part.rows);
-  return terms / (inputs_ + 1);
+  std::int64_t rows = 0;
+  for (const Part& part : parts_) rows += part.count;
+  return rows;
 }
 
 void Regression::set_equations(double ridge) {
-  const std::int64_t width = inputs_ + 1;
-  normal_.assign(inputs_, std::vector<double>(width));
+  normal_.assign(inputs_, std::vector<double>(inputs_ + 1));
   for (const Part& part : parts_) {
     for (int a = 0; a < inputs_; ++a) {
-      for (int b = a; b <= inputs_; ++b) normal_[a][b] += part.sums[a * width + b];
+      for (int b = a; b <= inputs_; ++b) normal_[a][b] += part.sums[a * pitch() + b];
     }
   }
   for (int a = 0; a < inputs_; ++a) {

@@ -15,13 +15,14 @@ class Regression {
   Regression(int inputs, std::vector<Spot> spots)
       : inputs_(inputs),
         spots_(std::move(spots)),
-        parts_(ceil_div(std::ssize(spots_), part_spots)) {}
+        part_spots_(std::clamp<std::int64_t>(ceil_div(std::ssize(spots_), 16), 48, 96)),
+        parts_(ceil_div(std::ssize(spots_), part_spots_)) {}
 
   /// Fills one for each band, and does their first `accumulate`. `describe(band, row, x, terms)`
   /// gives a cell's inputs and its target, and `weigh` takes the band too.
   template <class Describe, class Weigh>
-  static void gather(const Recipe& recipe, std::span<Regression> bands, const Describe& describe,
-                     const Weigh& weigh) {
+  static void gather(const Recipe& recipe, std::span<Regression> bands, Neighbours::Wanted wanted,
+                     const Describe& describe, const Weigh& weigh) {
     std::vector<std::pair<int, std::int64_t>> tasks;
     for (int band = 0; band < std::ssize(bands); ++band) {
       for (std::int64_t at = 0; at < std::ssize(bands[band].parts_); ++at)
@@ -31,16 +32,18 @@ class Regression {
       const int band = tasks[task].first;
       Regression& own = bands[band];
       const std::span<const Spot> rest =
-          std::span(own.spots_).subspan(tasks[task].second * part_spots);
-      std::vector<double> rows;
-      rows.reserve(part_spots * 7 * (own.inputs_ + 1));
-      observe(recipe, rest.first(std::min<std::int64_t>(part_spots, std::ssize(rest))), band,
-              [&](const Layer&, const Row& row, std::int64_t x) {
-                rows.resize(rows.size() + own.inputs_ + 1);
-                describe(band, row, x, std::span(rows).last(own.inputs_ + 1));
-              });
+          std::span(own.spots_).subspan(tasks[task].second * own.part_spots_);
+      const auto spots = rest.first(std::min(own.part_spots_, std::int64_t{std::ssize(rest)}));
+      const std::int64_t width = own.inputs_ + 1;
       Part& part = own.parts_[tasks[task].second];
-      part.rows = std::move(rows);
+      part.rows = Buffer<double>(cells_at(spots, band) * width);
+      std::int64_t count = 0;
+      observe(recipe, spots, band, wanted, [&](const Layer&, const Row& row, std::int64_t x) {
+        describe(band, row, x, std::span(&part.rows[width * count++], width));
+      });
+      part.count = count;
+      // Stray bits there could be subnormal, and slow.
+      std::fill_n(&part.rows[width * count], slack, 0);
       own.accumulate(part, [&](std::span<const double> row) { return weigh(band, row); });
     });
   }
@@ -73,38 +76,35 @@ class Regression {
   [[nodiscard]] std::vector<double> solve() const;
 
  private:
-  static constexpr std::int64_t part_spots = 48;
-
   struct Part {
-    std::vector<double> rows;
+    Buffer<double> rows;
+    std::int64_t count = 0;
     /// The upper triangle of its share of the equations.
-    std::vector<double> sums;
+    Buffer<double> sums;
   };
+
+  [[nodiscard]] std::int64_t pitch() const { return round_up(inputs_ + 1, 8); }
 
   template <class Visit>
   void for_each_row(const Part& part, const Visit& visit) const {
-    for (std::span rest(part.rows); !rest.empty(); rest = rest.subspan(inputs_ + 1)) {
-      visit(rest.first(inputs_ + 1));
+    for (std::int64_t at = 0; at < part.count; ++at) {
+      visit(std::span<const double>(&part.rows[at * (inputs_ + 1)], inputs_ + 1));
     }
   }
 
   template <class Weigh>
   void accumulate(Part& part, const Weigh& weigh) const {
-    const std::int64_t width = inputs_ + 1;
-    part.sums.assign(inputs_ * width, 0);
-    for_each_row(part, [&](std::span<const double> terms) {
-      const double weight = weigh(terms);
-      for (int a = 0; a < inputs_; ++a) {
-        const double scaled = weight * terms[a];
-        if (scaled == 0) continue;
-        double* const __restrict sums = &part.sums[a * width];
-        for (int b = a; b <= inputs_; ++b) sums[b] += scaled * terms[b];
-      }
-    });
+    std::vector<double> weights;
+    weights.reserve(part.count);
+    for_each_row(part, [&](std::span<const double> terms) { weights.push_back(weigh(terms)); });
+    if (!part.sums) part.sums = Buffer<double>(pitch() * pitch());
+    simd::sum_products(part.rows.data(), weights, inputs_ + 1, pitch(), part.sums.data());
   }
 
   int inputs_ = 0;
   std::vector<Spot> spots_;
+  /// So that a large band has 16 parts, which divide evenly among the usual numbers of threads.
+  std::int64_t part_spots_ = 0;
   std::vector<Part> parts_;
   std::vector<std::vector<double>> normal_;
 };

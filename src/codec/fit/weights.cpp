@@ -107,7 +107,8 @@ void fit_weights(Recipe& recipe, std::span<const Layer> layers, double share, Ef
   };
   auto all = regressions(recipe, layers, recipe.term_count(), least_cells, 6000, effort);
   // Bits grow with the logarithm of an error, so the rough cells must not outweigh the smooth.
-  Regression::gather(recipe, all, describe, [](int, auto row) { return 1 / (1 + mean_size(row)); });
+  Regression::gather(recipe, all, Neighbours::values_only, describe,
+                     [](int, auto row) { return 1 / (1 + mean_size(row)); });
   parallel_for(std::ssize(all), [&](std::int64_t band) {
     Regression data = std::move(all[band]);
     if (data.count() == 0) return;
@@ -131,7 +132,7 @@ void fit_gains(Recipe& recipe, std::span<const Layer> layers, Effort effort) {
     for (int term = 0; term < count; ++term) gains[term] = band.gains[term] / 64.0;
   }
   auto all = regressions(recipe, layers, count + 1, 2 * least_cells, 4000, effort);
-  Regression::gather(recipe, all, describe,
+  Regression::gather(recipe, all, Neighbours::with_residuals, describe,
                      [&](int band, auto row) { return weight_for_gains(starts[band], row); });
   parallel_for(std::ssize(all), [&](std::int64_t band) {
     Regression data = std::move(all[band]);

@@ -108,6 +108,14 @@ struct Record {
   std::span<const std::byte> payload;
 };
 
+/// What a stream's directory needs to know of a record.
+struct RecordSummary {
+  std::uint32_t checksum = 0;
+  /// Of a coded record.
+  std::optional<Role> role = {};
+  bool has_mask = false;
+};
+
 /// A record as it is written. Its memory is pooled, since fresh pages would take longer than a GPU
 /// takes to encode.
 class RecordBytes {
@@ -115,17 +123,19 @@ class RecordBytes {
   RecordBytes() = default;
   explicit RecordBytes(std::size_t size) : buffer_(static_cast<std::int64_t>(size)), size_(size) {}
   /// A part of `buffer`, which it shares.
-  RecordBytes(Buffer<std::byte> buffer, std::size_t start, std::size_t size)
-      : buffer_(std::move(buffer)), start_(start), size_(size) {}
+  RecordBytes(const Buffer<std::byte>& buffer, std::int64_t start, std::size_t size)
+      : buffer_(buffer, start), size_(size) {}
 
-  [[nodiscard]] std::byte* begin() const { return buffer_.data() + start_; }
+  [[nodiscard]] std::byte* begin() const { return buffer_.data(); }
   [[nodiscard]] std::byte* end() const { return begin() + size_; }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
+  /// If it was found while the bytes were still in the cache.
+  std::optional<RecordSummary> summary;
+
  private:
   Buffer<std::byte> buffer_;
-  std::size_t start_ = 0;
   std::size_t size_ = 0;
 };
 

@@ -51,7 +51,7 @@ Quad quad_of(const Extent& extent) {
 
 GpuBrick::GpuBrick(const Extent& cells) : extent(quad_of(cells)), hop(hop_of(cells)) {}
 
-GpuBrick::GpuBrick(const Extent& cells, const Grid& grid, const Recipe& recipe)
+GpuBrick::GpuBrick(const Extent& cells, const Grid& grid)
     : extent(quad_of(cells)),
       hop(hop_of(cells)),
       least(floats_of(grid.least, -INFINITY)),
@@ -60,9 +60,13 @@ GpuBrick::GpuBrick(const Extent& cells, const Grid& grid, const Recipe& recipe)
       low(grid.low),
       high(grid.high),
       step(grid.step),
-      avoided(grid.avoided),
-      centre(recipe.is_wavelet() ? grid.centre() : 0),
-      limits(limits_of(grid, recipe)) {}
+      avoided(grid.avoided) {}
+
+GpuBrick& GpuBrick::coded_by(const Recipe& recipe, const Grid& grid) {
+  centre = recipe.is_wavelet() ? grid.centre() : 0;
+  limits = limits_of(grid, recipe);
+  return *this;
+}
 
 Backend* current_gpu() {
   Backend& backend = Backend::of(current_device());

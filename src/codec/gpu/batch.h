@@ -18,7 +18,10 @@ Quad quad_of(const Extent& extent);
 /// As `Brick` in shaders/brick.wgsl.
 struct alignas(16) GpuBrick {
   explicit GpuBrick(const Extent& cells);
-  GpuBrick(const Extent& cells, const Grid& grid, const Recipe& recipe);
+  GpuBrick(const Extent& cells, const Grid& grid);
+
+  /// Sets what depends on its recipe.
+  GpuBrick& coded_by(const Recipe& recipe, const Grid& grid);
 
   Quad extent;
   /// Relative to the window that is being decoded.
@@ -91,6 +94,9 @@ class GpuBatch {
   [[nodiscard]] std::int64_t count() const { return count_; }
   [[nodiscard]] std::int64_t arena_cells() const { return cells_of(nominal_); }
   [[nodiscard]] std::int64_t segments() const { return ceil_div(arena_cells(), segment_cells); }
+
+  /// Describes the same bricks anew, for the kernels that are added next.
+  void replace(const std::vector<GpuBrick>& bricks) { bricks_ = upload(gpu_, bricks); }
 
   /// Adds a kernel with `brick_groups` workgroups for each brick, which also gets `bricks`.
   void add(Shader shader, Parameters parameters, std::vector<Bound> buffers,

@@ -14,23 +14,41 @@ std::vector<GpuBrick> bricks_of(std::span<const Job> jobs) {
   return bricks;
 }
 
+/// A step waits for memory, so each core wants many workgroups at once.
+std::int64_t parts_of_a_brick(Backend& gpu, std::int64_t bricks) {
+  constexpr std::int64_t core_groups = 16;
+  constexpr std::int64_t most = 8;
+  const std::int64_t groups = core_groups * dynamic_cast<gpu::Gpu&>(gpu).cores();
+  return std::clamp<std::int64_t>((groups + bricks / 2) / bricks, 1, most);
+}
+
 }  // namespace
 
 BatchEncoder::BatchEncoder(Backend& gpu, const Scheme& scheme, const Extent& nominal, Memory input,
                            std::vector<Job> jobs)
     : jobs_(std::move(jobs)),
-      role_(jobs_[0].header.role),
       valid_(scheme.tolerance.valid),
       batch_(gpu, nominal, bricks_of(jobs_)),
       input_{"input", "u32", std::move(input)},
-      arenas_{arena(), role_ == wavelet_role ? arena() : Memory()},
       values_(arena()),
-      history_(gpu.allocate(jobs_.size() * history_bytes(scheme.model, role_, nominal))) {
-  const Recipe& recipe = *scheme.model[role_];
-  used_ = upload(gpu, std::vector<std::uint32_t>(jobs_.size() * recipe.bands.size()));
+      used_(gpu.allocate(sizeof(std::uint32_t))) {
   if (std::ranges::any_of(jobs_, [](const Job& job) { return !job.header.specials.empty(); })) {
     add_mask(*scheme.model[mask_role]);
+    batch_.flush();
   }
+}
+
+void BatchEncoder::transform(const Scheme& scheme) {
+  if (lanes_) return;
+  role_ = scheme.model[wavelet_role] ? wavelet_role : predictive_role;
+  const Recipe& recipe = *scheme.model[role_];
+  for (Job& job : jobs_) {
+    job.header.role = role_;
+    job.brick.coded_by(recipe, job.header.grid);
+  }
+  batch_.replace(bricks_of(jobs_));
+  arenas_ = {arena(), recipe.is_wavelet() ? arena() : Memory()};
+  used_ = upload(batch_.gpu(), std::vector<std::uint32_t>(jobs_.size() * recipe.bands.size()));
   if (recipe.is_wavelet()) add_splitting(recipe);
   add_quantising(recipe);
   batch_.flush();
@@ -47,6 +65,7 @@ BatchEncoder::BatchEncoder(Backend& gpu, const Scheme& scheme, const Extent& nom
 
 void BatchEncoder::model(const Scheme& scheme) {
   if (std::exchange(is_modelled_, true)) return;
+  transform(scheme);
   add_modelling(*scheme.model[role_], arenas_[0], false);
   batch_.flush();
 }
@@ -123,15 +142,22 @@ void BatchEncoder::add_quantising(const Recipe& recipe) {
 
 void BatchEncoder::add_modelling(const Recipe& recipe, const Memory& symbols, bool is_mask) {
   const Wavefront wavefront(recipe, batch_.nominal());
-  const Shader shader = wavefront.shader("model_band").set("is_mask", is_mask);
+  Backend& gpu = batch_.gpu();
+  const std::int64_t history_bytes = batch_.count() * wavefront.history_bytes();
+  const std::int64_t parts = wavefront.is_long()
+                                 ? 1
+                                 : std::min(parts_of_a_brick(gpu, batch_.count()),
+                                            gpu.info().max_array_bytes / history_bytes);
+  const Shader shader =
+      wavefront.shader("model_band", !wavefront.is_long()).set("is_mask", is_mask);
   std::vector<Bound> buffers{{"values", "i32", values_, true},
                              {"used", "u32", used_},
-                             {"history", "vec2i", history_, true},
+                             {"history", "vec2i", gpu.allocate(parts * history_bytes), true},
                              {"symbols", "u32", symbols, true}};
   if (recipe.is_wavelet()) buffers.push_back({"cells", "vec2i", arena(2), true});
   for (int band = 0; band < std::ssize(recipe.bands); ++band) {
     for (const auto& [parameters, cost] : wavefront.dispatches(band, batch_.count())) {
-      batch_.add(shader, parameters, buffers, 1, cost);
+      batch_.add(shader, parameters, buffers, parts, cost);
     }
   }
 }

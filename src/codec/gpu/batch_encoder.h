@@ -10,6 +10,7 @@ class BatchEncoder {
   BatchEncoder(Backend& gpu, const Scheme& scheme, const Extent& nominal, Memory input,
                std::vector<Job> jobs);
 
+  void transform(const Scheme& scheme);
   void model(const Scheme& scheme);
   [[nodiscard]] std::vector<RecordBytes> finish(const Scheme& scheme);
 
@@ -24,7 +25,7 @@ class BatchEncoder {
   void add_writing(const Recipe& recipe, const Memory& tables, const Memory& symbols, bool is_mask);
 
   std::vector<Job> jobs_;
-  Role role_;
+  Role role_ = predictive_role;
   Valid valid_;
   GpuBatch batch_;
   Bound input_;
@@ -33,7 +34,6 @@ class BatchEncoder {
   Memory values_;
   /// Null unless a job has special cells.
   Memory mask_symbols_;
-  Memory history_;
   /// For each job and band, whether it is not empty.
   Memory used_;
   std::optional<GpuLanes> lanes_;

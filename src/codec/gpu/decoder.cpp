@@ -203,7 +203,8 @@ void GpuDecoder::add_coded(Group group, int role) {
   for (std::int64_t at = 0; at < std::ssize(group); ++at) {
     const auto& [box, record] = *group[at];
     const Header& header = record.header;
-    GpuBrick& brick = bricks.emplace_back(placed(GpuBrick(box.extent, header.grid, recipe), box));
+    GpuBrick& brick = bricks.emplace_back(
+        placed(GpuBrick(box.extent, header.grid).coded_by(recipe, header.grid), box));
     for (std::size_t band = 0; band < header.empty.size(); ++band) {
       if (header.empty[band]) brick.empty_bands[band / 32] |= 1U << (band % 32);
     }

@@ -11,11 +11,10 @@ namespace {
 /// A batch from the host is gathered in the host's memory first.
 constexpr std::int64_t most_uploaded_cells = std::int64_t{1} << 25;
 
-Role lossy_role(const Model& model) { return model[wavelet_role] ? wavelet_role : predictive_role; }
-
 /// 0 if the GPU can encode none.
 std::int64_t most_bricks(Backend& gpu, const Source& source, const Model& model) {
-  const Role role = lossy_role(model);
+  // Both are there until one is chosen, and prediction looks farther back.
+  const Role role = model[predictive_role] ? predictive_role : wavelet_role;
   if (!model[role]) return 0;
   const Extent& brick = source.bricks.brick;
   const std::int64_t most =
@@ -86,7 +85,6 @@ Backend* gpu_for_encoding(const Info& info) {
 GpuEncoder::GpuEncoder(Backend& gpu, Source& source, const Scheme& scheme, std::int64_t first,
                        std::span<const Survey> surveys)
     : gpu_(gpu) {
-  const Role role = lossy_role(scheme.model);
   const std::int64_t most = most_bricks(gpu, source, scheme.model);
   surveys_ = surveys.subspan(
       first, std::min<std::int64_t>(most > 0 ? most : source.batch(), std::ssize(surveys) - first));
@@ -102,7 +100,7 @@ GpuEncoder::GpuEncoder(Backend& gpu, Source& source, const Scheme& scheme, std::
     if (!grid) continue;
     indices.push_back(first + at);
     grids.push_back(*grid);
-    bricks.emplace_back(source.bricks.box(first + at).extent, *grid, *scheme.model[role]);
+    bricks.emplace_back(source.bricks.box(first + at).extent, *grid);
   }
   if (bricks.empty()) return;
 
@@ -120,11 +118,16 @@ GpuEncoder::GpuEncoder(Backend& gpu, Source& source, const Scheme& scheme, std::
       const auto bits = static_cast<std::uint32_t>(own[0]);
       records_[place] = constant_record(DType::f32, std::as_bytes(std::span(&bits, 1)));
     } else if (own.empty() || (own.size() <= most_specials && scheme.model[mask_role])) {
-      jobs.push_back({bricks[at], {role, grids[at], std::move(own)}});
+      jobs.push_back({bricks[at], {.grid = grids[at], .specials = std::move(own)}});
       places_.push_back(place);
     }
   }
   if (!jobs.empty()) batch_.emplace(gpu, scheme, source.bricks.brick, input, std::move(jobs));
+}
+
+void GpuEncoder::transform(const Scheme& scheme) {
+  const AtWork at_work;
+  if (batch_) batch_->transform(scheme);
 }
 
 void GpuEncoder::model(const Scheme& scheme) {

@@ -8,15 +8,18 @@ namespace shoal::codec {
 /// The current GPU, unless this is work for the CPU.
 Backend* gpu_for_encoding(const Info& info);
 
-/// Encodes as many bricks from `first` on as suit the GPU at once. It works in three stages, each
+/// Encodes as many bricks from `first` on as suit the GPU at once. It works in four stages, each
 /// of which needs more of the scheme, and only the last waits for the GPU.
 class GpuEncoder {
  public:
-  /// Needs the lossy recipe's tree, and the mask's recipe. `surveys` are of all the bricks.
+  /// Needs the mask's weights, and a lossy recipe's taps. `surveys` are of all the bricks.
   GpuEncoder(Backend& gpu, Source& source, const Scheme& scheme, std::int64_t first,
              std::span<const Survey> surveys);
 
-  /// Needs all but the tables. It may be left out.
+  /// Needs the lossy recipe's tree. This stage and the next may be left out.
+  void transform(const Scheme& scheme);
+
+  /// Needs all but the tables.
   void model(const Scheme& scheme);
 
   /// Just what `encode_brick` would give, or empty records for the bricks that are flat, exact or

@@ -1,5 +1,6 @@
 #include "codec/gpu/lanes.h"
 
+#include "codec/format/directory.h"
 #include "runtime/parallel.h"
 
 namespace shoal::codec {
@@ -101,12 +102,23 @@ std::vector<RecordBytes> GpuLanes::fetch(GpuBatch& batch, const Scheme& scheme,
             lanes_, gpu::moving_cost(brick_room_));
   batch.flush();
   const Buffer<std::byte> all(starts.back());
-  gpu.download(gathered, {all.data(), starts.back()});
-  for (std::size_t job = 0; job < jobs.size(); ++job) {
-    if (starts[job + 1] == starts[job]) continue;
-    records[job] = {all, starts[job], starts[job + 1] - starts[job]};
-    std::ranges::copy(fields[job], records[job].begin());
-  }
+  const auto take = [&](std::size_t offset, std::span<const std::byte> piece) {
+    const std::size_t end = offset + piece.size();
+    const std::int64_t first = std::ranges::upper_bound(starts, offset) - starts.begin() - 1;
+    parallel_for(std::ranges::lower_bound(starts, end) - starts.begin() - first, [&](auto at) {
+      const std::int64_t job = first + at;
+      const std::size_t from = std::max<std::size_t>(starts[job], offset);
+      const std::size_t to = std::min<std::size_t>(starts[job + 1], end);
+      if (from == to) return;
+      std::memcpy(all.data() + from, piece.data() + (from - offset), to - from);
+      if (to < starts[job + 1]) return;
+      RecordBytes& record = records[job] = {all, starts[job], starts[job + 1] - starts[job]};
+      std::ranges::copy(fields[job], record.begin());
+      const Header& header = jobs[job].header;
+      record.summary = {checksum_of(record), header.role, !header.specials.empty()};
+    });
+  };
+  gpu.download_in_pieces(gathered, starts.back(), take);
   return records;
 }
 

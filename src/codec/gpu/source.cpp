@@ -1,13 +1,13 @@
 #include "codec/gpu/source.h"
 
 #include "graph/evaluate.h"
-#include "runtime/parallel.h"
 
 namespace shoal::codec {
 namespace {
 
 GpuBatch batch_of(Backend& gpu, const Source& source, std::span<const std::int64_t> indices) {
   std::vector<GpuBrick> listed;
+  listed.reserve(indices.size());
   for (const std::int64_t index : indices) {
     const GpuBrick brick(source.bricks.box(index).extent);
     listed.push_back(in_array(brick, *source.on_gpu(), source.bricks, index));
@@ -63,10 +63,10 @@ class GpuSource final : public Source {
       batch.run();
       const Buffer<std::byte> host(static_cast<std::int64_t>(bytes));
       gpu_.download(arena, {host.data(), bytes});
-      parallel_for(batch.count(), [&](std::int64_t at) {
-        const Cells& cells = all[first + at] = Cells(dtype, bricks.box(indices[first + at]).extent);
-        std::memcpy(cells.buffer.data(), host.data() + at * brick_bytes, cells.bytes().size());
-      });
+      for (std::int64_t at = 0; at < batch.count(); ++at) {
+        const Buffer<std::byte> own(host, at * static_cast<std::int64_t>(brick_bytes));
+        all[first + at] = {dtype, bricks.box(indices[first + at]).extent, own};
+      }
     }
     return all;
   }

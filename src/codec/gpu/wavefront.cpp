@@ -33,23 +33,29 @@ Wavefront::Wavefront(const Recipe& recipe, const Extent& nominal)
       lag_(std::ranges::any_of(recipe.taps, [](const Extent& tap) { return tap[last_axis] > 0; })
                ? 2
                : 1) {
-  std::int64_t longest_delay = 0;
   for (int band = 0; band < std::ssize(recipe.bands); ++band) {
     const Extent& extent = extent_of(band);
-    if (cells_of(extent) == 0) continue;
-    most_band_steps_ = std::max(most_band_steps_, steps_of(extent));
-    for (const Extent& tap : recipe.taps) {
-      const std::int64_t rows_back =
-          (std::abs(tap[0]) * extent[1] + std::abs(tap[1])) * extent[2] + std::abs(tap[2]);
-      const std::int64_t delay =
-          ceil_div(rows_back, most_lanes) * period_of(extent) + most_lanes * lag_;
-      longest_delay = std::max(longest_delay, std::min(delay, steps_of(extent)));
-    }
+    if (cells_of(extent) > 0) most_band_steps_ = std::max(most_band_steps_, steps_of(extent));
+  }
+  for (int band = 0; band < std::ssize(recipe.bands); ++band) {
+    if (cells_of(extent_of(band)) == 0) continue;
+    history_steps_ = std::max(history_steps_, history_of(extent_of(band)));
+  }
+}
+
+std::int64_t Wavefront::history_of(const Extent& band) const {
+  std::int64_t longest_delay = 0;
+  for (const Extent& tap : recipe_.taps) {
+    const std::int64_t rows_back =
+        (std::abs(tap[0]) * band[1] + std::abs(tap[1])) * band[2] + std::abs(tap[2]);
+    const std::int64_t wait = period_of(band) - most_lanes * lag_;
+    const std::int64_t delay = rows_back * lag_ + ceil_div(rows_back, most_lanes) * wait;
+    longest_delay = std::max(longest_delay, std::min(delay, steps_of(band)));
   }
   // A single row has no other to look back on.
-  if (rows_of(nominal) == 1) longest_delay = 0;
-  history_steps_ =
-      static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(longest_delay + 2 * replayed_steps));
+  if (rows_of(band) == 1) longest_delay = 0;
+  const std::int64_t spare = is_long() ? 2 * replayed_steps : tap_reach;
+  return static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(longest_delay + spare));
 }
 
 std::int64_t Wavefront::dispatch_steps() const {
@@ -67,7 +73,7 @@ std::int64_t Wavefront::steps_of(const Extent& band) const {
          lag_;
 }
 
-Shader Wavefront::shader(std::string kernel) const {
+Shader Wavefront::shader(std::string kernel, bool is_shared) const {
   const int taps = recipe_.tap_count();
   Shader shader{std::move(kernel)};
   shader.set("lag", lag_).set("has_network", recipe_.network.has_value());
@@ -103,7 +109,7 @@ Shader Wavefront::shader(std::string kernel) const {
     shader.set(fmt::format("place{}", tap), span.head + span.lead - recipe_.taps[tap][last_axis])
         .set(fmt::format("backward{}", tap), taps - 3 - tap);
   }
-  shader.set("is_long", most_band_steps_ > dispatch_steps());
+  shader.set("is_long", is_long()).set("is_shared", is_shared);
   return shader.set("sources", sources).set("window_cells", window_cells);
 }
 
@@ -136,7 +142,7 @@ std::vector<Wavefront::Dispatch> Wavefront::dispatches(int index, std::int64_t b
       .add("precision_bits", band.precision)
       .add("bias", band.bias)
       .add("is_linked", std::ranges::any_of(recipe_.bands, links_here))
-      .add("history_steps", history_steps_);
+      .add("history_steps", history_of(extent_of(index)));
 
   // A few bricks take as long as a few hundred, and submissions are cut by this cost.
   const double idleness = std::max(256.0 / static_cast<double>(bricks), 1.0);

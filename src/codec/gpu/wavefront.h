@@ -16,10 +16,12 @@ class Wavefront {
   [[nodiscard]] const Extent& extent_of(int band) const {
     return places_[recipe_.bands[band].node].extent;
   }
-  /// For each brick.
+  /// Whether a band takes several dispatches. Workgroups cannot share a brick then.
+  [[nodiscard]] bool is_long() const { return most_band_steps_ > dispatch_steps(); }
+  /// For each workgroup.
   [[nodiscard]] std::int64_t history_bytes() const { return history_steps_ * most_lanes * 8; }
 
-  [[nodiscard]] Shader shader(std::string kernel) const;
+  [[nodiscard]] Shader shader(std::string kernel, bool is_shared = false) const;
   /// Where the band lies, and how it is quantised.
   [[nodiscard]] Parameters parameters(int band) const;
 
@@ -31,6 +33,8 @@ class Wavefront {
 
  private:
   [[nodiscard]] std::int64_t dispatch_steps() const;
+  /// The steps that a band's history keeps. The fewer they are, the more of them stay in the cache.
+  [[nodiscard]] std::int64_t history_of(const Extent& band) const;
   [[nodiscard]] std::int64_t period_of(const Extent& band) const;
   /// At most: planes that overlap take fewer.
   [[nodiscard]] std::int64_t steps_of(const Extent& band) const;

@@ -276,6 +276,40 @@ void count_tokens(const BandTask& task, const Rows& rows, TokenCounts& counts) {
   });
 }
 
+void resample(const std::int32_t* cells, const std::int32_t* sources, bool thins,
+              std::int64_t width, std::int32_t* target) {
+  if (thins) {
+    std::transform(sources, sources + width, target, [=](auto at) HWY_ATTR { return cells[at]; });
+    return;
+  }
+  const hn::ScalableTag<std::int32_t> d;
+  for (std::int64_t x = 0; x < width; x += block) {
+    const auto places = hn::Sub(hn::LoadU(d, sources + x), hn::Set(d, sources[x]));
+    const auto near = hn::LoadU(d, cells + sources[x]);
+    hn::StoreU(hn::TableLookupLanes(near, hn::IndicesFromVec(d, places)), d, target + x);
+  }
+}
+
+/// Eight vectors of sums at a time stay in registers.
+void sum_products(const double* rows, std::span<const double> weights, std::int64_t width,
+                  std::int64_t pitch, double* sums) {
+  const hn::CappedTag<double, 8> d;
+  const auto lanes = static_cast<std::int64_t>(hn::Lanes(d));
+  for (std::int64_t a = 0; a < width; a += lanes) {
+    for (std::int64_t b = 0; b < std::min(a + lanes, width); b += 8) {
+      std::array<hn::Vec<decltype(d)>, 8> tile;
+      SHOAL_EACH(at, 8) tile[at] = hn::Zero(d);
+      const double* row = rows;
+      for (const double weight : weights) {
+        const auto scaled = hn::Mul(hn::Set(d, weight), hn::LoadU(d, row + a));
+        SHOAL_EACH(at, 8) tile[at] = hn::Add(tile[at], hn::Mul(scaled, hn::Set(d, row[b + at])));
+        row += width;
+      }
+      SHOAL_EACH(at, 8) hn::StoreU(tile[at], d, sums + (b + at) * pitch + a);
+    }
+  }
+}
+
 /// A lookup, because the branch in `Forecast::context` cannot be predicted.
 class TableFinder {
  public:
@@ -376,6 +410,8 @@ namespace shoal::codec::simd {
 HWY_EXPORT(model_band);
 HWY_EXPORT(find_residuals);
 HWY_EXPORT(count_tokens);
+HWY_EXPORT(resample);
+HWY_EXPORT(sum_products);
 HWY_EXPORT(decode_band);
 
 void model_band(const BandTask& task, std::uint32_t* numbers, std::uint8_t* contexts) {
@@ -388,6 +424,16 @@ void find_residuals(const BandTask& task, const Rows& rows) {
 
 void count_tokens(const BandTask& task, const Rows& rows, TokenCounts& counts) {
   HWY_DYNAMIC_DISPATCH(count_tokens)(task, rows, counts);
+}
+
+void resample(const std::int32_t* cells, const std::int32_t* sources, bool thins,
+              std::int64_t width, std::int32_t* target) {
+  HWY_DYNAMIC_DISPATCH(resample)(cells, sources, thins, width, target);
+}
+
+void sum_products(const double* rows, std::span<const double> weights, std::int64_t width,
+                  std::int64_t pitch, double* sums) {
+  HWY_DYNAMIC_DISPATCH(sum_products)(rows, weights, width, pitch, sums);
 }
 
 void decode_band(const BandTask& task, const std::uint8_t* mask, std::span<LaneReader> lanes) {

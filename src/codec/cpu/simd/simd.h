@@ -31,6 +31,16 @@ using TokenCounts = std::array<std::array<std::uint32_t, token_count>, context_c
 void find_residuals(const BandTask& task, const Rows& rows);
 void count_tokens(const BandTask& task, const Rows& rows, TokenCounts& counts);
 
+/// Sets `target[x]` to `cells[sources[x]]`, in whole vectors. `sources` never fall, and unless
+/// `thins`, they rise by one at most.
+void resample(const std::int32_t* cells, const std::int32_t* sources, bool thins,
+              std::int64_t width, std::int32_t* target);
+
+/// Sets `sums[b × pitch + a]`, for each a from b on, to the sum in order of weight × row[a] ×
+/// row[b]. Rows have `width` terms and slack after the last, and `pitch` is that rounded up to 8.
+void sum_products(const double* rows, std::span<const double> weights, std::int64_t width,
+                  std::int64_t pitch, double* sums);
+
 /// Fills the band's values and residuals. Cells with a nonzero entry in `mask` become absent.
 void decode_band(const BandTask& task, const std::uint8_t* mask, std::span<LaneReader> lanes);
 
@@ -43,6 +53,11 @@ void merge(std::int32_t* whole, const Extent& extent, int axis, std::int32_t* lo
 /// Sets the plane's values to (|cell| + rounding) / step, with the cell's sign, and its `empty`.
 void quantise(const std::int32_t* cells, std::int32_t step, std::int32_t rounding, Plane& plane);
 void dequantise(const Plane& plane, std::int32_t step, std::int32_t* cells);
+
+/// Lists where `given`, once centred and clamped, is more than half a step from `wanted`, and
+/// returns how many such places there are.
+std::int64_t find_misses(const std::int32_t* wanted, const std::int32_t* given, std::int64_t count,
+                         const Grid& grid, std::int32_t* places);
 
 /// Roughly the bits that these coefficients would take at this step.
 double rough_cost(const std::int32_t* cells, std::int64_t count, double step);

@@ -16,6 +16,8 @@ HWY_BEFORE_NAMESPACE();
 namespace shoal::codec::simd::HWY_NAMESPACE {
 namespace {
 
+namespace hn = hwy::HWY_NAMESPACE;
+
 /// Rounds sum × factor / 2^15 without a 64-bit product, which WGSL lacks.
 HWY_INLINE std::int32_t scaled(std::int32_t sum, std::int32_t factor) {
   return (sum >> 15) * factor + (((sum & 32767) * factor + 16384) >> 15);
@@ -149,6 +151,27 @@ void dequantise(const Plane& plane, std::int32_t step, std::int32_t* cells) {
   }
 }
 
+std::int64_t find_misses(const std::int32_t* wanted, const std::int32_t* given, std::int64_t count,
+                         const Grid& grid, std::int32_t* places) {
+  const hn::ScalableTag<std::int32_t> d;
+  const auto centre = hn::Set(d, grid.centre());
+  const auto low = hn::Set(d, grid.low);
+  const auto high = hn::Set(d, grid.high);
+  const auto half = hn::Set(d, grid.step / 2);
+  const auto end = hn::Set(d, static_cast<std::int32_t>(count));
+  const auto lanes = hn::Iota(d, 0);
+  std::int64_t found = 0;
+  for (std::int32_t at = 0; at < count; at += static_cast<std::int32_t>(hn::Lanes(d))) {
+    const auto decoded = hn::Min(hn::Max(hn::Add(hn::LoadU(d, given + at), centre), low), high);
+    const auto error = hn::Abs(hn::Sub(hn::LoadU(d, wanted + at), decoded));
+    const auto place = hn::Add(lanes, hn::Set(d, at));
+    const auto is_missed = hn::And(hn::Gt(error, half), hn::Lt(place, end));
+    hn::StoreU(hn::Compress(place, is_missed), d, places + found);
+    found += static_cast<std::int64_t>(hn::CountTrue(d, is_missed));
+  }
+  return found;
+}
+
 /// Sums log2(1 + (2 cell / step)²) / 2, with a float's bits as its logarithm.
 double rough_cost(const std::int32_t* cells, std::int64_t count, double step) {
   constexpr std::int64_t run = 4096;
@@ -177,6 +200,7 @@ HWY_EXPORT(split);
 HWY_EXPORT(merge);
 HWY_EXPORT(quantise);
 HWY_EXPORT(dequantise);
+HWY_EXPORT(find_misses);
 HWY_EXPORT(rough_cost);
 
 void split(const std::int32_t* whole, const Extent& extent, int axis, std::int32_t* low,
@@ -195,6 +219,11 @@ void quantise(const std::int32_t* cells, std::int32_t step, std::int32_t roundin
 
 void dequantise(const Plane& plane, std::int32_t step, std::int32_t* cells) {
   HWY_DYNAMIC_DISPATCH(dequantise)(plane, step, cells);
+}
+
+std::int64_t find_misses(const std::int32_t* wanted, const std::int32_t* given, std::int64_t count,
+                         const Grid& grid, std::int32_t* places) {
+  return HWY_DYNAMIC_DISPATCH(find_misses)(wanted, given, count, grid, places);
 }
 
 double rough_cost(const std::int32_t* cells, std::int64_t count, double step) {

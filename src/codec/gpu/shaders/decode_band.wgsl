@@ -88,7 +88,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   scale = step_of(p.band_step, bricks[brick].step);
 #end
   if is_coded && cells_of(extent) != 0u {
-    walk_band(brick, lane, limits);
+    walk_band(vec2(brick, 0u), lane, limits);
   } else {
     let end = min(p.end_step * most_lanes, cells_of(extent));
     for (var at = p.first_step * most_lanes + lane; at < end; at += most_lanes) {

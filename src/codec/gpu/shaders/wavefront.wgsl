@@ -10,9 +10,12 @@
 // of it before its own end: NVIDIA's compiler would make a wait for one load a wait for all.
 // It would also put off a load from a read-only array, so what is given is bound as writable.
 //
+// An encoder knows every value, so several workgroups can share a brick's steps. Each starts early
+// by twice the taps' reach: once for the values, and once for the residuals that follow from them.
+//
 // The kernel that includes this gives:
 //   given_at(position)            what it needs of the cell at a row-major position
-//   code(given, limits, skewed)   the cell's term, from the taps' terms
+//   code(given, limits, skewed)   the cell's term, from the taps' terms. An early step has no `skewed`.
 //   before_step(), after_step(step, end, position, value)
 
 #include forecast
@@ -74,7 +77,25 @@ fn row_at(number: u32, arena: u32, extent: vec4u, brick_extent: vec4u, schedule:
   return row;
 }
 
-fn walk_band(brick: u32, lane: u32, limits: vec2i) {
+#if is_shared
+// The first step of a workgroup's part, the first whose cells are its own, and the end.
+fn steps_of_part(part: u32, steps: u32, extent: vec4u, schedule: Schedule) -> vec3u {
+  var reach = 0u;
+  #for i sources
+  let planes${i} = 0u - ${source${i}}.x * extent.y - ${source${i}}.y;
+  let delay${i} = start_of(most_lanes - 1u - row_of(${source${i}}, extent), planes${i}, schedule) - (most_lanes - 1u) * lag;
+  reach = max(reach, select(0u, delay${i}, all(vec4u(abs(vec4i(${source${i}}))) < extent)));
+  #end
+  let early = min(2u * reach + replayed_steps, steps);
+  // No part spends more than half of its time on early steps.
+  let length = groups_for(steps - early, max(min((steps - early) / early, p.brick_groups), 1u));
+  let kept = select(0u, part * length + early, part > 0u);
+  return select(vec3u(), vec3(part * length, kept, min((part + 1u) * length + early, steps)), kept < steps);
+}
+#end
+
+fn walk_band(task: vec2u, lane: u32, limits: vec2i) {
+  let brick = task.x;
   let brick_extent = bricks[brick].extent;
   let extent = extent_of(p.node, brick_extent);
   let arena = brick * p.arena_cells;
@@ -82,8 +103,15 @@ fn walk_band(brick: u32, lane: u32, limits: vec2i) {
   let rows = rows_of(extent);
   let skew = skew_of(lane, extent);
   let schedule = schedule_of(extent);
-  let end = min(p.end_step, start_of(rows - 1u, extent.x * extent.y - 1u, schedule) + extent.w + lag);
-  let own_history = brick * p.history_steps * most_lanes + lane;
+  let steps = start_of(rows - 1u, extent.x * extent.y - 1u, schedule) + extent.w + lag;
+#if is_shared
+  let part = steps_of_part(task.y, steps, extent, schedule);
+#else
+  let part = vec3(max(p.first_step, replayed_steps) - replayed_steps, 0u, min(p.end_step, steps));
+#end
+  let first = part.x;
+  let end = part.z;
+  let own_history = (brick * p.brick_groups + task.y) * p.history_steps * most_lanes + lane;
   let wrap = p.history_steps - 1u;
 #for i sources
   let rows_back${i} = 0u - row_of(${source${i}}, extent);
@@ -97,10 +125,12 @@ fn walk_band(brick: u32, lane: u32, limits: vec2i) {
 #end
 
   // Before a lane's first row, its number wraps below 0.
-  let first = max(p.first_step, replayed_steps) - replayed_steps;
   let period = most_lanes * lag + schedule.wait;
-  let last_round = (first + period - lane * lag - 1u) / period - 1u;
-  var row = row_at(last_round * most_lanes + lane, arena, extent, brick_extent, schedule);
+  var next_row = (first + period - lane * lag - 1u) / period * most_lanes + lane;
+  while start_of(next_row, next_row / extent.z, schedule) < first {
+    next_row += most_lanes;
+  }
+  var row = row_at(next_row - most_lanes, arena, extent, brick_extent, schedule);
   var coming = row_at(row.number + most_lanes, arena, extent, brick_extent, schedule);
   // No lane changes rows twice within this many steps, so all can find their coming rows at once.
   let least_row_steps = select(period, extent.w, schedule.overlap != 0u);
@@ -112,7 +142,7 @@ fn walk_band(brick: u32, lane: u32, limits: vec2i) {
   var cell = vec2(absent, 0);
 
   for (var step = first; step < end; step++) {
-    let skewed = start + row.number + column_of(x, skew, extent) * rows;
+    let skewed = select(start + row.number + column_of(x, skew, extent) * rows, no_cell, step < part.y);
     let opens_row = x == 1u - lag;
     let sources = row.sources;
     x++;
@@ -160,7 +190,7 @@ fn walk_band(brick: u32, lane: u32, limits: vec2i) {
     }
 
 #if links
-    if position != no_cell && p.is_linked != 0u {
+    if position != no_cell && skewed != no_cell && p.is_linked != 0u {
       cells[skewed] = cell;
     }
 #end
