@@ -14,7 +14,8 @@ template <class T>
 class Buffer {
  public:
   Buffer() = default;
-  explicit Buffer(std::int64_t count) : memory_(allocate_pooled((count + slack) * sizeof(T))) {}
+  explicit Buffer(std::int64_t count)
+      : memory_(allocate_pooled((count + slack) * sizeof(T), Reuse::any)) {}
 
   /// Shares the memory of `whole`, from its element `first`.
   Buffer(const Buffer& whole, std::int64_t first) : memory_(whole.memory_, whole.data() + first) {}

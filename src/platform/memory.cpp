@@ -53,11 +53,11 @@ Memory allocate_exact(std::size_t bytes) {
   return memory;
 }
 
-Memory allocate_pooled(std::size_t bytes) {
+Memory allocate_pooled(std::size_t bytes, Reuse reuse) {
   constexpr std::size_t smallest_pooled = std::size_t{64} << 10U;
   // Never destroyed, because static arrays may outlive it.
   static auto* const pool = new MemoryPool(allocate_exact);
-  return bytes < smallest_pooled ? allocate_exact(bytes) : pool->acquire(bytes);
+  return bytes < smallest_pooled ? allocate_exact(bytes) : pool->acquire(bytes, reuse);
 }
 
 void copy_past_cache(std::byte* target, const std::byte* source, std::size_t bytes) {

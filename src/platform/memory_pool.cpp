@@ -24,15 +24,13 @@ bool MemoryPool::suits(std::size_t block, std::size_t bytes) {
   return block <= bytes + std::min(3 * bytes, bytes / 2 + 2 * slack);
 }
 
-/// Small blocks that another thread has just used are left to it: a replayed plan then meets the
-/// same ones, and their bindings.
-MemoryPool::Blocks::iterator MemoryPool::find_idle(std::size_t capacity) {
+MemoryPool::Blocks::iterator MemoryPool::find_idle(std::size_t capacity, Reuse reuse) {
   constexpr std::uint64_t lately = 4096;
   constexpr int most_passed = 64;
   auto fit = idle_.lower_bound({capacity, 0});
   for (int passed = 0; fit != idle_.end() && suits(fit->first.first, capacity); ++fit, ++passed) {
     const Idle& block = fit->second;
-    if (block.last_user == std::this_thread::get_id() || capacity > small ||
+    if (reuse == Reuse::any || block.last_user == std::this_thread::get_id() || capacity > small ||
         block.since + lately < clock_ || passed == most_passed) {
       return fit;
     }
@@ -40,11 +38,11 @@ MemoryPool::Blocks::iterator MemoryPool::find_idle(std::size_t capacity) {
   return idle_.end();
 }
 
-Memory MemoryPool::acquire(std::size_t bytes) {
+Memory MemoryPool::acquire(std::size_t bytes, Reuse reuse) {
   const std::size_t capacity = std::min(size_class(bytes), largest_block_);
   const std::scoped_lock lock(mutex_);
 
-  if (const auto fit = find_idle(capacity); fit != idle_.end()) {
+  if (const auto fit = find_idle(capacity, reuse); fit != idle_.end()) {
     auto block = idle_.extract(fit);
     idle_bytes_ -= block.key().first;
     return lend(std::move(block.mapped().memory), block.key().first, block.mapped().serial);

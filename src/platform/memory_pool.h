@@ -34,7 +34,7 @@ class MemoryPool {
       : allocator_(std::move(allocator)), largest_block_(largest_block), order_(order) {}
 
   /// A block of at least `bytes`, which comes back when its last owner lets go.
-  Memory acquire(std::size_t bytes);
+  Memory acquire(std::size_t bytes, Reuse reuse = Reuse::by_thread);
 
   /// Whether a block is not too large for `bytes`.
   static bool suits(std::size_t block, std::size_t bytes);
@@ -50,7 +50,7 @@ class MemoryPool {
   /// By capacity, and then in the order of lending.
   using Blocks = std::map<std::pair<std::size_t, std::uint64_t>, Idle>;
 
-  Blocks::iterator find_idle(std::size_t capacity);
+  Blocks::iterator find_idle(std::size_t capacity, Reuse reuse);
   Memory lend(Memory memory, std::size_t capacity, std::uint64_t serial);
   void drop_outgrown(std::size_t capacity);
   void trim_to(std::size_t idle_bytes);

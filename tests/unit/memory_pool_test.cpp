@@ -43,5 +43,14 @@ TEST_F(CountedPool, RepeatedWorkSoonNeedsNoNewBlocks) {
   EXPECT_EQ(blocks_made, settled);
 }
 
+TEST_F(CountedPool, ASmallBlockPassesToAnotherThreadOnlyIfAsked) {
+  std::thread([this] { pool.acquire(4096); }).join();
+  const Memory passed = pool.acquire(4096, Reuse::any);
+  EXPECT_EQ(blocks_made, 1);
+  std::thread([this] { pool.acquire(4096); }).join();
+  const Memory own = pool.acquire(4096);
+  EXPECT_EQ(blocks_made, 3);
+}
+
 }  // namespace
 }  // namespace shoal
