@@ -41,6 +41,10 @@ class Predictor {
     const hn::ScalableTag<std::int32_t> d;
     const int far_end = taps_ - 2;
     const auto missing = hn::Set(d, absent);
+    // Until all guesses are made, other threads are still writing the residuals.
+    const auto sizes_at = [&](int term, std::int64_t x) HWY_ATTR {
+      return for_errors ? hn::Abs(hn::LoadU(d, row.term_residuals[term] + x)) : hn::Zero(d);
+    };
     std::int32_t all_weights = 0;
     for (int tap = 1; tap < taps_; ++tap) all_weights += band_.weights[tap];
 
@@ -53,7 +57,7 @@ class Predictor {
       auto first_size = hn::Zero(d);
       for (int tap = far_end - 1; tap > 0; --tap) {
         const auto value = hn::LoadU(d, row.term_values[tap] + x);
-        const auto size = hn::Abs(hn::LoadU(d, row.term_residuals[tap] + x));
+        const auto size = sizes_at(tap, x);
         const auto weight = hn::Set(d, band_.weights[tap]);
         const auto gain = hn::Set(d, band_.gains[tap]);
         const auto is_absent = hn::Eq(value, missing);
@@ -66,7 +70,7 @@ class Predictor {
       }
       for (int term = taps_; term < taps_ + link_count; ++term) {
         const auto value = hn::LoadU(d, row.term_values[term] + x);
-        const auto size = hn::Abs(hn::LoadU(d, row.term_residuals[term] + x));
+        const auto size = sizes_at(term, x);
         total = hn::Add(total, hn::Mul(value, hn::Set(d, band_.weights[term])));
         error = hn::Add(error, hn::Mul(size, hn::Set(d, band_.gains[term])));
       }
