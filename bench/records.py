@@ -43,7 +43,7 @@ def figure(value: float) -> str:
 
 
 def speed_text(speed: float) -> str:
-    return f"{speed:.2f}" if speed < 10 else f"{speed:.0f}"
+    return f"{speed:.2f}" if round(speed, 2) < 10 else f"{speed:.0f}"
 
 
 def with_spread(times: dict[str, float] | None) -> str:
