@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "codec/cpu/integers.h"
 #include "codec/format/directory.h"
 #include "codec_fields.h"
 #include "fuzz.h"
@@ -83,6 +84,18 @@ TEST(CodecDamage, AFalseShapeIsRefusedBeforeItIsAllocated) {
   directory.info.shape = {10'000, 10'000, 10'000};
   codec::append(stream, codec::stream_end(directory));
   EXPECT_ERROR(codec::decompress(stream), "damaged");
+}
+
+/// No encoder writes so narrow a grid, but every decoder must read it alike.
+TEST(CodecDamage, IntegersAreClampedBeforeTheExtremesReturn) {
+  const std::array<std::int32_t, 2> integers{-100, 100};
+  const auto decoded = [&](const codec::Grid& grid) {
+    const codec::Cells cells(DType::f32, {1, 1, 1, 2});
+    codec::from_integers({.grid = grid}, integers.data(), nullptr, {}, cells);
+    return std::vector(cells.as<float>().begin(), cells.as<float>().end());
+  };
+  EXPECT_EQ(decoded({.high = 2, .step = 9, .least = {{-5, -4}}}), std::vector({-5.0F, -5.0F}));
+  EXPECT_EQ(decoded({.high = 2, .step = 9, .greatest = {{5, 4}}}), std::vector({5.0F, 5.0F}));
 }
 
 TEST(CodecDamage, TheCpuSurvivesRepairedChecksums) {

@@ -108,13 +108,15 @@ void from_integers(DType dtype, const std::int32_t* integers, std::int64_t count
 
 template <class T>
 void restore(const std::int32_t* integers, std::int64_t count, const Grid& grid, T* cells) {
+  const auto clamped = [=, low = grid.low, high = grid.high](std::int64_t at)
+                           HWY_ATTR { return std::min(std::max(integers[at], low), high); };
   if (grid.least) {
     const auto value = static_cast<T>(grid.least->value);
     const auto limit = static_cast<T>(grid.least->limit);
     const std::int32_t last = grid.low + grid.step / 2;
     for (std::int64_t at = 0; at < count; ++at) {
       const T held = cells[at] < limit ? limit : cells[at];
-      cells[at] = integers[at] <= last ? value : held;
+      cells[at] = clamped(at) <= last ? value : held;
     }
   }
   if (grid.greatest) {
@@ -123,7 +125,7 @@ void restore(const std::int32_t* integers, std::int64_t count, const Grid& grid,
     const std::int32_t first = grid.high - grid.step / 2;
     for (std::int64_t at = 0; at < count; ++at) {
       const T held = cells[at] > limit ? limit : cells[at];
-      cells[at] = integers[at] >= first ? value : held;
+      cells[at] = clamped(at) >= first ? value : held;
     }
   }
 }
