@@ -3,6 +3,7 @@
 #include <shoal/gpt.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <future>
 
 #include "lm/generate/sampler.h"
