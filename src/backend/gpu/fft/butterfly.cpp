@@ -40,13 +40,34 @@ Names odd_butterfly(Code& code, const Names& x) {
   return result;
 }
 
+/// Good and Thomas's order of the inputs leaves no twiddles between two coprime factors.
+Names coprime_butterfly(Code& code, const Names& x, std::int64_t parts) {
+  const std::int64_t n = std::ssize(x);
+  const std::int64_t length = n / parts;
+  std::vector<Names> columns(length);
+  for (std::int64_t part = 0; part < parts; ++part) {
+    Names row;
+    for (std::int64_t k = 0; k < length; ++k) row.push_back(x[(part * length + k * parts) % n]);
+    row = butterfly(code, row);
+    for (std::int64_t k = 0; k < length; ++k) columns[k].push_back(row[k]);
+  }
+  for (Names& column : columns) column = butterfly(code, column);
+  Names result;
+  for (std::int64_t k = 0; k < n; ++k) result.push_back(columns[k % length][k % parts]);
+  return result;
+}
+
 }  // namespace
 
 Names butterfly(Code& code, const Names& x) {
   const std::int64_t n = std::ssize(x);
   if (n == 1) return x;
   if (n == 2) return {code.let("{} + {}", x[0], x[1]), code.let("{} - {}", x[0], x[1])};
-  const std::int64_t parts = n % 4 == 0 && n > 4 ? 4 : prime_factors(n).front();
+  const std::int64_t prime = prime_factors(n).front();
+  std::int64_t power = prime;
+  while (n % (power * prime) == 0) power *= prime;
+  if (power < n) return coprime_butterfly(code, x, power);
+  const std::int64_t parts = n % 4 == 0 && n > 4 ? 4 : prime;
   if (parts == n) return odd_butterfly(code, x);
 
   std::vector<Names> spectra(parts);
