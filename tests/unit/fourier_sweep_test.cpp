@@ -134,6 +134,8 @@ std::vector<Lengths> length_groups() {
                                {"gpu", {60}, {f64}},
                                {"gpu", {1001}, {f32}, {backward, from_real, to_real}},
                                {"gpu", {1024}, {f32}},
+                               // In two pieces, with 32 KiB of workgroup memory and with 48.
+                               {"gpu", {8000, 16384}, {f32}, {forward}},
                                {"gpu", {10007}, {f32}, {forward}},
                                {"gpu", {61440}, {f32}, {backward, from_real}}});
   return groups;
@@ -273,7 +275,11 @@ class FourierForms : public testing::TestWithParam<Variant> {
 
 TEST_P(FourierForms, EveryAxis) {
   std::vector<Shape> shapes = {{6, 6, 6}};
-  if (!quick) shapes.insert(shapes.end(), {{12, 35, 17}, {64, 1, 101}, {3, 8192, 5}, {4099, 2, 3}});
+  if (!quick) {
+    shapes.insert(shapes.end(), {{12, 35, 17}, {64, 1, 101}, {3, 8192, 5}, {4099, 2, 3}});
+    // Columns that pass through workgroup memory in two pieces, four and two at a time.
+    shapes.insert(shapes.end(), {{3, 4096, 12}, {3, 8192, 2}});
+  }
   for (const Shape& shape : shapes) {
     for (int axis = 0; axis < 3; ++axis)
       check_along(form, noise_array(shape, input), axis, shape[axis]);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "backend/gpu/fft/radices.h"
 #include "backend/gpu/gpu.h"
 
 namespace shoal::gpu {
@@ -35,14 +36,14 @@ struct GroupPlan {
   std::int64_t transforms = 1;
   /// Each transform's share of workgroup memory, in reals.
   std::int64_t stride = 1;
+  /// A transform too long for that passes through it in this many pieces.
+  std::int64_t pieces = 1;
   /// Whether the workgroup reads and writes its transforms as one run, through workgroup memory.
   bool is_staged = false;
 };
 
 /// Whether stages can make up `length`, with no convolution.
 bool has_radices(const Gpu& gpu, std::int64_t length, bool is_double);
-/// Ranks the lengths that a pass could have.
-int cost_in_stages(std::int64_t length);
 
 /// Nothing, if the device's limits leave no room for it. The length must have radices.
 std::optional<GroupPlan> plan_group(const Gpu& gpu, const GroupRequest& request);
@@ -63,5 +64,7 @@ std::vector<Stage> stages_of(const GroupPlan& plan);
 
 /// Unused elements after each `span * radix`, which spread a stage's writes over the memory banks.
 std::int64_t padding_after(const Stage& stage);
+/// Of a transform with that padding.
+std::int64_t padded_length(std::int64_t length, const Stage& stage);
 
 }  // namespace shoal::gpu

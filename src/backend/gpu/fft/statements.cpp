@@ -7,7 +7,7 @@
 #include <bit>
 #include <utility>
 
-#include "backend/gpu/fft/butterfly.h"
+#include "backend/gpu/fft/exchange.h"
 #include "backend/gpu/fft/group.h"
 
 namespace shoal::gpu {
@@ -38,13 +38,6 @@ class Writer {
   }
 
  private:
-  /// One of a thread's butterflies. A thread with none left repeats the last, and writes nothing.
-  struct Butterfly {
-    std::string index;
-    std::string real;
-    Names values;
-  };
-
   /// Decides which transform and which lane of it this thread is.
   void take_seats(bool across) {
     const std::string slot = across ? code_.let("thread % {}u", plan_.transforms)
@@ -61,10 +54,12 @@ class Writer {
     for (std::int64_t first = 0; first < count; first += plan_.lanes) {
       const std::string index = code_.let("{} + {}u", lane_, first);
       if (first + plan_.lanes <= count) {
-        butterflies.push_back({index, "true", Names(radix)});
+        butterflies.push_back({index, "true", Names(radix), {first, first + plan_.lanes - 1}});
       } else {
         butterflies.push_back({code_.let("min({}, {}u)", index, count - 1),
-                               code_.let("{} < {}u", index, count), Names(radix)});
+                               code_.let("{} < {}u", index, count),
+                               Names(radix),
+                               {first, count - 1}});
       }
     }
     return butterflies;
@@ -108,8 +103,7 @@ class Writer {
   struct Item {
     std::string real;
     std::string place;
-    std::string at;
-    std::string shared;
+    Slot slot;
   };
 
   /// This thread's. Neighbouring threads have neighbouring ones.
@@ -123,40 +117,41 @@ class Writer {
       const std::string at = code_.let("{} % {}u", index, length_);
       items.push_back(
           {first + threads <= count ? "true" : fmt::format("thread < {}u", count - first),
-           code_.let("place_of(first + {})", slot), at,
-           fmt::format("{} * {}u + {}", slot, plan_.stride, at)});
+           code_.let("place_of(first + {})", slot),
+           {fmt::format("{} * {}u", slot, plan_.stride), at}});
     }
     return items;
   }
 
   /// Of each value in `held_`.
-  Names places_in_order() {
-    Names places;
+  Slots places_in_order() {
+    Slots places;
     for_values([&](const Butterfly&, const std::string& at, const std::string&) {
-      places.push_back(fmt::format("{} + {}", shared_, at));
+      places.push_back({shared_, at});
     });
     return places;
   }
 
   void load_staged(std::int64_t radix) {
     std::vector<Butterfly> fetched;
-    Names sent;
+    Slots sent;
     for (const Item& item : deal_items()) {
-      fetched.push_back({"", item.real, {code_.let("fetch({}, {})", item.place, item.at)}});
-      sent.push_back(item.shared);
+      fetched.push_back({"", item.real, {code_.let("fetch({}, {})", item.place, item.slot.place)}});
+      sent.push_back(item.slot);
     }
     held_ = deal(radix);
-    receive(pass(fetched, sent, places_in_order()));
+    receive(exchange_.pass(fetched, sent, places_in_order()));
   }
 
   void store_staged() {
     const std::vector<Item> items = deal_items();
-    Names wanted;
-    for (const Item& item : items) wanted.push_back(item.shared);
-    const Names values = pass(held_, places_in_order(), wanted);
+    Slots wanted;
+    for (const Item& item : items) wanted.push_back(item.slot);
+    const Names values = exchange_.pass(held_, places_in_order(), wanted);
     auto value = values.begin();
     for (const Item& item : items) {
-      code_.line("if {} {{ deliver({}, {}, {}); }}", item.real, item.place, item.at, *value++);
+      code_.line("if {} {{ deliver({}, {}, {}); }}", item.real, item.place, item.slot.place,
+                 *value++);
     }
   }
 
@@ -182,57 +177,42 @@ class Writer {
     roots_used_ += (stage.radix - 1) * stage.span;
   }
 
-  /// Passes values between threads. `sent` and `wanted` hold the places in workgroup memory, in the
-  /// order of `given` and of the result. Real and imaginary parts take turns: with half the memory
-  /// more workgroups fit on a core, which gains more than the barriers cost.
-  Names pass(const std::vector<Butterfly>& given, const Names& sent, const Names& wanted) {
-    Names received(wanted.size());
-    for (const std::string& part : Names{".x", ".y"}) {
-      if (std::exchange(shared_in_use_, true)) code_.line("workgroupBarrier();");
-      auto place = sent.begin();
-      for (const Butterfly& each : given) {
-        code_.line("if {} {{", each.real);
-        for (const std::string& value : each.values)
-          code_.line("exchanged[{}] = {}{};", *place++, value, part);
-        code_.line("}}");
-      }
-      code_.line("workgroupBarrier();");
-      for (std::size_t index = 0; index < wanted.size(); ++index) {
-        received[index] =
-            part == ".y" ? code_.let("Complex({}, exchanged[{}])", received[index], wanted[index])
-                         : code_.let("exchanged[{}]", wanted[index]);
-      }
-    }
-    return received;
-  }
-
   void exchange(const Stage& stage, std::int64_t next_radix, bool last) {
     const std::int64_t block = stage.span * stage.radix;
     const std::int64_t padding = padding_after(stage);
-    Names sent;
+    Slots sent;
     for (const Butterfly& each : held_) {
-      const std::string first = code_.let("{0} + {1} / {2}u * {3}u + {1} % {2}u", shared_,
-                                          each.index, stage.span, block + padding);
-      for (std::int64_t r = 0; r < stage.radix; ++r) {
-        sent.push_back(fmt::format("{} + {}u", first, r * stage.span));
-      }
+      const std::string first =
+          code_.let("{0} / {1}u * {2}u + {0} % {1}u", each.index, stage.span, block + padding);
+      add_slots(sent, each, first, stage.span, [&](std::int64_t index) {
+        return index / stage.span * (block + padding) + index % stage.span;
+      });
     }
     if (last && plan_.request.writes_across != plan_.request.reads_across) {
       take_seats(plan_.request.writes_across);
     }
     std::vector<Butterfly> next = deal(next_radix);
-    Names wanted;
+    Slots wanted;
     for (const Butterfly& each : next) {
-      const std::string first =
-          code_.let("{0} + {1} + {1} / {2}u * {3}u", shared_, each.index, block, padding);
-      for (std::int64_t r = 0; r < next_radix; ++r) {
-        wanted.push_back(
-            fmt::format("{} + {}u", first, r * (length_ / next_radix / block) * (block + padding)));
-      }
+      const std::string first = code_.let("{0} + {0} / {1}u * {2}u", each.index, block, padding);
+      add_slots(wanted, each, first, length_ / next_radix / block * (block + padding),
+                [&](std::int64_t index) { return index + index / block * padding; });
     }
-    const Names received = pass(held_, sent, wanted);
+    const Names received = exchange_.pass(held_, sent, wanted, padded_length(length_, stage));
     held_ = std::move(next);
     receive(received);
+  }
+
+  /// For a butterfly's values, which lie `step` apart from `first`. `first_of(index)` is the same
+  /// on the host.
+  template <class First>
+  void add_slots(Slots& slots, const Butterfly& each, const std::string& first, std::int64_t step,
+                 First first_of) const {
+    for (std::int64_t offset = 0; offset < step * std::ssize(each.values); offset += step) {
+      slots.push_back({shared_,
+                       fmt::format("{} + {}u", first, offset),
+                       {first_of(each.range[0]) + offset, first_of(each.range[1]) + offset}});
+    }
   }
 
   void store() {
@@ -243,11 +223,11 @@ class Writer {
 
   /// Each output needs its mirror image too, which another thread holds.
   void store_untangled() {
-    Names wanted;
+    Slots wanted;
     for_values([&](const Butterfly&, const std::string& at, const std::string&) {
-      wanted.push_back(fmt::format("{} + mirrored({})", shared_, at));
+      wanted.push_back({shared_, fmt::format("mirrored({})", at)});
     });
-    const Names mirrors = pass(held_, places_in_order(), wanted);
+    const Names mirrors = exchange_.pass(held_, places_in_order(), wanted);
     auto mirror = mirrors.begin();
     for_values([&](const Butterfly& each, const std::string& at, const std::string& value) {
       code_.line("if {} {{ deliver_untangled({}, {}, {}, {}); }}", each.real, place_, at, value,
@@ -258,12 +238,12 @@ class Writer {
   const GroupPlan& plan_;
   std::int64_t length_;
   Code code_;
+  Exchange exchange_{code_, plan_.stride};
   std::string lane_;
   std::string place_;
   std::string shared_;
   std::vector<Butterfly> held_;
   std::int64_t roots_used_ = 0;
-  bool shared_in_use_ = false;
 };
 
 }  // namespace
