@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
@@ -27,14 +28,13 @@ inline void append(Bytes& bytes, std::span<const std::byte> more) {
 class BitWriter {
  public:
   void bits(std::uint64_t value, int count) {
-    while (count > 0) {
-      if (used_ == 0) bytes_.emplace_back();
-      const int taken = std::min(count, 8 - used_);
-      bytes_.back() |= static_cast<std::byte>((value & ((1U << taken) - 1)) << used_);
-      value >>= taken;
-      count -= taken;
-      used_ = (used_ + taken) % 8;
-    }
+    if (count < 64) value &= (std::uint64_t{1} << count) - 1;
+    pending_ |= value << used_;
+    used_ += count;
+    if (used_ < 64) return;
+    append(bytes_, std::as_bytes(std::span(&pending_, 1)));
+    used_ -= 64;
+    pending_ = used_ == 0 ? 0 : value >> (count - used_);
   }
   void flag(bool value) { bits(value ? 1 : 0, 1); }
   void real(double value) { bits(std::bit_cast<std::uint64_t>(value), 64); }
@@ -52,10 +52,15 @@ class BitWriter {
   }
 
   /// Padded with zeros to a whole byte.
-  Bytes take() { return std::move(bytes_); }
+  Bytes take() {
+    append(bytes_, std::as_bytes(std::span(&pending_, 1)).first((used_ + 7) / 8));
+    return std::exchange(*this, {}).bytes_;
+  }
 
  private:
   Bytes bytes_;
+  /// The bits that do not make a whole word yet, and how many they are.
+  std::uint64_t pending_ = 0;
   int used_ = 0;
 };
 
