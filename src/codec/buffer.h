@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <vector>
 
 #include "runtime/storage.h"
 
@@ -27,5 +29,18 @@ class Buffer {
  private:
   Memory memory_;
 };
+
+/// Buffers with these counts, cut from one. Small ones would each come from the heap, which gives
+/// their pages back between calls.
+template <class T>
+std::vector<Buffer<T>> buffers_of(std::span<const std::int64_t> counts) {
+  std::vector<std::int64_t> starts{0};
+  for (const std::int64_t count : counts)
+    starts.push_back(starts.back() + round_up(count + slack, slack));
+  const Buffer<T> whole(starts.back());
+  std::vector<Buffer<T>> parts;
+  for (std::size_t at = 0; at < counts.size(); ++at) parts.emplace_back(whole, starts[at]);
+  return parts;
+}
 
 }  // namespace shoal::codec

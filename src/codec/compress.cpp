@@ -209,11 +209,11 @@ Info compress(Source& source, Info info, Backend* gpu, const Sink& sink) {
   // The search for a PSNR changes the bound after the fit.
   if (gpu != nullptr && info.options.target != Target::psnr) {
     fit.on_mask = [&](const Scheme& partial) {
-      encoder.emplace(*gpu, source, partial, 0, surveys);
+      if (!needs_refit(partial)) encoder.emplace(*gpu, source, partial, 0, surveys);
     };
     fit.on_tree = [&](const Scheme& partial) {
       if (needs_refit(partial)) return encoder.reset();
-      encoder->transform(partial);
+      if (encoder) encoder->transform(partial);
     };
     fit.on_weights = [&](const Scheme& partial) {
       if (encoder) encoder->model(partial);

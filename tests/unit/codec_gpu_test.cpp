@@ -1,6 +1,8 @@
 // A GPU writes the same streams as the CPU, and reads them to the same bytes.
 
+#include "codec/fit/fit.h"
 #include "codec/format/directory.h"
+#include "codec/gpu/encoder.h"
 #include "codec_fields.h"
 #include "suites.h"
 
@@ -48,6 +50,27 @@ TEST_P(GpuOnly, CodecWaveletWithUnevenBricks) {
   EXPECT_EQ(counters().readbacks, readbacks);
   const Stream again = codec::compress(decoded, {Target::relative, 0.004});
   EXPECT_TRUE(again == compress_on_cpu(decoded, {Target::relative, 0.004}));
+}
+
+TEST_P(GpuOnly, CodecDropsAWaveletThatWasNotChosen) {
+  const Shape shape{9, 40, 70};
+  const Array array = array_of(waves(shape, 0.01), shape, dtype);
+  const codec::Field field{array.bytes().data(), dtype, shape};
+  codec::HostSource source(field);
+  source.bricks = codec::Bricks(shape, shape);
+  const std::array<std::int64_t, 1> indices{0};
+  const codec::Sample sample{source.read(indices)};
+  const auto scheme_with = [&](codec::Role role) {
+    return codec::fit_scheme(sample, {0.01}, {.brick = source.bricks.brick, .only_role = role});
+  };
+  const codec::Scheme expected = scheme_with(codec::wavelet_role);
+  const codec::Scheme chosen = scheme_with(codec::predictive_role);
+  ASSERT_TRUE(expected.model[codec::wavelet_role]);
+
+  const std::vector<codec::Survey> surveys = source.survey(indices, {});
+  codec::GpuEncoder encoder(*codec::current_gpu(), source, expected, 0, surveys);
+  EXPECT_TRUE(std::ranges::equal(encoder.finish(chosen).at(0),
+                                 codec::encode_brick(sample.bricks[0], chosen)));
 }
 
 TEST_P(GpuOnly, CodecPredictionAtAnyScale) {

@@ -62,10 +62,9 @@ DecodedBrick decode_coded(const Record& record, DType dtype, const Extent& exten
 
   // Low bits belong to single cells.
   const auto [node, bands] = node_for(recipe, header.grid.low_bits > 0 ? 0 : level);
-  const std::vector<Place> places = recipe.places(extent);
-  std::vector<Plane> planes;
+  std::vector<Plane> planes = Plane::for_bands(recipe, extent, bands);
   for (int band = 0; band < bands; ++band) {
-    Plane& plane = planes.emplace_back(places[recipe.bands[band].node].extent);
+    Plane& plane = planes[band];
     plane.empty |= header.empty[band];
     if (plane.empty) continue;
     simd::decode_band({recipe, planes, band, limits_of(header.grid, recipe)},
@@ -79,7 +78,7 @@ DecodedBrick decode_coded(const Record& record, DType dtype, const Extent& exten
     apply_corrections(recipe, header.grid, std::span(record.lanes).subspan(lanes.size()),
                       {integers.data(), static_cast<std::size_t>(cells_of(extent))});
   }
-  const Cells cells(dtype, places[node].extent);
+  const Cells cells(dtype, recipe.places(extent)[node].extent);
   from_integers(header, integers.data(), mask.data(), record.payload, cells);
   return {cells, recipe.nodes[node].splits};
 }

@@ -11,17 +11,39 @@ std::int64_t row_number(const Extent& at, const Extent& extent) {
   return (at[0] * extent[1] + at[1]) * extent[2] + at[2];
 }
 
+std::int64_t room_for(const Extent& extent) {
+  return tap_reach + rows_of(extent) * (extent[last_axis] + tap_reach);
+}
+
 }  // namespace
 
 Plane::Plane(const Extent& extent)
+    : Plane(extent, Buffer<std::int32_t>(room_for(extent)),
+            Buffer<std::int32_t>(room_for(extent))) {}
+
+Plane::Plane(const Extent& extent, Buffer<std::int32_t> cells, Buffer<std::int32_t> errors)
     : empty(cells_of(extent) == 0),
       extent_(extent),
-      values_(start_of(rows_of(extent))),
-      residuals_(start_of(rows_of(extent))) {
+      values_(std::move(cells)),
+      residuals_(std::move(errors)) {
   for (std::int64_t row = 0; row <= rows_of(extent); ++row) {
     std::fill_n(values(row) - tap_reach, tap_reach, absent);
     std::fill_n(residuals(row) - tap_reach, tap_reach, 0);
   }
+}
+
+std::vector<Plane> Plane::for_bands(const Recipe& recipe, const Extent& brick, std::size_t count) {
+  const std::vector<Place> places = recipe.places(brick);
+  const auto extent_of = [&](std::size_t band) { return places[recipe.bands[band].node].extent; };
+  std::vector<std::int64_t> rooms;
+  for (std::size_t band = 0; band < count; ++band) rooms.push_back(room_for(extent_of(band)));
+  const auto cells = buffers_of<std::int32_t>(rooms);
+  const auto errors = buffers_of<std::int32_t>(rooms);
+  std::vector<Plane> planes;
+  for (std::size_t band = 0; band < count; ++band) {
+    planes.push_back({extent_of(band), cells[band], errors[band]});
+  }
+  return planes;
 }
 
 Neighbours::Neighbours(const Recipe& recipe, std::span<const Plane> planes, int band, Wanted wanted)

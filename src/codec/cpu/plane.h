@@ -12,6 +12,8 @@ class Plane {
  public:
   Plane() = default;
   explicit Plane(const Extent& extent);
+  /// One for each of the recipe's first `count` bands.
+  static std::vector<Plane> for_bands(const Recipe& recipe, const Extent& brick, std::size_t count);
 
   [[nodiscard]] const Extent& extent() const { return extent_; }
   [[nodiscard]] std::int64_t width() const { return extent_[last_axis]; }
@@ -27,6 +29,8 @@ class Plane {
   bool empty = false;
 
  private:
+  Plane(const Extent& extent, Buffer<std::int32_t> cells, Buffer<std::int32_t> errors);
+
   [[nodiscard]] std::int64_t start_of(std::int64_t row) const {
     return tap_reach + row * (width() + tap_reach);
   }

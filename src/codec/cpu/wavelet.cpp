@@ -27,23 +27,22 @@ class Tree {
 
 }  // namespace
 
-Plane quantised(const std::int32_t* cells, const Extent& extent, const Band& band,
-                std::int32_t step) {
+void quantise(const std::int32_t* cells, const Band& band, std::int32_t step, Plane& plane) {
   const std::int32_t own_step = band.step_for(step);
-  Plane plane(extent);
   simd::quantise(cells, own_step, own_step * band.rounding >> 8, plane);
-  return plane;
 }
 
 std::vector<Plane> to_bands(const Recipe& recipe, const std::int32_t* integers, const Extent& brick,
                             std::int32_t step) {
   const Tree tree(recipe, brick);
-  std::vector<Plane> planes;
+  std::vector<Plane> planes = Plane::for_bands(recipe, brick, recipe.bands.size());
+  std::size_t band = 0;
   for (int index = 0; index < std::ssize(recipe.nodes); ++index) {
     const TreeNode& node = recipe.nodes[index];
     const std::int32_t* const cells = index == 0 ? integers : tree.cells(index);
     if (node.is_band()) {
-      planes.push_back(quantised(cells, tree.extent(index), recipe.bands[planes.size()], step));
+      quantise(cells, recipe.bands[band], step, planes[band]);
+      ++band;
     } else {
       simd::split(cells, tree.extent(index), node.axis, tree.cells(index + 1),
                   tree.cells(node.high_child));

@@ -22,7 +22,6 @@ Buffer<std::int32_t> from_bands(const Recipe& recipe, std::span<const Plane> pla
                                 const Extent& brick, std::int32_t step, int node = 0);
 
 /// One band's part of `to_bands`.
-Plane quantised(const std::int32_t* cells, const Extent& extent, const Band& band,
-                std::int32_t step);
+void quantise(const std::int32_t* cells, const Band& band, std::int32_t step, Plane& plane);
 
 }  // namespace shoal::codec

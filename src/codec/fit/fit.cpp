@@ -31,6 +31,9 @@ constexpr double usual_multiple = 1.1;
 constexpr std::array other_multiples{0.9, 1.35};
 /// With no corrections to speak of, which is best for the mean square error.
 constexpr double psnr_multiple = 0.5;
+/// A wavelet usually wins if its rough bits are less than this share of prediction's. A wrong guess
+/// costs only some of a GPU's time.
+constexpr double likely_share = 0.5;
 
 Recipe with_taps(std::span<const Extent> candidates, std::size_t most, const Extent& brick) {
   std::vector<Extent> far;
@@ -68,22 +71,11 @@ class Fitter {
       begin_others();
       if (is_partial() && scheme.tolerance.bound > 0) fit_flat(predictive_role, {});
     } else {
-      begin_lossy();
-      report_during(options_.on_mask, scheme, [&] { choose_lossy(); });
-      if (const auto& wavelet = fittings_[wavelet_role]) scheme.edge_share = wavelet->edge_share();
-      report_during(options_.on_tree, scheme, [&] {
-        for (const Role role : {wavelet_role, predictive_role}) {
-          if (fittings_[role]) fittings_[role]->refine(bricks_.lossy, share_);
-        }
-      });
+      fit_lossy(scheme);
     }
-    Model whole;
-    report_during(options_.on_weights, scheme, [&] {
-      for (int role = 0; role < role_count; ++role) {
-        if (fittings_[role]) whole[role] = finish(*fittings_[role]);
-      }
-    });
-    scheme.model = std::move(whole);
+    report_during(options_.on_weights, scheme,
+                  [&] { finish({wavelet_role, predictive_role, mask_role, exact_role}); });
+    scheme.model = std::move(finished_);
   }
 
  private:
@@ -99,6 +91,22 @@ class Fitter {
     return !thorough_ && rows_of(probes_[0]->extent) >= 512 ? 3 : 1;
   }
 
+  /// All but the tables.
+  void fit_lossy(Scheme& scheme) {
+    const std::optional<Fitting>& wavelet = fittings_[wavelet_role];
+    begin_lossy();
+    if (expects_wavelet_) scheme.edge_share = wavelet->edge_share();
+    report_during(options_.on_mask, scheme, [&] { choose_lossy(); });
+    if (wavelet.has_value() != expects_wavelet_) {
+      scheme.edge_share = wavelet ? wavelet->edge_share() : 0;
+    }
+    report_during(options_.on_tree, scheme, [&] {
+      for (const Role role : {wavelet_role, predictive_role}) {
+        if (fittings_[role]) fittings_[role]->refine(bricks_.lossy, share_);
+      }
+    });
+  }
+
   void report_during(const FitOptions::Listener& listener, Scheme& scheme,
                      const std::function<void()>& stage) const {
     if (!listener || thorough_ || bricks_.lossy.empty()) return stage();
@@ -106,6 +114,7 @@ class Fitter {
       scheme.model[role].reset();
       if (fittings_[role]) scheme.model[role] = fittings_[role]->recipe;
     }
+    if (fittings_[predictive_role] && !expects_wavelet_) scheme.model[wavelet_role].reset();
     side_by_side([&] { listener(scheme); }, stage);
   }
 
@@ -124,12 +133,12 @@ class Fitter {
   void begin_lossy() {
     std::optional<Fitting>& predictive = fittings_[predictive_role];
     Recipe tree = with_taps(wavelet_taps, thorough_ ? 10 : 5, options_.brick);
-    std::vector<Layer> layers;
+    GrownTree grown;
     // The search for a tree leaves many threads idle.
     side_by_side(
         [&] {
           if (options_.only_role == predictive_role) return;
-          layers = fit_tree(tree, probes_, probe_share(), multiple());
+          grown = fit_tree(tree, probes_, probe_share(), multiple());
         },
         [&] {
           begin_others();
@@ -138,7 +147,8 @@ class Fitter {
           predictive->measure(usual_stride());
         });
     if (tree.is_wavelet()) {
-      fittings_[wavelet_role] = begin_wavelet(tree, std::move(layers));
+      fittings_[wavelet_role] = begin_wavelet(tree, std::move(grown.layers));
+      expects_wavelet_ = predictive && grown.rough_bits < likely_share * predictive->bits();
     } else if (!predictive) {
       predictive = begin_flat(predictive_role, probes_, probe_share());
     }
@@ -195,10 +205,19 @@ class Fitter {
     return best;
   }
 
-  [[nodiscard]] Recipe finish(Fitting& fitting) const {
-    fitting.measure();
-    if (thorough_) fitting.try_network();
-    return fitting.finish();
+  /// Those of `roles` that were begun, all at once.
+  void finish(std::vector<Role> roles) {
+    std::erase_if(roles, [&](Role role) { return !fittings_[role]; });
+    if (roles.empty()) return;
+    if (roles.size() > 1) {
+      return side_by_side([&] { finish({roles[0]}); },
+                          [&] { finish({roles.begin() + 1, roles.end()}); });
+    }
+    std::optional<Fitting>& fitting = fittings_[roles[0]];
+    fitting->measure();
+    if (thorough_) fitting->try_network();
+    finished_[roles[0]] = fitting->finish();
+    fitting.reset();
   }
 
   FitOptions options_;
@@ -208,6 +227,8 @@ class Fitter {
   /// The lossy bricks that choose the recipe.
   Bricklist probes_;
   std::array<std::optional<Fitting>, role_count> fittings_;
+  bool expects_wavelet_ = false;
+  Model finished_;
 };
 
 }  // namespace

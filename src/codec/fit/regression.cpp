@@ -4,6 +4,23 @@
 
 namespace shoal::codec {
 
+Regression::Regression(int inputs, int band, std::vector<Spot> spots)
+    : inputs_(inputs),
+      spots_(std::move(spots)),
+      part_spots_(std::clamp<std::int64_t>(ceil_div(std::ssize(spots_), 16), 48, 96)) {
+  std::vector<std::int64_t> counts;
+  for (std::int64_t part = 0; part * part_spots_ < std::ssize(spots_); ++part) {
+    counts.push_back(cells_at(spots_of(part), band) * (inputs_ + 1));
+  }
+  for (Buffer<double>& rows : buffers_of<double>(counts))
+    parts_.emplace_back().rows = std::move(rows);
+}
+
+std::span<const Spot> Regression::spots_of(std::int64_t part) const {
+  const std::span rest = std::span(spots_).subspan(part * part_spots_);
+  return rest.first(std::min<std::int64_t>(part_spots_, std::ssize(rest)));
+}
+
 std::int64_t Regression::count() const {
   std::int64_t rows = 0;
   for (const Part& part : parts_) rows += part.count;

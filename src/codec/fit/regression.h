@@ -12,11 +12,7 @@ namespace shoal::codec {
 class Regression {
  public:
   Regression() = default;
-  Regression(int inputs, std::vector<Spot> spots)
-      : inputs_(inputs),
-        spots_(std::move(spots)),
-        part_spots_(std::clamp<std::int64_t>(ceil_div(std::ssize(spots_), 16), 48, 96)),
-        parts_(ceil_div(std::ssize(spots_), part_spots_)) {}
+  Regression(int inputs, int band, std::vector<Spot> spots);
 
   /// Fills one for each band, and does their first `accumulate`. `describe(band, row, x, terms)`
   /// gives a cell's inputs and its target, and `weigh` takes the band too.
@@ -31,12 +27,9 @@ class Regression {
     parallel_for(std::ssize(tasks), [&](std::int64_t task) {
       const int band = tasks[task].first;
       Regression& own = bands[band];
-      const std::span<const Spot> rest =
-          std::span(own.spots_).subspan(tasks[task].second * own.part_spots_);
-      const auto spots = rest.first(std::min(own.part_spots_, std::int64_t{std::ssize(rest)}));
+      const std::span<const Spot> spots = own.spots_of(tasks[task].second);
       const std::int64_t width = own.inputs_ + 1;
       Part& part = own.parts_[tasks[task].second];
-      part.rows = Buffer<double>(cells_at(spots, band) * width);
       std::int64_t count = 0;
       observe(recipe, spots, band, wanted, [&](const Layer&, const Row& row, std::int64_t x) {
         describe(band, row, x, std::span(&part.rows[width * count++], width));
@@ -83,6 +76,7 @@ class Regression {
     Buffer<double> sums;
   };
 
+  [[nodiscard]] std::span<const Spot> spots_of(std::int64_t part) const;
   [[nodiscard]] std::int64_t pitch() const { return round_up(inputs_ + 1, 8); }
 
   template <class Visit>

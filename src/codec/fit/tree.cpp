@@ -39,18 +39,30 @@ struct Candidate {
   }
   [[nodiscard]] double frequency(int axis) const { return lowest[axis] + width[axis] / 2; }
 
-  /// With no cells yet.
+  /// With room for their cells.
   [[nodiscard]] std::array<Candidate, 2> halves(int axis) const {
     const double gain = std::sqrt(2.0) / low_gain;
     std::array<Candidate, 2> both;
-    both.fill({std::vector<Piece>(pieces.size()), scale, lowest, width});
+    both.fill(*this);
     both[0].scale /= gain;
     both[1].scale *= gain;
     both[0].width[axis] = both[1].width[axis] = width[axis] / 2;
     // Every other part of the spectrum arrives mirrored.
     const bool mirrored = std::lround(lowest[axis] / width[axis]) % 2 == 1;
     both[mirrored ? 0 : 1].lowest[axis] += width[axis] / 2;
+    for (const int half : {0, 1}) both[half].shrink(axis, half);
     return both;
+  }
+
+  /// Replaces the pieces by room for one of their halves.
+  void shrink(int axis, int half) {
+    std::vector<std::int64_t> counts;
+    for (Piece& piece : pieces) {
+      piece.extent[axis] = (piece.extent[axis] + 1 - half) / 2;
+      counts.push_back(cells_of(piece.extent));
+    }
+    const auto buffers = buffers_of<std::int32_t>(counts);
+    for (std::size_t at = 0; at < pieces.size(); ++at) pieces[at].cells = buffers[at];
   }
 };
 
@@ -91,11 +103,6 @@ class Search {
 
   void split(const Piece& piece, int axis, std::int64_t probe,
              std::array<Candidate, 2>& halves) const {
-    for (const int half : {0, 1}) {
-      Extent extent = piece.extent;
-      extent[axis] = (extent[axis] + 1 - half) / 2;
-      halves[half].pieces[probe] = {extent, Buffer<std::int32_t>(cells_of(extent))};
-    }
     simd::split(piece.cells.data(), piece.extent, axis, halves[0].pieces[probe].cells.data(),
                 halves[1].pieces[probe].cells.data());
     for (Candidate& half : halves) price(half, probe);
@@ -210,8 +217,8 @@ std::int32_t rounding_for(const Candidate& band) {
 
 }  // namespace
 
-std::vector<Layer> fit_tree(Recipe& recipe, std::span<const Integers* const> probes, double share,
-                            double multiple) {
+GrownTree fit_tree(Recipe& recipe, std::span<const Integers* const> probes, double share,
+                   double multiple) {
   const Search search(probes, share);
   recipe.set_tree(search.split_axes);
   for (int index = 0; index < std::ssize(recipe.bands); ++index) {
@@ -225,15 +232,19 @@ std::vector<Layer> fit_tree(Recipe& recipe, std::span<const Integers* const> pro
 
   // The search has left the probes' bands behind.
   const std::int64_t bands = std::ssize(recipe.bands);
-  std::vector<Layer> layers(probes.size(), {std::vector<Plane>(bands), {}});
+  std::vector<Layer> layers(probes.size());
+  parallel_for(std::ssize(probes), [&](std::int64_t probe) {
+    layers[probe].planes = Plane::for_bands(recipe, probes[probe]->extent, bands);
+  });
   parallel_for(std::ssize(probes) * bands, [&](std::int64_t task) {
     const std::int64_t probe = task % std::ssize(probes);
     const std::int64_t band = bands - 1 - task / std::ssize(probes);
-    const Piece& piece = search.bands[band].pieces[probe];
-    layers[probe].planes[band] =
-        quantised(piece.cells.data(), piece.extent, recipe.bands[band], probes[probe]->grid.step);
+    quantise(search.bands[band].pieces[probe].cells.data(), recipe.bands[band],
+             probes[probe]->grid.step, layers[probe].planes[band]);
   });
-  return layers;
+  double rough_bits = 0;
+  for (const Candidate& band : search.bands) rough_bits += band.cost();
+  return {std::move(layers), rough_bits};
 }
 
 }  // namespace shoal::codec

@@ -86,7 +86,7 @@ std::vector<Regression> regressions(const Recipe& recipe, std::span<const Layer>
     const auto band = static_cast<int>(at);
     const std::int64_t cells = cells_in(layers, band);
     if (cells >= least)
-      all[band] = {inputs, spots_in(layers, band, spacing_for(cells, most, effort))};
+      all[band] = {inputs, band, spots_in(layers, band, spacing_for(cells, most, effort))};
   });
   return all;
 }

@@ -49,6 +49,10 @@ Quad quad_of(const Extent& extent) {
   return quad;
 }
 
+std::string wgsl_of(const Extent& extent) {
+  return fmt::format("vec4({}u)", fmt::join(quad_of(extent), "u, "));
+}
+
 GpuBrick::GpuBrick(const Extent& cells) : extent(quad_of(cells)), hop(hop_of(cells)) {}
 
 GpuBrick::GpuBrick(const Extent& cells, const Grid& grid)
@@ -67,6 +71,12 @@ GpuBrick& GpuBrick::coded_by(const Recipe& recipe, const Grid& grid) {
   limits = limits_of(grid, recipe);
   return *this;
 }
+
+GpuNode::GpuNode(const TreeNode& node, const Place& place, int number)
+    : splits(quad_of(node.splits)),
+      phase(quad_of(node.phase)),
+      offset(place.offset),
+      band(number) {}
 
 Backend* current_gpu() {
   Backend& backend = Backend::of(current_device());
@@ -155,8 +165,8 @@ void GpuBatch::add_transform(const Recipe& recipe, bool merges,
     const TreeNode& node = recipe.nodes[index];
     if (node.is_band()) continue;
     Parameters parameters;
-    add_axis(add_node(parameters, "node", node, places[index], -1), node.axis)
-        .add("high_offset", places[node.high_child].offset);
+    add_struct(parameters, "node", "Node", GpuNode(node, places[index], -1));
+    add_axis(parameters, node.axis).add("high_offset", places[node.high_child].offset);
     const bool in_rows = node.axis == last_axis;
     Extent threads = places[index + 1].extent;
     if (!in_rows) threads[node.axis] = ceil_div(threads[node.axis], pairs_of_a_column_thread);
@@ -177,15 +187,6 @@ void GpuBatch::flush() {
   run();
   gpu_.submit_now();
   plan_ = Plan(gpu_);
-}
-
-Parameters& add_node(Parameters& parameters, std::string_view name, const TreeNode& node,
-                     const Place& place, int band) {
-  std::vector<std::uint32_t> words(node.splits.begin(), node.splits.end());
-  words.insert(words.end(), node.phase.begin(), node.phase.end());
-  words.insert(words.end(),
-               {static_cast<std::uint32_t>(place.offset), static_cast<std::uint32_t>(band), 0, 0});
-  return parameters.add_block(name, "Node", words);
 }
 
 Parameters& add_axis(Parameters& parameters, int axis) {

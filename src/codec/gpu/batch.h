@@ -14,6 +14,8 @@ using gpu::Shader;
 using Quad = std::array<std::uint32_t, 4>;
 
 Quad quad_of(const Extent& extent);
+/// The same as a constant in a kernel.
+std::string wgsl_of(const Extent& extent);
 
 /// As `Brick` in shaders/brick.wgsl.
 struct alignas(16) GpuBrick {
@@ -42,6 +44,19 @@ struct alignas(16) GpuBrick {
   std::int32_t centre = 0;
   Limits limits;
   std::uint32_t specials = 0;
+};
+
+/// As `Node` in shaders/brick.wgsl.
+struct GpuNode {
+  GpuNode() = default;
+  /// `number` is -1 for a node that is split.
+  GpuNode(const TreeNode& node, const Place& place, int number);
+
+  Quad splits{};
+  Quad phase{};
+  std::uint32_t offset = 0;
+  std::int32_t band = -1;
+  std::array<std::uint32_t, 2> unused{};
 };
 
 /// Null if the current device is the CPU.
@@ -123,9 +138,13 @@ class GpuBatch {
   Plan plan_;
 };
 
-/// `parameters`, with a `Node` of shaders/brick.wgsl. `band` is -1 for a node that is split.
-Parameters& add_node(Parameters& parameters, std::string_view name, const TreeNode& node,
-                     const Place& place, int band);
+/// `parameters`, with `value` as a field of this WGSL type.
+template <class T>
+Parameters& add_struct(Parameters& parameters, std::string_view name, std::string_view type,
+                       const T& value) {
+  const auto words = std::bit_cast<std::array<std::uint32_t, sizeof(T) / 4>>(value);
+  return parameters.add_block(name, type, {words.begin(), words.end()});
+}
 
 /// `parameters`, with `axis` as a unit vector.
 Parameters& add_axis(Parameters& parameters, int axis);

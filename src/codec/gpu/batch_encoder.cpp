@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "codec/gpu/wavefront.h"
+#include "codec/gpu/bands.h"
 
 namespace shoal::codec {
 namespace {
@@ -14,12 +14,25 @@ std::vector<GpuBrick> bricks_of(std::span<const Job> jobs) {
   return bricks;
 }
 
-/// A step waits for memory, so each core wants many workgroups at once.
-std::int64_t parts_of_a_brick(Backend& gpu, std::int64_t bricks) {
-  constexpr std::int64_t core_groups = 16;
-  constexpr std::int64_t most = 8;
-  const std::int64_t groups = core_groups * dynamic_cast<gpu::Gpu&>(gpu).cores();
-  return std::clamp<std::int64_t>((groups + bricks / 2) / bricks, 1, most);
+/// Of shaders/model_band.wgsl: a workgroup's threads, and the rows that each takes.
+constexpr std::int64_t model_threads = 128;
+constexpr std::int64_t run_rows = 32;
+
+Shader modelling(const Recipe& recipe) {
+  Shader shader = forecasting("model_band", recipe, "band");
+  std::vector<Extent> points = recipe.taps;
+  points.emplace_back();
+  for (std::size_t at = 0; at < points.size(); ++at) {
+    Extent next_row = points[at];
+    ++next_row[2];
+    const auto below = std::ranges::find(points, next_row);
+    shader.set(fmt::format("point{}", at), wgsl_of(points[at]))
+        .set(fmt::format("inherits{}", at), below != points.end())
+        .set(fmt::format("below{}", at), below - points.begin());
+  }
+  return shader.set("points", std::ssize(points))
+      .set("threads", model_threads)
+      .set("run_rows", run_rows);
 }
 
 }  // namespace
@@ -30,26 +43,32 @@ BatchEncoder::BatchEncoder(Backend& gpu, const Scheme& scheme, const Extent& nom
       valid_(scheme.tolerance.valid),
       batch_(gpu, nominal, bricks_of(jobs_)),
       input_{"input", "u32", std::move(input)},
-      values_(arena()),
-      used_(gpu.allocate(sizeof(std::uint32_t))) {
+      arenas_{arena()},
+      values_(arena()) {
   if (std::ranges::any_of(jobs_, [](const Job& job) { return !job.header.specials.empty(); })) {
     add_mask(*scheme.model[mask_role]);
     batch_.flush();
   }
+  if (scheme.model[wavelet_role]) begin(scheme, wavelet_role);
+}
+
+void BatchEncoder::begin(const Scheme& scheme, Role role) {
+  if (std::exchange(role_, role) == role) return;
+  const Recipe& recipe = *scheme.model[role];
+  for (Job& job : jobs_) {
+    job.header.role = role;
+    job.brick.coded_by(recipe, job.header.grid);
+  }
+  batch_.replace(bricks_of(jobs_));
+  arenas_[1] = recipe.is_wavelet() ? arena() : Memory();
+  if (recipe.is_wavelet()) add_splitting(recipe);
 }
 
 void BatchEncoder::transform(const Scheme& scheme) {
   if (lanes_) return;
-  role_ = scheme.model[wavelet_role] ? wavelet_role : predictive_role;
+  begin(scheme, scheme.model[wavelet_role] ? wavelet_role : predictive_role);
   const Recipe& recipe = *scheme.model[role_];
-  for (Job& job : jobs_) {
-    job.header.role = role_;
-    job.brick.coded_by(recipe, job.header.grid);
-  }
-  batch_.replace(bricks_of(jobs_));
-  arenas_ = {arena(), recipe.is_wavelet() ? arena() : Memory()};
   used_ = upload(batch_.gpu(), std::vector<std::uint32_t>(jobs_.size() * recipe.bands.size()));
-  if (recipe.is_wavelet()) add_splitting(recipe);
   add_quantising(recipe);
   batch_.flush();
   lanes_.emplace(batch_, recipe);
@@ -88,8 +107,8 @@ std::vector<RecordBytes> BatchEncoder::finish(const Scheme& scheme) {
   return lanes_->fetch(batch_, scheme, jobs_, used_);
 }
 
-Memory BatchEncoder::arena(std::int64_t words) const {
-  return batch_.gpu().allocate(batch_.count() * batch_.arena_cells() * words * 4);
+Memory BatchEncoder::arena() const {
+  return batch_.gpu().allocate(batch_.count() * batch_.arena_cells() * 4);
 }
 
 Parameters BatchEncoder::reading(Parameters parameters) const {
@@ -128,37 +147,35 @@ void BatchEncoder::add_splitting(const Recipe& recipe) {
 }
 
 void BatchEncoder::add_quantising(const Recipe& recipe) {
-  const Wavefront wavefront(recipe, batch_.nominal());
-  const Shader shader = Shader{"quantise"}.set("is_flat", !recipe.is_wavelet());
-  for (int band = 0; band < std::ssize(recipe.bands); ++band) {
-    const Memory& arena = arenas_[recipe.nodes[recipe.bands[band].node].depth % 2];
-    batch_.add_for_cells(shader, reading(wavefront.parameters(band)),
-                         {recipe.is_wavelet() ? Bound{"arena", "i32", arena, true} : input_,
-                          {"values", "i32", values_, true},
-                          {"used", "atomic<u32>", used_, true}},
-                         cells_of(wavefront.extent_of(band)));
+  const GpuBands bands(batch_, recipe);
+  for (const int side : {0, 1}) {
+    const auto tiles_of = [&](int band) {
+      const bool is_here = recipe.nodes[recipe.bands[band].node].depth % 2 == side;
+      return is_here ? ceil_div(cells_of(bands.extent_of(band)), 8 * gpu::group_threads) : 0;
+    };
+    bands.add(batch_, Shader{"quantise"}.set("is_flat", !recipe.is_wavelet()), reading(),
+              {recipe.is_wavelet() ? Bound{"arena", "i32", arenas_[side], true} : input_,
+               {"values", "i32", values_, true},
+               {"used", "atomic<u32>", used_, true}},
+              tiles_of, 2 * gpu::moving_cost(batch_.arena_cells()));
   }
 }
 
 void BatchEncoder::add_modelling(const Recipe& recipe, const Memory& symbols, bool is_mask) {
-  const Wavefront wavefront(recipe, batch_.nominal());
-  Backend& gpu = batch_.gpu();
-  const std::int64_t history_bytes = batch_.count() * wavefront.history_bytes();
-  const std::int64_t parts = wavefront.is_long()
-                                 ? 1
-                                 : std::min(parts_of_a_brick(gpu, batch_.count()),
-                                            gpu.info().max_array_bytes / history_bytes);
-  const Shader shader =
-      wavefront.shader("model_band", !wavefront.is_long()).set("is_mask", is_mask);
-  std::vector<Bound> buffers{{"values", "i32", values_, true},
-                             {"used", "u32", used_},
-                             {"history", "vec2i", gpu.allocate(parts * history_bytes), true},
-                             {"symbols", "u32", symbols, true}};
-  if (recipe.is_wavelet()) buffers.push_back({"cells", "vec2i", arena(2), true});
-  for (int band = 0; band < std::ssize(recipe.bands); ++band) {
-    for (const auto& [parameters, cost] : wavefront.dispatches(band, batch_.count())) {
-      batch_.add(shader, parameters, buffers, parts, cost);
-    }
+  const GpuBands bands(batch_, recipe);
+  const auto tiles_of = [&](int band) {
+    Extent runs = bands.extent_of(band);
+    runs[2] = ceil_div(runs[2], run_rows);
+    return ceil_div(cells_of(runs), model_threads);
+  };
+  const Memory sizes = arena();
+  for (const bool is_first : {true, false}) {
+    std::vector<Bound> buffers{{"cells", "i32", is_first ? values_ : sizes},
+                               {"symbols", "u32", symbols, true}};
+    if (!is_mask) buffers.push_back({"used", "u32", used_});
+    if (is_first) buffers.push_back({"sizes", "i32", sizes, true});
+    bands.add(batch_, modelling(recipe).set("is_mask", is_mask).set("is_first", is_first), {},
+              buffers, tiles_of, 4 * gpu::moving_cost(batch_.arena_cells()));
   }
 }
 
@@ -166,21 +183,25 @@ void BatchEncoder::add_writing(const Recipe& recipe, const Memory& tables, const
                                bool is_mask) {
   // Some drivers end an invocation's loops after 65,535 rounds.
   constexpr std::int64_t most_steps = 32768;
-  const Wavefront wavefront(recipe, batch_.nominal());
-  const Shader shader = Shader{"write_band"}.set("lag", wavefront.lag()).set("is_mask", is_mask);
-  const std::vector<Bound> buffers =
-      lanes_->writing(tables, {{"used", "u32", used_}, {"symbols", "u32", symbols}});
-  for (int band = static_cast<int>(recipe.bands.size()); band-- > 0;) {
-    const Extent& extent = wavefront.extent_of(band);
-    if (cells_of(extent) == 0) continue;
-    const std::int64_t width = extent[last_axis];
-    const std::int64_t skew = std::min(width, most_lanes * wavefront.lag());
-    for (std::int64_t end = round_up(ceil_div(rows_of(extent), most_lanes) * width + skew, 8);
-         end > 0; end -= most_steps) {
-      const std::int64_t steps = std::min(end, most_steps);
-      Parameters parameters = lanes_->described(wavefront.parameters(band));
-      parameters.add("first_step", end - steps).add("end_step", end);
-      batch_.add(shader, parameters, buffers, 1, gpu::moving_cost(steps * most_lanes));
+  const GpuBands bands(batch_, recipe);
+  const auto steps_of = [&](int band) {
+    const Extent& extent = bands.extent_of(band);
+    return ceil_div(rows_of(extent), most_lanes) * extent[last_axis];
+  };
+  std::vector<Bound> buffers =
+      lanes_->writing(tables, {bands.table(), {"symbols", "u32", symbols}});
+  if (!is_mask) buffers.push_back({"used", "u32", used_});
+  for (int first = bands.count(); first > 0;) {
+    const int end = first--;
+    std::int64_t steps = steps_of(first);
+    while (first > 0 && steps + steps_of(first - 1) <= most_steps) steps += steps_of(--first);
+    for (; steps > 0; steps -= most_steps) {
+      const std::int64_t count = std::min(steps, most_steps);
+      Parameters parameters = lanes_->described();
+      parameters.add("bands", bands.count()).add("first_band", first).add("end_band", end);
+      parameters.add("first_step", steps - count).add("end_step", steps);
+      batch_.add(Shader{"write_band"}.set("is_mask", is_mask), parameters, buffers, 1,
+                 gpu::moving_cost(count * most_lanes));
     }
   }
 }

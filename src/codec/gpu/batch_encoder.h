@@ -15,9 +15,11 @@ class BatchEncoder {
   [[nodiscard]] std::vector<RecordBytes> finish(const Scheme& scheme);
 
  private:
-  [[nodiscard]] Memory arena(std::int64_t words = 1) const;
+  [[nodiscard]] Memory arena() const;
   [[nodiscard]] Parameters reading(Parameters parameters = {}) const;
 
+  /// Splits the bricks if the role is a wavelet's. Another may still take its place.
+  void begin(const Scheme& scheme, Role role);
   void add_mask(const Recipe& recipe);
   void add_splitting(const Recipe& recipe);
   void add_quantising(const Recipe& recipe);
@@ -25,7 +27,8 @@ class BatchEncoder {
   void add_writing(const Recipe& recipe, const Memory& tables, const Memory& symbols, bool is_mask);
 
   std::vector<Job> jobs_;
-  Role role_ = predictive_role;
+  /// `role_count` until one is begun.
+  Role role_ = role_count;
   Valid valid_;
   GpuBatch batch_;
   Bound input_;

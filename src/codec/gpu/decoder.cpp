@@ -56,7 +56,7 @@ struct BandPlanner {
            bool is_mask) {
     const Wavefront wavefront(recipe, batch.nominal());
     const bool skips_masked = masks && !is_mask && !recipe.is_wavelet();
-    Shader shader = wavefront.shader("decode_band");
+    Shader shader = wavefront.shader();
     shader.set("is_mask", is_mask).set("skips_masked", skips_masked);
     std::vector<Bound> buffers = shared;
     buffers.push_back({"tables", "u32", tables});

@@ -1,7 +1,6 @@
 #include "codec/gpu/encoder.h"
 
 #include "codec/gpu/source.h"
-#include "codec/gpu/wavefront.h"
 #include "graph/evaluate.h"
 #include "runtime/parallel.h"
 
@@ -13,12 +12,9 @@ constexpr std::int64_t most_uploaded_cells = std::int64_t{1} << 25;
 
 /// 0 if the GPU can encode none.
 std::int64_t most_bricks(Backend& gpu, const Source& source, const Model& model) {
-  // Both are there until one is chosen, and prediction looks farther back.
-  const Role role = model[predictive_role] ? predictive_role : wavelet_role;
-  if (!model[role]) return 0;
+  if (!model[predictive_role] && !model[wavelet_role]) return 0;
   const Extent& brick = source.bricks.brick;
-  const std::int64_t most =
-      bricks_in_batch(gpu, cells_of(brick), history_bytes(model, role, brick));
+  const std::int64_t most = bricks_in_batch(gpu, cells_of(brick), 0);
   return source.on_gpu() != nullptr ? most : std::min(most, most_uploaded_cells / cells_of(brick));
 }
 

@@ -12,7 +12,8 @@ Backend* gpu_for_encoding(const Info& info);
 /// of which needs more of the scheme, and only the last waits for the GPU.
 class GpuEncoder {
  public:
-  /// Needs the mask's weights, and a lossy recipe's taps. `surveys` are of all the bricks.
+  /// Needs the mask's weights. If the scheme has a wavelet, it starts to split the bricks, which
+  /// does no harm if a later scheme has none. `surveys` are of all the bricks.
   GpuEncoder(Backend& gpu, Source& source, const Scheme& scheme, std::int64_t first,
              std::span<const Survey> surveys);
 

@@ -49,16 +49,21 @@ std::vector<RecordBytes> GpuLanes::fetch(GpuBatch& batch, const Scheme& scheme,
   const Recipe& recipe = *scheme.model[jobs[0].header.role];
   const std::int64_t bands = std::ssize(recipe.bands);
   const auto is_used = download<std::uint32_t>(gpu, used, jobs.size() * bands);
-  const auto states = download<LaneState>(gpu, states_, jobs.size() * lanes_);
+  const std::size_t all_lanes = jobs.size() * lanes_;
+  const Buffer<LaneState> states(std::ssize(jobs) * lanes_);
+  gpu.download(states_, std::as_writable_bytes(std::span(states.data(), all_lanes)));
 
   std::vector<Bytes> fields(jobs.size());
   std::vector<std::uint32_t> starts(jobs.size() + 1);
-  std::vector<LanePlace> places(states.size());
+  const Buffer<LanePlace> room(std::ssize(jobs) * lanes_);
+  const std::span places(room.data(), all_lanes);
   const auto lay_out = [&](std::int64_t job) {
     Extent extent{};
     std::ranges::copy(jobs[job].brick.extent, extent.begin());
-    const std::span own = std::span(places).subspan(job * lanes_, lanes_);
+    const std::span own = places.subspan(job * lanes_, lanes_);
+    std::ranges::fill(own, LanePlace{});
     std::vector<std::int64_t> lengths;
+    lengths.reserve(lanes_);
     std::uint32_t size = 0;
     bool fits = true;
     for (std::int64_t lane = 0; lane < most_lanes + segments_of(extent, recipe); ++lane) {
@@ -86,7 +91,7 @@ std::vector<RecordBytes> GpuLanes::fetch(GpuBatch& batch, const Scheme& scheme,
   });
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     starts[job + 1] += starts[job];
-    for (LanePlace& place : std::span(places).subspan(job * lanes_, lanes_)) {
+    for (LanePlace& place : places.subspan(job * lanes_, lanes_)) {
       place.start += starts[job] + fields[job].size();
     }
   }
@@ -95,7 +100,7 @@ std::vector<RecordBytes> GpuLanes::fetch(GpuBatch& batch, const Scheme& scheme,
   if (starts.back() == 0) return records;
   const Memory gathered = gpu.allocate(round_up(starts.back(), 4));
   batch.add({"gather_lanes"}, described(),
-            {{"places", "vec2u", upload(gpu, places)},
+            {{"places", "vec2u", gpu.upload(std::as_bytes(places))},
              {"states", "vec4u", states_},
              {"words", "u32", words_},
              {"gathered", "atomic<u32>", gathered, true}},

@@ -1,7 +1,6 @@
 #include "codec/gpu/wavefront.h"
 
 #include <map>
-#include <numeric>
 #include <utility>
 
 namespace shoal::codec {
@@ -18,12 +17,6 @@ struct Span {
 };
 
 Extent row_of_tap(const Extent& tap) { return {tap[0], tap[1], tap[2], 0}; }
-
-std::vector<std::uint32_t> in_quads(const std::array<std::int32_t, most_terms>& terms) {
-  std::vector<std::uint32_t> words(terms.begin(), terms.end());
-  words.resize(round_up(most_terms, 4));
-  return words;
-}
 
 }  // namespace
 
@@ -73,16 +66,11 @@ std::int64_t Wavefront::steps_of(const Extent& band) const {
          lag_;
 }
 
-Shader Wavefront::shader(std::string kernel, bool is_shared) const {
-  const int taps = recipe_.tap_count();
-  Shader shader{std::move(kernel)};
-  shader.set("lag", lag_).set("has_network", recipe_.network.has_value());
-  shader.set("taps", taps).set("terms", recipe_.term_count()).set("references", taps - 2);
+Shader Wavefront::shader() const {
+  Shader shader = forecasting("decode_band", recipe_, "p.band");
   const bool looks_down =
       std::ranges::any_of(recipe_.taps, [](const Extent& tap) { return tap[2] > 0; });
-  shader.set("plane_lag", looks_down ? 2 : 1);
-  shader.set("links", recipe_.is_wavelet() ? link_count : 0);
-  shader.set("link0", taps).set("link1", taps + 1);
+  shader.set("lag", lag_).set("plane_lag", looks_down ? 2 : 1).set("is_long", is_long());
 
   std::map<Extent, Span> spans;
   for (const Extent& tap : recipe_.taps) {
@@ -97,50 +85,25 @@ Shader Wavefront::shader(std::string kernel, bool is_shared) const {
       continue;
     }
     span.head = std::exchange(window_cells, window_cells + span.lead - span.tail + 1);
-    shader
-        .set(fmt::format("source{}", sources),
-             fmt::format("vec4({}u)", fmt::join(quad_of(row), "u, ")))
+    shader.set(fmt::format("source{}", sources), wgsl_of(row))
         .set(fmt::format("lead{}", sources), span.lead)
         .set(fmt::format("head{}", sources), span.head);
     ++sources;
   }
-  for (int tap = 0; tap < taps; ++tap) {
+  for (int tap = 0; tap < recipe_.tap_count(); ++tap) {
     const Span& span = spans[row_of_tap(recipe_.taps[tap])];
-    shader.set(fmt::format("place{}", tap), span.head + span.lead - recipe_.taps[tap][last_axis])
-        .set(fmt::format("backward{}", tap), taps - 3 - tap);
+    shader.set(fmt::format("place{}", tap), span.head + span.lead - recipe_.taps[tap][last_axis]);
   }
-  shader.set("is_long", is_long()).set("is_shared", is_shared);
   return shader.set("sources", sources).set("window_cells", window_cells);
-}
-
-Parameters Wavefront::parameters(int band) const {
-  const Band& own = recipe_.bands[band];
-  Parameters parameters;
-  return add_node(parameters, "node", recipe_.nodes[own.node], places_[own.node], band)
-      .add("band_step", own.step)
-      .add("rounding", own.rounding)
-      .add("bands", std::ssize(recipe_.bands));
 }
 
 std::vector<Wavefront::Dispatch> Wavefront::dispatches(int index, std::int64_t bricks) const {
   if (cells_of(extent_of(index)) == 0) return {};
-  const Band& band = recipe_.bands[index];
-  Parameters common = parameters(index);
-  for (int link = 0; link < link_count; ++link) {
-    const int node = band.links[link] < 0 ? 0 : recipe_.bands[band.links[link]].node;
-    add_node(common, link == 0 ? "link0" : "link1", recipe_.nodes[node], places_[node],
-             band.links[link]);
-  }
-  const std::string terms_type = fmt::format("array<vec4i, {}>", ceil_div(most_terms, 4));
   const auto links_here = [&](const Band& other) {
     return std::ranges::count(other.links, index) > 0;
   };
-  common.add_block("weights", terms_type, in_quads(band.weights))
-      .add_block("gains", terms_type, in_quads(band.gains))
-      .add("tap_weights",
-           std::accumulate(band.weights.begin(), band.weights.begin() + recipe_.tap_count(), 0))
-      .add("precision_bits", band.precision)
-      .add("bias", band.bias)
+  Parameters common;
+  add_struct(common, "band", "Band", GpuBand(recipe_, places_, index))
       .add("is_linked", std::ranges::any_of(recipe_.bands, links_here))
       .add("history_steps", history_of(extent_of(index)));
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// Plans the kernels that go through a band in its order of decoding: see shaders/wavefront.wgsl.
+// Plans the kernel that goes through a band in its order of decoding: see shaders/wavefront.wgsl.
 
-#include "codec/gpu/batch.h"
+#include "codec/gpu/bands.h"
 
 namespace shoal::codec {
 
@@ -11,19 +11,10 @@ class Wavefront {
   /// `nominal` is the extent of a brick that no edge cuts short.
   Wavefront(const Recipe& recipe, const Extent& nominal);
 
-  /// The steps by which a row follows the one before.
-  [[nodiscard]] std::int64_t lag() const { return lag_; }
-  [[nodiscard]] const Extent& extent_of(int band) const {
-    return places_[recipe_.bands[band].node].extent;
-  }
-  /// Whether a band takes several dispatches. Workgroups cannot share a brick then.
-  [[nodiscard]] bool is_long() const { return most_band_steps_ > dispatch_steps(); }
   /// For each workgroup.
   [[nodiscard]] std::int64_t history_bytes() const { return history_steps_ * most_lanes * 8; }
 
-  [[nodiscard]] Shader shader(std::string kernel, bool is_shared = false) const;
-  /// Where the band lies, and how it is quantised.
-  [[nodiscard]] Parameters parameters(int band) const;
+  [[nodiscard]] Shader shader() const;
 
   struct Dispatch {
     Parameters parameters;
@@ -32,6 +23,11 @@ class Wavefront {
   [[nodiscard]] std::vector<Dispatch> dispatches(int band, std::int64_t bricks) const;
 
  private:
+  [[nodiscard]] const Extent& extent_of(int band) const {
+    return places_[recipe_.bands[band].node].extent;
+  }
+  /// Whether a band takes several dispatches.
+  [[nodiscard]] bool is_long() const { return most_band_steps_ > dispatch_steps(); }
   [[nodiscard]] std::int64_t dispatch_steps() const;
   /// The steps that a band's history keeps. The fewer they are, the more of them stay in the cache.
   [[nodiscard]] std::int64_t history_of(const Extent& band) const;
@@ -41,6 +37,7 @@ class Wavefront {
 
   const Recipe& recipe_;
   std::vector<Place> places_;
+  /// The steps by which a row follows the one before.
   std::int64_t lag_;
   std::int64_t most_band_steps_ = 0;
   std::int64_t history_steps_ = 0;

@@ -33,6 +33,19 @@ struct Node {
   band: u32,
 }
 
+// As GpuBand in gpu/bands.h.
+struct Band {
+  node: Node,
+  links: array<Node, 2>,
+  weights: array<vec4i, 7>,
+  gains: array<vec4i, 7>,
+  tap_weights: i32,
+  precision_bits: u32,
+  bias: i32,
+  step: u32,
+  rounding: u32,
+}
+
 const no_band = 0xffffffffu;
 const absent = -2147483647i - 1i;
 const most_lanes = 32u;

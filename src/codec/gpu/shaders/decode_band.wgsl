@@ -29,7 +29,7 @@ fn given_at(position: u32) -> i32 {
 #end
 }
 
-fn code(entry: i32, limits: vec2i, skewed: u32) -> vec2i {
+fn code(entry: i32, limits: vec2i) -> vec2i {
   if entry != 0 {
     return vec2(absent, 0);
   }
@@ -77,22 +77,22 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     state = states[brick * most_lanes + lane].x;
     seek(brick * p.brick_lanes + lane, states[brick * most_lanes + lane].y);
   }
-  let extent = extent_of(p.node, bricks[brick].extent);
+  let extent = extent_of(p.band.node, bricks[brick].extent);
 #if is_mask
   let is_coded = bricks[brick].specials != 0u;
   let limits = vec2(0, 16 * i32(bricks[brick].specials));
   scale = 1;
 #else
-  let is_coded = !is_empty(brick, p.node.band);
+  let is_coded = !is_empty(brick, p.band.node.band);
   let limits = vec2(bricks[brick].least_guess, bricks[brick].most_guess);
-  scale = step_of(p.band_step, bricks[brick].step);
+  scale = step_of(p.band.step, bricks[brick].step);
 #end
   if is_coded && cells_of(extent) != 0u {
-    walk_band(vec2(brick, 0u), lane, limits);
+    walk_band(brick, lane, limits);
   } else {
     let end = min(p.end_step * most_lanes, cells_of(extent));
     for (var at = p.first_step * most_lanes + lane; at < end; at += most_lanes) {
-      output[brick * p.arena_cells + p.node.offset + at] = 0;
+      output[brick * p.arena_cells + p.band.node.offset + at] = 0;
     }
   }
   states[brick * most_lanes + lane] = vec2(state, words_left);

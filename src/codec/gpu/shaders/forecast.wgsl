@@ -15,9 +15,16 @@ struct Forecast {
 
 // The first tap that is present, but for the last two.
 fn reference() -> vec2i {
+  var near = vec2(absent, 0);
+#for i near_references
+  near = select(near, term${back_i}, term${back_i}.x != absent);
+#end
+  if near.x != absent {
+    return near;
+  }
   var found = vec2i();
 #for i references
-  found = select(found, term${backward${i}}, term${backward${i}}.x != absent);
+  found = select(found, term${back_i}, term${back_i}.x != absent);
 #end
   return found;
 }
@@ -32,25 +39,25 @@ fn size_of(residual: i32) -> i32 {
 }
 
 fn linear_guess(limits: vec2i) -> i32 {
-  let base = select(0, reference().x, p.node.band == 0u);
-  var total = ((1 << p.precision_bits) >> 5u) - base * i32(p.tap_weights);
+  let base = select(0, reference().x, ${band}.node.band == 0u);
+  var total = ((1 << ${band}.precision_bits) >> 5u) - base * ${band}.tap_weights;
 #for i 2
-  total += p.weights[${link${i}} / 4][${link${i}} % 4] * term${link${i}}.x;
+  total += ${band}.weights[${link${i}} / 4][${link${i}} % 4] * term${link${i}}.x;
 #end
 #for i taps
-  total += p.weights[${back_i} / 4][${back_i} % 4] * select(term${back_i}.x, base, term${back_i}.x == absent);
+  total += ${band}.weights[${back_i} / 4][${back_i} % 4] * select(term${back_i}.x, base, term${back_i}.x == absent);
 #end
-  return within(16 * base + (total >> (p.precision_bits - 4u)), limits.x, limits.y);
+  return within(16 * base + (total >> (${band}.precision_bits - 4u)), limits.x, limits.y);
 }
 
 fn expected_error() -> u32 {
   let stand_in = reference().y;
-  var error = 16 * i32(p.bias);
+  var error = 16 * ${band}.bias;
 #for i 2
-  error += p.gains[${link${i}} / 4][${link${i}} % 4] * size_of(term${link${i}}.y);
+  error += ${band}.gains[${link${i}} / 4][${link${i}} % 4] * size_of(term${link${i}}.y);
 #end
 #for i taps
-  error += p.gains[${back_i} / 4][${back_i} % 4] * size_of(select(term${back_i}.y, stand_in, term${back_i}.x == absent));
+  error += ${band}.gains[${back_i} / 4][${back_i} % 4] * size_of(select(term${back_i}.y, stand_in, term${back_i}.x == absent));
 #end
   return u32(error);
 }

@@ -1,5 +1,5 @@
-// Quantises a band into `values`, notes whether any of it is not zero, and leaves in the arena what
-// a decoder will see. A flat recipe's band comes straight from the input, with special cells absent.
+// Quantises bands into `values`, notes which are not all zero, and leaves in the arena what a
+// decoder will see. A flat recipe's band comes straight from the input, with special cells absent.
 
 #include brick
 #if is_flat
@@ -10,12 +10,14 @@ var<workgroup> has_values: atomic<u32>;
 
 fn quantise(task: vec2u, thread: u32) -> bool {
   let brick = bricks[task.x];
-  let count = cells_of(extent_of(p.node, brick.extent));
-  let first = first_cell(task, thread);
+  let tile = tiles[task.y];
+  let band = &bands[tile.x];
+  let count = cells_of(extent_of((*band).node, brick.extent));
+  let first = first_cell(tile, thread);
   if first >= count {
     return false;
   }
-  let start = task.x * p.arena_cells + p.node.offset;
+  let start = task.x * p.arena_cells + (*band).node.offset;
 #if is_flat
   var at = coordinates_of(first, brick.extent);
   #for i 8
@@ -28,11 +30,11 @@ fn quantise(task: vec2u, thread: u32) -> bool {
   let cell${i} = arena[start + min(first + ${i}u * 256u, count - 1u)];
   #end
 #end
-  let step = u32(step_of(p.band_step, brick.step));
+  let step = u32(step_of((*band).step, brick.step));
   var all_sizes = 0u;
 #for i 8
   if first + ${i}u * 256u < count {
-    let size = (min(u32(abs(cell${i})), 1u << 30u) + ((step * p.rounding) >> 8u)) / step;
+    let size = (min(u32(abs(cell${i})), 1u << 30u) + ((step * (*band).rounding) >> 8u)) / step;
     var value = select(i32(size), -i32(size), cell${i} < 0);
   #if is_flat
     value = select(value, absent, is_special(bits${i}));
@@ -58,6 +60,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   }
   workgroupBarrier();
   if thread == 0u && atomicLoad(&has_values) != 0u {
-    atomicStore(&used[task.x * p.bands + p.node.band], 1u);
+    atomicStore(&used[task.x * p.bands + tiles[task.y].x], 1u);
   }
 }

@@ -10,12 +10,9 @@
 // of it before its own end: NVIDIA's compiler would make a wait for one load a wait for all.
 // It would also put off a load from a read-only array, so what is given is bound as writable.
 //
-// An encoder knows every value, so several workgroups can share a brick's steps. Each starts early
-// by twice the taps' reach: once for the values, and once for the residuals that follow from them.
-//
 // The kernel that includes this gives:
 //   given_at(position)            what it needs of the cell at a row-major position
-//   code(given, limits, skewed)   the cell's term, from the taps' terms. An early step has no `skewed`.
+//   code(given, limits)           the cell's term, from the taps' terms
 //   before_step(), after_step(step, end, position, value)
 
 #include forecast
@@ -70,48 +67,25 @@ fn row_at(number: u32, arena: u32, extent: vec4u, brick_extent: vec4u, schedule:
   row.sources |= u32(all(at + ${source${i}} < extent)) << ${i}u;
 #end
 #for i links
-  let extent${i} = extent_of(p.link${i}, brick_extent);
-  let over${i} = row_of(min((at << p.node.splits) >> p.link${i}.splits, extent${i} - 1u), extent${i});
-  row.link${i} = vec2(arena + p.link${i}.offset + over${i}, skew_of(over${i}, extent${i}));
+  let extent${i} = extent_of(p.band.links[${i}], brick_extent);
+  let over${i} = row_of(min((at << p.band.node.splits) >> p.band.links[${i}].splits, extent${i} - 1u), extent${i});
+  row.link${i} = vec2(arena + p.band.links[${i}].offset + over${i}, skew_of(over${i}, extent${i}));
 #end
   return row;
 }
 
-#if is_shared
-// The first step of a workgroup's part, the first whose cells are its own, and the end.
-fn steps_of_part(part: u32, steps: u32, extent: vec4u, schedule: Schedule) -> vec3u {
-  var reach = 0u;
-  #for i sources
-  let planes${i} = 0u - ${source${i}}.x * extent.y - ${source${i}}.y;
-  let delay${i} = start_of(most_lanes - 1u - row_of(${source${i}}, extent), planes${i}, schedule) - (most_lanes - 1u) * lag;
-  reach = max(reach, select(0u, delay${i}, all(vec4u(abs(vec4i(${source${i}}))) < extent)));
-  #end
-  let early = min(2u * reach + replayed_steps, steps);
-  // No part spends more than half of its time on early steps.
-  let length = groups_for(steps - early, max(min((steps - early) / early, p.brick_groups), 1u));
-  let kept = select(0u, part * length + early, part > 0u);
-  return select(vec3u(), vec3(part * length, kept, min((part + 1u) * length + early, steps)), kept < steps);
-}
-#end
-
-fn walk_band(task: vec2u, lane: u32, limits: vec2i) {
-  let brick = task.x;
+fn walk_band(brick: u32, lane: u32, limits: vec2i) {
   let brick_extent = bricks[brick].extent;
-  let extent = extent_of(p.node, brick_extent);
+  let extent = extent_of(p.band.node, brick_extent);
   let arena = brick * p.arena_cells;
-  let start = arena + p.node.offset;
+  let start = arena + p.band.node.offset;
   let rows = rows_of(extent);
   let skew = skew_of(lane, extent);
   let schedule = schedule_of(extent);
   let steps = start_of(rows - 1u, extent.x * extent.y - 1u, schedule) + extent.w + lag;
-#if is_shared
-  let part = steps_of_part(task.y, steps, extent, schedule);
-#else
-  let part = vec3(max(p.first_step, replayed_steps) - replayed_steps, 0u, min(p.end_step, steps));
-#end
-  let first = part.x;
-  let end = part.z;
-  let own_history = (brick * p.brick_groups + task.y) * p.history_steps * most_lanes + lane;
+  let first = max(p.first_step, replayed_steps) - replayed_steps;
+  let end = min(p.end_step, steps);
+  let own_history = brick * p.history_steps * most_lanes + lane;
   let wrap = p.history_steps - 1u;
 #for i sources
   let rows_back${i} = 0u - row_of(${source${i}}, extent);
@@ -120,8 +94,8 @@ fn walk_band(task: vec2u, lane: u32, limits: vec2i) {
   let delay${i} = start_of(lane + rows_back${i}, planes_back${i}, schedule) - lane * lag - ${lead${i}}u;
 #end
 #for i links
-  let link_extent${i} = extent_of(p.link${i}, brick_extent);
-  let has_link${i} = !is_empty(brick, p.link${i}.band) && cells_of(link_extent${i}) != 0u;
+  let link_extent${i} = extent_of(p.band.links[${i}], brick_extent);
+  let has_link${i} = !is_empty(brick, p.band.links[${i}].band) && cells_of(link_extent${i}) != 0u;
 #end
 
   // Before a lane's first row, its number wraps below 0.
@@ -142,7 +116,7 @@ fn walk_band(task: vec2u, lane: u32, limits: vec2i) {
   var cell = vec2(absent, 0);
 
   for (var step = first; step < end; step++) {
-    let skewed = select(start + row.number + column_of(x, skew, extent) * rows, no_cell, step < part.y);
+    let skewed = start + row.number + column_of(x, skew, extent) * rows;
     let opens_row = x == 1u - lag;
     let sources = row.sources;
     x++;
@@ -154,7 +128,7 @@ fn walk_band(task: vec2u, lane: u32, limits: vec2i) {
     let next_position = start + row.number * extent.w + x;
     let next_given = given_at(select(start, next_position, is_busy));
 #for i links
-    let over${i} = min((x << p.node.splits.w) >> p.link${i}.splits.w, link_extent${i}.w - 1u);
+    let over${i} = min((x << p.band.node.splits.w) >> p.band.links[${i}].splits.w, link_extent${i}.w - 1u);
     let linked${i} = cells[select(arena, row.link${i}.x + column_of(over${i}, row.link${i}.y, link_extent${i}) * rows_of(link_extent${i}), has_link${i})];
 #end
 #for i sources
@@ -182,7 +156,7 @@ fn walk_band(task: vec2u, lane: u32, limits: vec2i) {
     }
 #end
     if position != no_cell {
-      cell = code(given, limits, skewed);
+      cell = code(given, limits);
     }
     if step == refresh {
       refresh += least_row_steps;
@@ -190,7 +164,7 @@ fn walk_band(task: vec2u, lane: u32, limits: vec2i) {
     }
 
 #if links
-    if position != no_cell && skewed != no_cell && p.is_linked != 0u {
+    if position != no_cell && p.is_linked != 0u {
       cells[skewed] = cell;
     }
 #end

@@ -1,44 +1,60 @@
-// Adds a band's symbols to the lanes, last first. A workgroup has a brick, and a thread a lane. In
-// step s, all lanes are in column s modulo the width. A dispatch does the steps from `p.end_step`
-// down to `p.first_step`, eight at a time, and `states` keeps the lanes between dispatches.
+// Adds the symbols of the bands from `p.end_band` down to `p.first_band` to the lanes, last first.
+// A workgroup has a brick, and a thread a lane. In a step, all lanes are in the same column. A band
+// with too many for one dispatch is cut to those from `p.first_step` to `p.end_step`.
 
-#include skew
+#include brick
 #include lane_writer
+
+// Each lane's next 32 symbols. The threads load them together, as one run.
+var<workgroup> staged: array<u32, 33u * most_lanes>;
+
+fn write_band(start: u32, extent: vec4u, lane: u32) {
+  let rows = rows_of(extent);
+  var end = min(groups_for(rows, most_lanes) * extent.w, p.end_step);
+  while end > p.first_step {
+    let count = min(end - p.first_step, 32u);
+    let step = end - 1u - min(lane, count - 1u);
+    let first_row = step / extent.w * most_lanes;
+    let first = start + first_row * extent.w + step % extent.w;
+    let busy_lanes = min(rows - first_row, most_lanes);
+#for i 32
+    let symbol${i} = symbols[first + min(${i}u, busy_lanes - 1u) * extent.w];
+#end
+    workgroupBarrier();
+#for i 32
+    staged[${i}u * 33u + lane] = select(no_symbol, symbol${i}, lane < count && ${i}u < busy_lanes);
+#end
+    workgroupBarrier();
+    for (var done = 0u; done < count; done += 8u) {
+      var eight: array<u32, 8>;
+#for i 8
+      eight[${i}] = staged[lane * 33u + done + ${i}u];
+#end
+      put_symbols(eight);
+    }
+    end -= count;
+  }
+}
 
 @compute @workgroup_size(32)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let brick = p.first_group + group.x;
-  let extent = extent_of(p.node, bricks[brick].extent);
-  let rows = rows_of(extent);
-#if is_mask
-  let is_coded = bricks[brick].specials != 0u;
-#else
-  let is_coded = used[brick * p.bands + p.node.band] != 0u;
-#end
-  if !is_coded || lane >= rows {
-    return;
-  }
   let saved = &states[brick * p.brick_lanes + lane];
   state = (*saved).x;
   word_count = (*saved).y;
   last_words = (*saved).z;
   room = p.row_room;
   first_pair = brick * p.brick_room + lane * room;
-
-  // Before a lane's first row, its row wraps below 0.
-  let start = brick * p.arena_cells + p.node.offset;
-  let turned = p.end_step + extent.w - skew_of(lane, extent);
-  var row = (turned / extent.w - 1u) * most_lanes + lane;
-  var x = turned % extent.w;
-  var column = p.end_step % extent.w;
-  for (var step = p.end_step; step > p.first_step; step -= 8u) {
-#for i 8
-    row -= select(0u, most_lanes, x == 0u);
-    x = min(x - 1u, extent.w - 1u);
-    column = min(column - 1u, extent.w - 1u);
-    let symbol${i} = select(no_symbol, symbols[start + column * rows + min(row, rows - 1u)], row < rows);
+  for (var band = p.end_band; band > p.first_band; band--) {
+    let node = bands[band - 1u].node;
+#if is_mask
+    let is_coded = bricks[brick].specials != 0u;
+#else
+    let is_coded = used[brick * p.bands + node.band] != 0u;
 #end
-    put_symbols(array(symbol0, symbol1, symbol2, symbol3, symbol4, symbol5, symbol6, symbol7));
+    if is_coded {
+      write_band(brick * p.arena_cells + node.offset, extent_of(node, bricks[brick].extent), lane);
+    }
   }
   *saved = lane_state();
 }
