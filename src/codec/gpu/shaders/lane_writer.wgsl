@@ -12,7 +12,7 @@ var<private> last_words: u32;
 
 fn spill_if(is_full: bool) {
   last_words = select(last_words, (last_words >> 16u) | (state << 16u), is_full);
-  if is_full && word_count % 2u == 1u {
+  if is_full & (word_count % 2u == 1u) {
     words[first_pair + min(word_count / 2u, room - 1u)] = last_words;
   }
   word_count += u32(is_full);
@@ -73,7 +73,7 @@ fn put_symbols(eight: array<u32, 8>) {
   let number${i} = eight[${i}] >> 7u;
   // A token that owns every slot leaves the state as it is.
   let entry${i} = select(entry_of(min(eight[${i}] & 127u, correction_context), number${i}), 4096u << 16u, eight[${i}] == no_symbol);
-  are_usual &= number${i} < (1u << 19u) && entry${i} >= 0x10000u;
+  are_usual &= (number${i} < (1u << 19u)) & (entry${i} >= 0x10000u);
 #end
   if are_usual {
 #for i 8

@@ -21,8 +21,9 @@ fn write_band(start: u32, extent: vec4u, lane: u32) {
     let symbol${i} = symbols[first + min(${i}u, busy_lanes - 1u) * extent.w];
 #end
     workgroupBarrier();
+    // Each `&&` would be a branch, and SwiftShader takes minutes to compile so many.
 #for i 32
-    staged[${i}u * 33u + lane] = select(no_symbol, symbol${i}, lane < count && ${i}u < busy_lanes);
+    staged[${i}u * 33u + lane] = select(no_symbol, symbol${i}, (lane < count) & (${i}u < busy_lanes));
 #end
     workgroupBarrier();
     for (var done = 0u; done < count; done += 8u) {
